@@ -1,0 +1,24 @@
+"""Settings for every test, and the names that mlrlib's docstring examples use."""
+
+import matplotlib
+import matplotlib.pyplot as plt
+import pytest
+from hypothesis import settings
+
+import mlrlib
+
+matplotlib.use("agg")
+settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def docstring_names(doctest_namespace):
+    doctest_namespace.update({name: getattr(mlrlib, name) for name in [*mlrlib.__all__, "plots"]})
+    doctest_namespace["fit"] = mlrlib.lm("Price ~ Food + Decor + East", mlrlib.load_nyc())
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    plt.close("all")

@@ -1,0 +1,35 @@
+"""Ordinary least squares, written to be read beside the lectures. Start with `model.py`.
+
+Figures are in `mlrlib.plots`, which is imported only when asked for.
+"""
+
+from importlib import import_module
+from types import ModuleType
+
+from mlrlib.data import load_housing, load_nyc
+from mlrlib.errors import CollinearityError, DataError, FormulaError, NotNestedError, RegressionError
+from mlrlib.inference import partial_f_test
+from mlrlib.model import Fit, lm, ols
+from mlrlib.simulation import Simulation, simulate
+
+__all__ = [
+    "CollinearityError",
+    "DataError",
+    "Fit",
+    "FormulaError",
+    "NotNestedError",
+    "RegressionError",
+    "Simulation",
+    "lm",
+    "load_housing",
+    "load_nyc",
+    "ols",
+    "partial_f_test",
+    "simulate",
+]
+
+
+def __getattr__(name: str) -> ModuleType:
+    if name == "plots":
+        return import_module("mlrlib.plots")
+    raise AttributeError(f"module 'mlrlib' has no attribute {name!r}")

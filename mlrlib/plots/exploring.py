@@ -1,0 +1,101 @@
+"""Pictures of the data, before any model."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from mlrlib.errors import DataError, unknown_name
+from mlrlib.plots.style import GREY, ORANGE, POINTS, SKY, axes, label, styled
+
+MAX_PAIRS = 12
+SMALL: dict[str, Any] = {"s": 9}
+
+
+@styled
+def scatter(data: pd.DataFrame, x: str, y: str, ax: Axes | None = None) -> Axes:
+    """One column against another.
+
+    >>> plots.scatter(load_nyc(), "Food", "Price").get_xlabel()
+    'Food (out of 30)'
+    """
+    require_columns(data, [x, y])
+    ax = axes(ax)
+    ax.scatter(data[x], data[y], **POINTS)
+    ax.set(xlabel=label(x), ylabel=label(y))
+    return ax
+
+
+@styled
+def pairs(data: pd.DataFrame, columns: Sequence[str] | None = None) -> Figure:
+    """Every pair of numeric columns: scatter plots below the diagonal, histograms on it, correlations above.
+
+    >>> len(plots.pairs(load_nyc(), ["Price", "Food", "Decor"]).axes)
+    9
+    """
+    names = list(data.select_dtypes("number") if columns is None else columns)
+    require_columns(data, names)
+    k = len(names)
+    if not 2 <= k <= MAX_PAIRS:
+        raise DataError(f"A pairs plot takes 2 to {MAX_PAIRS} columns, not {k}. Choose some with columns=[...].")
+    figure, grid = plt.subplots(k, k, figsize=(1.75 * k + 0.6, 1.6 * k + 0.4), sharex="col")
+    for (i, j), ax in np.ndenumerate(grid):
+        if i > j:
+            ax.scatter(data[names[j]], data[names[i]], **POINTS | SMALL)
+            ax.tick_params(labelleft=j == 0)
+        elif i == j:
+            values = data[names[i]].dropna()
+            ax.hist(values, bins=_bins(values), color=SKY, edgecolor="white", linewidth=0.5)
+            ax.set_yticks([])
+        else:
+            text = f"r = {data[names[i]].corr(data[names[j]]):.2f}".replace("-", "−")
+            ax.text(0.5, 0.5, text, ha="center", va="center", fontsize=11, transform=ax.transAxes)
+            ax.set_axis_off()
+    for i, name in enumerate(names):
+        two_lines = label(name).replace(" (", "\n(")
+        grid[-1, i].set_xlabel(two_lines, fontsize=9)
+        grid[i, 0].set_ylabel(two_lines, fontsize=9)
+    figure.align_labels()
+    return figure
+
+
+@styled
+def box(data: pd.DataFrame, column: str, by: str, ax: Axes | None = None) -> Axes:
+    """A box plot of `column` for each value of `by`, with the observations scattered over it.
+
+    >>> [tick.get_text() for tick in plots.box(load_nyc(), "Price", by="East").get_xticklabels()]
+    ['0 (n = 62)', '1 (n = 106)']
+    """
+    require_columns(data, [column, by])
+    ax = axes(ax)
+    groups = {level: values.dropna() for level, values in data.groupby(by, observed=True)[column]}
+    ax.boxplot(
+        list(groups.values()),
+        tick_labels=[f"{label(str(level))} (n = {len(values)})" for level, values in groups.items()],
+        widths=0.5,
+        showfliers=False,
+        medianprops={"color": ORANGE, "linewidth": 2.5},
+        **{f"{part}props": {"color": GREY} for part in ("box", "whisker", "cap")},  # type: ignore[arg-type]
+    )
+    rng = np.random.default_rng(0)
+    for position, values in enumerate(groups.values(), start=1):
+        ax.scatter(position + rng.uniform(-0.15, 0.15, len(values)), values, **POINTS)
+    ax.set(xlabel=label(by), ylabel=label(column))
+    return ax
+
+
+def require_columns(data: pd.DataFrame, names: Sequence[str]) -> None:
+    for name in names:
+        if name not in data:
+            raise DataError(unknown_name("column", name, data))
+
+
+def _bins(values: pd.Series) -> int | list[float]:
+    """One bar for each whole number where there are few, since equal-width bins would leave false gaps."""
+    if (values % 1 == 0).all() and values.max() - values.min() <= 25:
+        return list(np.arange(values.min() - 0.5, values.max() + 1))
+    return 15

@@ -1,0 +1,77 @@
+"""One look for every figure: Okabe and Ito's colour-blind-safe palette, light frames, and units on the axes."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
+
+import matplotlib.pyplot as plt
+from cycler import cycler
+from matplotlib.axes import Axes
+
+from mlrlib.data import LABELS
+
+#: Data are blue, models and theory are orange, and green is for a second of either.
+BLUE, ORANGE, GREEN, PURPLE, SKY, GOLD = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#56B4E9", "#E69F00"
+GREY, INK = "#8A8A8A", "#222222"
+
+POINTS: dict[str, Any] = {"s": 16, "color": BLUE, "alpha": 0.6, "linewidths": 0}
+GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 1, "linestyle": "--", "zorder": 1}
+
+STYLE: dict[Any, Any] = {
+    "figure.figsize": (6.4, 3.8),
+    "figure.dpi": 100,
+    "figure.facecolor": "white",
+    "figure.constrained_layout.use": True,
+    "font.size": 10,
+    "axes.prop_cycle": cycler(color=[BLUE, ORANGE, GREEN, PURPLE, SKY, GOLD]),
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": GREY,
+    "axes.titlesize": 10.5,
+    "axes.titlelocation": "left",
+    "axes.formatter.useoffset": False,
+    "legend.frameon": False,
+    "legend.fontsize": 9,
+    "lines.linewidth": 2,
+    "xtick.labelsize": 9,
+    "ytick.labelsize": 9,
+}
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def use_style() -> None:
+    """Give your own matplotlib figures the look of the course's."""
+    plt.rcParams.update(STYLE)
+
+
+def styled(draw: Callable[P, R]) -> Callable[P, R]:
+    """Draw in the course's style, and leave the user's own settings as they were."""
+
+    @wraps(draw)
+    def wrapper(*args: P.args, **kwargs: P.kwargs) -> R:
+        before = {key: plt.rcParams[key] for key in STYLE}
+        use_style()
+        try:
+            return draw(*args, **kwargs)
+        finally:
+            plt.rcParams.update(before)
+
+    return wrapper
+
+
+def axes(ax: Axes | None) -> Axes:
+    """The given axes, or those of a new figure."""
+    return plt.subplots()[1] if ax is None else ax
+
+
+def label(column: str) -> str:
+    """A column's name for an axis, with its units if it belongs to the course's data."""
+    return LABELS.get(column, column).replace("$", r"\$")
+
+
+def in_units(quantity: str, column: str) -> str:
+    """An axis label for a quantity that is measured in the units of `column`."""
+    units = label(column).partition(" (")[2] if column in LABELS else f"{label(column)})"
+    return f"{quantity} ({units}"

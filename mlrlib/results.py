@@ -1,0 +1,51 @@
+"""The outcomes of tests. Each prints as one line, and shows as a table in Jupyter."""
+
+from dataclasses import asdict, dataclass
+
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class _Result:
+    def _repr_html_(self) -> str:
+        return str(pd.DataFrame([asdict(self)]).to_html(index=False, border=0, float_format="{:.5g}".format))
+
+
+@dataclass(frozen=True)
+class TTest(_Result):
+    """A test of H₀: the coefficient of `term` equals `value`."""
+
+    term: str
+    estimate: float
+    value: float
+    alternative: str
+    statistic: float
+    df: int
+    p_value: float
+
+    def __str__(self) -> str:
+        return f"t = {self.statistic:.4g} on {self.df} df, p-value = {self.p_value:.4g} ({self.alternative})"
+
+
+@dataclass(frozen=True)
+class FTest(_Result):
+    """A test of H₀: `df_num` coefficients are all 0."""
+
+    statistic: float
+    df_num: int
+    df_den: int
+    p_value: float
+
+    def __str__(self) -> str:
+        return f"F = {self.statistic:.4g} on {self.df_num} and {self.df_den} df, p-value = {self.p_value:.4g}"
+
+
+@dataclass(frozen=True)
+class ShapiroWilk(_Result):
+    """A test of H₀: the sample comes from a normal law. The statistic is W."""
+
+    statistic: float
+    p_value: float
+
+    def __str__(self) -> str:
+        return f"W = {self.statistic:.5f}, p-value = {self.p_value:.4g}"

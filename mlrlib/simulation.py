@@ -1,0 +1,175 @@
+"""Refit a model to many simulated responses on one fixed design (lectures 4 to 7)."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mlrlib import inference
+from mlrlib.arrays import Array, row_blocks, row_sums_of_squares
+from mlrlib.design import Design, as_matrix
+from mlrlib.errors import DataError, RegressionError, unknown_name
+from mlrlib.model import Fit, ols
+
+#: Draws an array of errors with one row for each simulated data set.
+ErrorLaw = Callable[[np.random.Generator, tuple[int, int]], Array]
+
+#: Each law has mean 0 and variance 1, so that only its shape differs.
+ERROR_LAWS: dict[str, ErrorLaw] = {
+    "normal": lambda rng, shape: rng.standard_normal(shape),
+    "uniform": lambda rng, shape: rng.uniform(-np.sqrt(3), np.sqrt(3), shape),
+    "skewed": lambda rng, shape: rng.standard_exponential(shape) - 1,
+    "heavy-tailed": lambda rng, shape: rng.standard_t(3, shape) / np.sqrt(3),
+}
+MAX_ESTIMATES = 10**8
+_DRAWS_PER_BLOCK = 32_768
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Simulation:
+    """The results of many refits, one row for each simulated data set."""
+
+    #: The true coefficients.
+    beta: pd.Series
+    #: β̂ in each refit.
+    coef: pd.DataFrame
+    #: SSE in each refit.
+    sse: pd.Series
+    _template: Fit
+
+    @property
+    def df_resid(self) -> int:
+        """n − p − 1."""
+        return self._template.df_resid
+
+    @property
+    def sigma2(self) -> pd.Series:
+        """σ̂² = SSE / (n − p − 1) in each refit."""
+        return (self.sse / self.df_resid).rename("sigma2")
+
+    @property
+    def std_error(self) -> pd.DataFrame:
+        """se(β̂ⱼ) = σ̂ √[(XᵀX)⁻¹]ⱼⱼ in each refit."""
+        values = np.outer(np.sqrt(self.sigma2), self._template.solution.factor.root_diagonal)
+        return pd.DataFrame(values, columns=self.coef.columns)
+
+    @property
+    def t_value(self) -> pd.DataFrame:
+        """β̂ⱼ / se(β̂ⱼ): the statistic for H₀: βⱼ = 0."""
+        return self.coef / self.std_error
+
+    @property
+    def t_pivot(self) -> pd.DataFrame:
+        """(β̂ⱼ − βⱼ) / se(β̂ⱼ), which has the t law when the errors are normal."""
+        return (self.coef - self.beta) / self.std_error
+
+    @property
+    def p_value(self) -> pd.DataFrame:
+        """The two-sided p-value for H₀: βⱼ = 0."""
+        return inference.two_sided_p(self.t_value, self.df_resid)
+
+    def covers(self, level: float = 0.95) -> pd.DataFrame:
+        """Whether each confidence interval holds the true βⱼ. Its mean is the coverage."""
+        return self.t_pivot.abs() <= inference.t_critical(level, self.df_resid)
+
+    def f_statistic(self, terms: Sequence[str] | None = None) -> pd.Series:
+        """The F statistic for H₀: the named coefficients are all 0. By default they are all the slopes."""
+        tested = _positions(self._template.design, terms)
+        # The extra sum of squares is bᵀC⁻¹b, where b holds these estimates and C is their block of (XᵀX)⁻¹.
+        root = np.linalg.qr(self._template.solution.factor.r_inverse[tested].T).R
+        extra = row_sums_of_squares(np.linalg.solve(root.T, self.coef.to_numpy()[:, tested].T).T)
+        return (extra / len(tested) / self.sigma2).rename("f_statistic")
+
+    def __repr__(self) -> str:
+        table = pd.DataFrame({"true": self.beta, "mean": self.coef.mean(), "sd": self.coef.std()})
+        return f"{len(self.coef):,} simulated refits\n{table}"
+
+
+def simulate(
+    model: Fit | Any,
+    beta: Any = None,
+    sigma: Any = None,
+    *,
+    repeats: int = 10_000,
+    errors: str | ErrorLaw = "normal",
+    seed: int = 0,
+) -> Simulation:
+    """Draw Y = Xβ + σε again and again, and refit each time.
+
+    `model` is a design matrix, or a fit, whose estimates then stand in for a `beta` or `sigma` that is not given.
+    `sigma` is one number, or one for each row. `errors` is "normal", "uniform", "skewed", "heavy-tailed", or a
+    function of (rng, shape). The same seed gives the same results.
+
+    >>> refits = simulate(fit, repeats=10_000, seed=1)
+    >>> print(f"{refits.covers(0.95)['Food'].mean():.2f}")
+    0.95
+    """
+    if isinstance(model, Fit):
+        fit, beta, sigma = model, model.coef if beta is None else beta, model.sigma if sigma is None else sigma
+    elif beta is None or sigma is None:
+        raise RegressionError("With a design matrix, give the true values too: simulate(X, beta, sigma).")
+    else:
+        fit = ols(model, np.arange(len(model)))  # only its factorisation of X is used
+    true_coef, spread, law = _true_coef(beta, fit), _spread(sigma, fit.n), _law(errors)
+    if not isinstance(repeats, int | np.integer) or not 1 <= repeats <= MAX_ESTIMATES // len(true_coef):
+        raise RegressionError(f"repeats must be a whole number from 1 to {MAX_ESTIMATES // len(true_coef):,}.")
+
+    # With X = QR: β̂ = β + R⁻¹Qᵀε, and e = ε − QQᵀε.
+    Q = fit.solution.factor.whiten(fit.design.X)
+    projections, sse = np.empty((repeats, Q.shape[1])), np.empty(repeats)
+
+    def refit(block: slice) -> None:
+        # Each block has its own stream, so the result does not depend on which thread draws it.
+        rng = np.random.Generator(np.random.SFC64([seed, block.start]))
+        shape = (block.stop - block.start, fit.n)
+        noise = spread * law(rng, shape)
+        if noise.shape != shape:
+            raise RegressionError(f"The error law gave shape {noise.shape}. It must return the shape that it is given.")
+        projections[block] = noise @ Q
+        noise -= projections[block] @ Q.T
+        sse[block] = row_sums_of_squares(noise)
+
+    with ThreadPoolExecutor(2 if isinstance(errors, str) else 1) as pool:
+        list(pool.map(refit, row_blocks(repeats, max(1, _DRAWS_PER_BLOCK // fit.n))))
+    coef = true_coef.to_numpy() + projections @ fit.solution.factor.r_inverse.T
+    return Simulation(true_coef, pd.DataFrame(coef, columns=true_coef.index), pd.Series(sse, name="sse"), fit)
+
+
+def _true_coef(beta: Any, fit: Fit) -> pd.Series:
+    names = list(fit.design.columns)
+    if isinstance(beta, dict | pd.Series) and set(beta.keys()) & set(names):
+        if set(beta.keys()) != set(names):
+            raise DataError(f"beta's labels do not match the coefficients. Give one value for each of: {names}.")
+        beta = [beta[name] for name in names]
+    values = as_matrix(beta, "beta").ravel()
+    if len(values) != len(names) or not np.isfinite(values).all():
+        raise DataError(f"beta must be {len(names)} finite numbers, one for each of: {', '.join(names)}.")
+    return pd.Series(values, names, name="beta", copy=True)
+
+
+def _spread(sigma: Any, n: int) -> Array:
+    values = as_matrix(np.atleast_1d(sigma), "sigma").ravel()
+    if len(values) not in (1, n) or not (np.isfinite(values) & (values > 0)).all():
+        raise DataError(f"sigma must be one positive number, or {n} of them: one for each row.")
+    return values
+
+
+def _law(errors: str | ErrorLaw) -> ErrorLaw:
+    if callable(errors):
+        return errors
+    if errors not in ERROR_LAWS:
+        raise RegressionError(unknown_name("error law", errors, ERROR_LAWS))
+    return ERROR_LAWS[errors]
+
+
+def _positions(design: Design, terms: Sequence[str] | None) -> list[int]:
+    if terms is None:
+        tested = [j for j in range(len(design.columns)) if j != design.intercept]
+    else:
+        tested = sorted({design.position(term) for term in ([terms] if isinstance(terms, str) else terms)})
+    if not tested:
+        raise RegressionError("There is no coefficient to test. Name at least one.")
+    return tested
