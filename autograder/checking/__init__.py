@@ -1,0 +1,1 @@
+"""What an exercise is, and how an answer to one is compared, diagnosed and shown."""

@@ -1,0 +1,161 @@
+"""Is an answer the expected value? Any natural container will do, and each number is judged at its own scale."""
+
+import re
+from collections.abc import Set
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from autograder.checking.exercise import Tolerance
+from autograder.checking.plain import Opaque
+
+
+class Misshapen(Exception):
+    """The answer has the wrong type or shape to be compared at all."""
+
+    def __init__(self, wanted: str, answer: Any) -> None:
+        super().__init__(f"Expected {wanted}, but got {describe(answer)}.")
+
+
+def agrees(answer: Any, expected: Any, tolerance: Tolerance) -> bool:
+    """Raises Misshapen if the answer cannot be read as the same kind of thing as `expected`."""
+    if isinstance(expected, str):
+        return as_word(answer) == as_word(expected)
+    if isinstance(expected, Set):
+        return _as_words(answer) == {as_word(word) for word in expected}
+    if isinstance(expected, bool | np.bool_):
+        return _as_truth(answer) == expected
+    if isinstance(expected, dict | tuple):
+        parts = list(expected.values() if isinstance(expected, dict) else expected)
+        # A list, so that a misshapen part is reported even after a wrong one.
+        return all([agrees(*pair, tolerance) for pair in zip(_as_parts(answer, expected), parts, strict=True)])  # noqa: C419
+    right = np.asarray(expected, dtype=float)
+    numbers = _as_numbers(_in_order_of(expected, answer), right.shape)
+    largest = np.abs(right[np.isfinite(right)]).max(initial=0)
+    floor = tolerance.of_largest * largest + tolerance.absolute
+    with np.errstate(all="ignore"):
+        close = np.isfinite(right) & (np.abs(numbers - right) <= tolerance.relative * np.abs(right) + floor)
+    return bool((close | (numbers == right) | (np.isnan(numbers) & np.isnan(right))).all())
+
+
+def as_word(answer: Any) -> str:
+    """A word or an option's letter, whatever its case, brackets or spacing."""
+    if isinstance(answer, list | tuple) and len(answer) == 1:
+        answer = answer[0]
+    if not isinstance(answer, str):
+        raise Misshapen("a word or letter in quotes", answer)
+    return re.sub(r"[\s_-]+", " ", answer.casefold()).strip(" ().")
+
+
+def describe(value: Any) -> str:
+    if isinstance(value, Opaque) or value is None or value is ... or isinstance(value, bool):
+        return "`...`" if value is ... else repr(value)
+    if isinstance(value, str):
+        return "text"
+    if isinstance(value, dict):
+        return f"a dict with the keys {', '.join(f'`{key}`' for key in list(value)[:8])}" if value else "an empty dict"
+    try:
+        return _describe_shape(_floats(value).shape)
+    except (TypeError, ValueError):
+        return f"a {type(value).__name__} of {len(value)} items that do not form an array of numbers"
+
+
+def _describe_shape(shape: tuple[int, ...]) -> str:
+    if shape in ((), (1,)):
+        return "one number"
+    if len(shape) == 1:
+        return f"a vector of {shape[0]} numbers"
+    return f"a {' × '.join(map(str, shape))} {'matrix' if len(shape) == 2 else 'array'}"
+
+
+def _floats(value: Any) -> np.ndarray:
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list | tuple):
+        return np.array([np.squeeze(_floats(item)) for item in value], dtype=float)
+    array = np.asarray(value)
+    if array.dtype.kind not in "biuf":
+        raise TypeError("not numbers")
+    return array.astype(float)
+
+
+def _as_numbers(answer: Any, shape: tuple[int, ...]) -> np.ndarray:
+    try:
+        numbers = _floats(answer)
+    except (TypeError, ValueError):
+        raise Misshapen(_describe_shape(shape), answer) from None
+    # Axes of length 1 carry no meaning: a column, a row and a flat vector are the same answer.
+    if [n for n in numbers.shape if n != 1] != [n for n in shape if n != 1]:
+        raise Misshapen(_describe_shape(shape), answer)
+    return numbers.reshape(shape)
+
+
+def _in_order_of(expected: Any, answer: Any) -> Any:
+    """Match by label where the answer uses the expected labels, and otherwise leave it to be matched by position."""
+    if isinstance(expected, pd.Series) and isinstance(answer, dict | pd.Series):
+        return _by_label(answer, list(expected.index)) or answer
+    if isinstance(expected, pd.DataFrame):
+        columns = list(answer) if isinstance(answer, tuple) else None
+        if isinstance(answer, dict | pd.DataFrame):
+            columns = _by_label(answer, list(expected.columns)) or [column for _, column in answer.items()]
+        if columns is not None:
+            try:
+                return _floats([_in_order_of(expected.iloc[:, 0], column) for column in columns]).T
+            except (TypeError, ValueError):
+                return answer
+    return answer
+
+
+def _by_label(answer: Any, labels: list[Any]) -> list[Any] | None:
+    if not all(isinstance(label, str) for label in labels):
+        return None
+    found = {as_word(str(key)): item for key, item in answer.items()}
+    wanted = [as_word(label) for label in labels]
+    if len(found) == len(answer.keys()) and sorted(found) == sorted(wanted):
+        return [found[label] for label in wanted]
+    return None
+
+
+def _as_parts(answer: Any, expected: dict[str, Any] | tuple[Any, ...]) -> list[Any]:
+    wanted = describe(expected) if isinstance(expected, dict) else f"{len(expected)} values"
+    if isinstance(answer, pd.DataFrame) and 1 in answer.shape:
+        answer = answer.squeeze()
+    if isinstance(expected, dict) and isinstance(answer, dict | pd.Series | pd.DataFrame):
+        if parts := _by_label(answer, list(expected)):
+            return parts
+        if any(isinstance(key, str) for key, _ in answer.items()):
+            raise Misshapen(wanted, dict(answer.items()))
+    if isinstance(answer, dict | pd.DataFrame):
+        parts = [item for _, item in answer.items()]
+    elif isinstance(answer, np.ndarray):
+        parts = list(np.atleast_1d(answer.squeeze()))
+    else:
+        parts = list(answer) if isinstance(answer, list | tuple | pd.Series) else []
+    if len(parts) != len(expected):
+        raise Misshapen(wanted, answer)
+    return parts
+
+
+def _as_words(answer: Any) -> set[str]:
+    if isinstance(answer, str):
+        answer = [word for word in answer.split(",") if word.strip()]
+    elif isinstance(answer, np.ndarray):
+        answer = answer.ravel().tolist()
+    elif isinstance(answer, dict) and not answer:  # {} is how many people write the empty set
+        answer = []
+    if not isinstance(answer, list | tuple | pd.Series) or not all(isinstance(word, str) for word in answer):
+        raise Misshapen("a list of names in quotes", answer)
+    return {as_word(word) for word in answer}
+
+
+def _as_truth(answer: Any) -> bool:
+    if isinstance(answer, str) and as_word(answer) in ("true", "yes", "false", "no"):
+        return as_word(answer) in ("true", "yes")
+    try:
+        number = _as_numbers(answer, ())
+    except Misshapen:
+        raise Misshapen("True or False", answer) from None
+    if number not in (0, 1):
+        raise Misshapen("True or False", answer)
+    return bool(number)

@@ -1,0 +1,182 @@
+"""Judge an attempt, and say as exactly as possible what is wrong with it."""
+
+import inspect
+import textwrap
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from autograder.checking.attempt import LIBRARIES, Attempt, Failure, StandIns
+from autograder.checking.compare import Misshapen, agrees, as_word, describe
+from autograder.checking.exercise import Mistake, Tolerance
+from autograder.checking.trial import Trial
+from autograder.checking.verdict import Outcome, Verdict
+
+_NOT_ATTEMPTED = Verdict(Outcome.NOT_ATTEMPTED, "Write your answer, run its cell, and check again.")
+_ROUNDED = 2e-3
+
+
+def assess(trial: Trial, run: Callable[[StandIns], Attempt], stand_ins: StandIns) -> Verdict:
+    """Judge what `run` does. Right versions stand in for faulty earlier functions, so an error costs marks once."""
+    helped = run(stand_ins)
+    verdict = diagnose(trial, helped)
+    if not helped.stand_ins_used:
+        return verdict
+    if not verdict and (unaided := diagnose(trial, run({}))).credit > verdict.credit:
+        return unaided
+    note = f"A right {_listed(helped.stand_ins_used)} stood in for yours, which does not pass its own check yet."
+    return replace(verdict, message=f"{verdict.message} {note}".strip())
+
+
+def with_hidden(visible: Verdict, hidden: Verdict) -> Verdict:
+    """The worse of two verdicts. Nothing about the hidden cases is repeated, apart from a known mistake's name."""
+    if hidden.credit >= visible.credit:
+        return visible
+    if hidden.outcome in (Outcome.MISTAKE, Outcome.NOT_FROM_SCRATCH, Outcome.STOPPED):
+        return replace(hidden, example="")
+    return Verdict(
+        Outcome.WRONG,
+        "On fresh data of the same kind as the visible examples, your function does not give the right answers. "
+        "It must work from its arguments alone, for any number of rows and columns.",
+        hidden.see,
+    )
+
+
+def diagnose(trial: Trial, attempt: Attempt) -> Verdict:
+    exercise = trial.exercise
+    if attempt.stopped:
+        return Verdict(Outcome.STOPPED, attempt.stopped)
+    if _is_blank(attempt):
+        return _NOT_ATTEMPTED
+    if not all(isinstance(each, str | int) and str(each).strip() for each in trial.given):
+        return Verdict(Outcome.MISSHAPEN, "This answer depends on your student id. Fill that in first.")
+    if attempt.library and exercise.from_scratch:
+        return _not_from_scratch(attempt.library, exercise.see)
+    if trial.cases is not None and not attempt.is_function and not attempt.failure:
+        message = f"This exercise needs the function itself, but got {describe(attempt.answers[0])}."
+        return Verdict(Outcome.MISSHAPEN, f"{message} Define `{trial.name}` with `def`, and do not reuse its name.")
+    if _matches(attempt, trial.expected, exercise.tolerance):
+        return Verdict(Outcome.RIGHT, exercise.remark, credit=1.0)
+    if mistake := _recognise(trial, attempt) or _slip_in_code(trial, attempt):
+        example = _failed_line(attempt.failure) if attempt.failure else ""
+        return Verdict(Outcome.MISTAKE, mistake.message, mistake.see or exercise.see, example, mistake.credit)
+    if attempt.failure:
+        return failed(attempt.failure)
+    return _first_difference(trial, attempt.answers)
+
+
+def failed(failure: Failure) -> Verdict:
+    """The verdict on code that raised an exception."""
+    if failure.kind == "NotImplementedError":
+        return _NOT_ATTEMPTED
+    for module, library in LIBRARIES.items():
+        if failure.kind == "ModuleNotFoundError" and f"'{module}'" in failure.message:
+            return _not_from_scratch(library, "")
+    return Verdict(Outcome.ERROR, f"Your code raised `{failure.kind}`.", example=_failed_line(failure))
+
+
+def _not_from_scratch(library: str, see: str) -> Verdict:
+    message = f"Your code hands the work to {library}. The exercise is to build it yourself, from NumPy and SciPy."
+    return Verdict(Outcome.NOT_FROM_SCRATCH, message, see)
+
+
+def _is_blank(attempt: Attempt) -> bool:
+    if attempt.failure:
+        return attempt.failure.kind == "NotImplementedError"
+    return all(answer is ... or (answer is None and not attempt.is_function) for answer in attempt.answers)
+
+
+def _matches(attempt: Attempt, results: Sequence[Any], tolerance: Tolerance) -> bool:
+    """Whether the attempt did just what `results` did: on every case, or up to the same exception."""
+    done = len(attempt.answers)
+    if attempt.failure:
+        if done >= len(results) or not isinstance(results[done], Failure) or str(results[done]) != str(attempt.failure):
+            return False
+    elif done != len(results):
+        return False
+    return all(_same(answer, result, tolerance) for answer, result in zip(attempt.answers, results, strict=False))
+
+
+def _same(answer: Any, result: Any, tolerance: Tolerance) -> bool:
+    try:
+        return not isinstance(result, Failure) and agrees(answer, result, tolerance)
+    except Misshapen:
+        return False
+
+
+def _recognise(trial: Trial, attempt: Attempt) -> Mistake | None:
+    tolerance = trial.exercise.tolerance
+    return next((mistake for mistake, results in trial.mistaken if _matches(attempt, results, tolerance)), None)
+
+
+def _slip_in_code(trial: Trial, attempt: Attempt) -> Mistake | None:
+    """The mistakes that can be made in any function."""
+    answers = attempt.answers
+    if not attempt.is_function:
+        return None
+    if answers and all(answer is None for answer in answers):
+        cause = "prints its answer but does not return it" if attempt.printed else "returns nothing"
+        message = f"Your function {cause}. End it with `return`, so that other code can use the result."
+    elif attempt.global_data:
+        message = (
+            f"Your function reads {_listed(attempt.global_data)} from the notebook. "
+            "Use only its arguments, so that it works on any data."
+        )
+    elif len(answers) > 1 and _all_alike(answers) and not _all_alike(trial.expected):
+        message = "Your function gives the same answer whatever its input. Compute the answer from its arguments."
+    else:
+        return None
+    return Mistake(lambda: None, message)
+
+
+def _all_alike(values: Sequence[Any]) -> bool:
+    return len({_shown(value) for value in values}) == 1
+
+
+def _first_difference(trial: Trial, answers: Sequence[Any]) -> Verdict:
+    exercise = trial.exercise
+    pairs = zip(answers, trial.expected, strict=True)
+    i = next(i for i, pair in enumerate(pairs) if not _same(*pair, exercise.tolerance))
+    answer, expected = answers[i], trial.expected[i]
+    # The right value of a question about the real data is its solution, so it is never shown.
+    example = "" if trial.cases is None else _example(trial, trial.cases[i], answer, expected)
+    try:
+        is_near = agrees(answer, expected, replace(exercise.tolerance, relative=_ROUNDED, of_largest=_ROUNDED / 100))
+    except Misshapen as problem:
+        return Verdict(Outcome.MISSHAPEN, str(problem), exercise.see, example)
+    if exercise.options and isinstance(expected, str) and as_word(answer) not in map(as_word, exercise.options):
+        options = ", ".join(f'`"{option}"`' for option in exercise.options)
+        return Verdict(Outcome.MISSHAPEN, f"Answer with one of {options}.")
+    if is_near:
+        message = "This is close, but not right to six digits. Keep full precision, and do not round or retype numbers."
+    else:
+        message = "Here is an input on which it goes wrong." if example else "This is not the right answer."
+    return Verdict(Outcome.WRONG, message, exercise.see, example)
+
+
+def _example(trial: Trial, case: Sequence[Any], answer: Any, expected: Any) -> str:
+    names = inspect.signature(trial.exercise.reference).parameters
+    lines = [*zip((f"{name} =" for name in names), case, strict=False), ("yours:", answer), ("right:", expected)]
+    return "\n".join(_labelled(label, _shown(value)) for label, value in lines)
+
+
+def _labelled(label: str, text: str) -> str:
+    return f"{label} {textwrap.indent(text, ' ' * (len(label) + 1))[len(label) + 1 :]}"
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, pd.DataFrame | pd.Series):
+        return str(value.to_string(max_rows=14))[:2000]
+    with np.printoptions(precision=6, threshold=100, linewidth=100, legacy="1.25"):
+        return (str(value) if isinstance(value, np.ndarray) else repr(value))[:2000]
+
+
+def _failed_line(failure: Failure) -> str:
+    return f"line {failure.line_number}:  {failure.line}\n{failure}" if failure.line else str(failure)
+
+
+def _listed(names: Sequence[str]) -> str:
+    return " and ".join(f"`{name}`" for name in names)

@@ -1,0 +1,65 @@
+"""Show a verdict, a hint or a solution: as a card in Jupyter, and as plain text anywhere else."""
+
+import re
+import sys
+from dataclasses import dataclass
+from html import escape
+
+from autograder.checking.verdict import Outcome, Verdict
+
+_GREEN, _GREY, _ORANGE, _BLUE = "#009E73", "#8A8A8A", "#D55E00", "#3C8DD0"
+# A symbol and a word go with each colour, so that nothing rests on colour alone.
+_HEADINGS = {
+    Outcome.RIGHT: ("✓ Right", _GREEN),
+    Outcome.NOT_ATTEMPTED: ("○ Not attempted", _GREY),
+    Outcome.MISSHAPEN: ("✗ Wrong shape or type", _ORANGE),
+    Outcome.ERROR: ("✗ Error", _ORANGE),
+    Outcome.MISTAKE: ("✗ A known mistake", _ORANGE),
+    Outcome.WRONG: ("✗ Not right yet", _ORANGE),
+    Outcome.NOT_FROM_SCRATCH: ("✗ Not from scratch", _ORANGE),
+    Outcome.STOPPED: ("✗ Stopped", _ORANGE),
+}
+
+
+@dataclass(frozen=True)
+class Card:
+    heading: str
+    name: str
+    message: str = ""
+    preformatted: str = ""
+    footer: str = ""
+    colour: str = _BLUE
+
+    def text(self) -> str:
+        parts = [f"{self.heading}: {self.name}", self.message, self.preformatted, self.footer]
+        return "\n".join(filter(None, parts))
+
+    def html(self) -> str:
+        """The text takes the page's own colour over a faint tint, so it suits light and dark themes alike."""
+        blocks = [f"<strong>{escape(self.heading)}</strong>: <code>{escape(self.name)}</code>", _prose(self.message)]
+        if self.preformatted:
+            blocks.append(f'<pre style="margin:0;overflow-x:auto">{escape(self.preformatted)}</pre>')
+        blocks.append(_prose(self.footer))
+        body = "".join(f'<div style="margin:0.35em 0">{block}</div>' for block in blocks if block)
+        style = f"border-left:4px solid {self.colour};background:{self.colour}1A;padding:0.3em 0.9em;max-width:52em"
+        return f'<div class="mlr-card tex2jax_ignore mathjax_ignore" style="{style}">{body}</div>'
+
+
+def verdict_card(name: str, verdict: Verdict) -> Card:
+    heading, colour = _HEADINGS[verdict.outcome]
+    footer = f"Reread {verdict.see.rstrip('.')}{'' if verdict.see.endswith('?') else '.'}" if verdict.see else ""
+    return Card(heading, name, verdict.message, verdict.example, footer, colour)
+
+
+def show(card: Card) -> None:
+    ipython = sys.modules.get("IPython")
+    if ipython and ipython.get_ipython():
+        from IPython.display import display
+
+        display({"text/plain": card.text(), "text/html": card.html()}, raw=True)
+    else:
+        print(card.text())
+
+
+def _prose(text: str) -> str:
+    return re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text))

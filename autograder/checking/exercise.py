@@ -1,0 +1,81 @@
+"""An exercise is data. One engine runs them all, in the notebook and in the grader."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+#: The arguments of one call.
+Case = tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    """How far each number may be from the right one. The three allowances add up.
+
+    By default each number is judged against its own size, so a tiny slope or p-value cannot pass as 0.
+    """
+
+    relative: float = 1e-6
+    #: A share of the largest number in the answer, for entries that are 0 in exact arithmetic.
+    of_largest: float = 0.0
+    absolute: float = 0.0
+
+
+#: For residuals, hat matrices and the like, whose entries share one scale.
+SHARED_SCALE = Tolerance(of_largest=1e-7)
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A wrong method. It is recognised when a student's answers match it on every case.
+
+    If it raises an exception, it is recognised by the student's code raising the same one.
+    """
+
+    answer: Callable[..., Any]
+    #: Explains the statistics, without giving the code.
+    message: str
+    #: Where to reread, as "lecture 2, The normal equations". By default, the exercise's own `see`.
+    see: str = ""
+    #: The share of the points that this slip still earns.
+    credit: float = 0.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exercise:
+    """A function to write, if it has `cases`, or else a value to find.
+
+    `reference` gives the right answer: a number, an array, a Series, a DataFrame, a word, a set of words, True or
+    False, or a tuple or dict of these.
+    """
+
+    reference: Callable[..., Any]
+    #: Draws the inputs to try. Put the smallest first, as it is shown when the answer is wrong.
+    cases: Callable[[np.random.Generator], Sequence[Case]] | None = None
+    mistakes: Sequence[Mistake] = ()
+    #: From a nudge to nearly the method.
+    hints: Sequence[str] = ()
+    see: str = ""
+    #: What to take away, shown with a right answer or the solution.
+    remark: str = ""
+    #: Worked code, for lecture exercises. A problem set's exercises have none.
+    solution: str = ""
+    tolerance: Tolerance = Tolerance()
+    #: The only words that the answer may be, for a question with options.
+    options: Sequence[str] = ()
+    #: Whether a function must do its own work, and not call mlrlib, statsmodels or scikit-learn.
+    from_scratch: bool = True
+    #: Earlier functions that this one may call. A right version stands in for any that is wrong.
+    builds_on: Sequence[str] = ()
+
+
+def choice(right: str, wrong: Mapping[str, str], **details: Any) -> Exercise:
+    """A concept question. `wrong` maps each other option to the reason that it is wrong."""
+
+    def option(word: str) -> Callable[[], str]:
+        return lambda: word
+
+    mistakes = [Mistake(option(word), reason) for word, reason in wrong.items()]
+    return Exercise(reference=option(right), mistakes=mistakes, options=sorted([right, *wrong]), **details)

@@ -1,0 +1,48 @@
+"""How `check` scores when stock nbgrader runs the notebook.
+
+nbgrader gives a test cell 0 if it raises, the cell's value if that is a plain float, and otherwise full marks.
+"""
+
+import json
+import os
+import re
+from pathlib import Path
+
+from autograder.checking.display import verdict_card
+from autograder.checking.verdict import Verdict
+
+
+class CheckFailed(AssertionError):
+    """An answer that earns nothing."""
+
+    def _render_traceback_(self) -> list[str]:
+        return str(self).splitlines()
+
+
+def is_running() -> bool:
+    return "NBGRADER_EXECUTION" in os.environ
+
+
+def secret() -> str:
+    """The course's nbgrader_config.py points to its secret. Without one, hidden cases still differ from visible."""
+    path = os.environ.get("MLR_SECRET_FILE")
+    return Path(path).read_text(encoding="utf-8").strip() if path else "no course"
+
+
+def score(name: str, verdict: Verdict) -> float | None:
+    if verdict.credit == 1:
+        return None
+    if verdict.credit == 0 or os.environ["NBGRADER_EXECUTION"] != "autograde":
+        raise CheckFailed(verdict_card(name, verdict).text())
+    return float(verdict.credit * _points(name))
+
+
+def _points(name: str) -> float:
+    """What the cell that checks `name` is worth. nbgrader runs in the folder of a copy with the true points."""
+    call = re.compile(rf"""check\(\s*["']{re.escape(name)}["']""")
+    for path in sorted(Path().glob("*.ipynb")):
+        for cell in json.loads(path.read_bytes())["cells"]:
+            settings = cell["metadata"].get("nbgrader", {})
+            if settings.get("grade") and not settings.get("solution") and call.search("".join(cell["source"])):
+                return float(settings["points"])
+    raise CheckFailed(f"No test cell in {Path.cwd()} checks {name!r}, so its partial credit cannot be worked out.")

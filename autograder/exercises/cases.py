@@ -1,0 +1,46 @@
+"""Simulated inputs for exercises.
+
+They are small and correlated, so that near misses such as n − p for n − p − 1 differ plainly from the truth.
+"""
+
+import numpy as np
+
+from autograder.checking.exercise import Case
+from mlrlib.arrays import Array
+
+#: (n, p) for each case. No two share n − p − 1, and no n equals p + 1 or another case's n.
+SIZES = ((6, 2), (12, 3), (15, 4), (9, 1), (40, 5))
+
+
+def predictors(rng: np.random.Generator, n: int, p: int) -> Array:
+    """An n × p matrix of correlated predictors with non-zero means, rounded to be readable."""
+    while True:
+        shared = rng.normal(size=(n, 1))
+        values = (rng.uniform(2, 8, p) + rng.uniform(1, 3, p) * (0.8 * shared + rng.normal(size=(n, p)))).round(1)
+        if np.linalg.cond(with_ones(values)) < 300:  # so that every sound method is accurate
+            return values
+
+
+def with_ones(values: Array) -> Array:
+    return np.column_stack([np.ones(len(values)), values])
+
+
+def coefficients(rng: np.random.Generator, count: int) -> Array:
+    """Coefficients of either sign, none of them near 0."""
+    return (rng.choice([-1, 1], count) * rng.uniform(0.5, 3, count)).round(1)
+
+
+def regression(rng: np.random.Generator, n: int, p: int) -> tuple[Array, Array]:
+    """X, with its column of ones first, and y."""
+    X = with_ones(predictors(rng, n, p))
+    return X, (X @ coefficients(rng, p + 1) + rng.normal(scale=3, size=n)).round(2)
+
+
+def small_regressions(rng: np.random.Generator) -> list[Case]:
+    """(X, y) at several sizes."""
+    return [regression(rng, n, p) for n, p in SIZES]
+
+
+def small_designs(rng: np.random.Generator) -> list[Case]:
+    """(X,) at several sizes."""
+    return [(X,) for X, _ in small_regressions(rng)]

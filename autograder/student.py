@@ -1,0 +1,64 @@
+"""The three functions that a student calls in a notebook."""
+
+import textwrap
+from typing import Any
+
+from autograder.checking import stock
+from autograder.checking.attempt import attempt
+from autograder.checking.diagnose import assess, with_hidden
+from autograder.checking.display import Card, show, verdict_card
+from autograder.checking.plain import plain_copy
+from autograder.checking.trial import Trial
+from autograder.checking.verdict import Verdict
+from autograder.exercises import find
+
+
+def check(name: str, answer: Any, *given: Any, hidden: bool = False) -> Verdict | float | None:
+    """Check your function or value for the exercise `name`, and show what, if anything, is wrong with it.
+
+    `given` is what the answer depends on, such as your student id. With `hidden`, a function is also tried on the
+    course's hidden cases. The result is true if the answer is right. Under stock nbgrader, it is the score.
+    """
+    trial = Trial(name, find(name), given=plain_copy(given))
+    verdict = _judge(trial, answer)
+    if hidden and verdict.credit and trial.cases is not None:
+        verdict = with_hidden(verdict, _judge(Trial(name, trial.exercise, stock.secret()), answer))
+    if not stock.is_running():
+        show(verdict_card(name, verdict))
+        return verdict
+    score = stock.score(name, verdict)
+    if not hidden or score is not None:
+        show(verdict_card(name, verdict))
+    return score
+
+
+def hint(name: str, number: int = 1) -> None:
+    """Show a hint. Each goes further than the one before: hint(name), hint(name, 2), and so on."""
+    exercise = find(name)
+    count = len(exercise.hints)
+    if not 1 <= number <= count:
+        show(Card("No such hint", name, f"This exercise has {count} hint{'s' * (count != 1)}."))
+        return
+    if number < count:
+        footer = f'For the next one, run `hint("{name}", {number + 1})`.'
+    elif exercise.solution:
+        footer = f'For a worked answer, run `solution("{name}")`.'
+    else:
+        footer = f"See {exercise.see}." if exercise.see else ""
+    show(Card(f"Hint {number} of {count}", name, exercise.hints[number - 1], footer=footer))
+
+
+def solution(name: str) -> None:
+    """Show the worked solution of a lecture's exercise. A problem set's solutions are never shown."""
+    exercise = find(name)
+    if exercise.solution:
+        show(Card("Solution", name, preformatted=textwrap.dedent(exercise.solution).strip(), footer=exercise.remark))
+    else:
+        show(Card("No solution here", name, f'This question belongs to a problem set. Try `hint("{name}")`.'))
+
+
+def _judge(trial: Trial, answer: Any) -> Verdict:
+    notebook = getattr(answer, "__globals__", {})
+    earlier = [Trial(name, find(name)) for name in trial.exercise.builds_on]
+    stand_ins = {each.name: each.exercise.reference for each in earlier if not _judge(each, notebook.get(each.name))}
+    return assess(trial, lambda helpers: attempt(answer, trial.cases, helpers), stand_ins)

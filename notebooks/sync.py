@@ -1,0 +1,92 @@
+"""Rebuild the notebooks whose Markdown twin in notebooks/text has changed, and run the lectures among them.
+
+python notebooks/sync.py              every notebook that is out of date
+python notebooks/sync.py 02 ps1       those whose names start so, changed or not
+"""
+
+import base64
+import hashlib
+import io
+import os
+import sys
+from collections import Counter
+from pathlib import Path
+
+import jupytext
+import nbformat
+from nbclient import NotebookClient
+from nbformat import NotebookNode
+from PIL import Image
+
+FOLDER = Path(__file__).resolve().parent
+METADATA = {
+    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+    "language_info": {"name": "python", "pygments_lexer": "ipython3"},
+}
+NBGRADER_DEFAULTS = {"grade": False, "solution": False, "locked": False, "task": False, "schema_version": 3}
+WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
+def twins() -> list[tuple[Path, Path]]:
+    """Each text file, with the notebook that is built from it."""
+    texts = sorted((FOLDER / "text").glob("*/*.md"))
+    return [(text, FOLDER / text.parent.name / f"{text.stem}.ipynb") for text in texts]
+
+
+def build(text: Path) -> NotebookNode:
+    """The notebook that a text file describes, without outputs."""
+    cells = jupytext.reads(text.read_text(encoding="utf-8"), fmt="md:myst").cells
+    seen: Counter[str] = Counter()
+    for cell in cells:
+        # An id follows from the content, so that editing one cell leaves the others' ids alone.
+        seen[cell.source] += 1
+        cell.id = hashlib.sha256(f"{seen[cell.source]}{cell.source}".encode()).hexdigest()[:12]
+        if "nbgrader" in cell.metadata:
+            settings = cell.metadata.nbgrader = NBGRADER_DEFAULTS | cell.metadata.nbgrader
+            cell.id = settings["grade_id"]
+            if settings["solution"] and cell.cell_type == "code":
+                cell.metadata.tags = ["raises-exception"]  # so that Run All goes on past an unanswered question
+    return nbformat.v4.new_notebook(cells=cells, metadata=METADATA)
+
+
+def is_current(text: Path, path: Path) -> bool:
+    def inputs(notebook: NotebookNode) -> list[tuple[str, str, dict]]:
+        return [(cell.cell_type, cell.source, cell.metadata) for cell in notebook.cells]
+
+    return path.exists() and inputs(build(text)) == inputs(nbformat.read(path, as_version=4))
+
+
+def execute(notebook: NotebookNode, folder: Path) -> NotebookNode:
+    """Run a notebook in a clean kernel, and keep only what a reader without a kernel can see."""
+    client = NotebookClient(notebook, record_timing=False, store_widget_state=False, coalesce_streams=True)
+    client.execute(cwd=str(folder), env=os.environ | {"MPLBACKEND": "inline"})
+    notebook.metadata = nbformat.from_dict(METADATA)
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            data = output.get("data", {})
+            data.pop(WIDGET, None)
+            if "image/png" in data:
+                data["image/png"] = _with_palette(data["image/png"])
+                data["text/plain"] = cell.metadata.get("alt", "")
+                output.metadata.setdefault("image/png", {})["alt"] = cell.metadata.get("alt", "")
+    return notebook
+
+
+def _with_palette(png: str) -> str:
+    """A third of the size, with no difference that shows in a plot."""
+    image = Image.open(io.BytesIO(base64.b64decode(png))).convert("RGB")
+    smaller = io.BytesIO()
+    image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(smaller, "png", optimize=True)
+    return base64.b64encode(smaller.getvalue()).decode()
+
+
+def main(prefixes: list[str]) -> None:
+    for text, path in twins():
+        if text.stem.startswith(tuple(prefixes)) if prefixes else not is_current(text, path):
+            notebook = build(text)
+            nbformat.write(execute(notebook, path.parent) if path.parent.name == "lectures" else notebook, path)
+            print(f"Rebuilt {path.relative_to(FOLDER.parent)} ({path.stat().st_size // 1000} KB)")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,91 @@
+"""Every lecture runs, matches its text twin, and keeps the course's conventions."""
+
+import re
+from pathlib import Path
+
+import nbformat
+import pytest
+
+from autograder.exercises import catalogue
+from notebooks import sync
+
+LECTURES = sorted((sync.FOLDER / "lectures").glob("*.ipynb"))
+each_lecture = pytest.mark.parametrize("path", LECTURES, ids=lambda path: path.stem)
+# GitHub's viewer refuses these, or does not carry them from one formula to the next.
+UNSUPPORTED_MATHS = r"\\(operatorname|newcommand|renewcommand|def|DeclareMathOperator|label|eqref|bm|require)\b|\\[(\[]"
+
+
+def read(path):
+    return nbformat.read(path, as_version=4)
+
+
+def sources(path, kind):
+    return "\n\n".join(cell.source for cell in read(path).cells if cell.cell_type == kind)
+
+
+def headings(path):
+    prose = re.sub(r"```.*?```", "", sources(path, "markdown"), flags=re.DOTALL)
+    return re.findall(r"^#+ (.*)$", prose, re.MULTILINE)
+
+
+@pytest.mark.parametrize(("text", "path"), sync.twins(), ids=lambda path: path.name)
+def test_twins_agree(text, path):
+    assert sync.is_current(text, path), "Run: python notebooks/sync.py"
+
+
+def test_every_notebook_has_a_twin():
+    assert set(sync.FOLDER.glob("[la]*/*.ipynb")) == {path for _, path in sync.twins()}
+
+
+@each_lecture
+def test_runs_from_a_clean_kernel_without_warnings(path, tmp_path):
+    committed, fresh = read(path), sync.execute(read(path), tmp_path)
+    for old, new in zip(committed.cells, fresh.cells, strict=True):
+        outputs = new.get("outputs", [])
+        assert not [output for output in outputs if output.get("name") == "stderr"]
+        assert [output.output_type for output in outputs] == [output.output_type for output in old.get("outputs", [])]
+
+
+@each_lecture
+def test_is_small_and_every_figure_has_alt_text(path):
+    assert path.stat().st_size < 600_000
+    figures = [
+        cell for cell in read(path).cells if any("image/png" in o.get("data", {}) for o in cell.get("outputs", []))
+    ]
+    assert figures
+    assert all(len(cell.metadata.get("alt", "")) > 30 for cell in figures)
+
+
+@each_lecture
+def test_maths_suits_github(path):
+    prose = re.sub(r"```.*?```|`[^`]*`|\\\\|\\\$", "", sources(path, "markdown"), flags=re.DOTALL)
+    assert not re.search(UNSUPPORTED_MATHS, prose)
+    for paragraph in prose.split("\n\n"):
+        assert paragraph.count("$") % 2 == 0, paragraph
+    for row in re.findall(r"^\|.*", prose, re.MULTILINE):
+        assert not any("|" in maths for maths in re.findall(r"\$([^$]*)\$", row)), row
+
+
+@each_lecture
+def test_links_lead_somewhere(path):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", sources(path, "markdown")):
+        # A student's folder has lectures/ and assignments/ side by side, as the repository does.
+        linked = path.parent / target if target else path
+        assert linked.exists(), target
+        assert not anchor or anchor in [heading.replace(" ", "-") for heading in headings(linked)], anchor
+
+
+@each_lecture
+def test_has_exercises_with_hints_and_solutions(path):
+    names = re.findall(r'^check\("(\w+)"', sources(path, "code"), re.MULTILINE)
+    assert len(names) >= 2
+    assert all(len(catalogue()[name].hints) >= 2 and catalogue()[name].solution for name in names)
+
+
+@pytest.mark.parametrize("name", catalogue())
+def test_reread_advice_names_a_real_section(name):
+    exercise = catalogue()[name]
+    for see in {exercise.see, *(mistake.see for mistake in exercise.mistakes if mistake.see)}:
+        number, heading = re.fullmatch(r"lecture (\d+), (.+)", see).groups()
+        (path,) = [path for path in LECTURES if Path(path).name.startswith(f"{int(number):02}-")]
+        assert heading in headings(path)
