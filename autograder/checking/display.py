@@ -8,6 +8,7 @@ from html import escape
 from autograder.checking.verdict import Outcome, Verdict
 
 _GREEN, _GREY, _ORANGE, _BLUE = "#009E73", "#8A8A8A", "#D55E00", "#3C8DD0"
+_PREFORMATTED = "margin:0;padding:0.4em;overflow-x:auto;font-family:monospace;font-size:0.92em;line-height:1.35"
 # A symbol and a word go with each colour, so that nothing rests on colour alone.
 _HEADINGS = {
     Outcome.RIGHT: ("✓ Right", _GREEN),
@@ -38,7 +39,7 @@ class Card:
         """The text takes the page's own colour over a faint tint, so it suits light and dark themes alike."""
         blocks = [f"<strong>{escape(self.heading)}</strong>: <code>{escape(self.name)}</code>", _prose(self.message)]
         if self.preformatted:
-            blocks.append(f'<pre style="margin:0;overflow-x:auto">{escape(self.preformatted)}</pre>')
+            blocks.append(f'<pre style="{_PREFORMATTED}">{escape(self.preformatted)}</pre>')
         blocks.append(_prose(self.footer))
         body = "".join(f'<div style="margin:0.35em 0">{block}</div>' for block in blocks if block)
         style = f"border-left:4px solid {self.colour};background:{self.colour}1A;padding:0.3em 0.9em;max-width:52em"

@@ -90,6 +90,7 @@ def influence(fit: Fit, ax: Axes | None = None, *, names: pd.Series | None = Non
             color=INK,
         )
     ax.margins(0.08)
+    ax.locator_params(axis="x", nbins=6)
     ax.set(xlabel="Leverage", ylabel="Studentized residual")
     return ax
 
