@@ -63,7 +63,7 @@ def _residuals_with_last_hidden(rng: np.random.Generator) -> list[Case]:
 
 
 def _hidden_residuals(X: Array, known: Array) -> Array:
-    return np.linalg.solve(X[len(known) :].T, -X[: len(known)].T @ known)
+    return np.linalg.solve(X[len(known) :].T, -X[: len(known)].T @ known).astype(float)
 
 
 hidden_residuals = Exercise(

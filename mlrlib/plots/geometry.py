@@ -91,7 +91,7 @@ def _two_panels(X: Array, y: Array, b: Array, colour: str) -> tuple[Figure, _Sce
     left.plot(x, y, "o", color=BLUE, markersize=7)
     left.set(xlabel="Predictor", ylabel="Response", xticks=x, xlim=(x.min() - 0.4, x.max() + 0.4))
     left.set(ylim=(y.min() - 1.6, y.max() + 1.6))
-    scene = _scene(right, X, y, turn=25, near=-3.2, far=2.4, length=8.9)
+    scene = _scene(right, X, y, turn=25, near=-3.2, far=2.4, length=9.3)
     right.set_anchor("N")  # so that the two titles are level
     scene.arrow(_ORIGIN, y, BLUE)
     return figure, scene
@@ -137,7 +137,8 @@ def candidate(X: Array, y: Array, b: Sequence[float]) -> Figure:
     if not np.allclose(guess, y_hat):
         scene.right_angle(y_hat, guess, y)
     scene.text(y, "$Y$", (7, 4), BLUE)
-    scene.text(y_hat, r"$\hat Y$", (8, 2), ORANGE)
+    side = -1 if scene.frame[0] @ (guess - y_hat) > 1e-9 else 1  # keep the label outside the triangle
+    scene.text(y_hat, r"$\hat Y$", (13 * side, 2), ORANGE, ha="center")
     scene.text(0.3 * y_hat + 0.7 * y, "$e$", (7, 0), GREEN)
     scene.text(guess, "$Xb$", (0, -13), PURPLE, ha="center")
     total, upright, flat = (np.sum(side**2) for side in (y - guess, y - y_hat, y_hat - guess))
