@@ -37,10 +37,10 @@ class Card:
 
     def html(self) -> str:
         """The text takes the page's own colour over a faint tint, so it suits light and dark themes alike."""
-        blocks = [f"<strong>{escape(self.heading)}</strong>: <code>{escape(self.name)}</code>", _prose(self.message)]
+        blocks = [f"<strong>{escape(self.heading)}</strong>: <code>{escape(self.name)}</code>", prose(self.message)]
         if self.preformatted:
             blocks.append(f'<pre style="{_PREFORMATTED}">{escape(self.preformatted)}</pre>')
-        blocks.append(_prose(self.footer))
+        blocks.append(prose(self.footer))
         body = "".join(f'<div style="margin:0.35em 0">{block}</div>' for block in blocks if block)
         style = f"border-left:4px solid {self.colour};background:{self.colour}1A;padding:0.3em 0.9em;max-width:52em"
         return f'<div class="mlr-card tex2jax_ignore mathjax_ignore" style="{style}">{body}</div>'
@@ -62,5 +62,5 @@ def show(card: Card) -> None:
         print(card.text())
 
 
-def _prose(text: str) -> str:
+def prose(text: str) -> str:
     return re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text))

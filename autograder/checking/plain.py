@@ -3,16 +3,17 @@
 import base64
 import dataclasses
 import numbers
-from collections.abc import Iterator, Mapping, Set, ValuesView
+from collections.abc import Iterator, Mapping, Sequence, Set, ValuesView
 from decimal import Decimal
 from itertools import islice
+from math import prod
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-#: The most numbers in one answer: a 1,000 × 1,000 matrix.
-MAX_ITEMS = 1_000_000
+#: The most numbers in one answer: a 500 × 500 matrix.
+MAX_ITEMS = 250_000
 _MAX_DEPTH = 6
 _DTYPES = {"b": "?", "i": "<i8", "u": "<i8", "f": "<f8"}
 
@@ -42,13 +43,17 @@ def from_plain(data: Any) -> Any:
             return tuple(from_plain(item) for item in items)
         case ["dict", dict(items)]:
             return {key: from_plain(item) for key, item in items.items()}
-        case ["array", "?" | "<i8" | "<f8" as dtype, list(shape), str(content)]:
+        case ["array", "?" | "<i8" | "<f8" as dtype, list(shape), str(content)] if _is_modest(shape):
             return np.frombuffer(base64.b64decode(content), dtype).reshape(shape).copy()
+        case ["words", list(words)] if _is_modest([len(words)]) and all(isinstance(word, str) for word in words):
+            return np.array(words, dtype=f"U{min(100, max(map(len, words), default=1))}")
         case ["series", values, index, str() | None as name]:
             return pd.Series(from_plain(values), from_plain(index), name=name)
         case ["frame", list(columns), names, index]:
-            table = pd.DataFrame(dict(enumerate(map(from_plain, columns))), from_plain(index))
-            return table.set_axis(from_plain(names), axis="columns")
+            rows = from_plain(index)
+            if _is_modest([len(rows), len(columns)]):
+                table = pd.DataFrame(dict(enumerate(map(from_plain, columns))), rows)
+                return table.set_axis(from_plain(names), axis="columns")
         case ["blank"]:
             return ...
         case ["opaque", str(description)]:
@@ -59,6 +64,10 @@ def from_plain(data: Any) -> Any:
 def plain_copy(value: Any) -> Any:
     """The value as it would arrive from another process."""
     return from_plain(to_plain(value))
+
+
+def _is_modest(shape: Sequence[int]) -> bool:
+    return prod(max(1, int(length)) for length in shape) <= MAX_ITEMS
 
 
 def _encode(value: Any, depth: int) -> Any:
@@ -82,7 +91,7 @@ def _encode(value: Any, depth: int) -> Any:
 
 
 def _encode_container(value: Any, depth: int) -> Any:
-    if isinstance(value, np.ndarray | pd.Series | pd.DataFrame) and value.size > MAX_ITEMS:
+    if isinstance(value, np.ndarray | pd.Series | pd.DataFrame) and not _is_modest(value.shape):
         return ["opaque", f"a huge array of shape {value.shape}"]
     if isinstance(value, pd.DataFrame):
         columns = [_encode_array(column, depth) for _, column in value.items()]
@@ -106,6 +115,8 @@ def _encode_container(value: Any, depth: int) -> Any:
 
 def _encode_array(value: Any, depth: int) -> Any:
     array = np.real_if_close(np.asarray(value))
+    if array.dtype.kind == "U" and array.ndim == 1:
+        return ["words", [word[:100] for word in array.tolist()]]
     if array.dtype.kind not in _DTYPES:
         return _encode(array.tolist(), depth)
     dtype = _DTYPES[array.dtype.kind]
