@@ -1,0 +1,138 @@
+"""A problem set as the grader sees it: what each cell is for, and what each test asks."""
+
+import ast
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+
+from autograder.checking.exercise import Exercise
+from autograder.errors import CourseError
+from autograder.grading.notebook import Cell, Unreadable, read_cells
+
+
+class Role(StrEnum):
+    #: Text, or code that the student may edit but that earns nothing.
+    GIVEN = "given"
+    LOCKED = "locked"
+    ANSWER = "answer"
+    TEST = "test"
+    #: A cell that is not in the problem set.
+    ADDED = "added"
+
+
+@dataclass(frozen=True)
+class Check:
+    """check(name, answer, *given), with the arguments as source code."""
+
+    name: str
+    answer: str
+    given: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """One cell of the problem set."""
+
+    #: The cell as it was handed out.
+    handout: Cell
+    role: Role
+    #: The instructor's version, with its solution or hidden tests.
+    source: str
+    #: None if the cell is not graded.
+    points: float | None = None
+    checks: Sequence[Check] = ()
+    #: What remains of a test cell without its checks: the instructor's own assertions.
+    assertions: str = ""
+
+    @property
+    def grade_id(self) -> str:
+        return self.handout.grade_id
+
+    @property
+    def is_marked_by_hand(self) -> bool:
+        return self.points is not None and self.role is not Role.TEST
+
+
+@dataclass(frozen=True, eq=False)
+class Assignment:
+    name: str
+    parts: Sequence[Part]
+    exercises: Mapping[str, Exercise]
+    #: Changes whenever the problem set or its files do.
+    digest: str
+    #: Files handed out with the notebook, by relative path.
+    files: Mapping[str, bytes] = field(default_factory=dict)
+
+    @cached_property
+    def questions(self) -> list[Part]:
+        return [part for part in self.parts if part.points is not None]
+
+    def answer_to(self, question: Part) -> Part | None:
+        """The cell in which the student answers: the question's own, or for a test the nearest code answer above."""
+        if question.role is not Role.TEST:
+            return question if question.role is Role.ANSWER else None
+        above = reversed(self.parts[: self.parts.index(question)])
+        return next((part for part in above if part.role is Role.ANSWER and part.handout.kind == "code"), None)
+
+    @cached_property
+    def tools(self) -> str:
+        """The imports and helper functions of the locked cells, which assertions rely on."""
+        locked = [part.source for part in self.parts if part.role is Role.LOCKED and part.handout.kind == "code"]
+        kinds = (ast.Import, ast.ImportFrom, ast.FunctionDef)
+        return "\n".join(ast.unparse(node) for code in locked for node in _parse(code).body if isinstance(node, kinds))
+
+
+def read_assignment(
+    name: str, source: bytes, handout: bytes, exercises: Mapping[str, Exercise], files: Mapping[str, bytes]
+) -> Assignment:
+    try:
+        originals = {cell.grade_id: cell for cell in read_cells(source) if cell.grade_id}
+        parts = [_part(cell, originals.get(cell.grade_id, cell)) for cell in read_cells(handout)]
+    except (Unreadable, SyntaxError) as problem:
+        raise CourseError(f"Cannot read the instructor's copy of {name}: {problem}") from None
+    for part in parts:
+        for check in part.checks:
+            if check.name not in exercises:
+                raise CourseError(f"The test {part.grade_id!r} checks {check.name!r}, but no exercise has that name.")
+    digest = hashlib.sha256(repr((source, handout, sorted(files.items()))).encode()).hexdigest()
+    return Assignment(name, parts, exercises, digest, files)
+
+
+def points_of(cell: Cell) -> float | None:
+    return float(cell.nbgrader.get("points", 0)) if cell.nbgrader.get("grade") or cell.nbgrader.get("task") else None
+
+
+def _part(handout: Cell, original: Cell) -> Part:
+    settings, points = original.nbgrader, points_of(original)
+    if settings.get("solution"):
+        return Part(handout, Role.ANSWER, original.source, points)
+    if not settings.get("grade"):
+        return Part(handout, Role.LOCKED if settings.get("locked") else Role.GIVEN, original.source, points)
+
+    checks, assertions = [], []
+    for statement in _parse(original.source).body:
+        match statement:
+            case ast.Expr(ast.Call(ast.Name("check"), [ast.Constant(str(name)), answer, *given])):
+                checks.append(Check(name, ast.unparse(answer), tuple(map(ast.unparse, given))))
+            case _ if any(_calls_check(node) for node in ast.walk(statement)):
+                raise CourseError(
+                    f'In the test {original.grade_id!r}, put check("name", answer) on a line of its own, unindented.'
+                )
+            case _:
+                assertions.append(ast.unparse(statement))
+    return Part(handout, Role.TEST, original.source, points, list(dict.fromkeys(checks)), "\n".join(assertions))
+
+
+def _calls_check(node: ast.AST) -> bool:
+    return isinstance(node, ast.Call) and ast.unparse(node.func) in ("check", "autograder.check")
+
+
+def _parse(code: str) -> ast.Module:
+    try:
+        return ast.parse(code)
+    except SyntaxError:
+        from IPython.core.inputtransformer2 import TransformerManager  # slow, and needed only for magics
+
+        return ast.parse(TransformerManager().transform_cell(code))

@@ -1,0 +1,154 @@
+"""Grade a class: run the submissions side by side, and record each one the moment that it is done."""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import scipy
+
+import autograder
+import mlrlib
+from autograder.course import Course
+from autograder.errors import CourseError
+from autograder.files import write_whole
+from autograder.grading import limits
+from autograder.grading.assignment import Assignment, Role
+from autograder.grading.autograded import answer_text, as_notebook
+from autograder.grading.gradebook import Gradebook, open_gradebook
+from autograder.grading.judge import Judge
+from autograder.grading.launcher import Launcher
+from autograder.grading.notebook import Unreadable, read_cells
+from autograder.grading.repair import Repaired
+from autograder.grading.result import Result
+from autograder.grading.store import Receipt, Store
+from autograder.grading.submission import Choice, Submission, choose
+
+
+@dataclass(frozen=True)
+class Handled:
+    student: str
+    #: The path in the download of the file that counts.
+    file: str
+    was_run: bool
+
+
+@dataclass(frozen=True)
+class _Graded:
+    receipt: Receipt
+    choice: Choice
+    #: None if the stored result still holds.
+    result: Result | None
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def grade_class(
+    course: Course,
+    assignment: Assignment,
+    submissions: Sequence[Submission],
+    launcher: Launcher,
+    *,
+    jobs: int,
+    copy_in: bool,
+) -> Iterator[Handled]:
+    """`copy_in` is for submissions that come from outside the course's own submitted/ folder."""
+    store, secret = Store(course, assignment.name), course.secret()
+    judge = Judge(assignment, secret, launcher)
+    setting = repr((assignment.digest, _checker_digest(), secret, launcher.limits))
+    _refuse_wrong_download(store, assignment, submissions)
+    with open_gradebook(course.gradebook, assignment.name) as gradebook:
+        in_gradebook = set(gradebook.students())
+
+        def grade(submission: Submission) -> _Graded:
+            choice = choose(submission, assignment)
+            notebook, student = choice.notebook, submission.student
+            facts = sorted(notebook.doubts.items()) if isinstance(notebook, Repaired) else str(notebook)
+            fingerprint = hashlib.sha256(f"{setting}{facts!r}".encode() + choice.data).hexdigest()
+            receipt, stored = Receipt(student, choice.file.path, fingerprint), store.receipt(student)
+            if isinstance(notebook, Unreadable):
+                return _Graded(receipt, choice, Result(unreadable=str(notebook)))
+            is_recorded = student in in_gradebook and course.autograded(assignment.name, student).exists()
+            if is_recorded and stored and stored.fingerprint == fingerprint:
+                return _Graded(receipt, choice, None)
+            return _Graded(receipt, choice, judge.grade(notebook))
+
+        for graded in _side_by_side(grade, submissions, jobs, launcher):
+            student = graded.receipt.student
+            if copy_in and graded.choice.data and len(graded.choice.data) <= limits.NOTEBOOK_BYTES:
+                store.keep_file(student, graded.choice.data)
+            if graded.result:
+                _record(course, assignment, gradebook, student, graded.result)
+                store.save(graded.receipt, graded.result)  # last, so that an interrupted run does this one again
+            yield Handled(student, graded.choice.file.path, graded.result is not None)
+
+
+def _side_by_side(
+    grade: Callable[[Submission], _Graded], submissions: Sequence[Submission], jobs: int, launcher: Launcher
+) -> Iterator[_Graded]:
+    """Results as they finish. Only a few are in hand at once, so memory does not grow with the class."""
+    waiting = iter(submissions)
+    with ThreadPoolExecutor(jobs) as pool:
+        running: set[Future[_Graded]] = set()
+        try:
+            while running := running | {pool.submit(grade, each) for each in islice(waiting, 2 * jobs - len(running))}:
+                done, running = wait(running, return_when=FIRST_COMPLETED)
+                yield from (future.result() for future in done)
+        except BaseException:
+            launcher.cancel()
+            raise
+
+
+def _record(course: Course, assignment: Assignment, gradebook: Gradebook, student: str, result: Result) -> None:
+    if result.unreadable:
+        return  # the gradebook has no way to say so, and would show a 0
+    path = course.autograded(assignment.name, student)
+    gradebook.record(student, result, _changed_answers(path, result))
+    write_whole(path, as_notebook(result, assignment, gradebook.earlier_marks(student)))
+
+
+def _changed_answers(autograded: Path, result: Result) -> set[str]:
+    """The answers that differ from those in the autograded notebook, which is what the marker saw."""
+    if not autograded.exists():
+        return set()
+    seen = {}
+    with suppress(Unreadable):
+        seen = {cell.grade_id: cell for cell in read_cells(autograded.read_bytes())}
+    return {
+        cell.grade_id
+        for cell in result.cells
+        if cell.role == Role.ANSWER
+        and not (
+            (old := seen.get(cell.grade_id))
+            and old.source.strip() in (cell.source.strip(), answer_text(cell).strip())
+            and list(old.attachments.values()) == list(cell.attachments.values())
+        )
+    }
+
+
+def _refuse_wrong_download(store: Store, assignment: Assignment, submissions: Sequence[Submission]) -> None:
+    """Another problem set's download must not turn a class's grades into `unreadable`."""
+    for submission in submissions:
+        if isinstance(problem := choose(submission, assignment).notebook, Repaired):
+            return
+    known = set(store.students())
+    if any(each.student in known and not store.result(each.student).unreadable for each in submissions):
+        raise CourseError(f"None of these files is a {assignment.name} notebook, so nothing was changed. {problem}")
+
+
+@cache
+def _checker_digest() -> str:
+    digest = hashlib.sha256(f"{np.__version__} {scipy.__version__} {pd.__version__}".encode())
+    for package in (autograder, mlrlib):
+        for path in sorted(Path(package.__path__[0]).rglob("*.py")):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()

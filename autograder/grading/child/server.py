@@ -1,0 +1,116 @@
+"""Load the scientific stack once, then fork a fresh child for each submission. Where there is no fork, be the child.
+
+The server never sees a submission or the course's secret, so no child can inherit one.
+"""
+
+import gc
+import json
+import os
+import signal
+import socket
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NoReturn
+
+from autograder.grading.channel import Broken, Channel
+from autograder.grading.child.shell import Shell, new_shell
+from autograder.grading.child.worker import Worker
+
+# First uses are slow, so make them before forking.
+_WARM_UP = """
+import matplotlib.pyplot as plt, numpy as np, pandas as pd, scipy.linalg, scipy.stats
+import mlrlib, mlrlib.plots
+fit = mlrlib.lm("Price ~ Food", mlrlib.load_nyc())
+mlrlib.plots.residuals_vs_fitted(fit)
+fit.X.describe()
+"""
+
+
+def serve_forks(control: socket.socket, settings: dict[str, Any]) -> None:
+    shell = new_shell(settings["folder"])
+    shell.run(_WARM_UP, (), lambda _: None)
+    shell.reset(new_session=False)
+    from autograder.grading.child import confine
+
+    try:
+        confinement = confine.prepare(map(Path, settings["private"])) if settings["confined"] else None
+    except Exception as error:
+        control.send(json.dumps({"error": str(error)}).encode())
+        return
+    gc.freeze()  # a collection in a child would otherwise touch, and so copy, every shared page
+    control.send(b"{}")
+
+    children: set[int] = set()
+    while True:
+        data, descriptors, _, _ = socket.recv_fds(control, 8192, 1)
+        if not data:
+            break
+        request = json.loads(data)
+        if "stop" in request:
+            children.remove(request["stop"])
+            _stop(request["stop"])
+            continue
+        pid = os.fork()
+        if pid == 0:
+            control.close()
+            _be_child(shell, descriptors[0], Path(request["scratch"]), confinement, settings["memory_mb"])
+        os.close(descriptors[0])
+        children.add(pid)
+        control.send(json.dumps({"pid": pid}).encode())
+    for pid in children:  # the grader has gone
+        _stop(pid)
+
+
+def serve_one(settings: dict[str, Any]) -> None:
+    channel = Channel(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
+    shell = new_shell(settings["folder"])
+    _move_into(Path.cwd())
+    with suppress(Broken):
+        Worker(shell, channel).serve()
+
+
+def _be_child(shell: Shell, descriptor: int, scratch: Path, confinement: Any, memory_mb: int) -> NoReturn:
+    from autograder.grading.child import confine
+
+    try:
+        os.setsid()
+        channel = Channel(os.fdopen(descriptor, "rb"), os.fdopen(descriptor, "wb", closefd=False))
+        try:
+            _move_into(scratch)
+            confine.limit_resources(memory_mb)
+            if confinement:
+                confinement.enter(scratch)
+        except Exception as error:
+            channel.send(error=str(error))
+        else:
+            Worker(shell, channel).serve()
+    finally:
+        os._exit(0)
+
+
+def _move_into(scratch: Path) -> None:
+    os.chdir(scratch)
+    sys.path.append(str(scratch))  # for modules that come with the problem set
+    os.environ.update(dict.fromkeys(("HOME", "TMPDIR", "TEMP"), str(scratch)))
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for standard in (0, 1, 2):
+        os.dup2(nowhere, standard)
+    os.close(nowhere)
+
+
+def _stop(pid: int) -> None:
+    for kill in (os.killpg, os.kill):  # a child that has only just started has no group yet
+        with suppress(ProcessLookupError):
+            kill(pid, signal.SIGKILL)
+    os.waitpid(pid, 0)
+
+
+if __name__ == "__main__":
+    options = json.loads(sys.argv.pop())
+    if "control" in options:
+        with suppress(ConnectionError):
+            serve_forks(socket.socket(fileno=options["control"]), options)
+    else:
+        serve_one(options)
+    os._exit(0)  # there is nothing to save, and tidying up so many modules is slow

@@ -1,0 +1,106 @@
+"""Serve the grader's requests for one submission: run a cell, call a function, report a value."""
+
+import ast
+import builtins
+import math
+import numbers
+import os
+import random
+from collections.abc import Callable
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import numpy.testing
+import pandas.testing
+
+import autograder
+from autograder.checking.attempt import Attempt, attempt, failure_from
+from autograder.checking.plain import from_plain, to_plain
+from autograder.grading.channel import Channel
+from autograder.grading.child.shell import Outputs, Shell
+
+# What assertions are usually written with, as it was before any student's code ran.
+_PRISTINE = [(module, dict(vars(module))) for module in (builtins, math, np, np.linalg, np.testing, pandas.testing)]
+
+
+@dataclass
+class Worker:
+    shell: Shell
+    channel: Channel
+    #: The notebook's variables at each point where the grader asked to remember them.
+    snapshots: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    def serve(self) -> None:
+        # The student's own calls would only repeat what the grader is about to do, with files that it cannot read.
+        autograder.check = autograder.hint = autograder.solution = lambda *_, **__: None  # type: ignore[assignment]
+        _seed()
+        process = os.getpid()
+        self.channel.send(ready=True)
+        while True:
+            request = self.channel.receive()
+            reply = getattr(self, request.pop("do"))(**request)
+            if os.getpid() != process:
+                return  # the student's code forked, and only the original may answer
+            self.channel.send(**reply)
+
+    def run(self, source: str, skipped: list[int]) -> dict[str, Any]:
+        self.shell.run(source, skipped, lambda number: self.channel.send(statement=number))
+        return {"outputs": self.shell.outputs.items, "failures": list(map(asdict, self.shell.failures[:20]))}
+
+    def remember(self, key: str) -> dict[str, Any]:
+        self.snapshots[key] = dict(self.shell.user_ns)
+        return {}
+
+    def answer(self, key: str, answer: str, given: list[str], cases: Any, stand_ins: list[str]) -> dict[str, Any]:
+        """Try an answer with the variables remembered under `key`. Names that were defined later fill any gaps."""
+        namespace = self.shell.user_ns
+        namespace.update(self.snapshots[key])
+        values = []
+        try:
+            values = [to_plain(eval(code, namespace)) for code in given]
+            helpers = {name: self._stand_in(name) for name in stand_ins}
+            result = attempt(eval(answer, namespace), from_plain(cases), helpers)
+        except Exception as error:
+            result = Attempt(failure=failure_from(error, {}))
+        return asdict(replace(result, answers=())) | {"answers": list(map(to_plain, result.answers)), "given": values}
+
+    def test(self, tools: str, code: str, asked_for: list[str], token: str) -> dict[str, Any]:
+        """Run the instructor's assertions with the helpers that they were written for. `token` marks the end."""
+        for module, contents in _PRISTINE:
+            vars(module).update(contents)
+        notebook = self.shell.user_ns
+        scope = {name: value for name, value in notebook.items() if name in asked_for or not hasattr(builtins, name)}
+        scope["__builtins__"] = builtins
+        body = ast.parse(code).body
+        last = body.pop().value if isinstance(body[-1], ast.Expr) else ast.Constant(None)  # type: ignore[attr-defined]
+        try:
+            with redirect_stdout(Outputs()), redirect_stderr(Outputs()):
+                exec(tools, scope)
+                exec(compile(ast.Module(body, []), "<test>", "exec"), scope)
+                value = eval(ast.unparse(last), scope)
+        except BaseException as error:
+            return {"failure": type(error).__name__}
+        finally:
+            notebook.update(scope)
+        return {"token": token, "value": to_plain(value) if isinstance(value, numbers.Real | np.bool_) else None}
+
+    def _stand_in(self, name: str) -> Callable[..., Any]:
+        """The grader computes a stand-in's result, so its code never enters this process."""
+
+        def call(*args: Any, **kwargs: Any) -> Any:
+            self.channel.send(stand_in=name, args=to_plain(args), kwargs=to_plain(kwargs))
+            reply = self.channel.receive()
+            if "error" in reply:
+                raise ValueError(reply["error"])
+            return from_plain(reply["value"])
+
+        return call
+
+
+def _seed() -> None:
+    """The same notebook must always get the same grade, even if it forgot its seed."""
+    random.seed(0)
+    np.random.seed(0)
+    np.random.bit_generator.randbits = random.Random(0).getrandbits  # type: ignore[attr-defined]

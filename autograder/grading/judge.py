@@ -1,0 +1,197 @@
+"""Grade one repaired notebook. The student's process only supplies answers: every verdict is made here.
+
+The cells run first, then the visible cases, and the hidden cases last. Nothing that the process says after it has
+seen a hidden case is shown to the student.
+"""
+
+import builtins
+import math
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+
+from autograder.checking.attempt import Attempt, Failure, StandIns
+from autograder.checking.diagnose import assess, diagnose, failed, with_hidden
+from autograder.checking.trial import Trial
+from autograder.checking.verdict import Outcome, Verdict
+from autograder.grading import limits, remote
+from autograder.grading.assignment import Assignment, Check, Part, Role
+from autograder.grading.launcher import Launcher
+from autograder.grading.matching import defined_names
+from autograder.grading.remote import CellRun
+from autograder.grading.repair import Placed, Repaired
+from autograder.grading.result import Question, Result, ShownCell
+from autograder.grading.session import OutOfTime, Session, Stopped
+
+_END = " end"  # no grade id has a space
+# Code that fails like this may well work on the student's own computer.
+_LOCAL_TROUBLE = ("ModuleNotFoundError", "FileNotFoundError", "PermissionError")
+
+
+class Judge:
+    """Grades any number of submissions to one problem set, computing each right answer once."""
+
+    def __init__(self, assignment: Assignment, secret: str, launcher: Launcher) -> None:
+        self.assignment, self.launcher = assignment, launcher
+        exercises = {check.name: assignment.exercises[check.name] for part in assignment.parts for check in part.checks}
+        self.visible = {name: Trial(name, exercise) for name, exercise in exercises.items()}
+        self.hidden = {name: Trial(name, exercise, secret) for name, exercise in exercises.items() if exercise.cases}
+
+    def grade(self, notebook: Repaired) -> Result:
+        with closing(Session(self.launcher, self.assignment.files)) as session:
+            return _Grading(self, notebook, session).result()
+
+
+@dataclass
+class _Grading:
+    judge: Judge
+    notebook: Repaired
+    session: Session
+    runs: dict[Placed, CellRun] = field(default_factory=dict)
+    #: For each test, the verdict on each of its checks, and under None the verdict on its assertions.
+    verdicts: dict[Part, dict[Check | None, Verdict]] = field(default_factory=dict)
+    #: The point in the notebook at which each check found its answer.
+    found_at: dict[tuple[Part, Check], str] = field(default_factory=dict)
+    right: set[str] = field(default_factory=set)
+    doubts: dict[str, str] = field(default_factory=dict)
+    data_id: str = ""
+
+    def result(self) -> Result:
+        self._run_cells()
+        checks = [(part, check) for part in self.judge.assignment.questions for check in part.checks]
+        for part, check in checks:
+            self.verdicts[part][check] = self._visible_verdict(part, check)
+            self._note_whether_right(part, check)
+        for part, check in checks:
+            if check.name in self.judge.hidden and (visible := self.verdicts[part][check]).credit:
+                hidden = self._verdict(part, check, self.judge.hidden[check.name], self.found_at[part, check])
+                self.verdicts[part][check] = with_hidden(visible, hidden)
+                self._note_whether_right(part, check)
+        return Result(
+            questions=[self._question(part) for part in self.judge.assignment.questions],
+            cells=[self._shown(placed) for placed in self.notebook.cells],
+            repairs=self.notebook.repairs,
+            data_id=self.data_id,
+        )
+
+    def _run_cells(self) -> None:
+        room = limits.OUTPUT_BYTES
+        for placed in self.notebook.cells:
+            part = placed.part
+            if part and part.role is Role.TEST:
+                self.verdicts[part] = {None: self._assertions_verdict(part)} if part.assertions else {}
+                remote.remember(self.session, part.grade_id)
+            elif placed.cell.kind == "code":
+                run = self.runs[placed] = remote.run_cell(self.session, placed.cell.source)
+                room -= sum(len(content) for _, content in run.outputs)
+                if room < 0 and run.outputs:
+                    run.outputs = [("text/plain", "[output dropped: the notebook has shown too much]")]
+        remote.remember(self.session, _END)
+
+    def _assertions_verdict(self, part: Part) -> Verdict:
+        assignment = self.judge.assignment
+        asked_for = {name for each in assignment.parts for name in defined_names(each.source)}
+        try:
+            exception, value = remote.run_assertions(self.session, assignment.tools, part.assertions, asked_for)
+        except Stopped as stopped:
+            return self._stopped(part, stopped)
+        if exception == "NotImplementedError" or (exception and self._is_blank(part)):
+            return Verdict(Outcome.NOT_ATTEMPTED)
+        if exception:  # only its standard name, as its message could hold a hidden test
+            kind = exception if hasattr(builtins, exception) else "an exception"
+            return Verdict(Outcome.WRONG, f"The instructor's test stopped with {kind}.")
+        credit = 1.0
+        if isinstance(value, bool):
+            credit = float(value)
+        elif isinstance(value, int | float) and part.points:  # nbgrader's convention for partial credit
+            credit = (
+                0.0 if isinstance(value, float) and math.isnan(value) else min(max(value, 0), part.points) / part.points
+            )
+        if credit < 1:
+            return Verdict(Outcome.WRONG, "Your answer did not pass all of the instructor's test.", credit=credit)
+        return Verdict(Outcome.RIGHT, credit=1.0)
+
+    def _visible_verdict(self, part: Part, check: Check) -> Verdict:
+        """An answer counts as it stood at its test or, if there was none by then, at the end of the notebook."""
+        for key in (part.grade_id, _END):
+            self.found_at[part, check] = key
+            verdict = self._verdict(part, check, self.judge.visible[check.name], key)
+            if verdict.outcome is not Outcome.NOT_ATTEMPTED:
+                return verdict
+        run = self._answer_run(part)
+        if run.stopped:
+            return self._stopped(part, run.stopped)
+        errors = [failure for failure in run.failures if failure.kind != "NotImplementedError"]
+        if errors:
+            return failed(errors[0])
+        if not self._is_blank(part):
+            self.doubts.setdefault(part.grade_id, f"The answer cell has work in it, but `{check.answer}` is not set.")
+        return verdict
+
+    def _verdict(self, part: Part, check: Check, trial: Trial, key: str) -> Verdict:
+        def run(stand_ins: StandIns) -> Attempt:
+            attempt, _ = remote.try_answer(self.session, key, check, trial.cases, stand_ins)
+            if trial.secret:
+                return replace(attempt, global_data=())
+            self._note_local_trouble(part, attempt.failure)
+            return _blank_if_undefined(attempt)
+
+        exercises = self.judge.assignment.exercises
+        faulty = [name for name in trial.exercise.builds_on if name not in self.right]
+        try:
+            if not check.given:
+                return assess(trial, run, {name: exercises[name].reference for name in faulty})
+            attempt, given = remote.try_answer(self.session, key, check, None, {})
+        except Stopped as stopped:
+            return self._stopped(part, stopped)
+        if given and isinstance(given[0], str | int):
+            self.data_id = str(given[0])[:100]
+        return diagnose(replace(trial, given=given or ("",)), _blank_if_undefined(attempt))
+
+    def _stopped(self, part: Part, stopped: Stopped) -> Verdict:
+        if isinstance(stopped, OutOfTime):
+            self.doubts[part.grade_id] = "The notebook used up its total time before this question was checked."
+        return Verdict(Outcome.STOPPED, f"Your code {stopped}.")
+
+    def _note_whether_right(self, part: Part, check: Check) -> None:
+        (self.right.add if self.verdicts[part][check] else self.right.discard)(check.name)
+
+    def _note_local_trouble(self, part: Part, failure: Failure | None) -> None:
+        if failure and failure.kind in _LOCAL_TROUBLE and failed(failure).outcome is Outcome.ERROR:
+            reason = f"The code needs a package, file or permission that grading does not have ({failure})."
+            self.doubts.setdefault(part.grade_id, reason)
+
+    def _answer_run(self, part: Part) -> CellRun:
+        answer = self.judge.assignment.answer_to(part)
+        return self.runs.get(self.notebook.cell_of(answer), CellRun()) if answer else CellRun()
+
+    def _is_blank(self, part: Part) -> bool:
+        answer = self.judge.assignment.answer_to(part)
+        return answer is not None and self.notebook.cell_of(answer).is_untouched
+
+    def _question(self, part: Part) -> Question:
+        points, answer = part.points or 0.0, self.judge.assignment.answer_to(part)
+        answer_id, doubt = answer.grade_id if answer else "", self.notebook.doubts.get(part.grade_id, "")
+        if part.is_marked_by_hand:
+            if self._is_blank(part) and not doubt:
+                return Question(part.grade_id, points, True, 0.0, Verdict(Outcome.NOT_ATTEMPTED), answer_id)
+            return Question(part.grade_id, points, True, None, None, answer_id, doubt)
+        for failure in self._answer_run(part).failures:
+            self._note_local_trouble(part, failure)
+        verdict = min(
+            self.verdicts[part].values(), key=lambda each: each.credit, default=Verdict(Outcome.RIGHT, credit=1)
+        )
+        doubt = "" if verdict else self.doubts.get(part.grade_id, doubt)
+        return Question(part.grade_id, points, False, verdict.credit * points, verdict, answer_id, doubt)
+
+    def _shown(self, placed: Placed) -> ShownCell:
+        run = self.runs.get(placed, CellRun())
+        notes = [str(failure) for failure in run.failures if failure.kind != "NotImplementedError"]
+        notes += [f"Code in this cell {run.stopped}."] if run.stopped else []
+        outputs = [*run.outputs, *(("text/plain", f"{note}\n") for note in notes)]
+        cell, grade_id = placed.cell, placed.part.grade_id if placed.part else ""
+        return ShownCell(cell.kind, placed.role, grade_id, cell.source, outputs, cell.attachments)
+
+
+def _blank_if_undefined(attempt: Attempt) -> Attempt:
+    is_undefined = attempt.failure and attempt.failure.kind == "NameError" and not attempt.is_function
+    return Attempt([...]) if is_undefined else attempt

@@ -1,0 +1,148 @@
+"""Start and stop the processes that run students' code."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from autograder.errors import CourseError
+from autograder.grading.channel import Broken, Channel
+from autograder.grading.limits import Limits
+
+# macOS has fork, but its system libraries are not safe to use after one.
+CAN_FORK = sys.platform == "linux"
+_SERVER = [sys.executable, "-P", "-m", "autograder.grading.child.server"]
+# All that Python and matplotlib need to start. The rest of the instructor's environment stays behind.
+_PASSED_ON = ("HOME", "USERPROFILE", "SYSTEMROOT", "APPDATA", "LD_LIBRARY_PATH", "PYTHONPATH", "OPENBLAS_CORETYPE")
+_FIXED = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+
+
+@dataclass(frozen=True)
+class Child:
+    channel: Channel
+    #: Ends the process, and wakes anything that is waiting on its channel. Safe to call from any thread.
+    kill: Callable[[], None]
+
+
+class Launcher:
+    """Use it in a `with` block. The server loads in the background from then on, and ends with the block."""
+
+    def __init__(self, limits: Limits, *, confined: bool, private: Sequence[Path] = ()) -> None:
+        if confined and not CAN_FORK:
+            raise _cannot_confine("that needs Linux")
+        self.limits = limits
+        self._settings = {"confined": confined, "private": list(map(str, private)), "memory_mb": limits.memory_mb}
+        self._lock = threading.Lock()
+        self._children: set[Child] = set()
+        self._is_closed = False
+
+    def __enter__(self) -> "Launcher":
+        self._cleanup = ExitStack()
+        folder = tempfile.TemporaryDirectory(prefix="mlr-", ignore_cleanup_errors=True)
+        self.folder = Path(self._cleanup.enter_context(folder))
+        if CAN_FORK:
+            self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+            with theirs, (self.folder / "server.log").open("wb") as log:
+                streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log, "pass_fds": [theirs.fileno()]}
+                server = self._start({"control": theirs.fileno()}, self.folder, **streams)
+            self._cleanup.callback(self._stop_server, server)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.cancel()
+        self._cleanup.close()
+
+    def cancel(self) -> None:
+        """End every child, and start no more."""
+        self._is_closed = True
+        for child in list(self._children):
+            child.kill()
+
+    @contextmanager
+    def child(self, scratch: Path) -> Iterator[Child]:
+        with self._forked(scratch) if CAN_FORK else self._spawned(scratch) as child:
+            self._children.add(child)
+            try:
+                self.require_open()
+                try:
+                    greeting = child.channel.receive()
+                except Broken:
+                    raise CourseError("The process that runs submissions did not start. Try again.") from None
+                if "error" in greeting:
+                    raise _cannot_confine(greeting["error"])
+                yield child
+            finally:
+                self._children.discard(child)
+                child.kill()
+
+    def require_open(self) -> None:
+        """Once grading is interrupted, a child's death says nothing about the student's code."""
+        if self._is_closed:
+            raise CourseError("Grading was interrupted.")
+
+    @contextmanager
+    def _forked(self, scratch: Path) -> Iterator[Child]:
+        ours, theirs = socket.socketpair()
+        with ours, ours.makefile("rb") as reader, suppress(BrokenPipeError), ours.makefile("wb") as writer:
+            with theirs, self._lock:
+                if "error" in self._greeting:
+                    raise _cannot_confine(self._greeting["error"])
+                with suppress(OSError):  # a dead server is reported by the line after
+                    socket.send_fds(self._control, [json.dumps({"scratch": str(scratch)}).encode()], [theirs.fileno()])
+                pid = self._reply()["pid"]
+            is_alive = threading.Lock()
+
+            def kill() -> None:
+                if is_alive.acquire(blocking=False):
+                    with suppress(OSError):
+                        ours.shutdown(socket.SHUT_RDWR)
+                    with suppress(OSError):
+                        self._control.send(json.dumps({"stop": pid}).encode())
+
+            yield Child(Channel(reader, writer), kill)
+
+    @contextmanager
+    def _spawned(self, scratch: Path) -> Iterator[Child]:
+        streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        with suppress(BrokenPipeError), self._start({}, scratch, **streams) as process:
+            assert process.stdout and process.stdin
+            yield Child(Channel(process.stdout, process.stdin), process.kill)
+
+    def _start(self, settings: dict[str, Any], folder: Path, **streams: Any) -> subprocess.Popen[bytes]:
+        options = json.dumps(self._settings | settings | {"folder": str(self.folder)})
+        environment = {name: os.environ[name] for name in _PASSED_ON if name in os.environ} | _FIXED
+        # In its own session, so that Ctrl+C reaches only the grader and is never taken for a student's crash.
+        return subprocess.Popen([*_SERVER, options], cwd=folder, env=environment, start_new_session=True, **streams)
+
+    def _stop_server(self, server: subprocess.Popen[bytes]) -> None:
+        if "_greeting" not in vars(self):
+            server.kill()  # it has no children to end, and may still be loading
+        self._control.close()
+        server.wait()
+
+    @cached_property
+    def _greeting(self) -> dict[str, Any]:
+        return self._reply()
+
+    def _reply(self) -> dict[str, Any]:
+        try:
+            return dict(json.loads(self._control.recv(8192)))
+        except (OSError, ValueError):
+            last_words = (self.folder / "server.log").read_text(errors="replace").strip().rpartition("\n")[2]
+            raise CourseError(f"The process that runs submissions stopped. {last_words} Try again.") from None
+
+
+def _cannot_confine(cause: str) -> CourseError:
+    return CourseError(
+        f"Students' code cannot be confined here ({cause}), so none was run. Grade on Linux 5.13 or later, "
+        "or add --unconfined to let it run with your own access to files and the network."
+    )

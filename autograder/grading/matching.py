@@ -1,0 +1,86 @@
+"""Work out which cell of the problem set each submitted cell is: by id, then by content."""
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Sequence
+
+from autograder.grading.assignment import Assignment, Part, Role
+from autograder.grading.notebook import Cell, Unreadable
+
+_CHECKED = re.compile(r"""\bcheck\(\s*["'](\w+)["']""")
+_DEFINED = re.compile(r"^(?:def +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
+
+
+def squeezed(text: str) -> str:
+    """The text without the differences that editors and formatters make."""
+    return "".join(text.split()).replace("'", '"')
+
+
+def defined_names(code: str) -> set[str]:
+    return {function or value for function, value in _DEFINED.findall(code)}
+
+
+def identify(cells: Sequence[Cell], assignment: Assignment) -> list[Part | None]:
+    parts = assignment.parts
+    by_grade_id = {part.grade_id: part for part in parts if part.grade_id}
+    by_id = {part.handout.id: part for part in parts if part.handout.id}
+    by_text = _unique([(squeezed(part.handout.source), part) for part in parts])
+    labels = [by_grade_id.get(c.grade_id) or by_id.get(c.id) or by_text.get(squeezed(c.source)) for c in cells]
+
+    # Some editors renumber cells, so an id alone does not outweigh text that is exactly another cell's.
+    labels = [by_text.get(squeezed(cell.source), label) for cell, label in zip(cells, labels, strict=True)]
+    for part in parts:
+        if part not in labels:
+            candidates = [i for i, cell in enumerate(cells) if labels[i] is None and _resembles(cell, part)]
+            if candidates:
+                labels[candidates[0]] = part
+    return labels
+
+
+def in_order(positions: Sequence[int]) -> set[int]:
+    """The indices of a longest increasing subsequence: the cells that have not been moved."""
+    tails: list[int] = []
+    previous: dict[int, int | None] = {}
+    for i, position in enumerate(positions):
+        length = bisect_left(tails, position, key=positions.__getitem__)
+        previous[i] = tails[length - 1] if length else None
+        tails[length : length + 1] = [i]
+    kept, last = set(), tails[-1] if tails else None
+    while last is not None:
+        kept.add(last)
+        last = previous[last]
+    return kept
+
+
+def is_from_handout(cells: Sequence[Cell], labels: Sequence[Part | None], assignment: Assignment) -> bool:
+    """False for a notebook that only defines the right names. Raises Unreadable if it is something else altogether."""
+    code = "\n".join(cell.source for cell in cells if cell.kind == "code")
+    asked = {check.name for part in assignment.parts for check in part.checks}
+    checked = set(_CHECKED.findall(code))
+    tests = {part for part in labels if part and part.role is Role.TEST}
+    answers = {
+        part for part, cell in zip(labels, cells, strict=True) if part and cell.grade_id and part.role is Role.ANSWER
+    }
+    own = max(len(checked & asked), len(tests), len(answers))
+    if len(checked - asked) > own or not (own or any(part and part.role is Role.ANSWER for part in labels)):
+        title = next((cell.source.strip().split("\n")[0] for cell in cells if cell.kind == "markdown"), "")
+        begins = f' It begins "{title.lstrip("# ")[:60]}".' if title else ""
+        raise Unreadable(f"The notebook is not {assignment.name}.{begins} Hand in the right one.")
+    return own > 0
+
+
+def _unique(pairs: list[tuple[str, Part]]) -> dict[str, Part]:
+    counts = Counter(text for text, _ in pairs)
+    return {text: part for text, part in pairs if text and counts[text] == 1 and part.role is not Role.ANSWER}
+
+
+def _resembles(cell: Cell, part: Part) -> bool:
+    if cell.kind != part.handout.kind:
+        return False
+    if part.role is Role.ANSWER:
+        return cell.kind == "code" and bool(defined_names(part.handout.source) & defined_names(cell.source))
+    if part.checks:
+        return part.checks[0].name in _CHECKED.findall(cell.source)
+    first_line = squeezed(part.handout.source.strip().split("\n")[0])
+    return len(first_line) > 8 and squeezed(cell.source.strip().split("\n")[0]) == first_line

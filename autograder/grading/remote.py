@@ -1,0 +1,142 @@
+"""Ask a student's process to do things, and turn its replies, which may be anything at all, into typed values."""
+
+import json
+import secrets
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from autograder.checking.attempt import LIBRARIES, Attempt, Failure, StandIns
+from autograder.checking.exercise import Case
+from autograder.checking.plain import from_plain, to_plain
+from autograder.grading import limits
+from autograder.grading.assignment import Check
+from autograder.grading.notebook import checked_image
+from autograder.grading.session import Message, OutOfTime, Session, Stopped
+
+_OUT_OF_MEMORY = "used too much memory, so it was stopped"
+
+
+@dataclass
+class CellRun:
+    #: (media type, content), for plain text and PNG pictures only.
+    outputs: list[tuple[str, str]] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    stopped: Stopped | None = None
+
+
+def run_cell(session: Session, source: str) -> CellRun:
+    """Run a cell. If one statement hangs or crashes, run the cell again without it."""
+    run = CellRun()
+    skipped: list[int] = []
+    current = [-1]
+
+    def follow(message: Message) -> None:
+        current[0] = number if isinstance(number := message.get("statement"), int) else -1
+
+    while True:
+        current[0] = -1
+        request = {"do": "run", "source": source, "skipped": list(skipped)}
+        try:
+            reply = session.do(request, follow)
+            with _distrusting(session):
+                failures = [_failure(each) for each in reply["failures"][:20]]
+                _require_memory(session, failures)
+                run.outputs, run.failures = _outputs(reply["outputs"]), failures
+            session.keep(request)
+            return run
+        except Stopped as stopped:
+            run.stopped = stopped if isinstance(stopped, OutOfTime) else run.stopped or stopped
+            if isinstance(stopped, OutOfTime) or current[0] in (-1, *skipped):
+                return run
+            skipped.append(current[0])
+
+
+def remember(session: Session, key: str) -> None:
+    request = {"do": "remember", "key": key}
+    session.keep(request)
+    with suppress(Stopped):  # the checks that need it will say so
+        session.do(request)
+
+
+def try_answer(
+    session: Session, key: str, check: Check, cases: Sequence[Case] | None, stand_ins: StandIns
+) -> tuple[Attempt, Case]:
+    """The attempt, and the values of the check's further arguments."""
+    used = set()
+
+    def stand_in(message: Message) -> Message:
+        try:
+            function = stand_ins[message["stand_in"]]
+            used.add(message["stand_in"])
+            if len(json.dumps(message)) > limits.STAND_IN_BYTES:
+                raise ValueError("these arguments are too large for the stand-in")
+            return {"value": to_plain(function(*from_plain(message["args"]), **from_plain(message["kwargs"])))}
+        except Exception as error:
+            return {"error": str(error)}
+
+    request = {"do": "answer", "key": key, "answer": check.answer, "given": check.given}
+    reply = session.do(request | {"cases": to_plain(cases), "stand_ins": list(stand_ins)}, stand_in)
+    with _distrusting(session):
+        failure = _failure(reply["failure"]) if reply["failure"] else None
+        _require_memory(session, [failure] if failure else [])
+        answers = [from_plain(answer) for answer in reply["answers"]]
+        is_function = bool(reply["is_function"]) and cases is not None
+        if not failure and len(answers) != (len(cases) if is_function and cases else 1):
+            raise ValueError("not one answer for each case")
+        attempt = Attempt(
+            answers,
+            failure,
+            is_function=is_function,
+            printed=bool(reply["printed"]),
+            library=reply["library"] if reply["library"] in LIBRARIES.values() else "",
+            global_data=[name[:60] for name in reply["global_data"][:5] if name.isidentifier()],
+            stand_ins_used=sorted(used),
+        )
+        given = tuple(from_plain(each) for each in reply["given"])
+        if len(given) != len(check.given) and not failure:
+            raise ValueError("not one value for each argument")
+        return attempt, given
+
+
+def run_assertions(session: Session, tools: str, code: str, asked_for: Collection[str]) -> tuple[str, Any]:
+    """The name of the exception that the instructor's code raised, or "" and the value of its last line."""
+    token = secrets.token_hex(16)
+    request = {"do": "test", "tools": tools, "code": code, "asked_for": sorted(asked_for), "token": token}
+    reply = session.do(request)
+    session.keep(request)
+    if reply.get("token") != token:
+        return str(reply.get("failure") or "Exception"), None
+    return "", reply.get("value")
+
+
+@contextmanager
+def _distrusting(session: Session) -> Iterator[None]:
+    try:
+        yield
+    except Stopped:
+        raise
+    except Exception:
+        session.close()
+        raise Stopped("interfered with the grader's messages") from None
+
+
+def _require_memory(session: Session, failures: Sequence[Failure]) -> None:
+    if any("MemoryError" in failure.kind for failure in failures):
+        session.close()  # it may still hold all that memory
+        raise Stopped(_OUT_OF_MEMORY)
+
+
+def _failure(raw: Message) -> Failure:
+    return Failure(str(raw["kind"])[:80], str(raw["message"])[:500], int(raw["line_number"]), str(raw["line"])[:200])
+
+
+def _outputs(raw: list[Any]) -> list[tuple[str, str]]:
+    outputs = []
+    for media_type, content in raw[:200]:
+        if media_type == "text/plain":
+            outputs.append(("text/plain", str(content)[: limits.CELL_TEXT + 100]))
+        elif image := checked_image("image/png", content):
+            outputs.append(("image/png", image))
+    return outputs

@@ -1,0 +1,199 @@
+"""Rebuild a submission into the notebook that its student meant, and list what that took.
+
+The student's own cells are all kept, in their order. The instructor's cells are restored, each exactly once.
+"""
+
+import ast
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from autograder.grading.assignment import Assignment, Part, Role
+from autograder.grading.matching import identify, in_order, is_from_handout, squeezed
+from autograder.grading.notebook import Cell, read_cells
+
+
+@dataclass(frozen=True, eq=False)
+class Placed:
+    """A cell of the repaired notebook. `part` is None if the student added it."""
+
+    cell: Cell
+    part: Part | None = None
+
+    @property
+    def role(self) -> Role:
+        return self.part.role if self.part else Role.ADDED
+
+    @property
+    def is_untouched(self) -> bool:
+        if self.part is None or self.cell.attachments:
+            return False
+        return squeezed(self.cell.source) in ("", squeezed(self.part.handout.source))
+
+
+@dataclass
+class Repaired:
+    cells: list[Placed]
+    repairs: list[str] = field(default_factory=list)
+    #: Questions that a person should look at if they lose marks, with the reason.
+    doubts: dict[str, str] = field(default_factory=dict)
+
+    def cell_of(self, part: Part) -> Placed:
+        return next(placed for placed in self.cells if placed.part is part)
+
+
+def repair(data: bytes, assignment: Assignment) -> Repaired:
+    cells = read_cells(data)
+    labels = identify(cells, assignment)
+    from_handout = is_from_handout(cells, labels, assignment)
+    notebook = Repaired(
+        [Placed(*pair) for pair in zip(cells, labels, strict=True) if pair[1] or pair[0].source.strip()]
+    )
+    if any(each.part and each.part.grade_id and not each.cell.grade_id for each in notebook.cells):
+        notebook.repairs.append("Some cells had lost their grading labels, and were recognised by id or content.")
+    for step in (_restore_kinds, _resolve_copies, _restore_edited, _restore_order, _gather_answers):
+        step(notebook, assignment)
+    if not from_handout:
+        reason = "The notebook was not made from the handout, so an answer may be under another name."
+        notebook.doubts |= {question.grade_id: reason for question in assignment.questions}
+    return notebook
+
+
+def _restore_kinds(notebook: Repaired, _: Assignment) -> None:
+    for i, placed in enumerate(notebook.cells):
+        part = placed.part
+        if part is None or placed.cell.kind == part.handout.kind:
+            continue
+        if part.handout.kind == "code" and not _is_python(placed.cell.source):
+            notebook.cells[i] = Placed(placed.cell)  # the cell was reused for a note
+        elif part.handout.kind == "markdown" and part.role is not Role.ANSWER and not placed.is_untouched:
+            notebook.cells[i] = Placed(placed.cell)  # or for code
+        else:
+            notebook.cells[i] = Placed(replace(placed.cell, kind=part.handout.kind), part)
+            notebook.repairs.append(f"{_name(part)} had been changed to another cell type, and was changed back.")
+
+
+def _resolve_copies(notebook: Repaired, assignment: Assignment) -> None:
+    """Copying or splitting a cell copies its label. One copy keeps it, and any that differ count as added cells."""
+    for part in assignment.parts:
+        copies = [placed for placed in notebook.cells if placed.part is part]
+        if len(copies) < 2:
+            continue
+        if part.role is Role.ANSWER:
+            keeper = ([copy for copy in copies if not copy.is_untouched] or copies)[0]
+        else:
+            originals = [copy for copy in copies if copy.is_untouched] or copies
+            keeper = originals[-1 if part.role is Role.TEST else 0]
+        spare = {copy for copy in copies if copy.is_untouched or copy.cell.source == keeper.cell.source} - {keeper}
+        notebook.cells = [
+            Placed(placed.cell) if placed.part is part and placed is not keeper else placed
+            for placed in notebook.cells
+            if placed not in spare
+        ]
+        kept = "Copies that differ were kept, in their order." if len(spare) < len(copies) - 1 else "One was kept."
+        notebook.repairs.append(f"{_name(part)} appeared {len(copies)} times. {kept}")
+
+
+def _restore_edited(notebook: Repaired, _: Assignment) -> None:
+    """Students put real work into the instructor's cells, so what they wrote there is kept beside the original."""
+    cells = []
+    for placed in notebook.cells:
+        part = placed.part
+        if part is None or part.role is Role.ANSWER or (part.role is Role.GIVEN and part.handout.kind == "code"):
+            cells.append(placed)
+            continue
+        original, extra = Placed(part.handout, part), _beyond_handout(placed.cell, part)
+        if squeezed(placed.cell.source) != squeezed(part.handout.source) and part.handout.kind == "code":
+            notebook.repairs.append(f"{_name(part)} differed from the instructor's version, and was restored.")
+        cells += [*extra, original] if part.role is Role.TEST else [original, *extra]
+    notebook.cells = cells
+
+
+def _beyond_handout(cell: Cell, part: Part) -> list[Placed]:
+    known = {squeezed(line) for line in part.handout.source.split("\n")} | {""}
+    new_lines = [line for line in cell.source.split("\n") if squeezed(line) not in known]
+    if not new_lines or squeezed(cell.source) == squeezed(part.handout.source):
+        return []
+    return [Placed(cell if cell.kind == "code" else replace(cell, source="\n".join(new_lines)))]
+
+
+def _restore_order(notebook: Repaired, assignment: Assignment) -> None:
+    """Put back the cells that were deleted, and the instructor's cells that were moved."""
+    position = {part: i for i, part in enumerate(assignment.parts)}
+    labelled = [(placed, placed.part) for placed in notebook.cells if placed.part]
+    anchors = {labelled[i][1] for i in in_order([position[part] for _, part in labelled])}
+    present = {part for _, part in labelled}
+    for part in assignment.parts:
+        if part in anchors or (part in present and part.role in (Role.ANSWER, Role.GIVEN)):
+            continue
+        cells = [placed for placed in notebook.cells if placed.part is not part]
+        fixed = [(i, position[placed.part]) for i, placed in enumerate(cells) if placed.part in anchors]
+        if part.role in (Role.TEST, Role.ANSWER):  # after any cells that the student added here
+            index = min((i for i, at in fixed if at > position[part]), default=len(cells))
+        else:
+            index = max((i + 1 for i, at in fixed if at < position[part]), default=0)
+        notebook.cells = [*cells[:index], Placed(part.handout, part), *cells[index:]]
+        anchors.add(part)
+        if part in present:
+            notebook.repairs.append(f"{_name(part)} had been moved, and was put back.")
+        elif part.grade_id and part.role is not Role.ANSWER:
+            notebook.repairs.append(f"{_name(part)} was missing, and was restored.")
+
+    for test in assignment.questions:
+        if test.role is Role.TEST and (answer := assignment.answer_to(test)):
+            test_at, answer_at = (notebook.cells.index(notebook.cell_of(part)) for part in (test, answer))
+            if test_at < answer_at:
+                notebook.cells.insert(answer_at, notebook.cells.pop(test_at))
+                notebook.repairs.append(f"{_name(test)} came before its answer, and was moved after it.")
+
+
+def _gather_answers(notebook: Repaired, assignment: Assignment) -> None:
+    """An answer is often written in a new cell, next to the one that was meant for it."""
+    for part in assignment.parts:
+        if part.role is not Role.ANSWER or not part.is_marked_by_hand:
+            continue
+        placed = notebook.cell_of(part)
+        beside = [each for each in _added_beside(notebook, placed) if each.cell.kind == part.handout.kind]
+        if part.handout.kind == "code":
+            beside = beside[-1:] if placed.is_untouched else []  # joining code could change what it does
+        if not beside:
+            continue
+        pieces = [each for each in notebook.cells if each in beside or (each is placed and not each.is_untouched)]
+        joined = Cell(
+            part.handout.kind,
+            "\n\n".join(each.cell.source for each in pieces),
+            attachments={name: image for each in pieces for name, image in each.cell.attachments.items()},
+        )
+        notebook.cells[notebook.cells.index(pieces[0])] = Placed(joined, part)
+        notebook.cells = [each for each in notebook.cells if each not in pieces and each is not placed]
+        notebook.repairs.append(f"{_name(part)} was found by its position under the question.")
+
+    for part in assignment.questions:
+        placed = notebook.cell_of(part)
+        if part.role is Role.ANSWER and placed.is_untouched:
+            strays = [each for each in notebook.cells if each.part is None and each.cell.kind == part.handout.kind]
+            if strays or _added_beside(notebook, placed):
+                notebook.doubts[part.grade_id] = "The answer cell is blank, but an added cell may hold the answer."
+
+
+def _added_beside(notebook: Repaired, placed: Placed) -> Sequence[Placed]:
+    cells = notebook.cells
+    start = end = cells.index(placed)
+    while start > 0 and cells[start - 1].part is None:
+        start -= 1
+    while end + 1 < len(cells) and cells[end + 1].part is None:
+        end += 1
+    return [each for each in cells[start : end + 1] if each is not placed]
+
+
+def _is_python(text: str) -> bool:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return bool(ast.parse(text).body)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+
+
+def _name(part: Part) -> str:
+    nouns = {Role.ANSWER: "answer", Role.TEST: "test"}
+    return f"The {nouns.get(part.role, 'cell')} `{part.grade_id}`" if part.grade_id else "A cell of the handout"

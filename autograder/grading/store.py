@@ -1,0 +1,61 @@
+"""What is kept of each graded submission, in the course's `.mlr` folder."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from autograder.course import Course
+from autograder.files import write_whole
+from autograder.grading.result import Result
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """The facts of one submission, apart from its result."""
+
+    student: str
+    #: The graded file's path in the download.
+    file: str
+    #: Covers all that can change the result. While it is the same, the submission is not run again.
+    fingerprint: str
+
+
+@dataclass(frozen=True)
+class Store:
+    course: Course
+    name: str
+
+    @property
+    def _folder(self) -> Path:
+        return self.course.records / "results" / self.name
+
+    def students(self) -> list[str]:
+        return sorted(path.stem for path in self._folder.glob("*.jsonl"))
+
+    def receipt(self, student: str) -> Receipt | None:
+        if not self._path(student).exists():
+            return None
+        with self._path(student).open(encoding="utf-8") as lines:
+            return Receipt(**json.loads(lines.readline())["receipt"])
+
+    def result(self, student: str) -> Result:
+        return Result.from_json(self._path(student).read_text(encoding="utf-8").partition("\n")[2])
+
+    def save(self, receipt: Receipt, result: Result) -> None:
+        """Two lines of JSON, so that the receipt can be read without the figures."""
+        header = json.dumps({"format": FORMAT, "receipt": asdict(receipt)})
+        write_whole(self._path(receipt.student), f"{header}\n{result.to_json()}\n")
+
+    def keep_file(self, student: str, data: bytes) -> None:
+        """Put the submission where nbgrader expects it. A different file that was there moves to `.mlr/earlier`."""
+        path = self.course.submitted(self.name, student)
+        if path.is_file() and (earlier := path.read_bytes()) != data:
+            name = f"{hashlib.sha256(earlier).hexdigest()[:12]}.ipynb"
+            write_whole(self.course.records / "earlier" / self.name / student / name, earlier)
+        write_whole(path, data)
+
+    def _path(self, student: str) -> Path:
+        return self._folder / f"{student}.jsonl"

@@ -1,0 +1,84 @@
+"""What a student handed in, and which of their files to grade."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from autograder.grading import limits
+from autograder.grading.assignment import Assignment, Role
+from autograder.grading.notebook import Unreadable
+from autograder.grading.repair import Repaired, repair
+
+
+@dataclass(frozen=True)
+class File:
+    #: Where it is in the download, with / between folders.
+    path: str
+    #: Returns at most one byte past the limit on a notebook's size. Raises Unreadable if it cannot be read.
+    read: Callable[[], bytes]
+
+    @property
+    def name(self) -> str:
+        return PurePosixPath(self.path).name
+
+    @property
+    def looks_like_notebook(self) -> bool:
+        """Browsers and mail programs add endings such as .txt and .json."""
+        return ".ipynb" in self.name.lower() or self.name.lower().endswith(".json")
+
+
+@dataclass(frozen=True)
+class Submission:
+    #: Safe to use as a folder's name.
+    student: str
+    files: Sequence[File]
+
+
+@dataclass(frozen=True)
+class Choice:
+    file: File
+    data: bytes
+    #: The repaired notebook, or why there is none.
+    notebook: Repaired | Unreadable
+
+
+def choose(submission: Submission, assignment: Assignment) -> Choice:
+    """The student's notebook for this problem set. Among several that differ, the fullest, with a doubt noted."""
+    candidates = [file for file in submission.files if file.looks_like_notebook] or list(submission.files)
+    candidates.sort(key=lambda file: (file.name != f"{assignment.name}.ipynb", file.path))
+    if len(candidates) > limits.NOTEBOOKS_PER_STUDENT:
+        problem = f"There are over {limits.NOTEBOOKS_PER_STUDENT} files. Hand in only the notebook."
+        return Choice(candidates[0], b"", Unreadable(problem))
+
+    best, versions, damaged = _read(candidates[0], assignment), {}, []
+    for file in candidates:
+        choice = best if file is candidates[0] else _read(file, assignment)
+        if isinstance(choice.notebook, Unreadable):
+            damaged += [file.name] * (assignment.name in file.name.lower())
+            continue
+        if work := _work(choice.notebook):
+            versions[hash(work)] = file.name
+        if isinstance(best.notebook, Unreadable) or len(work) > len(_work(best.notebook)):
+            best = choice
+    if isinstance(best.notebook, Repaired) and (len(versions) > 1 or damaged):
+        names = ", ".join(sorted({*versions.values(), *damaged, best.file.name}))
+        doubt = (
+            f"Several versions were handed in ({names}). The fullest that could be read, {best.file.name}, was graded."
+        )
+        best.notebook.repairs.append(doubt)
+        best.notebook.doubts |= {question.grade_id: doubt for question in assignment.questions}
+    return best
+
+
+def _read(file: File, assignment: Assignment) -> Choice:
+    data = b""
+    try:
+        data = file.read()
+        return Choice(file, data, repair(data, assignment))
+    except Unreadable as problem:
+        return Choice(file, data, problem)
+
+
+def _work(notebook: Repaired) -> tuple[str, ...]:
+    written = (each for each in notebook.cells if each.role in (Role.ANSWER, Role.ADDED) and not each.is_untouched)
+    return tuple(each.cell.source for each in written)

@@ -1,0 +1,37 @@
+"""Run Jupyter's and nbgrader's own commands from this environment, whether or not it is activated."""
+
+import os
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+from autograder.errors import CourseError
+
+
+def environment() -> dict[str, str]:
+    """nbgrader looks for `alembic` on the PATH, and Jupyter must prefer our kernel to another called python3."""
+    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)])
+    return os.environ | {"PATH": path, "JUPYTER_PREFER_ENV_PATH": "1"}
+
+
+def nbgrader(folder: Path, *arguments: str) -> None:
+    command = [sys.executable, "-P", "-m", "nbgrader", *arguments]
+    run = subprocess.run(command, cwd=folder, env=environment(), capture_output=True, text=True, errors="replace")
+    if run.returncode:
+        lines = [line.strip() for line in run.stderr.splitlines() if line.strip()]
+        cause = next((line for line in reversed(lines) if "Error: " in line or "Exception: " in line), lines[-1])
+        raise CourseError(f"nbgrader {arguments[0]} failed: {cause}")
+
+
+def open_lab(folder: Path, page: str, *options: str) -> int:
+    """Serve `folder` to this computer only, open `page` in the browser, and return when the user stops the server."""
+    command = [sys.executable, "-P", "-m", "jupyterlab", "--ip=127.0.0.1", f"--LabApp.default_url={page}", *options]
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        command.append("--allow-root")
+    with subprocess.Popen(command, cwd=folder, env=environment()) as server:
+        while True:
+            try:
+                return server.wait()
+            except KeyboardInterrupt:
+                continue  # Jupyter gets Ctrl+C too, and asks whether to shut down

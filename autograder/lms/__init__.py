@@ -1,0 +1,1 @@
+"""Submissions in from a download, and grades out again."""

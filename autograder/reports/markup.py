@@ -1,0 +1,59 @@
+"""Markdown with maths, as HTML that needs no script or network and in which nothing that a student wrote is active."""
+
+import html
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from latex2mathml.converter import convert_to_element
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+_LONGEST_FORMULA = 2_000
+_LONGEST_MARKDOWN = 50_000
+_MATHML_ATTRIBUTES = {"display", "mathvariant", "stretchy", "fence", "form", "accent", "columnalign", "linethickness"}
+
+
+def markdown(text: str, pictures: Mapping[str, Mapping[str, str]] | None = None) -> Markup:
+    """Raw HTML and links stay text. The only pictures shown are those pasted into the cell."""
+    if len(text) > _LONGEST_MARKDOWN:
+        return Markup("<pre>{}</pre>").format(text)
+    return Markup(_PARSER.render(text, {"pictures": pictures}) if pictures else _without_pictures(text))
+
+
+@lru_cache(maxsize=256)  # the questions are the same on every student's page
+def _without_pictures(text: str) -> str:
+    return str(_PARSER.render(text))
+
+
+def _maths(latex: str, options: dict[str, Any]) -> str:
+    try:
+        if len(latex) > _LONGEST_FORMULA or "command" in latex or r"\def" in latex:  # macros can expand without end
+            raise ValueError
+        return _serialised(convert_to_element(latex, display="block" if options["display_mode"] else "inline"))
+    except Exception:  # latex2mathml has a dozen unrelated errors for bad LaTeX
+        return f"<code>{html.escape(latex)}</code>"
+
+
+def _serialised(element: Element) -> str:
+    kept = {name: value for name, value in element.attrib.items() if name in _MATHML_ATTRIBUTES}
+    attributes = "".join(f' {name}="{html.escape(value)}"' for name, value in kept.items())
+    content = html.escape(html.unescape(element.text or "")) + "".join(map(_serialised, element))
+    return f"<{element.tag}{attributes}>{content}</{element.tag}>"
+
+
+def _picture(_: Any, tokens: Any, index: int, __: Any, env: dict[str, Any]) -> str:
+    token = tokens[index]
+    name = _PARSER.normalizeLinkText(token.attrs["src"]).removeprefix("attachment:")
+    for media_type, data in env.get("pictures", {}).get(name, {}).items():
+        return f'<img src="data:{media_type};base64,{data}" alt="{html.escape(token.content)}">'
+    return html.escape(f"[picture: {token.content}]")
+
+
+_PARSER = MarkdownIt("commonmark", {"html": False}).enable("table")
+_PARSER.use(dollarmath_plugin, renderer=_maths, allow_labels=False, double_inline=True)
+_PARSER.add_render_rule("image", _picture)
+_PARSER.add_render_rule("link_open", lambda *_: "")
+_PARSER.add_render_rule("link_close", lambda *_: "")

@@ -1,0 +1,33 @@
+"""Fill the page templates. Every value is escaped unless it is Markup."""
+
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from autograder.checking.display import prose, verdict_card
+from autograder.reports.markup import markdown
+
+
+def number(value: float | None) -> str:
+    return "" if value is None else f"{round(value, 4):g}"
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("autograder.reports"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_TEMPLATES.filters |= {
+    "markdown": markdown,
+    "number": number,
+    "prose": lambda text: Markup(prose(text)),
+    "card": lambda question: Markup(verdict_card(question.grade_id, question.verdict).html()),
+}
+
+
+def page(template: str, **values: Any) -> str:
+    return _TEMPLATES.get_template(template).render(values)

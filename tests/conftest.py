@@ -1,0 +1,17 @@
+import pytest
+
+from autograder.course import Course
+from tests.helpers import copy_course, mlr
+
+
+@pytest.fixture(scope="session")
+def new_course(tmp_path_factory):
+    """A course straight from `mlr init`. Copy it before changing it."""
+    folder = tmp_path_factory.mktemp("new") / "course"
+    mlr("init", folder)
+    return Course(folder)
+
+
+@pytest.fixture
+def course(new_course, tmp_path):
+    return copy_course(new_course, tmp_path / "course")

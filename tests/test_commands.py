@@ -1,0 +1,96 @@
+"""The `mlr` command, run as a user runs it."""
+
+import json
+import shutil
+
+import pytest
+
+from autograder import materials
+from autograder.course import Course
+from autograder.demo import completed
+from tests.helpers import feedback, grades, hand_in, mlr, snapshot
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    mlr("demo", cwd=folder)
+    return Course(folder / "mlr-demo")
+
+
+def test_demo_grades_its_class(demo):
+    rows = grades(demo)
+    assert list(rows["sample-right"])[:6] == ["student", "status", "auto_score", "auto_max", "score", "max_score"]
+    assert rows["sample-right"]["auto_score"] == rows["sample-right"]["auto_max"] == "18"
+    assert (rows["sample-right"]["status"], rows["sample-right"]["score"]) == ("needs_marking", "")
+    assert (rows["sample-blank"]["status"], rows["sample-blank"]["score"]) == ("graded", "0")
+    assert (rows["sample-cut-short"]["status"], rows["sample-cut-short"]["auto_score"]) == ("unreadable", "")
+    assert rows["sample-residual-sign"]["residuals"] == "1"
+
+
+@pytest.mark.parametrize(
+    ("student", "phrase"),
+    [
+        ("no-intercept", "no column of ones"),
+        ("elementwise-inverse", "reciprocal of each entry"),
+        ("one-at-a-time", "one simple regression for each column"),
+        ("residual-sign", "wrong sign"),
+        ("broadcasting", "n × n table"),
+        ("prints-answer", "prints its answer"),
+        ("uses-library", "hands the work to mlrlib"),
+        ("blank", "Not attempted"),
+    ],
+)
+def test_demo_feedback_names_each_mistake(demo, student, phrase):
+    assert phrase in feedback(demo, f"sample-{student}")
+    assert phrase not in feedback(demo, "sample-right")
+
+
+def test_feedback_shows_no_solution_or_hidden_test(demo):
+    page = feedback(demo, "sample-blank")
+    assert not [secret for secret in ("hidden=True", "linalg", "Model answer", demo.secret()) if secret in page]
+
+
+def test_study_lays_out_the_course_and_keeps_edits(tmp_path):
+    mlr("study", tmp_path, "--no-launch")
+    assert len(list(tmp_path.glob("*/*.ipynb"))) == len(materials.lectures()) + len(materials.problem_sets())
+    ps1 = tmp_path / "assignments" / "ps1.ipynb"
+    assert "YOUR CODE HERE" in ps1.read_text(encoding="utf-8")
+    assert "linalg" not in ps1.read_text(encoding="utf-8")
+    ps1.write_text("my work")
+    shutil.rmtree(tmp_path / "lectures")
+    mlr("study", tmp_path, "--no-launch")
+    assert ps1.read_text() == "my work"
+    assert (tmp_path / "lectures" / "02-least-squares.ipynb").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["grade", "ps1", "nowhere.zip"], "no file or folder nowhere.zip"),
+        (["grade", "ps9"], "Choose from: ps1"),
+        (["grade", "ps1", "essay.pdf"], "not a notebook"),
+        (["grade", "ps1", "essay.ipynb"], "is a PDF"),
+        (["grade", "ps1"], "no ps1 submissions"),
+        (["grade", "ps1", "--course", "source"], "not a course"),
+        (["init", "."], "not an empty folder"),
+        (["demo", "."], "not an empty folder"),
+        (["study", "essay.pdf"], "is a file"),
+    ],
+)
+def test_a_bad_argument_gives_one_line_and_changes_nothing(course, arguments, cause):
+    for name in ("essay.pdf", "essay.ipynb"):
+        (course.root / name).write_bytes(b"%PDF-1.7")
+    before = snapshot(course.root)
+    (line,) = mlr(*arguments, cwd=course.root, ok=False).stderr.splitlines()
+    assert cause in line
+    assert snapshot(course.root) == before
+
+
+def test_a_zip_of_folders_is_graded_and_the_files_kept_unchanged(course, tmp_path):
+    notebook = completed(course, "ps1")
+    hand_in(tmp_path / "week" / "class", s1=notebook)
+    hand_in(tmp_path / "week" / "class" / "s2", my_homework=notebook)
+    mlr("grade", "ps1", shutil.make_archive(tmp_path / "week", "zip", tmp_path / "week"), "--course", course.root)
+    assert {student: row["auto_score"] for student, row in grades(course).items()} == {"s1": "18", "s2": "18"}
+    assert course.submitted("ps1", "s2").read_text() == json.dumps(notebook)

@@ -1,0 +1,52 @@
+"""The course works under stock nbgrader, which gives honest work the same scores as `mlr grade`."""
+
+import json
+import subprocess
+import sys
+
+import nbformat
+
+from autograder import jupyter
+from autograder.demo import MISTAKES, completed
+from tests.helpers import auto_scores, cell, copy_course, feedback, hand_in, mlr
+
+
+def test_both_graders_agree(course, tmp_path):
+    source = json.loads(course.source("ps1").read_bytes())
+    cell(source, "residuals")["metadata"]["nbgrader"]["points"] = (
+        5  # partial credit must follow the instructor's points
+    )
+    course.source("ps1").write_text(json.dumps(source))
+    jupyter.nbgrader(course.root, "generate_assignment", "ps1", "--force")
+    noisy = {"hat_matrix-answer": "np.log(0)\nreturn X @ np.linalg.pinv(X)"}
+    students = {
+        "right": completed(course, "ps1", noisy),
+        "blank": json.loads(course.release("ps1").read_bytes()),
+        "slips": completed(course, "ps1", MISTAKES["elementwise-inverse"] | MISTAKES["prints-answer"]),
+    }
+    for student, notebook in students.items():
+        hand_in(course.submitted("ps1", student).parent, ps1=notebook)
+    ours = copy_course(course, tmp_path / "ours")
+
+    jupyter.nbgrader(course.root, "autograde", "ps1")
+    jupyter.nbgrader(course.root, "generate_feedback", "ps1")
+    mlr("grade", "ps1", "--course", ours.root)
+
+    for student in students:
+        assert auto_scores(ours, student) == auto_scores(course, student)
+        nbformat.validate(nbformat.read(ours.autograded("ps1", student), as_version=4))
+    assert sum(filter(None, auto_scores(course, "right").values())) == 21
+    assert set(auto_scores(course, "blank").values()) == {0}
+    assert auto_scores(course, "slips")["residuals"] == 2.5
+    assert "reciprocal of each entry" in feedback(course, "slips")
+
+    jupyter.nbgrader(ours.root, "generate_feedback", "ps1", "--force")  # stock nbgrader reads what we recorded
+    assert "reciprocal of each entry" in feedback(ours, "slips")
+
+
+def test_validate_passes_the_solutions_and_fails_the_blank(course):
+    command = [sys.executable, "-m", "nbgrader", "validate", course.source("ps1"), course.release("ps1")]
+    run = subprocess.run(command, cwd=course.root, env=jupyter.environment(), capture_output=True, text=True)
+    solutions, _, blank = run.stdout.partition("VALIDATION FAILED")
+    assert "Success!" in solutions
+    assert "Not attempted" in blank
