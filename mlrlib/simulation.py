@@ -25,7 +25,7 @@ ERROR_LAWS: dict[str, ErrorLaw] = {
     "heavy-tailed": lambda rng, shape: rng.standard_t(3, shape) / np.sqrt(3),
 }
 MAX_ESTIMATES = 10**8
-_DRAWS_PER_BLOCK = 32_768
+_DRAWS_PER_BLOCK = 65_536
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,7 +1,7 @@
 """Least squares by QR (lecture 3). All of the library's numerical care is here.
 
-With X = QR, the normal equations XᵀXβ̂ = XᵀY become Rβ̂ = QᵀY, and (XᵀX)⁻¹ = R⁻¹R⁻ᵀ. We never form XᵀX, which would
-square the condition number. Where rounding could still show, the answer is refined with higher-precision products.
+With X = QR, the normal equations XᵀXβ̂ = XᵀY become Rβ̂ = QᵀY, and (XᵀX)⁻¹ = R⁻¹R⁻ᵀ. Solving with XᵀX itself
+would square the condition number. Where rounding could still show, the answer is refined in higher precision.
 """
 
 from collections.abc import Sequence
@@ -13,6 +13,7 @@ from scipy.linalg import lapack
 from mlrlib import accurate
 from mlrlib.arrays import Array, row_blocks, row_sums_of_squares
 from mlrlib.errors import CollinearityError
+from mlrlib.qr import triangularise
 
 _EPSILON = float(np.finfo(float).eps)
 # With columns of length 1, exactly collinear designs have a condition number above 1e13, and NIST's hardest has 5e9.
@@ -74,7 +75,7 @@ class Solution:
 def solve(X: Array, y: Array, names: Sequence[str]) -> Solution:
     """Minimise ‖y − Xβ‖². X has more rows than columns, and `names` names the columns in any error."""
     n, k = X.shape
-    triangle = _triangularise(X, y)
+    triangle = triangularise(X, y)
     R, qty, residual_norm = triangle[:k, :k], triangle[:k, k], float(abs(triangle[k, k]))
     lengths = np.hypot.reduce(R, axis=0, initial=0.0)
     condition = _condition_number(R, lengths, names)
@@ -91,24 +92,6 @@ def solve(X: Array, y: Array, names: Sequence[str]) -> Solution:
     else:
         residuals = y - X @ (scaled_coef / scale)
     return Solution(scaled_coef / scale, residuals, factor)
-
-
-def _triangularise(X: Array, y: Array) -> Array:
-    """The R factor of [X y], whose last column holds Qᵀy and then ‖e‖. Q itself is never stored.
-
-    Each block of rows is stacked under the triangle so far, and Householder reflections fold it in.
-    """
-    width = X.shape[1] + 1
-    block_rows = min(len(X), max(384, 8 * width))
-    stack = np.zeros((width + block_rows, width), order="F")
-    for rows in row_blocks(len(X), block_rows):
-        end = width + rows.stop - rows.start
-        stack[width:end, :-1] = X[rows]
-        stack[width:end, -1] = y[rows]
-        stack[end:] = 0
-        # The reflections are 0 below the diagonal of the top triangle, so it stays a triangle.
-        stack = lapack.dgeqrt(min(width, max(4, width // 8), 32), stack, overwrite_a=True)[0]
-    return np.triu(stack[:width])
 
 
 def _condition_number(R: Array, lengths: Array, names: Sequence[str]) -> float:
@@ -163,25 +146,26 @@ def _polished(factor: Factor, X: Array) -> Factor:
 
 def _refined(X: Array, y: Array, scaled_coef: Array, factor: Factor) -> tuple[Array, Array]:
     """Repeat β̂ ← β̂ + (XᵀX)⁻¹Xᵀe, with e and Xᵀe in high precision, until β̂ stops moving."""
+    coef_low = np.zeros_like(scaled_coef)
     for _ in range(_MAX_REFINEMENTS):
-        residuals, gradient = _residuals_and_gradient(X, y, scaled_coef, factor.scale)
+        residuals, gradient = _residuals_and_gradient(X, y, scaled_coef, coef_low, factor.scale)
         step = factor.inverse @ (factor.inverse.T @ gradient)
-        scaled_coef = scaled_coef + step
+        scaled_coef, coef_low = accurate.two_sum(scaled_coef, coef_low + step)
         size = np.maximum(np.abs(scaled_coef), _EPSILON * np.abs(scaled_coef).max())
         if (np.abs(step) <= 1e-11 * size).all():  # what remains is a small fraction of this step
             break
     return scaled_coef, residuals - X @ (step / factor.scale)
 
 
-def _residuals_and_gradient(X: Array, y: Array, scaled_coef: Array, scale: Array) -> tuple[Array, Array]:
-    """e = y − Xβ and Xᵀe, for the scaled columns."""
+def _residuals_and_gradient(X: Array, y: Array, coef: Array, coef_low: Array, scale: Array) -> tuple[Array, Array]:
+    """e = y − Xβ and Xᵀe, for the scaled columns and β = coef + coef_low."""
     residuals = np.empty(len(y))
     total, total_low = np.zeros((2, X.shape[1], 1))
     for rows in row_blocks(len(X)):
         block = X[rows] / scale
-        fitted, fitted_low = accurate.product(block, scaled_coef[:, None])
+        fitted, fitted_low = accurate.product(block, coef[:, None])
         e, e_low = accurate.two_sum(y[rows, None], -fitted)
-        e, e_low = accurate.two_sum(e, e_low - fitted_low)
+        e, e_low = accurate.two_sum(e, e_low - fitted_low - block @ coef_low[:, None])
         residuals[rows] = e[:, 0]
         part, part_low = accurate.product(block.T, e)
         total, lost = accurate.two_sum(total, part)

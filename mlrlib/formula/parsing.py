@@ -50,14 +50,15 @@ def parse(text: str, columns: tuple[str, ...]) -> Formula:
     response = _variable(left[0].factors[0], aliases)
 
     products = sorted((term for term in right if term.degree > 0), key=lambda term: term.degree)
-    terms = tuple(tuple(_variable(factor, aliases) for factor in term.factors) for term in products)
+    # Terms that were subtracted count here too, so that a misspelt one cannot pass in silence.
+    written = [factor for term in _expand(_without_subtraction(text), aliases)[1] for factor in term.factors]
+    written += [factor for term in products for factor in term.factors]
+    variables = {factor.expr: _variable(factor, aliases) for factor in written if factor.expr != "1"}
+    # Within an interaction, R lists the variables in the order of their first appearance.
+    used = [{factor.expr for factor in term.factors} for term in products]
+    terms = tuple(tuple(variable for code, variable in variables.items() if code in each) for each in used)
     if any(response in term for term in terms):
         raise FormulaError(f"{response.label!r} is on both sides of the ~. Remove it from the right.")
-    # A term that was subtracted is gone by now, so a misspelt one would otherwise pass in silence.
-    for term in _expand(_without_subtraction(text), aliases)[1]:
-        for factor in term.factors:
-            if factor.eval_method is not Factor.EvalMethod.LITERAL:
-                _variable(factor, aliases)
     return Formula(response, len(products) < len(right), terms)
 
 
@@ -81,7 +82,8 @@ def _as_python(text: str, aliases: dict[str, str]) -> str:
         head, dot, method = word.partition(".")
         if call:
             return (aliases.get(head, head) + dot + method if dot else word) + call
-        return aliases.get(word, word)
+        is_keyword_argument = re.match(r"\s*=(?!=)", match.string[match.end() :])
+        return word if is_keyword_argument else aliases.get(word, word)
 
     quoted_as_in_patsy = re.sub(r"""\bQ\((["'])(.*?)\1\)""", r"`\2`", text)
     return _WORD.sub(translate, quoted_as_in_patsy)

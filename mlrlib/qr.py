@@ -1,0 +1,53 @@
+"""The R of a QR factorisation of [X y], computed a block of rows at a time so that Q is never stored."""
+
+import numpy as np
+from scipy.linalg import lapack
+
+from mlrlib.arrays import Array, row_blocks
+
+_TALL_ENTRIES = 1_000_000
+_WELL_CONDITIONED = 1e4
+
+
+def triangularise(X: Array, y: Array) -> Array:
+    """R for X, with one more column that holds Qᵀy and then ‖e‖."""
+    triangle = _by_cholesky_twice(X, y) if X.size >= _TALL_ENTRIES else None
+    return _by_reflections(X, y) if triangle is None else triangle
+
+
+def _by_reflections(X: Array, y: Array) -> Array:
+    """Householder's method, which suits any X. Each block is stacked under the triangle so far, and folded in."""
+    width = X.shape[1] + 1
+    block_rows = min(len(X), max(100_000 // width, 8 * width))  # about what the cache holds
+    stack = np.zeros((width + block_rows, width), order="F")
+    for rows in row_blocks(len(X), block_rows):
+        end = width + rows.stop - rows.start
+        stack[width:end, :-1] = X[rows]
+        stack[width:end, -1] = y[rows]
+        stack[end:] = 0
+        # The reflections are 0 below the diagonal of the top triangle, so it stays a triangle.
+        stack = lapack.dgeqrt(min(width, max(4, width // 8), 32), stack, overwrite_a=True)[0]
+    return np.triu(stack[:width])
+
+
+def _by_cholesky_twice(X: Array, y: Array) -> Array | None:
+    """CholeskyQR2, which takes half the time on a tall matrix. It gives None unless [X y] is well conditioned.
+
+    A rough R from XᵀX makes the columns nearly orthonormal. Factorising those wins back the digits that XᵀX lost.
+    """
+    with np.errstate(all="ignore"):
+        xty = (y @ X)[:, None]
+        gram = np.block([[X.T @ X, xty], [xty.T, y @ y]])
+        lengths = np.sqrt(np.diag(gram))
+    if not ((lengths > 1e-100) & (lengths < 1e100)).all():
+        return None
+    if np.linalg.cond(gram / np.outer(lengths, lengths)) > _WELL_CONDITIONED**2:
+        return None
+    rough = np.linalg.cholesky(gram).T
+    inverse = np.linalg.inv(rough / lengths) / lengths[:, None]
+    gram = np.zeros_like(gram)
+    for rows in row_blocks(len(X)):
+        nearly_q = X[rows] @ inverse[:-1]
+        nearly_q[:, -1] += y[rows] * inverse[-1, -1]
+        gram += nearly_q.T @ nearly_q
+    return np.linalg.cholesky(gram).T @ rough
