@@ -1,0 +1,136 @@
+"""Lecture 5: using the normal and χ² laws, and knowing which laws outlast normal errors."""
+
+import numpy as np
+from scipy import stats
+
+from autograder.checking.exercise import Case, Exercise, Mistake, Tolerance, choice
+from autograder.exercises.cases import SIZES, coefficients, predictors, with_ones
+from mlrlib.arrays import Array
+
+
+def _planned_studies(rng: np.random.Generator) -> list[Case]:
+    cases: list[Case] = []
+    for number, (n, p) in enumerate(SIZES):
+        X, j = with_ones(predictors(rng, n, p)), int(rng.integers(1, p + 1))
+        beta, sigma = coefficients(rng, p + 1), round(rng.uniform(2, 5), 1)
+        # Slopes of both signs, each near enough to 0 for the wrong sign to be a real risk.
+        beta[j] = round((-1) ** number * rng.uniform(0.5, 1.5) * _spread(X, sigma, j), 2)
+        cases.append((X, beta, sigma, j))
+    return cases
+
+
+def _spread(X: Array, sigma: float, j: int) -> float:
+    return float(sigma * np.sqrt(np.linalg.inv(X.T @ X)[j, j]))
+
+
+def _wrong_sign(X: Array, beta: Array, sigma: float, j: int) -> float:
+    return float(stats.norm.sf(abs(beta[j]) / _spread(X, sigma, j)))
+
+
+chance_of_wrong_sign = Exercise(
+    cases=_planned_studies,
+    reference=_wrong_sign,
+    mistakes=[
+        Mistake(
+            lambda X, beta, sigma, j: stats.norm.sf(beta[j] / _spread(X, sigma, j)),
+            "This is the chance of a negative estimate. When the true coefficient is negative, "
+            "the wrong sign is positive.",
+        ),
+        Mistake(
+            lambda X, beta, sigma, j: 1 - _wrong_sign(X, beta, sigma, j),
+            "This is the chance of the right sign. The law is centred on the truth, so your answer must be under ½.",
+        ),
+        Mistake(
+            lambda X, beta, sigma, j: 2 * _wrong_sign(X, beta, sigma, j),
+            "You counted both tails. Only a miss towards zero can change the sign.",
+        ),
+        Mistake(
+            lambda X, beta, sigma, j: stats.norm.sf(abs(beta[j]) / _spread(X, sigma, j) ** 2),
+            "You used the variance as the scale. SciPy's normal law takes the standard deviation.",
+        ),
+        Mistake(
+            lambda X, beta, sigma, j: stats.t.sf(abs(beta[j]) / _spread(X, sigma, j), len(X) - X.shape[1]),
+            "You used the t law, which belongs to a ratio with σ̂ below the line. The estimate itself is normal.",
+        ),
+    ],
+    hints=[
+        "Write down the mean and standard deviation of estimate j. Sketch its bell curve and mark 0.",
+        "Zero lies |βⱼ| / (σ√Cⱼⱼ) standard deviations from the centre. You want the one tail beyond it.",
+    ],
+    solution="""
+        def chance_of_wrong_sign(X, beta, sigma, j):
+            sd = sigma * np.sqrt(np.linalg.inv(X.T @ X)[j, j])
+            return stats.norm.sf(abs(beta[j]) / sd)
+    """,
+    remark="Try it on East, with j = 3. Ten restaurants give the wrong sign about three times in ten, and all 168 "
+    "about once in a hundred. It needs no responses, so you can ask this before collecting them.",
+    see="lecture 5, The law of the estimates",
+)
+
+
+def _estimates_of_sigma(rng: np.random.Generator) -> list[Case]:
+    return [(round(rng.uniform(2, 9), 1), n - p - 1) for n, p in SIZES]
+
+
+def _ratios(df: int, tail: float = 0.025) -> Array:
+    return np.asarray(df / stats.chi2(df).ppf([1 - tail, tail]))
+
+
+limits_for_sigma = Exercise(
+    cases=_estimates_of_sigma,
+    reference=lambda s, df: s * np.sqrt(_ratios(df)),
+    tolerance=Tolerance(relative=1e-4),
+    mistakes=[
+        Mistake(
+            lambda s, df: s**2 * _ratios(df),
+            "These are limits for the variance σ². One more step turns them into limits for σ.",
+        ),
+        Mistake(
+            lambda s, df: s * np.sqrt(_ratios(df))[::-1],
+            "The limits are in the wrong order. σ is below the line, so the upper quantile gives the lower limit.",
+        ),
+        Mistake(
+            lambda s, df: s / np.sqrt(_ratios(df))[::-1],
+            "This is the range in which σ̂ would fall if σ were equal to s. Solve the inequalities for σ instead.",
+        ),
+        Mistake(
+            lambda s, df: s * np.sqrt(_ratios(df, tail=0.05)),
+            "You left 5% in each tail, which makes a 90% interval. The two tails share the 5%.",
+        ),
+    ],
+    hints=[
+        "With probability 0.95, df × s² / σ² lies between the 2.5% and 97.5% quantiles of the χ² law.",
+        "Solve each inequality for σ. Taking reciprocals reverses them. `stats.chi2(df).ppf` gives the quantiles.",
+    ],
+    solution="""
+        def limits_for_sigma(s, df):
+            low, high = stats.chi2(df).ppf([0.025, 0.975])
+            return s * np.sqrt(df / high), s * np.sqrt(df / low)
+    """,
+    remark="For the restaurants, s = 5.72 on 164 degrees of freedom gives 5.16 to 6.41 dollars. "
+    "This interval leans hard on normal errors, however large n is.",
+    see="lecture 5, The law of the variance estimator",
+)
+
+claim_that_survives_skew = choice(
+    "b",
+    {
+        "a": "The spread of σ̂² depends on the kurtosis of the errors. If that is not 3, the χ² law has the wrong "
+        "width at every n.",
+        "c": "With skewed errors, the estimated mean and σ̂ stay correlated at every n: a few large positive errors "
+        "raise both.",
+        "d": "The coefficient of that indicator rests on two errors. The other rows cannot average them away, "
+        "so it keeps their skew.",
+    },
+    hints=[
+        "The central limit theorem needs a sum of many terms, none of which dominates. Which rows carry each estimate?",
+        "Which claim needs only that σ̂ be close to σ, and nothing about how it varies?",
+    ],
+    solution="""
+        # The slope averages many errors, and the ratio of σ̂ to σ is close to 1.
+        claim_that_survives_skew = "b"
+    """,
+    remark="The numerator is nearly normal by the central limit theorem, and σ̂ is so close to σ that its law "
+    "no longer matters.",
+    see="lecture 5, When the errors are not normal",
+)
