@@ -1,0 +1,72 @@
+"""Figures for lecture 8: what R² measures, what noise does to it, and p-values after a search."""
+
+from collections.abc import Mapping
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from mlrlib.arrays import Array
+from mlrlib.model import Fit
+from mlrlib.plots.style import BLUE, GUIDE, ORANGE, POINTS, SKY, axes, in_units, styled
+
+
+@styled
+def misses_before_and_after(fit: Fit) -> Figure:
+    """Each row's miss from the mean, and from the fit, on one scale."""
+    y = fit.design.y
+    order = np.argsort(y, kind="stable")
+    panels = {
+        f"Guess the mean: SST = {fit.sst:,.1f}": y - y.mean(),
+        f"Guess the fitted value: SSE = {fit.sse:,.1f}": fit.residuals.to_numpy(),
+    }
+    figure, row = plt.subplots(1, 2, figsize=(8.6, 3.3), sharey=True)
+    for ax, (title, misses) in zip(row, panels.items(), strict=True):
+        ax.vlines(np.arange(1, fit.n + 1), 0, misses[order], color=BLUE, linewidth=1)
+        ax.axhline(0, color=ORANGE, linewidth=1)
+        ax.set(title=title, xlabel=f"Rank by {fit.design.response}, lowest first")
+    row[0].set_ylabel(in_units("Miss", fit.design.response))
+    return figure
+
+
+@styled
+def lines_with_scores(fits: Mapping[str, Fit]) -> Figure:
+    """Simple regressions side by side, each with its R² and s."""
+    figure, row = plt.subplots(1, len(fits), figsize=(8.6, 3.1), sharex=True, sharey=True)
+    for ax, (title, fit) in zip(row, fits.items(), strict=True):
+        x = fit.design.X[:, 1]
+        ax.scatter(x, fit.y, **POINTS)
+        ax.plot(x, fit.fitted, color=ORANGE)
+        ax.text(0.05, 0.95, f"R² = {fit.r_squared:.2f}\ns = {fit.sigma:.2f}", va="top", transform=ax.transAxes)
+        ax.set(title=title, xlabel="Simulated x")
+    row[0].set_ylabel("Simulated y")
+    return figure
+
+
+@styled
+def noise_paths(paths: Array, mean: Array, score: str, ax: Axes | None = None) -> Axes:
+    """A score as noise columns are added. Each row of `paths` is one run, and `mean` is the theory."""
+    ax = axes(ax)
+    runs = ax.plot(paths.T, color=BLUE, alpha=0.35, linewidth=0.8)
+    runs[0].set_label("One simulated run")
+    ax.plot(mean, color=ORANGE, label="Mean, by the theory")
+    ax.set(xlabel="Noise columns added", ylabel=score, ylim=(0, 1.02))
+    ax.legend(loc="lower left")
+    return ax
+
+
+@styled
+def p_value_histograms(p_values: pd.DataFrame) -> Figure:
+    """One histogram for each column, with the share below 0.05 picked out."""
+    edges = np.linspace(0, 1, 21)
+    figure, row = plt.subplots(1, p_values.shape[1], figsize=(8.6, 3.1), sharey=True)
+    for ax, (title, values) in zip(row, p_values.items(), strict=True):
+        shares = 100 * np.histogram(values, edges)[0] / len(values)
+        ax.bar(edges[:-1], shares, 0.05, align="edge", color=[ORANGE] + [SKY] * 19, edgecolor="white", linewidth=0.5)
+        ax.axhline(5, **GUIDE)
+        ax.text(0.08, shares[0] + 4, f"{shares[0]:.1f}% below 0.05", color=ORANGE)
+        ax.set(title=title, xlabel="p-value", ylim=(0, 105))
+    row[0].set_ylabel("Share of simulations (%)")
+    return figure
