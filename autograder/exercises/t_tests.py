@@ -1,0 +1,189 @@
+"""Lecture 6: a one-sided test, a test read back from an interval, a contrast, and what a large p-value means."""
+
+import numpy as np
+from scipy import stats
+
+from autograder.checking.exercise import Case, Exercise, Mistake, choice
+from autograder.exercises.cases import coefficients, small_regressions
+from mlrlib import ols
+from mlrlib.arrays import Array
+
+
+def _published_estimates(rng: np.random.Generator) -> list[Case]:
+    """Estimates on both sides of the tested value. The last is so far above it that 1 − cdf gives 0."""
+    cases = []
+    for t, df in ((1.8, 6), (-1.2, 11), (2.7, 25), (14.0, 300)):
+        value, std_error = round(rng.uniform(1, 3), 1), round(rng.uniform(0.3, 0.8), 2)
+        cases.append((round(value + t * std_error, 2), std_error, value, df))
+    return cases
+
+
+def _p_above(estimate: float, std_error: float, value: float, df: int) -> float:
+    return float(stats.t.sf((estimate - value) / std_error, df))
+
+
+p_value_for_greater = Exercise(
+    cases=_published_estimates,
+    reference=_p_above,
+    mistakes=[
+        Mistake(
+            lambda estimate, std_error, value, df: 2 * stats.t.sf(abs(estimate - value) / std_error, df),
+            "This is the two-sided p-value. Only large positive values of t support this alternative, "
+            "so only the upper tail counts.",
+        ),
+        Mistake(
+            lambda estimate, std_error, value, df: stats.t.sf(abs(estimate - value) / std_error, df),
+            "You dropped the sign of t. An estimate below the tested value is no evidence that the coefficient "
+            "is above it, so its p-value must be more than a half.",
+        ),
+        Mistake(
+            lambda estimate, std_error, value, df: stats.t.cdf((estimate - value) / std_error, df),
+            "This is the lower tail, which belongs to the alternative that the coefficient is less than the value.",
+        ),
+        Mistake(
+            lambda estimate, std_error, value, df: _p_above(estimate, std_error, 0, df),
+            "You tested against zero. The statistic measures the distance from the hypothesised value.",
+            see="lecture 6, Testing any value",
+        ),
+        Mistake(
+            lambda estimate, std_error, value, df: stats.norm.sf((estimate - value) / std_error),
+            "You used the normal law. The standard error is itself an estimate, so the tails are those of a t law.",
+            see="lecture 6, Testing one coefficient",
+        ),
+        Mistake(
+            lambda estimate, std_error, value, df: 1 - stats.t.cdf((estimate - value) / std_error, df),
+            "Right on paper, but one of the p-values is tiny, and subtracting from 1 has rounded it to 0. "
+            "Ask for the tail area directly.",
+            see="lecture 6, Very small p-values",
+        ),
+    ],
+    hints=[
+        "How many standard errors is the estimate above the value? Keep the sign.",
+        "You want P(T ≥ t). SciPy calls the upper tail `sf`.",
+    ],
+    solution="""
+        def p_value_for_greater(estimate, std_error, value, df):
+            return stats.t.sf((estimate - value) / std_error, df)
+    """,
+    remark="An estimate, its standard error and the degrees of freedom are enough to test any value. "
+    "You can do it from a published table, without the data.",
+    see="lecture 6, One-sided tests",
+)
+
+
+def _published_intervals(rng: np.random.Generator) -> list[Case]:
+    cases = []
+    for offset, level, df in ((1.3, 0.95, 8), (-0.6, 0.9, 5), (0.4, 0.99, 20), (-1.7, 0.8, 60)):
+        margin = rng.uniform(1, 3)
+        cases.append((round((offset - 1) * margin, 2), round((offset + 1) * margin, 2), level, df))
+    return cases
+
+
+def _p_given_multiplier(lower: float, upper: float, multiplier: float, df: int) -> float:
+    """The two-sided p-value, if the interval reaches `multiplier` standard errors each way."""
+    return float(2 * stats.t.sf(abs(upper + lower) / (upper - lower) * multiplier, df))
+
+
+def _p_from_interval(lower: float, upper: float, level: float, df: int) -> float:
+    return _p_given_multiplier(lower, upper, stats.t.ppf((1 + level) / 2, df), df)
+
+
+p_value_from_interval = Exercise(
+    cases=_published_intervals,
+    reference=_p_from_interval,
+    mistakes=[
+        Mistake(
+            lambda lower, upper, level, df: _p_given_multiplier(lower, upper, stats.t.ppf(level, df), df),
+            "Your t* leaves all of α in one tail. The interval leaves half of α in each.",
+        ),
+        Mistake(
+            lambda lower, upper, level, df: _p_given_multiplier(lower, upper, stats.t.ppf((1 + level) / 2, df) / 2, df),
+            "Your standard error is twice too large. The whole width is two margins, one on each side of the estimate.",
+        ),
+        Mistake(
+            lambda lower, upper, level, df: _p_given_multiplier(lower, upper, stats.norm.ppf((1 + level) / 2), df),
+            "Your multiplier comes from the normal law. The interval was built with a t quantile, which is larger.",
+        ),
+        Mistake(
+            lambda lower, upper, level, df: _p_from_interval(lower, upper, level, df) / 2,
+            "This is the area of one tail. A two-sided p-value counts both.",
+            see="lecture 6, Testing one coefficient",
+        ),
+    ],
+    hints=[
+        "The estimate is at the middle of the interval.",
+        "Half the width is t* times the standard error, and t* leaves (1 − level) / 2 in each tail.",
+    ],
+    solution="""
+        def p_value_from_interval(lower, upper, level, df):
+            estimate = (lower + upper) / 2
+            std_error = (upper - lower) / 2 / stats.t.ppf((1 + level) / 2, df)
+            return 2 * stats.t.sf(abs(estimate / std_error), df)
+    """,
+    remark="Try an interval with one end at exactly 0: the p-value is 1 − level. An interval gives you back the "
+    "test, but a p-value alone cannot give you back the interval.",
+    see="lecture 6, Confidence intervals",
+)
+
+
+def _fits_with_weights(rng: np.random.Generator) -> list[Case]:
+    fits = [ols(X, y) for X, y in small_regressions(rng)]
+    return [(fit.coef.to_numpy(), fit.cov.to_numpy(), coefficients(rng, len(fit.coef))) for fit in fits]
+
+
+def _contrast(beta_hat: Array, cov: Array, a: Array) -> tuple[float, float]:
+    return float(a @ beta_hat), float(np.sqrt(a @ cov @ a))
+
+
+contrast_with_error = Exercise(
+    cases=_fits_with_weights,
+    reference=_contrast,
+    mistakes=[
+        Mistake(
+            lambda beta_hat, cov, a: (a @ beta_hat, a @ cov @ a),
+            "Your second number is the variance. A standard error is in the units of the estimate, so take the root.",
+        ),
+        Mistake(
+            lambda beta_hat, cov, a: (a @ beta_hat, np.sqrt(a**2 @ np.diag(cov))),
+            "You used only the diagonal, as if the estimates were uncorrelated. Their covariances count too.",
+        ),
+        Mistake(
+            lambda beta_hat, cov, a: (a @ beta_hat, a @ np.sqrt(np.diag(cov))),
+            "You combined the standard errors with the same weights as the estimates. Standard errors do not add: "
+            "find the variance of the combination first.",
+        ),
+    ],
+    hints=[
+        "The estimate is a dot product.",
+        "Its variance is a quadratic form in a. The matrix that you are given already includes s².",
+    ],
+    solution="""
+        def contrast_with_error(beta_hat, cov, a):
+            return a @ beta_hat, np.sqrt(a @ cov @ a)
+    """,
+    remark="With a = (0, 2, −1, 0), the restaurant with better food and worse decor is dearer by an estimated "
+    "1.16 dollars, with a standard error of 0.64. The data leave open which of the two has the higher mean price.",
+    see="lecture 6, Comparing two coefficients",
+)
+
+reading_a_large_p_value = choice(
+    "d",
+    {
+        "a": "A p-value is computed by assuming that the coefficient is zero. It cannot also be the probability "
+        "that the assumption is true.",
+        "b": "The test is about Service beside Food, Decor and East. On its own, Service has a slope of "
+        "2.82 dollars a point, and a very small p-value.",
+        "c": "Failing to reject zero does not establish zero. The same data fail to reject 0.5 and −0.5, "
+        "and the coefficient cannot be all three.",
+    },
+    hints=[
+        "Which statements remember that the other predictors are in the model?",
+        "The interval lists every value that the test does not reject. Is zero the only one?",
+    ],
+    solution="""
+        # The 95% interval runs from -0.79 to 0.78, so the test rejects 1 and -1 and everything beyond them.
+        reading_a_large_p_value = "d"
+    """,
+    remark="A large p-value says little by itself. The interval says how large a coefficient could have gone unseen.",
+    see="lecture 6, What a large p-value does not show",
+)
