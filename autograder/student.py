@@ -1,7 +1,9 @@
-"""The three functions that a student calls in a notebook."""
+"""The functions that a student calls in a notebook."""
 
 import textwrap
 from typing import Any
+
+import pandas as pd
 
 from autograder.checking import stock
 from autograder.checking.attempt import attempt
@@ -10,7 +12,7 @@ from autograder.checking.display import Card, show, verdict_card
 from autograder.checking.plain import plain_copy
 from autograder.checking.trial import Trial
 from autograder.checking.verdict import Verdict
-from autograder.exercises import find
+from autograder.exercises import find, make_data
 
 
 def check(name: str, answer: Any, *given: Any, hidden: bool = False) -> Verdict | float | None:
@@ -55,6 +57,11 @@ def solution(name: str) -> None:
         show(Card("Solution", name, preformatted=textwrap.dedent(exercise.solution).strip(), footer=exercise.remark))
     else:
         show(Card("No solution here", name, f'This question belongs to a problem set. Try `hint("{name}")`.'))
+
+
+def practice_data(name: str, student_id: str | int = "") -> pd.DataFrame:
+    """A simulated table for a problem set. Some are made from your student id, so that they are yours alone."""
+    return make_data(name, student_id)
 
 
 def _judge(trial: Trial, answer: Any) -> Verdict:

@@ -1,6 +1,8 @@
 import pytest
 
 from autograder.course import Course
+from autograder.grading.launcher import CAN_FORK, Launcher
+from autograder.grading.limits import Limits
 from tests.helpers import copy_course, mlr
 
 
@@ -10,6 +12,12 @@ def new_course(tmp_path_factory):
     folder = tmp_path_factory.mktemp("new") / "course"
     mlr("init", folder)
     return Course(folder)
+
+
+@pytest.fixture(scope="session")
+def launcher():
+    with Launcher(Limits(), confined=CAN_FORK) as started:
+        yield started
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from nbgrader.api import Gradebook
 
+from autograder import workflow
 from autograder.course import Course
 
 SCRIPTS = Path(sys.executable).parent
@@ -22,6 +23,11 @@ def mlr(*arguments, cwd=None, ok=True, **options):
     run = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True, timeout=280, **options)
     assert (run.returncode == 0) == ok, run.stdout + run.stderr
     return run
+
+
+def grade(course, launcher, submissions=None, name="ps1"):
+    """`mlr grade`, without starting Python and the launcher anew."""
+    return workflow.grade(course, name, submissions, launcher)
 
 
 def copy_course(course, folder):

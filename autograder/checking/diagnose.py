@@ -108,8 +108,13 @@ def _same(answer: Any, result: Any, tolerance: Tolerance) -> bool:
 
 
 def _recognise(trial: Trial, attempt: Attempt) -> Mistake | None:
-    tolerance = trial.exercise.tolerance
-    return next((mistake for mistake, results in trial.mistaken if _matches(attempt, results, tolerance)), None)
+    """The first exact match or, failing that, one that differs only as 1 − cdf differs from a tail area."""
+    exact = trial.exercise.tolerance
+    for tolerance in (exact, replace(exact, absolute=exact.absolute + 1e-15)):
+        for mistake, results in trial.mistaken:
+            if _matches(attempt, results, tolerance):
+                return mistake
+    return None
 
 
 def _slip_in_code(trial: Trial, attempt: Attempt) -> Mistake | None:

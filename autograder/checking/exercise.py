@@ -1,10 +1,12 @@
 """An exercise is data. One engine runs them all, in the notebook and in the grader."""
 
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 #: The arguments of one call.
 Case = tuple[Any, ...]
@@ -69,6 +71,20 @@ class Exercise:
     from_scratch: bool = True
     #: Earlier functions that this one may call. A right version stands in for any that is wrong.
     builds_on: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class PracticeData:
+    """A simulated table. The grader makes it in its own process, because the recipe gives the answers away."""
+
+    #: Takes the student's id.
+    make: Callable[[str], pd.DataFrame]
+    needs_id: bool = False
+
+
+def canonical_id(student_id: str | int) -> str:
+    """Case and spacing do not make two ids different."""
+    return "".join(unicodedata.normalize("NFKC", str(student_id)).casefold().split())
 
 
 def choice(right: str, wrong: Mapping[str, str], **details: Any) -> Exercise:

@@ -7,9 +7,14 @@ from collections.abc import Mapping
 from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
+from typing import TypeVar
 
-from autograder.checking.exercise import Exercise
+import pandas as pd
+
+from autograder.checking.exercise import Exercise, PracticeData
 from mlrlib.errors import unknown_name
+
+T = TypeVar("T")
 
 
 class UnknownExercise(LookupError):
@@ -19,10 +24,23 @@ class UnknownExercise(LookupError):
 
 @cache
 def catalogue() -> Mapping[str, Exercise]:
-    found: dict[str, Exercise] = {}
+    return _collect(Exercise)
+
+
+def make_data(name: str, student_id: object) -> pd.DataFrame:
+    tables = _collect(PracticeData)
+    if name not in tables:
+        raise UnknownExercise(unknown_name("practice data set", name, tables))
+    if tables[name].needs_id and not (isinstance(student_id, str | int) and str(student_id).strip()):
+        raise ValueError("These data are made from your student id. Set it first, in quotes.")
+    return tables[name].make(str(student_id)).copy()
+
+
+def _collect(kind: type[T]) -> dict[str, T]:
+    found: dict[str, T] = {}
     for module in iter_modules(__path__):
         for name, value in vars(import_module(f"{__name__}.{module.name}")).items():
-            if isinstance(value, Exercise) and found.setdefault(name, value) is not value:
+            if isinstance(value, kind) and found.setdefault(name, value) is not value:
                 raise RuntimeError(f"Two exercises are called {name!r}. Rename the one in {module.name}.py.")
     return found
 

@@ -3,13 +3,29 @@
 They are small and correlated, so that near misses such as n − p for n − p − 1 differ plainly from the truth.
 """
 
+from functools import lru_cache
+
 import numpy as np
 
 from autograder.checking.exercise import Case
+from mlrlib import Fit, ols
 from mlrlib.arrays import Array
 
 #: (n, p) for each case. No two share n − p − 1, and no n equals p + 1 or another case's n.
 SIZES = ((6, 2), (12, 3), (15, 4), (9, 1), (40, 5))
+#: A confidence level for each of those cases.
+LEVELS = (0.95, 0.90, 0.99, 0.80, 0.95)
+
+
+def fit_of(X: Array, y: Array) -> Fit:
+    """`ols(X, y)`, remembered, because a reference and its mistakes all start from the same few fits."""
+    X, y = np.asarray(X, dtype=float), np.asarray(y, dtype=float)
+    return _remembered(X.shape, X.tobytes(), y.tobytes())
+
+
+@lru_cache(maxsize=256)
+def _remembered(shape: tuple[int, ...], X: bytes, y: bytes) -> Fit:
+    return ols(np.frombuffer(X).reshape(shape), np.frombuffer(y))
 
 
 def predictors(rng: np.random.Generator, n: int, p: int) -> Array:

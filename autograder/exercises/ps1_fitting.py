@@ -4,8 +4,16 @@ import numpy as np
 import pandas as pd
 
 from autograder.checking.exercise import SHARED_SCALE, Case, Exercise, Mistake, choice
-from autograder.exercises.cases import SIZES, coefficients, predictors, small_designs, small_regressions, with_ones
-from mlrlib import lm, load_nyc, ols
+from autograder.exercises.cases import (
+    SIZES,
+    coefficients,
+    fit_of,
+    predictors,
+    small_designs,
+    small_regressions,
+    with_ones,
+)
+from mlrlib import lm, load_nyc
 from mlrlib.arrays import Array
 
 _DESIGN = "lecture 1, The design matrix"
@@ -53,15 +61,15 @@ def _design(data: pd.DataFrame, columns: list[str]) -> Array:
 
 
 def _coef(X: Array, y: Array) -> Array:
-    return ols(X, y).coef.to_numpy()
+    return fit_of(X, y).coef.to_numpy()
 
 
 def _hat(X: Array) -> Array:
-    return ols(X, np.arange(len(X))).hat_matrix()  # H does not depend on the response
+    return fit_of(X, np.arange(len(X))).hat_matrix()  # H does not depend on the response
 
 
 def _residuals(X: Array, y: Array) -> Array:
-    return ols(X, y).residuals.to_numpy()
+    return fit_of(X, y).residuals.to_numpy()
 
 
 def _one_at_a_time(X: Array, y: Array) -> Array:
@@ -71,7 +79,7 @@ def _one_at_a_time(X: Array, y: Array) -> Array:
 
 
 def _split(X: Array, y: Array) -> tuple[float, float, float]:
-    fit = ols(X, y)
+    fit = fit_of(X, y)
     return fit.sst, fit.ssr, fit.sse
 
 
@@ -116,7 +124,7 @@ design_matrix = Exercise(
 
 sse = Exercise(
     cases=_candidates,
-    reference=lambda X, y, b: ols(X, y).sse + float(np.sum((X @ (_coef(X, y) - b)) ** 2)),
+    reference=lambda X, y, b: fit_of(X, y).sse + float(np.sum((X @ (_coef(X, y) - b)) ** 2)),
     mistakes=[
         Mistake(
             lambda X, y, b: np.mean((y - X @ b) ** 2),
@@ -138,7 +146,7 @@ sse = Exercise(
             "You added the absolute misses. That criterion has another best fit. Least squares squares them.",
         ),
         Mistake(
-            lambda X, y, b: ols(X, y).sse,
+            lambda X, y, b: fit_of(X, y).sse,
             "That is the smallest SSE possible, at β̂. The function should score the candidate b that it is given.",
         ),
         Mistake(lambda X, y, b: np.sum((y[:, None] - X @ b) ** 2), _BROADCAST),
@@ -250,12 +258,12 @@ sums_of_squares = Exercise(
     builds_on=["sse", "ols_coefficients", "hat_matrix", "residuals"],
     mistakes=[
         Mistake(
-            lambda X, y: (y @ y, y @ y - ols(X, y).sse, ols(X, y).sse),
+            lambda X, y: (y @ y, y @ y - fit_of(X, y).sse, fit_of(X, y).sse),
             "You measured from 0, not from the mean. The question is how much of the variation about Ȳ the "
             "predictors explain, and the intercept alone already accounts for Ȳ.",
         ),
         Mistake(
-            lambda X, y: (ols(X, y).sst, ols(X, y).sse, ols(X, y).ssr),
+            lambda X, y: (fit_of(X, y).sst, fit_of(X, y).sse, fit_of(X, y).ssr),
             "SSR and SSE are swapped. Here R is for regression and E for error, though in some books R is residual.",
             credit=0.5,
         ),

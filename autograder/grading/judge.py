@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 
 from autograder.checking.attempt import Attempt, Failure, StandIns
 from autograder.checking.diagnose import assess, diagnose, failed, with_hidden
+from autograder.checking.exercise import canonical_id
 from autograder.checking.trial import Trial
 from autograder.checking.verdict import Outcome, Verdict
 from autograder.grading import limits, remote
@@ -144,7 +145,7 @@ class _Grading:
         except Stopped as stopped:
             return self._stopped(part, stopped)
         if given and isinstance(given[0], str | int):
-            self.data_id = str(given[0])[:100]
+            self.data_id = canonical_id(given[0])[:100]
         return diagnose(replace(trial, given=given or ("",)), _blank_if_undefined(attempt))
 
     def _stopped(self, part: Part, stopped: Stopped) -> Verdict:

@@ -12,6 +12,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from autograder.checking.plain import to_plain
+from autograder.exercises import make_data
 from autograder.files import write_whole
 from autograder.grading import limits
 from autograder.grading.channel import Broken
@@ -80,8 +82,8 @@ class Session:
         reply: Message | None = None
         with self._watched(child, started + seconds) as reasons, suppress(Broken):
             child.channel.send(**request)
-            while (message := child.channel.receive()).keys() & {"statement", "stand_in"}:
-                if (response := listener(message)) is not None:
+            while (message := child.channel.receive()).keys() & {"statement", "stand_in", "data"}:
+                if (response := (_practice_data if "data" in message else listener)(message)) is not None:
                     child.channel.send(**response)
             reply = message
         elapsed = time.monotonic() - started
@@ -119,6 +121,13 @@ class Session:
         finally:
             finished.set()
             watchdog.join()
+
+
+def _practice_data(message: Message) -> Message:
+    try:
+        return {"value": to_plain(make_data(message["data"], message["student_id"]))}
+    except (LookupError, TypeError, ValueError) as error:
+        return {"error": str(error)}
 
 
 def _is_overfull(folder: Path, handed_out: int) -> bool:

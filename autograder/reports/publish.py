@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -27,6 +28,7 @@ def publish(course: Course, assignment: Assignment) -> list[Standing]:
             write_whole(course.feedback(name, student), feedback)
             standings.append(replace(standing, result=replace(standing.result, cells=())))  # figures fill memory
 
+    standings = _with_shared_ids(standings)
     ids = [part.grade_id for part in assignment.questions]
     rows: list[list[str | float | None]] = [
         ["student", "status", "auto_score", "auto_max", "score", "max_score", *ids, "notes"]
@@ -38,6 +40,17 @@ def publish(course: Course, assignment: Assignment) -> list[Standing]:
         rows.append([each.student, each.status, *totals, *map(scores.get, ids), notes])
     write_whole(course.results(name) / "grades.csv", as_csv(rows))
     return standings
+
+
+def _with_shared_ids(standings: list[Standing]) -> list[Standing]:
+    users = defaultdict(list)
+    for each in standings:
+        users[each.result.data_id].append(each.student)
+    users.pop("", None)
+    return [
+        replace(each, shares_id_with=[other for other in users[each.result.data_id][:6] if other != each.student])
+        for each in standings
+    ]
 
 
 def as_csv(rows: Iterable[Sequence[str | float | None]]) -> str:

@@ -1,6 +1,6 @@
 """Where one student stands: the stored result, joined with whatever a person has since entered in the gradebook."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -22,6 +22,8 @@ class Standing:
     marks: Mapping[str, Mark]
     comments: Mapping[str, str]
     earlier_marks: Mapping[str, str]
+    #: Other students whose data were made from the same id.
+    shares_id_with: Sequence[str] = ()
 
     @property
     def status(self) -> Status:
@@ -61,7 +63,12 @@ class Standing:
             earlier = self.earlier_marks.get(question.answer_id)
             if reason := question.doubt or (earlier and f"Changed since it was marked. {earlier}"):
                 reasons.setdefault(reason, []).append(question.grade_id)
-        return [f"{', '.join(ids) if len(ids) < 4 else f'{len(ids)} questions'}: {why}" for why, ids in reasons.items()]
+        lines = [
+            f"{', '.join(ids) if len(ids) < 4 else f'{len(ids)} questions'}: {why}" for why, ids in reasons.items()
+        ]
+        if self.shares_id_with:
+            lines.append(f"Used the same id ({self.result.data_id}) as {', '.join(self.shares_id_with[:5])}.")
+        return lines
 
 
 def standing_of(student: str, result: Result, gradebook: Gradebook) -> Standing:

@@ -35,6 +35,9 @@ class Worker:
     def serve(self) -> None:
         # The student's own calls would only repeat what the grader is about to do, with files that it cannot read.
         autograder.check = autograder.hint = autograder.solution = lambda *_, **__: None  # type: ignore[assignment]
+        autograder.practice_data = lambda name, student_id="": self._ask(
+            data=str(name), student_id=to_plain(student_id)
+        )
         _seed()
         process = os.getpid()
         self.channel.send(ready=True)
@@ -88,15 +91,14 @@ class Worker:
 
     def _stand_in(self, name: str) -> Callable[..., Any]:
         """The grader computes a stand-in's result, so its code never enters this process."""
+        return lambda *args, **kwargs: self._ask(stand_in=name, args=to_plain(args), kwargs=to_plain(kwargs))
 
-        def call(*args: Any, **kwargs: Any) -> Any:
-            self.channel.send(stand_in=name, args=to_plain(args), kwargs=to_plain(kwargs))
-            reply = self.channel.receive()
-            if "error" in reply:
-                raise ValueError(reply["error"])
-            return from_plain(reply["value"])
-
-        return call
+    def _ask(self, **question: Any) -> Any:
+        self.channel.send(**question)
+        reply = self.channel.receive()
+        if "error" in reply:
+            raise ValueError(reply["error"])
+        return from_plain(reply["value"])
 
 
 def _seed() -> None:

@@ -1,0 +1,301 @@
+"""Problem set 2: variances and sampling distributions."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy import stats
+
+from autograder.checking.exercise import Case, Exercise, Mistake, choice
+from autograder.exercises.cases import coefficients, fit_of, regression, small_designs, small_regressions
+from autograder.exercises.slips import wrong_divisors
+from mlrlib import lm, load_housing
+from mlrlib.arrays import Array
+
+_VARIANCE = "lecture 4, The variance estimator"
+_COVARIANCE = "lecture 4, The covariance of the estimates"
+_ERRORS = "lecture 4, Standard errors"
+_CHI_SQUARED = "lecture 5, The law of the variance estimator"
+_EARLIER = ["sigma2_hat", "covariance_matrix", "standard_errors"]
+
+_DIAGONAL_ONLY = (
+    "You inverted the diagonal of XᵀX, not the whole matrix. The two agree only if the columns are orthogonal. "
+    "Overlap between columns makes each coefficient less certain, and the full inverse is what measures that."
+)
+_OFF_BY_ONE = "Your index is off by one. The intercept is coefficient 0, so coefficient j sits at position j."
+
+
+def _cov(X: Array, y: Array) -> Array:
+    return fit_of(X, y).cov.to_numpy()
+
+
+def _se(X: Array, y: Array) -> Array:
+    return fit_of(X, y).std_error.to_numpy()
+
+
+def _s(X: Array, y: Array) -> float:
+    return fit_of(X, y).sigma
+
+
+def _pairs(rng: np.random.Generator) -> list[Case]:
+    return [
+        (*regression(rng, n, p), j, k) for n, p, j, k in ((7, 2, 1, 2), (12, 3, 3, 1), (15, 4, 2, 4), (40, 5, 2, 3))
+    ]
+
+
+def _difference(X: Array, y: Array, j: int, k: int, covariances: float = -2) -> float:
+    V = _cov(X, y)
+    return float(np.sqrt(V[j, j] + V[k, k] + covariances * V[j, k]))
+
+
+def _experiments(rng: np.random.Generator) -> list[Case]:
+    """(X, beta, errors), where the number of data sets differs from both sides of X."""
+    return [
+        (X, coefficients(rng, X.shape[1]), rng.normal(scale=2, size=(m, len(X))).round(2))
+        for (X,), m in zip(small_designs(rng), (2, 7, 3, 5, 4), strict=True)
+    ]
+
+
+def _refits(X: Array, beta: Array, errors: Array) -> tuple[Array, Array]:
+    fits = [fit_of(X, X @ beta + row) for row in errors]
+    return np.array([fit.coef for fit in fits]), np.array([fit.sigma**2 for fit in fits])
+
+
+def _pivots(X: Array, beta: Array, errors: Array, j: int, pooled: bool = False) -> Array:
+    estimates, variances = _refits(X, beta, errors)
+    c = fit_of(X, errors[0]).xtx_inverse.iloc[j, j]
+    return (estimates[:, j] - beta[j]) / np.sqrt(c * (variances.mean() if pooled else variances))
+
+
+def _rescaled(X: Array, beta: Array, errors: Array, factor: float) -> tuple[Array, Array]:
+    estimates, variances = _refits(X, beta, errors)
+    return estimates, factor * variances
+
+
+def _on_housing(method: Callable[[Array, Array], Array], position: int = 3) -> Callable[[], float]:
+    def value() -> float:
+        design = lm("price_per_unit_area ~ age + distance_to_transit + num_stores + lat", load_housing()).design
+        return float(method(design.X, design.y)[position])
+
+    return value
+
+
+sigma2_hat = Exercise(
+    cases=small_regressions,
+    reference=lambda X, y: _s(X, y) ** 2,
+    mistakes=[
+        *wrong_divisors(lambda ratio, X, y: ratio * _s(X, y) ** 2),
+        Mistake(_s, "That is σ̂, the residual standard error. The question asks for its square.", credit=0.5),
+        Mistake(
+            lambda X, y: np.var(y, ddof=1),
+            "That is the variance of the response, which includes all that the predictors explain. "
+            "σ² is the variance of the errors alone.",
+        ),
+    ],
+    hints=["Start from the residual vector.", "Each column of X costs one degree of freedom. `X.shape` counts them."],
+    see=_VARIANCE,
+)
+
+covariance_matrix = Exercise(
+    cases=small_regressions,
+    reference=_cov,
+    builds_on=_EARLIER[:1],
+    mistakes=[
+        Mistake(
+            lambda X, y: _cov(X, y) / _s(X, y) ** 2,
+            "That is (XᵀX)⁻¹, which depends only on the design. Noisier responses must give noisier estimates, "
+            "so the error variance has to come in.",
+        ),
+        Mistake(
+            lambda X, y: _cov(X, y) / _s(X, y),
+            "You multiplied by σ̂, not σ̂². Variances are in squared units, so doubling Y should multiply them by 4.",
+        ),
+        Mistake(
+            lambda X, y: _s(X, y) ** 2 * X.T @ X,
+            "You left out the inverse. More data make XᵀX larger, and ought to make the variances smaller.",
+        ),
+        Mistake(lambda X, y: _s(X, y) ** 2 * np.diag(1 / np.diag(X.T @ X)), _DIAGONAL_ONLY),
+        *wrong_divisors(lambda ratio, X, y: ratio * _cov(X, y)),
+    ],
+    hints=["Var(β̂) has a formula with one unknown in it.", "Replace that unknown with your estimate from question 1."],
+    see=_COVARIANCE,
+)
+
+standard_errors = Exercise(
+    cases=small_regressions,
+    reference=_se,
+    builds_on=_EARLIER[:2],
+    mistakes=[
+        Mistake(
+            lambda X, y: _se(X, y) ** 2,
+            "Those are variances. A standard error is a standard deviation, in the same units as its coefficient.",
+            credit=0.5,
+        ),
+        Mistake(
+            lambda X, y: _se(X, y) / _s(X, y),
+            "You left out σ̂, so your standard errors would be the same however noisy the response.",
+        ),
+        Mistake(
+            lambda X, y: _se(X, y) * _s(X, y),
+            "You have σ̂² where σ̂ belongs. The square root covers the whole variance, both of its factors.",
+        ),
+        Mistake(lambda X, y: _s(X, y) / np.sqrt(np.diag(X.T @ X)), _DIAGONAL_ONLY),
+        Mistake(
+            lambda X, y: _se(X, y) / np.sqrt(len(y)),
+            "You divided by √n, as for a sample mean. The sample size is already inside XᵀX, so it now counts twice.",
+        ),
+        *wrong_divisors(lambda ratio, X, y: np.sqrt(ratio) * _se(X, y)),
+    ],
+    hints=["Where in a covariance matrix are the variances?", "`np.diag` of a matrix gives its diagonal."],
+    see=_ERRORS,
+)
+
+difference_standard_error = Exercise(
+    cases=_pairs,
+    reference=lambda X, y, j, k: _difference(X, y, j, k),
+    builds_on=_EARLIER,
+    mistakes=[
+        Mistake(
+            lambda X, y, j, k: _difference(X, y, j, k, 0),
+            "You treated the two estimates as uncorrelated. They come from the same data, and their covariance counts.",
+        ),
+        Mistake(
+            lambda X, y, j, k: _difference(X, y, j, k, 2),
+            "That is the standard error of their sum. Estimates that rise and fall together have a steady difference, "
+            "so a positive covariance must lower your answer.",
+        ),
+        Mistake(
+            lambda X, y, j, k: _difference(X, y, j, k, -1),
+            "You counted the covariance once. It stands in the matrix twice, at (j, k) and at (k, j).",
+        ),
+        Mistake(
+            lambda X, y, j, k: _se(X, y)[j] - _se(X, y)[k],
+            "You subtracted the standard errors. Subtracting one noisy number from another does not cancel the noise.",
+        ),
+        Mistake(lambda X, y, j, k: _difference(X, y, j - 1, k - 1), _OFF_BY_ONE, credit=0.5),
+        Mistake(
+            lambda X, y, j, k: _difference(X, y, j, k) ** 2,
+            "That is the variance of the difference. Its standard error is the square root.",
+            credit=0.5,
+        ),
+    ],
+    hints=["β̂ⱼ − β̂ₖ is aᵀβ̂ for a vector a of zeros, one 1 and one −1.", "Var(aᵀβ̂) = aᵀ Var(β̂) a."],
+    see=_COVARIANCE,
+)
+
+refit_many = Exercise(
+    cases=_experiments,
+    reference=_refits,
+    builds_on=_EARLIER[:1],
+    mistakes=[
+        Mistake(
+            lambda X, beta, errors: (_refits(X, beta, errors)[0], np.sum(errors**2, axis=1) / (len(X) - len(beta))),
+            "You computed SSE from the errors. An analyst never sees those: σ̂² comes from the residuals, "
+            "which run smaller, and that is just what the divisor allows for.",
+            see=_VARIANCE,
+        ),
+        Mistake(
+            lambda X, beta, errors: _refits(X, 0 * beta, errors),
+            "You regressed the errors themselves. Each response is the true mean, Xβ, plus its errors.",
+        ),
+        Mistake(
+            lambda X, beta, errors: (_refits(X, beta, errors)[0].T, _refits(X, beta, errors)[1]),
+            "Your estimates are transposed. Give each data set a row, and each coefficient a column.",
+            credit=0.5,
+        ),
+        *wrong_divisors(lambda ratio, X, beta, errors: _rescaled(X, beta, errors, ratio)),
+    ],
+    hints=[
+        "Loop over the rows of `errors`. Each row makes one response vector.",
+        "For each response, keep the coefficients and the variance estimate. Turn the two lists into arrays.",
+    ],
+    see="lecture 5, The law of the estimates",
+)
+
+t_pivots = Exercise(
+    cases=lambda rng: [(*case, j) for case, j in zip(_experiments(rng), (1, 3, 2, 1, 4), strict=True)],
+    reference=lambda X, beta, errors, j: _pivots(X, beta, errors, j),
+    builds_on=[*_EARLIER, "refit_many"],
+    mistakes=[
+        Mistake(
+            lambda X, beta, errors, j: np.array([fit_of(X, X @ beta + row).t_value.iloc[j] for row in errors]),
+            "You did not subtract the true βⱼ. That ratio has the t law only when βⱼ is 0.",
+        ),
+        Mistake(
+            lambda X, beta, errors, j: _pivots(X, beta, errors, j, pooled=True),
+            "You used one average σ̂² for every data set. Each has its own, and it is the wobble in that "
+            "denominator that makes the law t and not normal.",
+        ),
+        Mistake(lambda X, beta, errors, j: _pivots(X, beta, errors, j - 1), _OFF_BY_ONE, credit=0.5),
+    ],
+    hints=[
+        "`refit_many` gives you each data set's β̂ⱼ and σ̂².",
+        "The diagonal entry of (XᵀX)⁻¹ is the same for all the data sets, but the standard error is not.",
+    ],
+    see="lecture 5, The t law",
+)
+
+stores_standard_error = Exercise(
+    reference=_on_housing(_se),
+    mistakes=[
+        Mistake(
+            _on_housing(_se, position=2),
+            "That belongs to distance. Your index is off by one, because the intercept takes position 0.",
+        ),
+        Mistake(_on_housing(lambda X, y: _se(X, y) ** 2), "That is the variance of the slope. Take its square root."),
+        Mistake(
+            _on_housing(lambda X, y: _se(X[:, :-1], y)),
+            "That is from the model without `lat`. Adding a column changes both σ̂ and (XᵀX)⁻¹.",
+        ),
+    ],
+    hints=["Build X with five columns, the ones first.", "Count along to `num_stores`, starting from 0."],
+    see=_ERRORS,
+)
+
+chance_of_underestimate = Exercise(
+    reference=lambda: stats.chi2.cdf(0.75**2 * 16, 16),
+    mistakes=[
+        Mistake(lambda: stats.chi2.cdf(0.75 * 16, 16), "The χ² law is about s², so the 0.75 must be squared too."),
+        Mistake(
+            lambda: stats.chi2.cdf(0.75**2, 16),
+            "s²/σ² has mean 1, and a χ² variable has a mean equal to its degrees of freedom. Scale one to the other.",
+        ),
+        Mistake(
+            lambda: stats.chi2.sf(0.75**2 * 16, 16), "That is the chance that s is above 0.75σ. Use the other tail."
+        ),
+        *(
+            Mistake(
+                lambda df=df: stats.chi2.cdf(0.75**2 * df, df),
+                "Your degrees of freedom are wrong. Three slopes and an intercept each use up one of the 20.",
+                credit=0.5,
+            )
+            for df in (17, 19, 20)
+        ),
+    ],
+    hints=["Turn s < 0.75σ into a statement about (n − p − 1)s²/σ².", "`stats.chi2.cdf(x, df)` is the lower tail."],
+    see=_CHI_SQUARED,
+)
+
+without_normality = choice(
+    "d",
+    {
+        "a": "Unbiasedness needs only that the errors have mean 0. Their shape never enters the proof.",
+        "b": "Gauss–Markov uses means, variances and covariances. Normality is not among its assumptions.",
+        "c": "E[SSE] = σ²(n − p − 1) comes from a trace and from Var(ε) = σ²I, which hold for skewed errors too.",
+    },
+    remark="Means and variances survive. It is the exact laws, normal, χ² and t, that need A5.",
+    hints=["Which results are about means and variances only?", "Lecture 4 never used A5."],
+    see="lecture 4, The Gauss–Markov theorem",
+)
+
+pasted_twice = choice(
+    "a",
+    {
+        "b": "Two copies of a row share one error, so the errors are correlated and A4 fails. "
+        "The estimates have not moved, so they cannot have become more accurate.",
+        "c": "The formula cannot tell copies from new data. XᵀX doubles, while s² hardly changes.",
+        "d": "XᵀX and XᵀY both double, so the normal equations have the same solution as before.",
+    },
+    remark="Standard errors are only as good as A4. Correlated rows hold less information than the formula credits.",
+    hints=["What happens to XᵀX, XᵀY, SSE and n?", "Are the errors of the 828 rows uncorrelated?"],
+    see=_COVARIANCE,
+)

@@ -1,0 +1,231 @@
+"""Problem set 3: t-tests and confidence intervals."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from autograder.checking.exercise import Case, Exercise, Mistake, choice
+from autograder.exercises.cases import LEVELS, coefficients, fit_of, small_regressions
+from autograder.exercises.slips import wrong_divisors, wrong_quantiles
+from mlrlib import Fit, lm, load_housing, load_nyc
+from mlrlib.arrays import Array
+from mlrlib.inference import two_sided_p
+
+_TESTING = "lecture 6, Testing one coefficient"
+_INTERVALS = "lecture 6, Confidence intervals"
+_ONE_SIDED = "Your p-values are one-sided. An estimate as far off in the other direction would count as evidence too."
+_Z_FOR_T = (
+    "You used the normal law. The standard error is itself an estimate, so the ratio strays further than a normal "
+    "variable would, and your p-values are too small."
+)
+
+
+def _t(X: Array, y: Array, null: Array) -> Array:
+    fit = fit_of(X, y)
+    return np.array([fit.t_test(term, value).statistic for term, value in zip(fit.coef.index, null, strict=True)])
+
+
+def _statistics(rng: np.random.Generator) -> list[Case]:
+    """(t, df), with both signs, and in the last case a t far out in the tail."""
+    cases: list[Case] = [((rng.uniform(0.3, 3.5, 3) * [1, -1, 1]).round(2), df) for df in (4, 9, 25)]
+    return [*cases, (np.array([-rng.uniform(20, 30), 1.5]), 164)]
+
+
+def _intervals(multiplier: float, X: Array, y: Array, level: float) -> Array:
+    fit = fit_of(X, y)
+    return np.column_stack([fit.coef - multiplier * fit.std_error, fit.coef + multiplier * fit.std_error])
+
+
+def _table(X: Array, y: Array, p_value: Callable[[Array, int], Array] = two_sided_p) -> pd.DataFrame:
+    fit = fit_of(X, y)
+    columns = {"estimate": fit.coef, "std_error": fit.std_error, "t": fit.t_value}
+    return pd.DataFrame(columns).assign(p=p_value(fit.t_value.to_numpy(), fit.df_resid)).reset_index(drop=True)
+
+
+def _noisy_regressions(rng: np.random.Generator) -> list[Case]:
+    """Small regressions whose first slope is clearly negative, so that a missing absolute value shows."""
+    return [(X, y if fit_of(X, y).coef.iloc[1] < 0 else -y) for X, y in small_regressions(rng)[:4]]
+
+
+def _restaurants() -> Fit:
+    return lm("Price ~ Decor + Service + East", load_nyc())
+
+
+def _age_interval(level: float, years: int = 10) -> Array:
+    fit = lm("price_per_unit_area ~ age + distance_to_transit + num_stores + lat", load_housing())
+    return years * fit.conf_int(level).loc["age"].to_numpy()
+
+
+t_statistics = Exercise(
+    cases=lambda rng: [(X, y, coefficients(rng, X.shape[1])) for X, y in small_regressions(rng)],
+    reference=_t,
+    mistakes=[
+        Mistake(
+            lambda X, y, null: _t(X, y, 0 * null),
+            "You tested each coefficient against 0. The statistic measures the distance from the value that H₀ states.",
+        ),
+        Mistake(
+            lambda X, y, null: -_t(X, y, null),
+            "Your signs are reversed. t is positive when the estimate lies above the null value.",
+            credit=0.5,
+        ),
+        Mistake(
+            lambda X, y, null: np.abs(_t(X, y, null)),
+            "You dropped the signs. They say on which side of the null value the estimate fell, "
+            "which a one-sided test needs.",
+            credit=0.5,
+        ),
+        Mistake(
+            lambda X, y, null: _t(X, y, null) / fit_of(X, y).std_error.to_numpy(),
+            "You divided by the variance. t has no units, so the divisor must be in the units of the coefficient.",
+        ),
+        Mistake(
+            lambda X, y, null: _t(X, y, null) * fit_of(X, y).sigma,
+            "Your standard errors leave out σ̂, so t would change with the units of the response.",
+            see="lecture 4, Standard errors",
+        ),
+        *wrong_divisors(lambda ratio, X, y, null: _t(X, y, null) / np.sqrt(ratio)),
+    ],
+    hints=["t counts standard errors between the estimate and the null value.", "Reuse your standard errors from ps2."],
+    see=_TESTING,
+)
+
+p_values = Exercise(
+    cases=_statistics,
+    reference=lambda t, df: two_sided_p(t, df),
+    mistakes=[
+        Mistake(lambda t, df: two_sided_p(t, df) / 2, _ONE_SIDED, credit=0.5),
+        *(
+            Mistake(
+                method,
+                "You did not take the absolute value, so for one sign of t you measure the wrong side, and get a "
+                "p-value above 1.",
+            )
+            for method in (lambda t, df: 2 * stats.t.sf(t, df), lambda t, df: 2 * stats.t.cdf(t, df))
+        ),
+        Mistake(lambda t, df: 2 * stats.norm.sf(np.abs(t)), _Z_FOR_T),
+        Mistake(
+            lambda t, df: 2 * (1 - stats.t.cdf(np.abs(t), df)),
+            "1 − cdf is right on paper, but far out in the tail the cdf rounds to 1, and your p-value to exactly 0. "
+            "Ask for the tail area directly.",
+            credit=0.5,
+        ),
+        Mistake(
+            lambda t, df: two_sided_p(t, df - 1),
+            "You took 1 from the degrees of freedom. `df` is already n − p − 1.",
+            credit=0.5,
+        ),
+    ],
+    hints=[
+        "Sketch the t density, and shade every value at least as far from 0 as t.",
+        "`stats.t.sf` is an upper tail.",
+    ],
+    see=_TESTING,
+)
+
+confidence_intervals = Exercise(
+    cases=lambda rng: [(*case, level) for case, level in zip(small_regressions(rng), LEVELS, strict=True)],
+    reference=lambda X, y, level: fit_of(X, y).conf_int(level),
+    builds_on=["t_statistics"],
+    mistakes=[
+        *wrong_quantiles(_intervals),
+        Mistake(
+            lambda X, y, level: _intervals(1, X, y, level),
+            "You went one standard error each way, which covers only about two times in three. "
+            "The level decides how many standard errors are needed.",
+        ),
+    ],
+    hints=["Each interval is an estimate, plus or minus t* standard errors.", "How much area lies to the left of t*?"],
+    see=_INTERVALS,
+)
+
+coefficient_table = Exercise(
+    cases=_noisy_regressions,
+    reference=lambda X, y: _table(X, y),
+    builds_on=["t_statistics", "p_values", "confidence_intervals"],
+    mistakes=[
+        Mistake(lambda X, y: _table(X, y, lambda t, df: two_sided_p(t, df) / 2), _ONE_SIDED, credit=0.5),
+        Mistake(lambda X, y: _table(X, y, lambda t, df: 2 * stats.norm.sf(np.abs(t))), _Z_FOR_T, credit=0.5),
+        *(
+            Mistake(
+                lambda X, y, lost=lost: _table(X, y, lambda t, df: two_sided_p(t, len(y) - lost(X.shape[1]))),
+                "Your p-values use the wrong degrees of freedom. They are those of σ̂²: the rows of "
+                "X, less its columns.",
+                credit=0.5,
+            )
+            for lost in (lambda columns: 1, lambda columns: columns - 1, lambda columns: columns + 1)
+        ),
+    ],
+    hints=["Every null value in this table is 0.", "`pd.DataFrame` takes a dict from column names to arrays."],
+    see="lecture 6, The coefficient table",
+)
+
+decor_claim_p_value = Exercise(
+    reference=lambda: _restaurants().t_test("Decor", 1.5, "greater").p_value,
+    mistakes=[
+        Mistake(
+            lambda: _restaurants().t_test("Decor", 1.5).p_value,
+            "That is the two-sided p-value. Here only estimates above 1.5 count against H₀.",
+            credit=0.5,
+        ),
+        Mistake(
+            lambda: _restaurants().t_test("Decor", 1.5, "less").p_value,
+            "That is the wrong tail. The alternative is that the slope is greater, so large t is the evidence.",
+        ),
+        *(
+            Mistake(
+                lambda side=side: _restaurants().t_test("Decor", 0, side).p_value,
+                "That tests whether the slope is 0, as the coefficient table does. The claim is about 1.5.",
+            )
+            for side in ("two-sided", "greater")
+        ),
+    ],
+    hints=["Find t for a null value of 1.5.", "Which values of t would favour the designer?"],
+    see=_TESTING,
+)
+
+decade_interval = Exercise(
+    reference=lambda: _age_interval(0.90),
+    mistakes=[
+        Mistake(
+            lambda: _age_interval(0.90, years=1),
+            "That is the interval for one year. If it holds the slope, ten times its ends hold ten times the slope.",
+            credit=0.5,
+        ),
+        Mistake(lambda: _age_interval(0.95), "That is the 95% interval. The question asks for 90%.", credit=0.5),
+        Mistake(
+            lambda: _age_interval(0.80),
+            "You used the 0.90 quantile, which leaves 10% in each tail and makes an 80% interval.",
+        ),
+    ],
+    hints=["The difference is 10 times the slope of `age`.", "Both ends will be negative. The lower one comes first."],
+    see=_INTERVALS,
+)
+
+large_p_value = choice(
+    "c",
+    {
+        "a": "A large p-value says that 0 is plausible. So is every other value in the confidence interval, "
+        "and a test cannot choose among them.",
+        "b": "The test is about Service given Food, Decor and East. On its own, Service goes strongly with price.",
+        "d": "A p-value is computed by assuming H₀, so it cannot be the probability of H₀.",
+    },
+    remark="A t-test asks what one column adds to the others, and failing to reject is not proof of 0.",
+    hints=["What else is in the model?", "Would a slope of 0.5 also be consistent with these data?"],
+    see=_TESTING,
+)
+
+what_coverage_means = choice(
+    "b",
+    {
+        "a": "The interval is about one coefficient, which describes the mean price. Single restaurants scatter far "
+        "more widely.",
+        "c": "A new estimate has an error of its own, on top of this interval's. It falls inside less often than 95%.",
+        "d": "The interval would be wider. To be right more often, it has to allow more values.",
+    },
+    remark="The 95% belongs to the method. The true slope is fixed, and it is the interval that varies.",
+    hints=["Which is random: the slope or the interval?", "Think of the picture of many simulated intervals."],
+    see=_INTERVALS,
+)

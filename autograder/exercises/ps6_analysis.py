@@ -1,0 +1,218 @@
+"""Problem set 6: a full analysis of the student's own data. Every answer is a function of their id."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from autograder.checking.exercise import Exercise, Mistake, PracticeData
+from autograder.exercises.own_data import PREDICTORS, VIOLATIONS, flats_for
+from mlrlib import Fit, lm, partial_f_test
+from mlrlib.arrays import Array
+
+_PARTIAL = "lecture 7, The partial F-test"
+_NEW_FLAT = {"area": 80, "age": 30, "distance": 750, "light": 65, "noise": 50}
+
+
+@lru_cache(maxsize=32)
+def _fit(student_id: str, predictors: tuple[str, ...]) -> Fit:
+    return lm(f"rent ~ {' + '.join(predictors)}", flats_for(student_id).table)
+
+
+def _full(student_id: str) -> Fit:
+    return _fit(student_id, tuple(PREDICTORS))
+
+
+def _reduced(student_id: str) -> Fit:
+    return _fit(student_id, flats_for(student_id).useful)
+
+
+def _joint(student_id: str, dropped: Sequence[str]) -> tuple[float, float]:
+    kept = tuple(name for name in PREDICTORS if name not in dropped)
+    test = partial_f_test(_fit(student_id, kept), _full(student_id))
+    return test.statistic, test.p_value
+
+
+def _ends(fit: Fit, kind: str, level: float) -> Array:
+    return fit.predict(_NEW_FLAT, kind, level).to_numpy()[0, 1:]  # type: ignore[arg-type]
+
+
+def _alone_insignificant(student_id: str) -> set[str]:
+    return {name for name in PREDICTORS if _fit(student_id, (name,)).p_value[name] > 0.05}
+
+
+def _word(violation: str, message: str) -> Mistake:
+    return Mistake(lambda student_id: violation, message)
+
+
+def _first_slope_interval(student_id: str, fit: Fit, level: float) -> pd.Series:
+    return fit.conf_int(level).loc[flats_for(student_id).useful[0]]
+
+
+flats = PracticeData(lambda student_id: flats_for(student_id).table, needs_id=True)
+
+my_model_f = Exercise(
+    reference=lambda student_id: _full(student_id).f_test().statistic,
+    mistakes=[
+        Mistake(
+            lambda student_id: _full(student_id).f_test().statistic * 5 / 6,
+            "You counted the intercept among the coefficients tested. The model F is about the five slopes.",
+        ),
+        Mistake(
+            lambda student_id: _reduced(student_id).f_test().statistic,
+            "That is the F of a smaller model. This first test comes before any predictor is dropped.",
+        ),
+    ],
+    hints=[
+        "`rent ~ .` uses every other column.",
+        "It is on the last line of the summary. `f_test()` has it unrounded.",
+    ],
+    see="lecture 7, The model F-test",
+)
+
+my_useless_predictors = Exercise(
+    reference=lambda student_id: set(flats_for(student_id).useless),
+    mistakes=[
+        Mistake(
+            lambda student_id: set(flats_for(student_id).useful),
+            "Those are the predictors that do matter. A small p-value is evidence that a slope is not 0.",
+        ),
+        Mistake(
+            _alone_insignificant,
+            "You judged each predictor on its own. One of yours goes with rent only because it goes with another "
+            "predictor. The question is what each adds to the rest.",
+        ),
+    ],
+    hints=["Read the p-values in the full model's table.", "There are at least two."],
+    see="lecture 6, Testing one coefficient",
+)
+
+my_joint_test = Exercise(
+    reference=lambda student_id: _joint(student_id, flats_for(student_id).useless),
+    mistakes=[
+        Mistake(
+            lambda student_id: _joint(student_id, flats_for(student_id).useful),
+            "You dropped the predictors that matter. The reduced model is the one that keeps them.",
+        ),
+        Mistake(
+            lambda student_id: ((test := _reduced(student_id).f_test()).statistic, test.p_value),
+            "That is the reduced model's own F, which compares it with no predictors. Compare it with the full model.",
+        ),
+    ],
+    hints=["Fit the model without them.", "`partial_f_test` takes the reduced fit first."],
+    see=_PARTIAL,
+)
+
+my_coefficients = Exercise(
+    reference=lambda student_id: _reduced(student_id).coef,
+    mistakes=[
+        Mistake(
+            lambda student_id: _full(student_id).coef[_reduced(student_id).coef.index],
+            "You picked these out of the full model. Dropping correlated columns changes the rest, so refit.",
+            see="lecture 2, Why the slopes cannot be found one at a time",
+        ),
+        Mistake(lambda student_id: _full(student_id).coef, "That is the full model. Use the reduced one."),
+    ],
+    hints=["Use the reduced fit from the last question.", "Its `coef` is a Series with the names already on it."],
+    see="lecture 2, The normal equations",
+)
+
+my_adjusted_r_squared = Exercise(
+    reference=lambda student_id: (_full(student_id).adj_r_squared, _reduced(student_id).adj_r_squared),
+    mistakes=[
+        Mistake(
+            lambda student_id: (_full(student_id).r_squared, _reduced(student_id).r_squared),
+            "Those are plain R², which can only favour the full model.",
+        ),
+    ],
+    hints=["Give the full model's first.", "Each fit has `adj_r_squared`."],
+    see="lecture 8, Adjusted R²",
+)
+
+my_slope_interval = Exercise(
+    reference=lambda student_id: _first_slope_interval(student_id, _reduced(student_id), 0.99),
+    mistakes=[
+        Mistake(
+            lambda student_id: _first_slope_interval(student_id, _reduced(student_id), 0.95),
+            "That is the 95% interval. The question asks for 99%.",
+            credit=0.5,
+        ),
+        Mistake(
+            lambda student_id: _first_slope_interval(student_id, _full(student_id), 0.99),
+            "That interval is from the full model. Use the reduced one.",
+            credit=0.5,
+        ),
+    ],
+    hints=["The columns come in the order area, age, distance, light, noise.", "`conf_int` takes a `level`."],
+    see="lecture 6, Confidence intervals",
+)
+
+my_violation = Exercise(
+    reference=lambda student_id: flats_for(student_id).violation,
+    options=VIOLATIONS,
+    mistakes=[
+        _word(
+            "curvature", "Curvature bends the local average of the residuals against the fitted values. Yours is level."
+        ),
+        _word(
+            "unequal variance",
+            "Unequal variance makes the band of residuals widen as the fitted value grows. Yours keeps its width.",
+        ),
+        _word(
+            "correlated errors",
+            "Correlated errors make long runs above and below 0 in row order. Yours change sign at random.",
+        ),
+        _word("outlier", "An outlier stands far apart from all the rest. Your largest residual has company."),
+    ],
+    hints=[
+        "Plot the residuals against the fitted values, and in row order.",
+        "Look at the largest studentized one too.",
+    ],
+    see="lecture 10, A gallery of violations",
+)
+
+my_largest_cooks_distance = Exercise(
+    reference=lambda student_id: _reduced(student_id).cooks_distance.max(),
+    mistakes=[
+        Mistake(
+            lambda student_id: _reduced(student_id).leverage.max(),
+            "That is the largest leverage, which ignores the response. A row moves the fit only if it also has "
+            "a large residual.",
+        ),
+        Mistake(
+            lambda student_id: _reduced(student_id).cooks_distance.idxmax(),
+            "That is the row's number. The question asks for its distance.",
+            credit=0.5,
+        ),
+    ],
+    hints=["Cook's distance joins leverage with the residual.", "The reduced fit has one for each row."],
+    see="lecture 10, Leverage and influence",
+)
+
+my_rent_range = Exercise(
+    reference=lambda student_id: _ends(_reduced(student_id), "prediction", 0.90),
+    mistakes=[
+        Mistake(
+            lambda student_id: _ends(_reduced(student_id), "confidence", 0.90),
+            "That is the interval for the mean rent of all such flats. One flat has its own error as well.",
+        ),
+        Mistake(
+            lambda student_id: _ends(_reduced(student_id), "prediction", 0.95),
+            "That is the 95% interval. The question asks for 90%.",
+            credit=0.5,
+        ),
+        Mistake(
+            lambda student_id: np.r_[
+                _reduced(student_id).predict(_NEW_FLAT), _ends(_reduced(student_id), "prediction", 0.9)
+            ],
+            "The interval is right, but the point prediction is with it. Give just the two ends.",
+            credit=0.5,
+        ),
+    ],
+    hints=[
+        "Is the question about a mean, or about one flat?",
+        "`predict` ignores columns that the model does not use.",
+    ],
+    see="lecture 11, An interval for one new response",
+)

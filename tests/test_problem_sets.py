@@ -1,0 +1,92 @@
+"""Every problem set gives its solutions full marks and its blank 0, under both graders, and releases no secret."""
+
+import json
+import re
+
+import pytest
+
+from autograder import jupyter, materials
+from autograder.demo import completed
+from autograder.exercises import catalogue
+from autograder.grading.loading import load_assignment
+from tests.helpers import auto_scores, copy_course, grade, grades, hand_in
+
+NAMES = [path.stem for path in materials.problem_sets()]
+each_set = pytest.mark.parametrize("name", NAMES)
+
+
+def submit_solutions_and_blank(course, name):
+    hand_in(course.submitted(name, "right").parent, **{name: completed(course, name)})
+    hand_in(course.submitted(name, "blank").parent, **{name: course.release(name).read_bytes()})
+
+
+def assert_full_marks_and_zero(course, name):
+    questions = load_assignment(course, name).questions
+    assert auto_scores(course, "right", name) == {
+        q.grade_id: None if q.is_marked_by_hand else q.points for q in questions
+    }
+    assert auto_scores(course, "blank", name) == {q.grade_id: 0 for q in questions}
+
+
+@pytest.fixture(scope="module")
+def graded_by_stock(new_course, tmp_path_factory):
+    course = copy_course(new_course, tmp_path_factory.mktemp("stock") / "course")
+    for name in NAMES:
+        submit_solutions_and_blank(course, name)
+    jupyter.nbgrader(course.root, "autograde", "*")
+    return course
+
+
+@each_set
+def test_under_stock_nbgrader(graded_by_stock, name):
+    assert_full_marks_and_zero(graded_by_stock, name)
+
+
+@each_set
+def test_under_mlr_grade(course, launcher, name):
+    submit_solutions_and_blank(course, name)
+    run = grade(course, launcher, name=name)
+    assert_full_marks_and_zero(course, name)
+    assert grades(course, name)["blank"]["status"] == "graded"
+    assert not [each.concerns or each.result.repairs for each in run.standings if each.concerns or each.result.repairs]
+
+
+@each_set
+def test_the_handout_holds_no_solution_or_hidden_check(new_course, name):
+    def text(path):
+        return "\n".join("".join(cell["source"]) for cell in json.loads(path.read_bytes())["cells"])
+
+    secrets = re.findall(r"### BEGIN (?:SOLUTION|HIDDEN TESTS)\n(.*?)### END", text(new_course.source(name)), re.DOTALL)
+    lines = {line.strip() for secret in secrets for line in secret.splitlines() if len(line.strip()) > 15}
+    assert lines
+    for handout in (text(new_course.release(name)), materials.student_version(new_course.source(name))):
+        assert not [line for line in lines if line in handout]
+
+
+def test_the_mix_of_questions(new_course):
+    questions = [question for name in NAMES for question in load_assignment(new_course, name).questions]
+    checked = [catalogue()[check.name] for question in questions for check in question.checks]
+    assert len(checked) >= 40
+    assert all(exercise.hints and exercise.mistakes and not exercise.solution for exercise in checked)
+    assert all("Rubric" in question.source for question in questions if question.is_marked_by_hand)
+
+
+@each_set
+def test_another_problem_set_is_unreadable(course, launcher, tmp_path, name):
+    others = {other: completed(course, other) for other in NAMES if other != name}
+    grade(course, launcher, hand_in(tmp_path / "in", **others), name)
+    assert {(row["status"], row["auto_score"]) for row in grades(course, name).values()} == {("unreadable", "")}
+
+
+def test_ps6_follows_the_id_and_flags_a_shared_one(course, launcher, tmp_path):
+    def using(student_id):
+        return completed(course, "ps6", {"student_id": f"student_id = {student_id!r}", "my_violation-answer": ""})
+
+    typed = completed(course, "ps6", {"student_id": "student_id = 7", "my_model_f-answer": "my_model_f = 250.0"})
+    grade(course, launcher, hand_in(tmp_path / "in", a=using("S1"), b=using(" s1"), c=using(2), d=typed), "ps6")
+    rows = grades(course, "ps6")
+    assert [rows[student]["auto_score"] for student in "abc"] == ["11"] * 3
+    assert rows["d"]["my_model_f"] == "0"
+    assert "same id (s1) as b" in rows["a"]["notes"]
+    assert "same id (s1) as a" in rows["b"]["notes"]
+    assert "same id" not in rows["c"]["notes"]
