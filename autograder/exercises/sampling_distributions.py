@@ -62,8 +62,9 @@ chance_of_wrong_sign = Exercise(
             sd = sigma * np.sqrt(np.linalg.inv(X.T @ X)[j, j])
             return stats.norm.sf(abs(beta[j]) / sd)
     """,
-    remark="Try it on East, with j = 3. Ten restaurants give the wrong sign about three times in ten, and all 168 "
-    "about once in a hundred. It needs no responses, so you can ask this before collecting them.",
+    remark="Try it on East: `chance_of_wrong_sign(X, beta.to_numpy(), sigma, 3)`. Our ten restaurants give the wrong "
+    "sign about three times in ten. All 168, in `fit.X.to_numpy()`, do so about once in 75. Given a guess at β and σ, "
+    "you can ask this before collecting any responses.",
     see="lecture 5, The law of the estimates",
 )
 
@@ -131,6 +132,6 @@ claim_that_survives_skew = choice(
         claim_that_survives_skew = "b"
     """,
     remark="The numerator is nearly normal by the central limit theorem, and σ̂ is so close to σ that its law "
-    "no longer matters.",
+    "no longer matters. The boats have high leverage, but almost no weight in the Food slope.",
     see="lecture 5, When the errors are not normal",
 )
