@@ -95,7 +95,8 @@ f_for_equal_slopes = Exercise(
         f_for_equal_slopes = (shared.sse - separate.sse) / 1 / separate.sigma**2
     """,
     remark="F is below 1, so the data give no reason to think that a point of decor and a point of food go with "
-    "different amounts. That does not show that the slopes are equal.",
+    "different amounts. That does not show that the slopes are equal. The root of F is the t statistic that "
+    "lecture 6 found for their difference.",
     see="lecture 7, The partial F-test",
 )
 
@@ -150,10 +151,10 @@ restaurants_for_power = Exercise(
         "The lecture's `power(noncentrality, r, df)` does the work for one n. Raise n until it reaches 0.8.",
     ],
     solution="""
-        n = 10
-        while stats.ncf.sf(stats.f.isf(0.05, 1, n - 4), 1, n - 4, 0.027 * n) < 0.8:
-            n += 1
-        restaurants_for_power = n
+        size = 10
+        while stats.ncf.sf(stats.f.isf(0.05, 1, size - 4), 1, size - 4, 0.027 * size) < 0.8:
+            size += 1
+        restaurants_for_power = size
     """,
     remark="A test of one coefficient needs λ of about 8 for 80% power. Since λ grows with the square of the effect, "
     "a premium half as large would take about four times as many restaurants.",

@@ -169,19 +169,19 @@ contrast_with_error = Exercise(
 reading_a_large_p_value = choice(
     "d",
     {
-        "a": "A p-value is computed by assuming that the coefficient is zero. It cannot also be the probability "
-        "that the assumption is true.",
-        "b": "The test is about Service beside Food, Decor and East. On its own, Service has a slope of "
-        "2.82 dollars a point, and a very small p-value.",
-        "c": "Failing to reject zero does not establish zero. The same data fail to reject 0.5 and −0.5, "
-        "and the coefficient cannot be all three.",
+        "a": "Failing to reject zero does not show that a slope is small. The first survey also fails to reject "
+        "a slope of 2.5 dollars a point.",
+        "b": "Data cannot show that a slope is exactly zero, but they can reject every value that is far from it. "
+        "Look at which values lie outside each interval.",
+        "c": "The first interval holds zero, but it also holds 1 and 2, which are not negligible. "
+        "A wide interval rules out very little.",
     },
     hints=[
-        "Which statements remember that the other predictors are in the model?",
-        "The interval lists every value that the test does not reject. Is zero the only one?",
+        "The p-values are equal, so they cannot tell the surveys apart. What can?",
+        "An interval lists every value that the test does not reject. Are all of those values negligible?",
     ],
     solution="""
-        # The 95% interval runs from -0.79 to 0.78, so the test rejects 1 and -1 and everything beyond them.
+        # The second interval lies wholly between -0.5 and 0.5, so that survey rejects every slope that would matter.
         reading_a_large_p_value = "d"
     """,
     remark="A large p-value says little by itself. The interval says how large a coefficient could have gone unseen.",

@@ -85,9 +85,8 @@ def lost_tail(t: Array, direct: Array, by_subtraction: Array, ax: Axes | None = 
     floor = direct.min()
     ax.semilogy(t, direct, color=BLUE, linewidth=3, label="2 * sf(t)")
     ax.semilogy(t, np.maximum(by_subtraction, floor / 10), "--", color=ORANGE, label="2 * (1 - cdf(t))")
-    ax.annotate(
-        "Exactly 0 from here on", (t[by_subtraction == 0].min(), floor), (-6, 8), textcoords="offset points", ha="right"
-    )
+    first_zero = (t[by_subtraction == 0].min(), floor)
+    ax.annotate("Exactly 0\nfrom here on", first_zero, (6, 8), textcoords="offset points")
     ax.set(xlabel="t (standard errors)", ylabel="Computed p-value", ylim=(floor, direct.max()))
     ax.grid(axis="y", color=GREY, alpha=0.2)
     ax.legend()
