@@ -153,6 +153,7 @@ def _three_axes(xlabel: str, ylabel: str, zlabel: str) -> tuple[Figure, Any]:
     ax: Any
     figure, ax = plt.subplots(figsize=(6.4, 4.8), subplot_kw={"projection": "3d", "computed_zorder": False})
     ax.set(xlabel=xlabel, ylabel=ylabel, zlabel=zlabel)
+    ax.yaxis.labelpad = 10  # this axis is foreshortened, so its label would touch the numbers
     ax.set_box_aspect(None, zoom=0.9)  # at full size the labels are clipped
     ax.locator_params(nbins=5, integer=True)
     ax.grid(False)
