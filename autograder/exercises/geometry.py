@@ -40,7 +40,7 @@ projection_on_line = Exercise(
     ],
     hints=[
         "The answer is cv for some number c. What must be true of the angle between y − cv and v?",
-        "Solve vᵀ(y − cv) = 0 for c. In NumPy, the inner product of two vectors is `v @ y`.",
+        "Solve vᵀ(y − cv) = 0 for c. In NumPy, the dot product of two vectors is `v @ y`.",
     ],
     see="lecture 3, The closest point",
     remark="With v = 1, the coefficient is Σyᵢ / n. Taking a mean is projecting on the line of constant vectors.",
