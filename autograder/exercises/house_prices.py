@@ -64,8 +64,8 @@ columns_really_fitted = Exercise(
         ),
         Mistake(
             lambda: _holding("lat", "date", "age", "distance_to_transit"),
-            "The predictors are right. Two columns have about the right spread for the response, so use the "
-            "intercept as well: which of them has values near 120?",
+            "The predictors are right. Latitude's spread is close to the response's, but another column's is closer. "
+            "Use the intercept as well: which column has values near 120?",
         ),
         Mistake(
             lambda: _holding("long", *_FORMULA_NAMES[1:]),
