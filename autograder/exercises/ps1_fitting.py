@@ -20,6 +20,7 @@ _DESIGN = "lecture 1, The design matrix"
 _NORMAL_EQUATIONS = "lecture 2, The normal equations"
 _HAT = "lecture 3, The hat matrix"
 _ORTHOGONAL = "lecture 3, Residuals are orthogonal to the columns"
+_MODEL = "Price ~ Decor + Service + East"
 
 _NO_INTERCEPT = (
     "Your fit has no intercept, so it is forced through the origin and every slope bends to make up for it. "
@@ -65,7 +66,7 @@ def _coef(X: Array, y: Array) -> Array:
 
 
 def _hat(X: Array) -> Array:
-    return fit_of(X, np.arange(len(X))).hat_matrix()  # H does not depend on the response
+    return fit_of(X, np.arange(len(X), dtype=float)).hat_matrix()  # H does not depend on the response
 
 
 def _residuals(X: Array, y: Array) -> Array:
@@ -85,6 +86,10 @@ def _split(X: Array, y: Array) -> tuple[float, float, float]:
 
 def _nyc_coef(formula: str) -> Array:
     return lm(formula, load_nyc()).coef.to_numpy()
+
+
+def _gap(row_gap: list[int], residual_gap: int = 3 - (-2)) -> float:
+    return float(_nyc_coef(_MODEL) @ row_gap + residual_gap)
 
 
 design_matrix = Exercise(
@@ -280,8 +285,6 @@ sums_of_squares = Exercise(
     see="lecture 3, Splitting the sum of squares",
 )
 
-_MODEL = "Price ~ Decor + Service + East"
-
 restaurant_coefficients = Exercise(
     reference=lambda: _nyc_coef(_MODEL),
     mistakes=[
@@ -301,29 +304,44 @@ restaurant_coefficients = Exercise(
 )
 
 renovation_gap = Exercise(
-    reference=lambda: _nyc_coef(_MODEL) @ [0, 4, -1, 1],
+    reference=lambda: _gap([0, 4, -1, 1]),
     mistakes=[
         Mistake(
-            lambda: _nyc_coef(_MODEL) @ [1, 4, -1, 1],
+            lambda: _gap([1, 4, -1, 1]),
             "You included the intercept. Both restaurants have it, so it cancels from their difference.",
         ),
         Mistake(
-            lambda: _nyc_coef(_MODEL) @ [0, 4, -1, 0],
+            lambda: _gap([0, 4, -1, 0]),
             "You left out the location. The indicator differs by 1, so its coefficient is part of the gap.",
             see="lecture 1, Indicator variables",
         ),
         Mistake(
-            lambda: _nyc_coef(_MODEL) @ [0, 4, 1, 1],
+            lambda: _gap([0, 4, 1, 1]),
             "The first restaurant's service is rated lower, so that term should work against the others.",
         ),
         Mistake(
-            lambda: _nyc_coef(_MODEL) @ [0, -4, 1, -1],
+            lambda: -_gap([0, 4, -1, 1]),
             "The size is right but the sign is reversed. The question asks for the first price minus the second.",
             credit=0.5,
         ),
+        Mistake(
+            lambda: _gap([0, 4, -1, 1], 0),
+            "That is the gap between the fitted prices. Neither restaurant lies on the plane, "
+            "and its residual says how far off it is.",
+            credit=0.5,
+        ),
+        *(
+            Mistake(
+                lambda gap=gap: _gap([0, 4, -1, 1], gap),
+                "A residual has gone in with the wrong sign. The first restaurant charges more than its fitted price "
+                "and the second charges less, so both residuals widen the gap.",
+                credit=0.5,
+            )
+            for gap in (1, -1, -5)
+        ),
     ],
     hints=[
-        "A fitted price is xᵀβ̂, so the difference of two is (x₁ − x₂)ᵀβ̂.",
+        "A price is its fitted value, xᵀβ̂, plus its residual. Two fitted values differ by (x₁ − x₂)ᵀβ̂.",
         "Write down x₁ − x₂. It has four entries, and the first is the difference between two ones.",
     ],
     see=_DESIGN,

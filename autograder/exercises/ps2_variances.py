@@ -36,15 +36,15 @@ def _s(X: Array, y: Array) -> float:
     return fit_of(X, y).sigma
 
 
-def _pairs(rng: np.random.Generator) -> list[Case]:
-    return [
-        (*regression(rng, n, p), j, k) for n, p, j, k in ((7, 2, 1, 2), (12, 3, 3, 1), (15, 4, 2, 4), (40, 5, 2, 3))
-    ]
+def _two_surveys(rng: np.random.Generator) -> list[Case]:
+    """(X_a, y_a, X_b, y_b, j), with a different number of rows in each survey."""
+    sizes = ((6, 7, 2, 1), (12, 9, 3, 3), (15, 40, 4, 2))
+    return [(*regression(rng, n_a, p), *regression(rng, n_b, p), j) for n_a, n_b, p, j in sizes]
 
 
-def _difference(X: Array, y: Array, j: int, k: int, covariances: float = -2) -> float:
-    V = _cov(X, y)
-    return float(np.sqrt(V[j, j] + V[k, k] + covariances * V[j, k]))
+def _combined(combine: Callable[[float, float], float], shift: int = 0) -> Callable[..., float]:
+    """A way to make one number from the two surveys' standard errors."""
+    return lambda X_a, y_a, X_b, y_b, j: combine(_se(X_a, y_a)[j + shift], _se(X_b, y_b)[j + shift])
 
 
 def _experiments(rng: np.random.Generator) -> list[Case]:
@@ -150,35 +150,39 @@ standard_errors = Exercise(
 )
 
 difference_standard_error = Exercise(
-    cases=_pairs,
-    reference=lambda X, y, j, k: _difference(X, y, j, k),
+    cases=_two_surveys,
+    reference=_combined(np.hypot),
     builds_on=_EARLIER,
     mistakes=[
         Mistake(
-            lambda X, y, j, k: _difference(X, y, j, k, 0),
-            "You treated the two estimates as uncorrelated. They come from the same data, and their covariance counts.",
+            _combined(lambda a, b: a + b),
+            "You added the standard errors. Independent errors partly cancel, so it is their variances that add.",
+        ),
+        *(
+            Mistake(
+                _combined(method),
+                "You subtracted one survey's uncertainty from the other's. Taking one noisy number from an "
+                "independent one does not cancel the noise: both contribute to it.",
+            )
+            for method in (
+                lambda a, b: a - b,
+                lambda a, b: abs(a - b),
+                lambda a, b: np.sqrt(a**2 - b**2),
+                lambda a, b: np.sqrt(abs(a**2 - b**2)),
+            )
         ),
         Mistake(
-            lambda X, y, j, k: _difference(X, y, j, k, 2),
-            "That is the standard error of their sum. Estimates that rise and fall together have a steady difference, "
-            "so a positive covariance must lower your answer.",
+            lambda X_a, y_a, X_b, y_b, j: _se(np.vstack([X_a, X_b]), np.r_[y_a, y_b])[j],
+            "You fitted one model to both surveys. That gives them a common coefficient, and leaves no gap to measure.",
         ),
+        Mistake(_combined(np.hypot, shift=-1), _OFF_BY_ONE, credit=0.5),
         Mistake(
-            lambda X, y, j, k: _difference(X, y, j, k, -1),
-            "You counted the covariance once. It stands in the matrix twice, at (j, k) and at (k, j).",
-        ),
-        Mistake(
-            lambda X, y, j, k: _se(X, y)[j] - _se(X, y)[k],
-            "You subtracted the standard errors. Subtracting one noisy number from another does not cancel the noise.",
-        ),
-        Mistake(lambda X, y, j, k: _difference(X, y, j - 1, k - 1), _OFF_BY_ONE, credit=0.5),
-        Mistake(
-            lambda X, y, j, k: _difference(X, y, j, k) ** 2,
+            _combined(lambda a, b: a**2 + b**2),
             "That is the variance of the difference. Its standard error is the square root.",
             credit=0.5,
         ),
     ],
-    hints=["β̂ⱼ − β̂ₖ is aᵀβ̂ for a vector a of zeros, one 1 and one −1.", "Var(aᵀβ̂) = aᵀ Var(β̂) a."],
+    hints=["Var(U − V) = Var(U) + Var(V) − 2 Cov(U, V).", "What is the covariance of two independent estimates?"],
     see=_COVARIANCE,
 )
 
@@ -200,6 +204,12 @@ refit_many = Exercise(
         Mistake(
             lambda X, beta, errors: (_refits(X, beta, errors)[0].T, _refits(X, beta, errors)[1]),
             "Your estimates are transposed. Give each data set a row, and each coefficient a column.",
+            credit=0.5,
+        ),
+        Mistake(
+            lambda X, beta, errors: (_refits(X, beta, errors)[0], np.sqrt(_refits(X, beta, errors)[1])),
+            "Your second array holds σ̂, the residual standard error. The question asks for its square.",
+            see=_VARIANCE,
             credit=0.5,
         ),
         *wrong_divisors(lambda ratio, X, beta, errors: _rescaled(X, beta, errors, ratio)),
@@ -278,24 +288,26 @@ chance_of_underestimate = Exercise(
 without_normality = choice(
     "d",
     {
-        "a": "Unbiasedness needs only that the errors have mean 0. Their shape never enters the proof.",
-        "b": "Gauss–Markov uses means, variances and covariances. Normality is not among its assumptions.",
-        "c": "E[SSE] = σ²(n − p − 1) comes from a trace and from Var(ε) = σ²I, which hold for skewed errors too.",
+        "a": "Gauss–Markov compares least squares with one class of unbiased estimators. It says nothing of the rest.",
+        "b": "Unbiasedness needs only full rank and errors with mean 0. Their shape never enters the proof.",
+        "c": "That formula comes from Var(ε) = σ²I, which A3 and A4 give whatever the shape of the errors.",
     },
-    remark="Means and variances survive. It is the exact laws, normal, χ² and t, that need A5.",
-    hints=["Which results are about means and variances only?", "Lecture 4 never used A5."],
+    remark="Least squares is the best linear unbiased estimator. With heavy tails, a method that gives wild "
+    "responses less say can beat it.",
+    hints=["Lecture 4 never used A5, so all of its results still hold.", "What does each letter of BLUE stand for?"],
     see="lecture 4, The Gauss–Markov theorem",
 )
 
 pasted_twice = choice(
     "a",
     {
-        "b": "Two copies of a row share one error, so the errors are correlated and A4 fails. "
-        "The estimates have not moved, so they cannot have become more accurate.",
-        "c": "The formula cannot tell copies from new data. XᵀX doubles, while s² hardly changes.",
-        "d": "XᵀX and XᵀY both double, so the normal equations have the same solution as before.",
+        "b": "Doubling the pilot's 6 degrees of freedom pays for the coefficients twice. One model is fitted to "
+        "all 20 rows, and it still has only four.",
+        "c": "XᵀX doubles, and so it is the variances that are halved. A standard deviation is their square root.",
+        "d": "The predictors repeat, but the errors do not. Each fresh response brings new information about both "
+        "β and σ.",
     },
-    remark="Standard errors are only as good as A4. Correlated rows hold less information than the formula credits.",
-    hints=["What happens to XᵀX, XᵀY, SSE and n?", "Are the errors of the 828 rows uncorrelated?"],
+    remark="Repeated rows of X break no assumption. What A4 forbids is a repeated error.",
+    hints=["What happens to XᵀX, and so to σ²(XᵀX)⁻¹?", "Count the rows and the columns of the new design."],
     see=_COVARIANCE,
 )

@@ -8,8 +8,8 @@ from scipy import stats
 
 from autograder.checking.exercise import Case, Exercise, Mistake, choice
 from autograder.exercises.cases import LEVELS, coefficients, fit_of, small_regressions
-from autograder.exercises.slips import wrong_divisors, wrong_quantiles
-from mlrlib import Fit, lm, load_housing, load_nyc
+from autograder.exercises.slips import MISCOUNTED_DF, wrong_divisors, wrong_quantiles
+from mlrlib import lm, load_housing, load_nyc
 from mlrlib.arrays import Array
 from mlrlib.inference import two_sided_p
 
@@ -19,6 +19,9 @@ _ONE_SIDED = "Your p-values are one-sided. An estimate as far off in the other d
 _Z_FOR_T = (
     "You used the normal law. The standard error is itself an estimate, so the ratio strays further than a normal "
     "variable would, and your p-values are too small."
+)
+_NO_ABSOLUTE_VALUE = (
+    "You did not take the absolute value, so for one sign of t you measure the wrong side, and get a p-value above 1."
 )
 
 
@@ -44,13 +47,25 @@ def _table(X: Array, y: Array, p_value: Callable[[Array, int], Array] = two_side
     return pd.DataFrame(columns).assign(p=p_value(fit.t_value.to_numpy(), fit.df_resid)).reset_index(drop=True)
 
 
+def _miscounted_table(X: Array, y: Array, error: int) -> pd.DataFrame:
+    """The table when `error` is added to the residual degrees of freedom throughout."""
+    df, table = fit_of(X, y).df_resid, _table(X, y)
+    scale = np.sqrt(df / (df + error))
+    t = table["t"].to_numpy() / scale
+    return table.assign(std_error=table["std_error"] * scale, t=t, p=two_sided_p(t, df + error))
+
+
 def _noisy_regressions(rng: np.random.Generator) -> list[Case]:
     """Small regressions whose first slope is clearly negative, so that a missing absolute value shows."""
     return [(X, y if fit_of(X, y).coef.iloc[1] < 0 else -y) for X, y in small_regressions(rng)[:4]]
 
 
-def _restaurants() -> Fit:
-    return lm("Price ~ Decor + Service + East", load_nyc())
+def _claim_p_value(covariances: int = -2, service_is_known: bool = False) -> float:
+    """The upper tail for Decor's slope minus Service's, with their covariance counted so many times."""
+    fit = lm("Price ~ Decor + Service + East", load_nyc())
+    b, V = fit.coef.to_numpy(), fit.cov.to_numpy()
+    variance = V[1, 1] if service_is_known else V[1, 1] + V[2, 2] + covariances * V[1, 2]
+    return float(stats.t.sf((b[1] - b[2]) / np.sqrt(variance), fit.df_resid))
 
 
 def _age_interval(level: float, years: int = 10) -> Array:
@@ -98,11 +113,7 @@ p_values = Exercise(
     mistakes=[
         Mistake(lambda t, df: two_sided_p(t, df) / 2, _ONE_SIDED, credit=0.5),
         *(
-            Mistake(
-                method,
-                "You did not take the absolute value, so for one sign of t you measure the wrong side, and get a "
-                "p-value above 1.",
-            )
+            Mistake(method, _NO_ABSOLUTE_VALUE)
             for method in (lambda t, df: 2 * stats.t.sf(t, df), lambda t, df: 2 * stats.t.cdf(t, df))
         ),
         Mistake(lambda t, df: 2 * stats.norm.sf(np.abs(t)), _Z_FOR_T),
@@ -157,33 +168,46 @@ coefficient_table = Exercise(
             )
             for lost in (lambda columns: 1, lambda columns: columns - 1, lambda columns: columns + 1)
         ),
+        Mistake(lambda X, y: _miscounted_table(X, y, 1), MISCOUNTED_DF, credit=0.5),
+        Mistake(lambda X, y: _miscounted_table(X, y, -1), MISCOUNTED_DF, credit=0.5),
+        Mistake(lambda X, y: _table(X, y, lambda t, df: 2 * stats.t.sf(t, df)), _NO_ABSOLUTE_VALUE, credit=0.5),
     ],
     hints=["Every null value in this table is 0.", "`pd.DataFrame` takes a dict from column names to arrays."],
     see="lecture 6, The coefficient table",
 )
 
 decor_claim_p_value = Exercise(
-    reference=lambda: _restaurants().t_test("Decor", 1.5, "greater").p_value,
+    reference=lambda: _claim_p_value(),
     mistakes=[
         Mistake(
-            lambda: _restaurants().t_test("Decor", 1.5).p_value,
-            "That is the two-sided p-value. Here only estimates above 1.5 count against H₀.",
+            lambda: 2 * _claim_p_value(),
+            "That is the two-sided p-value. Here only a gap in favour of decor counts against H₀.",
             credit=0.5,
         ),
         Mistake(
-            lambda: _restaurants().t_test("Decor", 1.5, "less").p_value,
-            "That is the wrong tail. The alternative is that the slope is greater, so large t is the evidence.",
+            lambda: 1 - _claim_p_value(),
+            "That is the wrong tail. The evidence for the claim is a slope for decor well above that for service.",
         ),
-        *(
-            Mistake(
-                lambda side=side: _restaurants().t_test("Decor", 0, side).p_value,
-                "That tests whether the slope is 0, as the coefficient table does. The claim is about 1.5.",
-            )
-            for side in ("two-sided", "greater")
+        Mistake(
+            lambda: _claim_p_value(covariances=0),
+            "You treated the two estimates as uncorrelated. They come from the same data, and their covariance counts.",
+        ),
+        Mistake(
+            lambda: _claim_p_value(covariances=2),
+            "You used the standard error of the slopes' sum. These two estimates tend to err in opposite directions, "
+            "which steadies their sum and unsettles their difference.",
+        ),
+        Mistake(
+            lambda: _claim_p_value(service_is_known=True),
+            "You tested decor's slope against a fixed number. The slope for service is an estimate too, "
+            "and its error is part of the gap's.",
         ),
     ],
-    hints=["Find t for a null value of 1.5.", "Which values of t would favour the designer?"],
-    see=_TESTING,
+    hints=[
+        "The gap is aᵀβ̂ for some vector a, and its variance is aᵀ Var(β̂) a.",
+        "Which values of t would favour the designer?",
+    ],
+    see="lecture 6, Comparing two coefficients",
 )
 
 decade_interval = Exercise(
@@ -222,7 +246,8 @@ what_coverage_means = choice(
     {
         "a": "The interval is about one coefficient, which describes the mean price. Single restaurants scatter far "
         "more widely.",
-        "c": "A new estimate has an error of its own, on top of this interval's. It falls inside less often than 95%.",
+        "c": "New estimates scatter about the true slope, and this interval is centred on an estimate that missed it "
+        "by an unknown amount. On average such an interval catches only about 83% of them.",
         "d": "The interval would be wider. To be right more often, it has to allow more values.",
     },
     remark="The 95% belongs to the method. The true slope is fixed, and it is the interval that varies.",

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import stats
 
-from autograder.checking.exercise import Case, Exercise, Mistake, choice
+from autograder.checking.exercise import Case, Exercise, Mistake, Tolerance, choice
 from autograder.exercises.cases import fit_of, regression, small_regressions
 from mlrlib import Fit, lm, load_housing, load_nyc, partial_f_test
 from mlrlib.arrays import Array
@@ -127,7 +127,7 @@ partial_f = Exercise(
             Mistake(
                 method,
                 "You have the reduced model's SSE below the line. That estimates σ² only if H₀ is true, and it is not "
-                "independent of the numerator. The full model's does both jobs.",
+                "independent of the numerator. The full model's has neither fault.",
             )
             for method in (
                 lambda X_reduced, X_full, y: (
@@ -231,6 +231,8 @@ model_f = Exercise(
 
 location_test = Exercise(
     reference=lambda: _location(_housing()),
+    # lat and long are nearly constant, so a sound answer that inverts XᵀX keeps only about five digits.
+    tolerance=Tolerance(relative=3e-4),
     mistakes=[
         Mistake(
             lambda: _location(lm("price_per_unit_area ~ 1", load_housing())),
@@ -262,10 +264,11 @@ twenty_candidates = choice(
     "b",
     {
         "a": "0.05 is the chance of a false alarm for one test chosen in advance. This is the best of twenty, "
-        "and among twenty useless predictors one such result is to be expected.",
+        "and twenty independent tests of useless predictors give a p-value this small nearly half the time.",
         "c": "The refit uses the same data that picked the winner, and its p-value knows nothing of "
         "the other nineteen.",
-        "d": "The predictor might matter. The point is that this result would be common even if none did.",
+        "d": "Missing a stricter bar does not show that the slope is 0. The predictor might matter, "
+        "and new data could tell.",
     },
     remark="A p-value is honest only about a test that would have been reported whatever it showed.",
     hints=["How many of twenty useless predictors pass at 5%, on average?", "Does a refit bring any new data?"],
@@ -275,11 +278,12 @@ twenty_candidates = choice(
 adjusted_rose = choice(
     "d",
     {
-        "a": "Significance at 5% takes |t| of about 2. Adjusted R² asks for much less.",
-        "b": "R² never falls when a column is added, since the old fit is still available.",
+        "a": "With three columns, significance at 5% takes an F of at least 2.6. Adjusted R² asks for much less.",
+        "b": "That is the rule for adding one column. Here the three are charged for together, "
+        "so one strong column can pay for two idle ones.",
         "c": "SST is fixed, so adjusted R² rises exactly when s falls.",
     },
-    remark="A bar of |t| > 1 is low: about one useless predictor in three clears it.",
-    hints=["Adjusted R² is 1 − s²/s²_Y.", "s² falls when the fall in SSE is more than s² itself."],
+    remark="A bar of F > 1 is low: three useless predictors clear it about two times in five.",
+    hints=["Adjusted R² rises exactly when s² falls.", "s² falls when SSE falls by more than s² for each new column."],
     see=_ADJUSTED,
 )

@@ -23,7 +23,7 @@ _HOUSE = {"age": 12, "distance_to_transit": 650, "num_stores": 5}
 
 def _design_only(X: Array) -> Fit:
     """A fit to read the results from that do not depend on the response."""
-    return fit_of(X, np.arange(len(X)))
+    return fit_of(X, np.arange(len(X), dtype=float))
 
 
 def _wide_designs(rng: np.random.Generator) -> list[Case]:
@@ -146,7 +146,11 @@ vif = Exercise(
             lambda X: 1 / _vif(X),
             "That is 1 − Rⱼ², the share of the predictor that is its own. VIF grows as it shrinks.",
         ),
-        Mistake(lambda X: 1 - 1 / _vif(X), "That is Rⱼ². VIF is the factor by which it multiplies the variance."),
+        Mistake(
+            lambda X: 1 - 1 / _vif(X),
+            "That is Rⱼ², the share of the predictor that the others explain. VIF is the factor by which that overlap "
+            "multiplies the slope's variance.",
+        ),
         Mistake(
             lambda X: np.diag(_design_only(X).xtx_inverse)[1:] * np.sum(X[:, 1:] ** 2, axis=0),
             "Your Rⱼ² is uncentred, so a predictor with a large mean looks collinear even when it is not.",
@@ -240,6 +244,11 @@ asking_price_range = Exercise(
             lambda: np.exp(_log_ends("confidence")),
             "That comes from the confidence interval, which is about all such houses. The owner is selling one.",
         ),
+        Mistake(
+            lambda: np.exp(_log_model().predict(_HOUSE, "prediction", 0.90).to_numpy()[0]),
+            "The interval is right, but the point prediction is with it. Give just the two ends.",
+            credit=0.5,
+        ),
     ],
     hints=["Find the interval on the log scale first. The new distance needs its log too.", "Then undo the log."],
     see=_NEW_RESPONSE,
@@ -287,7 +296,7 @@ problem_in_c = choice(
 high_vif_harms = choice(
     "a",
     {
-        "b": "Unbiasedness needs only full rank. Collinearity makes the estimates variable, not biased.",
+        "b": "Unbiasedness needs only A1 and A2, and both hold. Collinearity makes the estimates variable, not biased.",
         "c": "The data pin down the combination of the two slopes that such rows need, even if not each slope alone.",
         "d": "The tests stay valid. Their standard errors are large because the uncertainty really is large.",
     },

@@ -34,6 +34,10 @@ _DIVISORS: list[tuple[Callable[[int, int], int], str]] = [
     ),
 ]
 
+MISCOUNTED_DF = (
+    "Your residual degrees of freedom are off by one, in both σ̂² and the t law. Each column of X uses up one, "
+    "and the intercept's column is already among them."
+)
 _WRONG_DF = "Your t law has the wrong degrees of freedom. It has those of σ̂²: the rows of X, less its columns."
 _MULTIPLIERS: list[tuple[Callable[[float, int, int], float], str, float]] = [
     (
@@ -66,7 +70,14 @@ _MULTIPLIERS: list[tuple[Callable[[float, int, int], float], str, float]] = [
     (lambda level, n, p: stats.t.ppf((1 + level) / 2, n - 1), _WRONG_DF, 0.5),
     (lambda level, n, p: stats.t.ppf((1 + level) / 2, n - p), _WRONG_DF, 0.5),
     (lambda level, n, p: stats.t.ppf((1 + level) / 2, n - p - 2), _WRONG_DF, 0.5),
+    (lambda level, n, p: _miscounted_multiplier(level, n - p - 1, n - p), MISCOUNTED_DF, 0.5),
+    (lambda level, n, p: _miscounted_multiplier(level, n - p - 1, n - p - 2), MISCOUNTED_DF, 0.5),
 ]
+
+
+def _miscounted_multiplier(level: float, df: int, used: int) -> float:
+    """The margin, in true standard errors, when `used` takes the place of `df` throughout."""
+    return float(stats.t.ppf((1 + level) / 2, used) * (df / used) ** 0.5)
 
 
 def wrong_divisors(answer: Callable[..., Any]) -> list[Mistake]:

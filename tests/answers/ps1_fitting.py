@@ -48,7 +48,7 @@ RIGHT = {
         lambda X, y: dict(zip(["SST", "SSR", "SSE"], squares(X, y, y.mean()), strict=True)),
     ],
     "restaurant_coefficients": [restaurants],
-    "renovation_gap": [lambda: restaurants() @ [1, 22, 19, 1] - restaurants() @ [1, 18, 20, 0]],
+    "renovation_gap": [lambda: (restaurants() @ [1, 22, 19, 1] + 3) - (restaurants() @ [1, 18, 20, 0] - 2)],
 }
 
 WRONG = {
@@ -104,9 +104,11 @@ WRONG = {
         (lambda: restaurants(["Food", "Decor", "East"]), "with `Food`"),
     ],
     "renovation_gap": [
-        (lambda: restaurants() @ [1, 4, -1, 1], "intercept"),
-        (lambda: 4 * restaurants()[1] - restaurants()[2], "location"),
-        (lambda: 4 * restaurants()[1] + restaurants()[2] + restaurants()[3], "rated lower"),
-        (lambda: restaurants() @ [1, 18, 20, 0] - restaurants() @ [1, 22, 19, 1], "sign is reversed"),
+        (lambda: restaurants() @ [1, 4, -1, 1] + 5, "intercept"),
+        (lambda: 4 * restaurants()[1] - restaurants()[2] + 5, "location"),
+        (lambda: 4 * restaurants()[1] + restaurants()[2] + restaurants()[3] + 5, "rated lower"),
+        (lambda: restaurants() @ [1, 18, 20, 0] - restaurants() @ [1, 22, 19, 1] - 5, "sign is reversed"),
+        (lambda: restaurants() @ [0, 4, -1, 1], "between the fitted prices"),
+        (lambda: restaurants() @ [0, 4, -1, 1] + 3 - 2, "wrong sign"),
     ],
 }

@@ -10,9 +10,8 @@ def cov(X, y, divisor=df):
     return s2(X, y, divisor) * inv(X.T @ X)
 
 
-def combination(X, y, j, k, sign=-1):
-    a = np.eye(X.shape[1])[j] + sign * np.eye(X.shape[1])[k]
-    return np.sqrt(a @ cov(X, y) @ a)
+def both(combine, shift=0):
+    return lambda A, a, B, b, j: combine(se(A, a)[j + shift], se(B, b)[j + shift])
 
 
 def refits(X, b, errors, divisor=df):
@@ -33,7 +32,7 @@ RIGHT = {
     "sigma2_hat": [s2],
     "covariance_matrix": [cov],
     "standard_errors": [se, lambda X, y: list(np.linalg.norm(np.linalg.pinv(X), axis=1) * s2(X, y) ** 0.5)],
-    "difference_standard_error": [combination],
+    "difference_standard_error": [lambda A, a, B, b, j: (cov(A, a) + cov(B, b))[j, j] ** 0.5],
     "refit_many": [refits, lambda X, b, E: [[beta(X, X @ b + e) for e in E], [s2(X, X @ b + e) for e in E]]],
     "t_pivots": [pivots],
     "stores_standard_error": [lambda: housing_se()[3]],
@@ -63,18 +62,19 @@ WRONG = {
         (lambda X, y: np.sqrt(np.diag(cov(X, y)) / len(y)), "√n"),
     ],
     "difference_standard_error": [
-        (lambda X, y, j, k: np.hypot(*se(X, y)[[j, k]]), "uncorrelated"),
-        (lambda X, y, j, k: combination(X, y, j, k, 1), "their sum"),
-        (lambda X, y, j, k: np.sqrt(sum(se(X, y)[[j, k]] ** 2) - cov(X, y)[j, k]), "covariance once"),
-        (lambda X, y, j, k: se(X, y)[j] - se(X, y)[k], "subtracted"),
-        (lambda X, y, j, k: combination(X, y, j - 1, k - 1), "off by one"),
-        (lambda X, y, j, k: combination(X, y, j, k) ** 2, "variance of the difference"),
+        (both(np.add), "added the standard errors"),
+        (both(np.subtract), "subtracted"),
+        (both(lambda u, v: abs(u**2 - v**2) ** 0.5), "subtracted"),
+        (lambda A, a, B, b, j: se(np.r_[A, B], np.r_[a, b])[j], "one model"),
+        (both(np.hypot, -1), "off by one"),
+        (both(lambda u, v: u**2 + v**2), "variance of the difference"),
     ],
     "refit_many": [
         *each(DIVISORS, lambda divisor, X, b, E: refits(X, b, E, divisor)),
         (lambda X, b, E: (refits(X, b, E)[0], [e @ e / df(X) for e in E]), "from the errors"),
         (lambda X, b, E: ([beta(X, e) for e in E], [s2(X, e) for e in E]), "errors themselves"),
         (lambda X, b, E: (beta(X, (X @ b + E).T), refits(X, b, E)[1]), "transposed"),
+        (lambda X, b, E: (refits(X, b, E)[0], refits(X, b, E)[1] ** 0.5), "asks for its square"),
     ],
     "t_pivots": [
         (lambda X, b, E, j: pivots(X, b, E, j, centre=0), "subtract the true"),

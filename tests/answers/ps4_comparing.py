@@ -26,6 +26,15 @@ def location(kept):
     return f, stats.f.sf(f, df(A) - df(B), df(B))
 
 
+def location_by_hat_matrix():
+    """Right on paper, though it loses digits on these columns."""
+    y = load_housing().price_per_unit_area.to_numpy()
+    designs = (design(load_housing(), columns) for columns in (BASE, [*BASE, "lat", "long"]))
+    small, large = (np.sum((y - X @ np.linalg.inv(X.T @ X) @ X.T @ y) ** 2) for X in designs)
+    f = (small - large) / 2 / (large / 408)
+    return f, stats.f.sf(f, 2, 408)
+
+
 def four(measure):
     nyc = load_nyc().eval("FE = Food * East").eval("DE = Decor * East")
     extras = ([], ["East"], ["Service", "East"], ["East", "FE", "DE"])
@@ -38,7 +47,7 @@ RIGHT = {
     "partial_f": [lambda A, B, y: fall(A, B, y) / s2(B, y)],
     "f_p_value": [stats.f.sf, lambda f, a, b: stats.f.cdf(1 / f, b, a)],
     "model_f": [lambda X, y: r2(X, y) / (1 - r2(X, y)) * df(X) / (X.shape[1] - 1)],
-    "location_test": [lambda: location(BASE)],
+    "location_test": [lambda: location(BASE), location_by_hat_matrix],
     "four_adjusted": [lambda: four(adjusted)],
 }
 

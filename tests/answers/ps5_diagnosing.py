@@ -1,9 +1,10 @@
 import numpy as np
 import pandas as pd
 from numpy.linalg import inv, pinv
+from scipy import stats
 
 from mlrlib import load_housing
-from tests.answers.by_hand import MULTIPLIERS, beta, design, each, s2, sse, sst, t_star
+from tests.answers.by_hand import MULTIPLIERS, beta, design, df, each, s2, sse, sst, t_star
 
 
 def scaled(C, power=0.5):
@@ -27,6 +28,11 @@ def interval(spread, X, y, new, level, multiplier=t_star, row=lambda new: np.ins
     return centre - margin, centre + margin
 
 
+def miscounted(spread, X, y, new, level):
+    x0, used = np.r_[1, new], df(X) - 1
+    return stats.t.interval(level, used, x0 @ beta(X, y), (sse(X, y) / used) ** 0.5 * spread(x0 @ inv(X.T @ X) @ x0))
+
+
 def single(h):
     return np.sqrt(1 + h)
 
@@ -37,6 +43,7 @@ def interval_slips(spread):
         (lambda *case: interval(spread, *case, row=np.asarray), "no 1 in front"),
         (lambda *case: interval(spread, *case, row=lambda new: np.insert(new, 0, 0)), "no 1 in front"),
         (lambda *case: interval(spread, *case, row=lambda new: np.append(new, 1)), "at the end"),
+        (lambda *case: miscounted(spread, *case), "off by one"),
     ]
 
 
@@ -88,5 +95,6 @@ WRONG = {
     "asking_price_range": [
         (lambda: house(single), "log of the price"),
         (lambda: np.exp(house(np.sqrt)), "selling one"),
+        (lambda: np.exp([np.mean(house(single)), *house(single)]), "two ends"),
     ],
 }
