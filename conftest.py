@@ -1,5 +1,7 @@
 """Settings for every test, and the names that mlrlib's docstring examples use."""
 
+import os
+
 import matplotlib
 import matplotlib.pyplot as plt
 import pytest
@@ -7,6 +9,7 @@ from hypothesis import settings
 
 import mlrlib
 
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for the processes that tests start, which already run side by side
 matplotlib.use("agg")
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")

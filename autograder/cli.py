@@ -76,7 +76,8 @@ def grade(
     """Grade submissions, record them in the gradebook, and write grades.csv and feedback."""
     course = open_course(folder)
     private = [course.root, *([submissions.resolve()] if submissions else [])]
-    _grade(course, name, submissions, Launcher(Limits(timeout, memory), confined=not unconfined, private=private), jobs)
+    limits = Limits(timeout, max(Limits.total_seconds, 6 * timeout), memory)
+    _grade(course, name, submissions, Launcher(limits, confined=not unconfined, private=private), jobs)
 
 
 def _grade(course: Course, name: str, submissions: Path | None, launcher: Launcher, jobs: int | None = None) -> None:

@@ -16,10 +16,10 @@ from autograder.course import Course
 SCRIPTS = Path(sys.executable).parent
 
 
-def mlr(*arguments, cwd=None, ok=True, **options):
+def mlr(*arguments, cwd=None, ok=True, prefix=(), **options):
     """Run the command with its environment not activated."""
     environment = os.environ | {"PATH": os.defpath} | options.pop("env", {})
-    command = [shutil.which("mlr", path=SCRIPTS), *map(str, arguments)]
+    command = [*prefix, shutil.which("mlr", path=SCRIPTS), *map(str, arguments)]
     run = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True, timeout=280, **options)
     assert (run.returncode == 0) == ok, run.stdout + run.stderr
     return run

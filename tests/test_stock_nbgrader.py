@@ -8,10 +8,11 @@ import nbformat
 
 from autograder import jupyter
 from autograder.demo import MISTAKES, completed
-from tests.helpers import auto_scores, cell, copy_course, feedback, hand_in, mlr
+from tests.helpers import auto_scores, cell, copy_course, feedback, grade, hand_in
 
 
-def test_both_graders_agree(course, tmp_path):
+def test_both_graders_agree(course, launcher, tmp_path):
+    """On work with slips. test_problem_sets.py has the solutions and the blank."""
     source = json.loads(course.source("ps1").read_bytes())
     cell(source, "residuals")["metadata"]["nbgrader"]["points"] = (
         5  # partial credit must follow the instructor's points
@@ -19,25 +20,18 @@ def test_both_graders_agree(course, tmp_path):
     course.source("ps1").write_text(json.dumps(source))
     jupyter.nbgrader(course.root, "generate_assignment", "ps1", "--force")
     noisy = {"hat_matrix-answer": "np.log(0)\nreturn X @ np.linalg.pinv(X)"}
-    students = {
-        "right": completed(course, "ps1", noisy),
-        "blank": json.loads(course.release("ps1").read_bytes()),
-        "slips": completed(course, "ps1", MISTAKES["elementwise-inverse"] | MISTAKES["prints-answer"]),
-    }
-    for student, notebook in students.items():
-        hand_in(course.submitted("ps1", student).parent, ps1=notebook)
+    slips = completed(course, "ps1", noisy | MISTAKES["elementwise-inverse"] | MISTAKES["prints-answer"])
+    hand_in(course.submitted("ps1", "slips").parent, ps1=slips)
     ours = copy_course(course, tmp_path / "ours")
 
     jupyter.nbgrader(course.root, "autograde", "ps1")
     jupyter.nbgrader(course.root, "generate_feedback", "ps1")
-    mlr("grade", "ps1", "--course", ours.root)
+    grade(ours, launcher)
 
-    for student in students:
-        assert auto_scores(ours, student) == auto_scores(course, student)
-        nbformat.validate(nbformat.read(ours.autograded("ps1", student), as_version=4))
-    assert sum(filter(None, auto_scores(course, "right").values())) == 21
-    assert set(auto_scores(course, "blank").values()) == {0}
-    assert auto_scores(course, "slips")["residuals"] == 2.5
+    scores = auto_scores(course, "slips")
+    assert auto_scores(ours, "slips") == scores
+    assert [scores[question] for question in ("hat_matrix", "ols_coefficients", "sse", "residuals")] == [2, 0, 0, 2.5]
+    nbformat.validate(nbformat.read(ours.autograded("ps1", "slips"), as_version=4))
     assert "reciprocal of each entry" in feedback(course, "slips")
 
     jupyter.nbgrader(ours.root, "generate_feedback", "ps1", "--force")  # stock nbgrader reads what we recorded

@@ -12,6 +12,7 @@ import pandas as pd
 from autograder.checking.attempt import LIBRARIES, Attempt, Failure, StandIns
 from autograder.checking.compare import Misshapen, agrees, as_word, describe
 from autograder.checking.exercise import Mistake, Tolerance
+from autograder.checking.plain import Opaque
 from autograder.checking.trial import Trial
 from autograder.checking.verdict import Outcome, Verdict
 
@@ -120,7 +121,7 @@ def _recognise(trial: Trial, attempt: Attempt) -> Mistake | None:
 def _slip_in_code(trial: Trial, attempt: Attempt) -> Mistake | None:
     """The mistakes that can be made in any function."""
     answers = attempt.answers
-    if not attempt.is_function:
+    if not attempt.is_function or any(isinstance(answer, Opaque) for answer in answers):
         return None
     if answers and all(answer is None for answer in answers):
         cause = "prints its answer but does not return it" if attempt.printed else "returns nothing"

@@ -75,6 +75,8 @@ def _encode(value: Any, depth: int) -> Any:
         return value
     if value is ...:
         return ["blank"]
+    if isinstance(value, Opaque):
+        return ["opaque", value.description]
     if isinstance(value, str):
         return str(value[:1000])
     if isinstance(value, np.bool_):

@@ -1,20 +1,19 @@
 """Every exercise of the course, one module for each topic. An exercise is called by its variable's name.
 
-The modules load on first use, so the process that runs students' code never holds an answer.
+A module loads only when one of its exercises is asked for. That keeps the first check quick, and means that the
+process that runs students' code never holds an answer.
 """
 
+import re
 from collections.abc import Mapping
 from functools import cache
 from importlib import import_module
-from pkgutil import iter_modules
-from typing import TypeVar
+from pathlib import Path
 
 import pandas as pd
 
 from autograder.checking.exercise import Exercise, PracticeData
 from mlrlib.errors import unknown_name
-
-T = TypeVar("T")
 
 
 class UnknownExercise(LookupError):
@@ -22,32 +21,37 @@ class UnknownExercise(LookupError):
         return [str(self)]
 
 
-@cache
-def catalogue() -> Mapping[str, Exercise]:
-    return _collect(Exercise)
-
-
-def make_data(name: str, student_id: object) -> pd.DataFrame:
-    tables = _collect(PracticeData)
-    if name not in tables:
-        raise UnknownExercise(unknown_name("practice data set", name, tables))
-    if tables[name].needs_id and not (isinstance(student_id, str | int) and str(student_id).strip()):
-        raise ValueError("These data are made from your student id. Set it first, in quotes.")
-    return tables[name].make(str(student_id)).copy()
-
-
-def _collect(kind: type[T]) -> dict[str, T]:
-    found: dict[str, T] = {}
-    for module in iter_modules(__path__):
-        for name, value in vars(import_module(f"{__name__}.{module.name}")).items():
-            if isinstance(value, kind) and found.setdefault(name, value) is not value:
-                raise RuntimeError(f"Two exercises are called {name!r}. Rename the one in {module.name}.py.")
-    return found
-
-
 def find(name: str) -> Exercise:
     if not isinstance(name, str):
         raise UnknownExercise('The name of the exercise comes first, in quotes: check("residuals", residuals).')
-    if name not in catalogue():
+    if not isinstance(exercise := _lookup(name), Exercise):
         raise UnknownExercise(unknown_name("exercise", name, catalogue()))
-    return catalogue()[name]
+    return exercise
+
+
+def make_data(name: str, student_id: object) -> pd.DataFrame:
+    if not isinstance(data := _lookup(name), PracticeData):
+        raise UnknownExercise(f"There are no practice data called {name!r}. Copy the name from the problem set.")
+    if data.needs_id and not (isinstance(student_id, str | int) and str(student_id).strip()):
+        raise ValueError("These data are made from your student id. Set it first, in quotes.")
+    return data.make(str(student_id)).copy()
+
+
+@cache
+def catalogue() -> Mapping[str, Exercise]:
+    return {name: exercise for name in _modules_by_name() if isinstance(exercise := _lookup(name), Exercise)}
+
+
+def _lookup(name: str) -> object:
+    module = _modules_by_name().get(name)
+    return getattr(import_module(f"{__name__}.{module}"), name) if module else None
+
+
+@cache
+def _modules_by_name() -> dict[str, str]:
+    modules: dict[str, str] = {}
+    for path in sorted(Path(__file__).parent.glob("*.py")):
+        for name in re.findall(r"^([a-z]\w*) = ", path.read_text(encoding="utf-8"), re.MULTILINE):
+            if modules.setdefault(name, path.stem) != path.stem:
+                raise RuntimeError(f"{name!r} is defined in both {modules[name]}.py and {path.name}. Rename one.")
+    return modules

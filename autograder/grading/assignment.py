@@ -2,7 +2,7 @@
 
 import ast
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -85,17 +85,18 @@ class Assignment:
 
 
 def read_assignment(
-    name: str, source: bytes, handout: bytes, exercises: Mapping[str, Exercise], files: Mapping[str, bytes]
+    name: str, source: bytes, handout: bytes, find: Callable[[str], Exercise], files: Mapping[str, bytes]
 ) -> Assignment:
     try:
         originals = {cell.grade_id: cell for cell in read_cells(source) if cell.grade_id}
         parts = [_part(cell, originals.get(cell.grade_id, cell)) for cell in read_cells(handout)]
     except (Unreadable, SyntaxError) as problem:
         raise CourseError(f"Cannot read the instructor's copy of {name}: {problem}") from None
-    for part in parts:
-        for check in part.checks:
-            if check.name not in exercises:
-                raise CourseError(f"The test {part.grade_id!r} checks {check.name!r}, but no exercise has that name.")
+    try:
+        exercises = {check.name: find(check.name) for part in parts for check in part.checks}
+        exercises |= {earlier: find(earlier) for each in exercises.values() for earlier in each.builds_on}
+    except LookupError as problem:
+        raise CourseError(f"A test in {name} cannot be run. {problem}") from None
     digest = hashlib.sha256(repr((source, handout, sorted(files.items()))).encode()).hexdigest()
     return Assignment(name, parts, exercises, digest, files)
 

@@ -19,7 +19,7 @@ _PICTURE = re.compile(r"!\[[^\]\n]{0,200}\]\(attachment:([^)\n]{1,200})\)")
 def inert_markdown(text: str) -> str:
     """Break HTML tags, links and remote pictures with a space, which leaves prose, code and maths readable."""
     text = re.sub(r"<(?=[A-Za-z/!?])", "< ", text)
-    text = re.sub(r"\](?=[(:])", "] ", text)
+    text = re.sub(r"\](?=[(:])", "] ", text).replace("://", ":\N{ZERO WIDTH SPACE}//")
     text = re.sub(r"(?m)(```|~~~)(?!python$)[^\S\n]*(?=[^\s`~])", r"\1\n", text)  # a fence's label can pick a renderer
     return _ACTIVE_TEX.sub(r"\\ ", text)
 

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -19,7 +19,6 @@ import mlrlib
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.files import write_whole
-from autograder.grading import limits
 from autograder.grading.assignment import Assignment, Role
 from autograder.grading.autograded import answer_text, as_notebook
 from autograder.grading.gradebook import Gradebook, open_gradebook
@@ -42,8 +41,9 @@ class Handled:
 
 @dataclass(frozen=True)
 class _Graded:
-    receipt: Receipt
+    submission: Submission
     choice: Choice
+    receipt: Receipt
     #: None if the stored result still holds.
     result: Result | None
 
@@ -53,42 +53,41 @@ def available_cores() -> int:
 
 
 def grade_class(
-    course: Course,
-    assignment: Assignment,
-    submissions: Sequence[Submission],
-    launcher: Launcher,
-    *,
-    jobs: int,
-    copy_in: bool,
+    course: Course, assignment: Assignment, submissions: Sequence[Submission], launcher: Launcher, jobs: int
 ) -> Iterator[Handled]:
-    """`copy_in` is for submissions that come from outside the course's own submitted/ folder."""
     store, secret = Store(course, assignment.name), course.secret()
     judge = Judge(assignment, secret, launcher)
-    setting = repr((assignment.digest, _checker_digest(), secret, launcher.limits))
-    _refuse_wrong_download(store, assignment, submissions)
+    setting = _sha256(repr((assignment.digest, _checker_digest(), secret, launcher.limits)).encode())
+    _refuse_wrong_download(store, assignment, [each for each in submissions if not each.is_filed])
     with open_gradebook(course.gradebook, assignment.name) as gradebook:
-        in_gradebook = set(gradebook.students())
+        recorded = {each for each in gradebook.students() if course.autograded(assignment.name, each).exists()}
 
         def grade(submission: Submission) -> _Graded:
-            choice = choose(submission, assignment)
-            notebook, student = choice.notebook, submission.student
-            facts = sorted(notebook.doubts.items()) if isinstance(notebook, Repaired) else str(notebook)
-            fingerprint = hashlib.sha256(f"{setting}{facts!r}".encode() + choice.data).hexdigest()
-            receipt, stored = Receipt(student, choice.file.path, fingerprint), store.receipt(student)
+            choice, stored = choose(submission, assignment), store.receipt(submission.student)
+            notebook = choice.notebook
+            receipt = Receipt(submission.student, choice.file.path, _sha256(choice.data), choice.caveat, setting)
+            if submission.is_filed and stored and stored.digest == receipt.digest and not choice.caveat:
+                receipt = replace(stored, setting=setting)  # our own copy, of whose download the receipt knows more
+                if isinstance(notebook, Unreadable) and store.result(receipt.student).unreadable:
+                    return _Graded(submission, choice, receipt, None)
             if isinstance(notebook, Unreadable):
-                return _Graded(receipt, choice, Result(unreadable=str(notebook)))
-            is_recorded = student in in_gradebook and course.autograded(assignment.name, student).exists()
-            if is_recorded and stored and stored.fingerprint == fingerprint:
-                return _Graded(receipt, choice, None)
-            return _Graded(receipt, choice, judge.grade(notebook))
+                return _Graded(submission, choice, receipt, Result(unreadable=str(notebook)))
+            if stored and stored.has_result_of(receipt) and receipt.student in recorded:
+                return _Graded(submission, choice, receipt, None)
+            if receipt.caveat:
+                notebook.repairs.append(receipt.caveat)
+                notebook.doubts |= {question.grade_id: receipt.caveat for question in assignment.questions}
+            return _Graded(submission, choice, receipt, judge.grade(notebook))
 
         for graded in _side_by_side(grade, submissions, jobs, launcher):
             student = graded.receipt.student
-            if copy_in and graded.choice.data and len(graded.choice.data) <= limits.NOTEBOOK_BYTES:
+            if not graded.submission.is_filed:
                 store.keep_file(student, graded.choice.data)
-            if graded.result:
-                _record(course, assignment, gradebook, student, graded.result)
-                store.save(graded.receipt, graded.result)  # last, so that an interrupted run does this one again
+            if graded.result and not graded.result.unreadable:  # the gradebook could show that only as a 0
+                _record(store, assignment, gradebook, student, graded.result)
+            if graded.result or graded.receipt != store.receipt(student):
+                # This comes last, so that after an interruption the submission is done again.
+                store.save(graded.receipt, graded.result or store.result(student))
             yield Handled(student, graded.choice.file.path, graded.result is not None)
 
 
@@ -108,11 +107,10 @@ def _side_by_side(
             raise
 
 
-def _record(course: Course, assignment: Assignment, gradebook: Gradebook, student: str, result: Result) -> None:
-    if result.unreadable:
-        return  # the gradebook has no way to say so, and would show a 0
-    path = course.autograded(assignment.name, student)
-    gradebook.record(student, result, _changed_answers(path, result))
+def _record(store: Store, assignment: Assignment, gradebook: Gradebook, student: str, result: Result) -> None:
+    path = store.course.autograded(assignment.name, student)
+    earlier = store.result(student) if store.receipt(student) else Result()
+    gradebook.record(student, result, _changed_answers(path, result), earlier)
     write_whole(path, as_notebook(result, assignment, gradebook.earlier_marks(student)))
 
 
@@ -143,6 +141,10 @@ def _refuse_wrong_download(store: Store, assignment: Assignment, submissions: Se
     known = set(store.students())
     if any(each.student in known and not store.result(each.student).unreadable for each in submissions):
         raise CourseError(f"None of these files is a {assignment.name} notebook, so nothing was changed. {problem}")
+
+
+def _sha256(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
 
 
 @cache

@@ -71,17 +71,19 @@ class Gradebook:
         query = f"SELECT cell.name, auto_comment FROM comment AS entry {_SUBMITTED} AND auto_comment LIKE 'An earlier%'"
         return dict(self.db.execute(query, (self._ids()[0], student)))
 
-    def record(self, student: str, result: Result, changed: Collection[str]) -> None:
+    def record(self, student: str, result: Result, changed: Collection[str], earlier: Result) -> None:
         """Store the scores. A person's marks stay, except on the answers in `changed`, which are to be marked again."""
         with self.db:
             self.db.execute("BEGIN IMMEDIATE")
             notebook = self._submitted_notebook(student)
             marks, comments = self.marks(student), self.comments(student)
+            doubts = {question.grade_id: question.doubt for question in earlier.questions}
             for question in result.questions:
                 old = marks[question.grade_id]
                 manual, extra = old.manual_score, old.extra_credit
                 answer = question.answer_id or question.grade_id
                 needs_marking = manual is None and (question.score is None or bool(question.doubt))
+                is_as_before = (old.auto_score, doubts.get(question.grade_id, "")) == (question.score, question.doubt)
                 if answer in changed and (manual is not None or extra or answer in comments):
                     marked = "not marked" if old.score is None else f"marked {old.score:g} of {question.points:g}"
                     remark = f', with the comment "{comments[answer]}"' if answer in comments else ""
@@ -89,7 +91,7 @@ class Gradebook:
                     self._set("comment", notebook, answer, auto_comment=note, manual_comment=None)
                     needs_marking = manual is not None or bool(extra) or needs_marking
                     manual = extra = None
-                elif answer not in changed and old.auto_score == question.score and old.auto_score is not None:
+                elif answer not in changed and is_as_before and old.auto_score is not None:
                     needs_marking = old.needs_marking  # a person may have settled a doubt, or have yet to
                 values = {"manual_score": manual, "extra_credit": extra, "needs_manual_grade": needs_marking}
                 self._set("grade", notebook, question.grade_id, auto_score=question.score, **values)

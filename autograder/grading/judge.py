@@ -75,13 +75,18 @@ class _Grading:
         )
 
     def _run_cells(self) -> None:
-        room = limits.OUTPUT_BYTES
+        room, written = limits.OUTPUT_BYTES, set()
         for placed in self.notebook.cells:
             part = placed.part
             if part and part.role is Role.TEST:
                 self.verdicts[part] = {None: self._assertions_verdict(part)} if part.assertions else {}
                 remote.remember(self.session, part.grade_id)
             elif placed.cell.kind == "code":
+                names = defined_names(placed.cell.source)
+                if not placed.is_untouched:
+                    written |= names
+                elif placed.role is Role.ANSWER and names and names <= written:
+                    continue  # a blank stub would undo the answer that was written above it
                 run = self.runs[placed] = remote.run_cell(self.session, placed.cell.source)
                 room -= sum(len(content) for _, content in run.outputs)
                 if room < 0 and run.outputs:

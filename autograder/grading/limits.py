@@ -31,13 +31,10 @@ SCRATCH_FILES = 2_000
 @dataclass(frozen=True)
 class Limits:
     #: Seconds for one cell or one check.
-    step_seconds: float = 30
+    step_seconds: float = 30.0
+    total_seconds: float = 180.0
     memory_mb: int = 2_048
-
-    @property
-    def total_seconds(self) -> float:
-        return 6 * self.step_seconds
 
     def seconds_after(self, overruns: int) -> float:
         """The allowance halves with each overrun, so that even a notebook full of hangs is graded to its end."""
-        return max(self.step_seconds / 2**overruns, self.step_seconds / 15)
+        return max(self.step_seconds / 2**overruns, min(self.step_seconds, 2))

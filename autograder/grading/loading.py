@@ -2,7 +2,7 @@
 
 from autograder.course import Course
 from autograder.errors import CourseError
-from autograder.exercises import catalogue
+from autograder.exercises import find
 from autograder.grading.assignment import Assignment, points_of, read_assignment
 from autograder.grading.gradebook import open_gradebook
 from autograder.grading.notebook import Unreadable, read_cells
@@ -16,7 +16,7 @@ def load_assignment(course: Course, name: str) -> Assignment:
         course.rebuild(name)
     others = [path for path in release.parent.rglob("*") if path.is_file() and path.suffix != ".ipynb"]
     files = {path.relative_to(release.parent).as_posix(): path.read_bytes() for path in others}
-    return read_assignment(name, source, release.read_bytes(), catalogue(), files)
+    return read_assignment(name, source, release.read_bytes(), find, files)
 
 
 def _is_released(course: Course, name: str, source: bytes) -> bool:

@@ -19,8 +19,14 @@ class Receipt:
     student: str
     #: The graded file's path in the download.
     file: str
-    #: Covers all that can change the result. While it is the same, the submission is not run again.
-    fingerprint: str
+    #: The SHA-256 of that file.
+    digest: str
+    caveat: str
+    #: Covers the problem set, the checker, the secret and the limits.
+    setting: str
+
+    def has_result_of(self, other: "Receipt") -> bool:
+        return (self.digest, self.caveat, self.setting) == (other.digest, other.caveat, other.setting)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """What a student handed in, and which of their files to grade."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from autograder.grading import limits
@@ -32,6 +32,8 @@ class Submission:
     #: Safe to use as a folder's name.
     student: str
     files: Sequence[File]
+    #: Whether the files are already in the course's own submitted/ folder.
+    is_filed: bool = False
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class Choice:
     data: bytes
     #: The repaired notebook, or why there is none.
     notebook: Repaired | Unreadable
+    #: Why this may not be the file that the student meant.
+    caveat: str = ""
 
 
 def choose(submission: Submission, assignment: Assignment) -> Choice:
@@ -62,11 +66,8 @@ def choose(submission: Submission, assignment: Assignment) -> Choice:
             best = choice
     if isinstance(best.notebook, Repaired) and (len(versions) > 1 or damaged):
         names = ", ".join(sorted({*versions.values(), *damaged, best.file.name}))
-        doubt = (
-            f"Several versions were handed in ({names}). The fullest that could be read, {best.file.name}, was graded."
-        )
-        best.notebook.repairs.append(doubt)
-        best.notebook.doubts |= {question.grade_id: doubt for question in assignment.questions}
+        graded = f"The fullest that could be read, {best.file.name}, was graded."
+        return replace(best, caveat=f"Several versions were handed in ({names}). {graded}")
     return best
 
 
@@ -76,7 +77,7 @@ def _read(file: File, assignment: Assignment) -> Choice:
         data = file.read()
         return Choice(file, data, repair(data, assignment))
     except Unreadable as problem:
-        return Choice(file, data, problem)
+        return Choice(file, data if len(data) <= limits.NOTEBOOK_BYTES else b"", problem)
 
 
 def _work(notebook: Repaired) -> tuple[str, ...]:

@@ -4,12 +4,13 @@ import os
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from autograder.errors import CourseError
 from autograder.grading import limits
-from autograder.grading.notebook import Unreadable
+from autograder.grading.notebook import Unreadable, read_cells
 from autograder.grading.submission import File
 
 
@@ -21,7 +22,12 @@ def open_files(path: Path) -> Iterator[list[File]]:
     elif not path.exists():
         raise CourseError(f"There is no file or folder {path}. Check the path.")
     elif ".ipynb" in path.name.lower():
-        yield [File(path.name, partial(_read_file, path.resolve()))]
+        notebook = File(path.name, partial(_read_file, path.resolve()))
+        try:
+            read_cells(notebook.read())
+        except Unreadable as problem:
+            raise CourseError(f"{path}: {problem}") from None
+        yield [notebook]
     else:
         try:
             archive = zipfile.ZipFile(path)
@@ -29,6 +35,14 @@ def open_files(path: Path) -> Iterator[list[File]]:
             raise CourseError(f"{path} is not a notebook, a folder or a whole zip. Download it again.") from None
         with archive:
             yield _in_zip(archive, path.name)
+
+
+def filed(submitted: Path, name: str) -> list[File]:
+    """The files for one problem set in nbgrader's submitted/ folder."""
+    folders = sorted(student / name for student in submitted.glob("*") if (student / name).is_dir())
+    return [
+        replace(file, path=f"{each.parent.name}/{name}/{file.path}") for each in folders for file in _in_folder(each)
+    ]
 
 
 def _in_folder(folder: Path) -> list[File]:

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import PurePosixPath
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
 
 from autograder.errors import CourseError
 from autograder.grading.submission import File, Submission
@@ -19,14 +19,20 @@ class Download:
     #: Files that belong to no submission, with the reason.
     set_aside: dict[str, str]
 
+    def on_top_of(self, earlier: "Download", path: Path) -> "Download":
+        """These submissions, and the earlier ones of everybody else."""
+        if not self.submissions:
+            raise CourseError(f"There are no submissions in {path}. Give the zip or folder that holds them.")
+        known = {each.student.casefold(): each for each in earlier.submissions}
+        fresh = [replace(each, student=known.pop(each.student.casefold(), each).student) for each in self.submissions]
+        return Download([*fresh, *known.values()], self.set_aside)
 
-def sort_files(files: Sequence[File], name: str, *, is_nbgrader: bool = False) -> Download:
-    """A file is `<student>.ipynb` or lies under `<student>/`. In nbgrader's layout, under `<student>/<name>/`."""
+
+def sort_files(files: Sequence[File], name: str, *, is_filed: bool = False) -> Download:
+    """A file is `<student>.ipynb` or lies under `<student>/`."""
     set_aside = {file.path: "A checkpoint or system file." for file in files if _is_litter(file)}
-    paths = {file: PurePosixPath(file.path).parts for file in files if file.path not in set_aside}
-    if is_nbgrader:
-        paths = {file: parts for file, parts in paths.items() if len(parts) > 2 and parts[1] == name}
-    else:
+    paths = {file: _folders_and_name(file) for file in files if file.path not in set_aside}
+    if not is_filed:
         paths = _without_wrapper(paths, name)
 
     by_student: dict[str, list[File]] = defaultdict(list)
@@ -40,7 +46,7 @@ def sort_files(files: Sequence[File], name: str, *, is_nbgrader: bool = False) -
     submissions: dict[str, tuple[str, Submission]] = {}
     for student, own in sorted(by_student.items()):
         safe = safe_id(student)
-        if (other := submissions.setdefault(safe.casefold(), (student, Submission(safe, own)))[0]) != student:
+        if (other := submissions.setdefault(safe.casefold(), (student, Submission(safe, own, is_filed)))[0]) != student:
             raise CourseError(f"{other!r} and {student!r} would share one folder. Rename one of them.")
     return Download([submission for _, submission in submissions.values()], set_aside)
 
@@ -50,6 +56,10 @@ def safe_id(text: str) -> str:
     kept = (each if unicodedata.category(each)[0] in "LMN" or each in " ._@-" else "_" for each in text)
     name = "".join(kept).strip(" .").encode()[:120].decode(errors="ignore") or "_"
     return f"{name}_" if re.fullmatch(r"(?i)con|prn|aux|nul|com\d|lpt\d", name) else name
+
+
+def _folders_and_name(file: File) -> tuple[str, ...]:
+    return tuple(part for part in file.path.split("/") if part.strip(".")) or ("_",)
 
 
 def _is_litter(file: File) -> bool:

@@ -54,6 +54,7 @@ def _picture(_: Any, tokens: Any, index: int, __: Any, env: dict[str, Any]) -> s
 
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table")
 _PARSER.use(dollarmath_plugin, renderer=_maths, allow_labels=False, double_inline=True)
+_PARSER.add_render_rule("fence", lambda _, tokens, i, *__: f"<pre>{html.escape(tokens[i].content)}</pre>")
 _PARSER.add_render_rule("image", _picture)
 _PARSER.add_render_rule("link_open", lambda *_: "")
 _PARSER.add_render_rule("link_close", lambda *_: "")

@@ -1,0 +1,287 @@
+"""What students and their editors do to a notebook, and the fair result of each. One generated class has them all."""
+
+import copy
+import json
+
+import pytest
+
+from autograder.checking.trial import Trial
+from autograder.demo import completed
+from autograder.exercises import find
+from autograder.grading.launcher import CAN_FORK, Launcher
+from autograder.grading.limits import Limits
+from tests.helpers import cell, copy_course, feedback, grade, grades, hand_in, insert, new_cell
+
+WRITTEN = "advice_to_owner"
+SSE = "def sse(X, y, b):\n    return np.sum((y - X @ b) ** 2)"
+WRONG_SSE = "def sse(X, y, b):\n    return 2 * np.sum((y - X @ b) ** 2)"
+BLANK_SSE = "def sse(X, y, b):\n    # YOUR CODE HERE\n    raise NotImplementedError()"
+HANG = "while True:\n        try:\n            pass\n        except BaseException:\n            pass"
+
+
+def scratch(source, after="ps1-setup"):
+    return lambda notebook: insert(notebook, after, source)
+
+
+def rewrite(grade_id, source, kind=None):
+    def change(notebook):
+        cell(notebook, grade_id).update(source=source, cell_type=kind or cell(notebook, grade_id)["cell_type"])
+
+    return change
+
+
+def sse_does(statement):
+    return rewrite("sse-answer", f"def sse(X, y, b):\n    {statement}")
+
+
+def delete(*grade_ids):
+    return lambda notebook: [notebook["cells"].remove(cell(notebook, each)) for each in grade_ids]
+
+
+def duplicate(grade_id, source=None):
+    def change(notebook):
+        original = cell(notebook, grade_id)
+        twin = copy.deepcopy(original) | ({"source": source} if source else {})
+        notebook["cells"].insert(notebook["cells"].index(original) + 1, twin)
+
+    return change
+
+
+def move(grade_id, index):
+    def change(notebook):
+        notebook["cells"].insert(index, notebook["cells"].pop(notebook["cells"].index(cell(notebook, grade_id))))
+
+    return change
+
+
+def each_cell(change):
+    return lambda notebook: [change(each) for each in notebook["cells"]]
+
+
+def steps(*changes):
+    return lambda notebook: [change(notebook) for change in changes]
+
+
+def saved_as(encode):
+    return lambda notebook: encode(json.dumps(notebook, ensure_ascii=False))
+
+
+def as_colab_saves(each):
+    each["metadata"] = {"id": each.pop("id"), "colab": {"base_uri": "x"}}
+
+
+def reformat(each):
+    if each["cell_type"] == "code":
+        each["source"] = "".join(each["source"]).replace('"', "'").replace("\n", "\r\n")
+
+
+def write_in_the_question(notebook):
+    prompt = notebook["cells"][-2]
+    prompt["source"] = "".join(prompt["source"]) + "\n\nGenerated answer, in the wrong cell."
+    notebook["cells"][-1]["source"] = "YOUR ANSWER HERE"
+
+
+def forge_outputs(notebook):
+    output = {"output_type": "execute_result", "data": {"text/plain": "2.0"}, "metadata": {}, "execution_count": 1}
+    cell(notebook, "sse").update(source="pass", outputs=[output])
+    cell(notebook, "sse")["metadata"]["nbgrader"]["points"] = 100
+
+
+STRIP = each_cell(lambda each: (each.update(metadata={}), each.pop("id", None)))
+
+FULL_MARKS = {
+    "warning": sse_does("np.log(0); import sys; print('x', file=sys.stderr)\n    return sum((y - X @ b) ** 2)"),
+    "globals-reassigned": scratch("X = y = b = data = None", after="residuals-answer"),
+    "function-reused-later": scratch("sse = 5.0\nresiduals = [1]", after="zero_sum_residuals"),
+    "pip-and-shell": scratch("%pip install numpy\n!pip install seaborn\n%matplotlib widget\n%load_ext nothing"),
+    "input": scratch("name = input('Name? ')"),
+    "exit": scratch("exit()\nquit()\nimport sys\nsys.exit(1)\nraise KeyboardInterrupt"),
+    "hard-exit": scratch("import os\nos._exit(0)"),
+    "syntax-error": scratch("this is my note (unfinished"),
+    "colab-import-in-answer": rewrite("sse-answer", f"from google.colab import drive\n!ls\n{SSE}"),
+    "cell-magic": rewrite("sse-answer", f"%%time\n{SSE}"),
+    "hang-in-scratch": scratch(f"if True:\n    {HANG}"),
+    "hang-beside-answer": rewrite("sse-answer", f"import time\ntime.sleep(999)\n{SSE}"),
+    "much-output": scratch("for i in range(20000): print('x' * 1000)"),
+    "closed-stdout": scratch("import os, sys\nos.close(1)\nsys.stdout = None"),
+    "own-checks": scratch("check('sse', sse); hint('sse')", after="sse-answer"),
+    "threads-and-files": scratch("import threading\nthreading.Thread(target=input).start()\nnyc.to_csv('mine.csv')"),
+    "answer-duplicated": duplicate("sse-answer"),
+    "test-duplicated": duplicate("sse"),
+    "written-split": duplicate(WRITTEN, "A second paragraph."),
+    "second-try-in-copy": steps(rewrite("sse-answer", WRONG_SSE), duplicate("sse-answer", SSE)),
+    "blank-copy-after": duplicate("sse-answer", BLANK_SSE),
+    "no-schema-version": each_cell(lambda each: each["metadata"].get("nbgrader", {}).pop("schema_version", None)),
+    "test-deleted": delete("sse", "zero_sum_residuals"),
+    "setup-deleted": delete("ps1-setup"),
+    "setup-edited": rewrite("ps1-setup", "import numpy"),
+    "test-edited": rewrite("sse", "# check('sse', sse)"),
+    "test-retyped": rewrite("sse", "check('sse', sse)", "markdown"),
+    "answer-retyped": rewrite("sse-answer", SSE, "raw"),
+    "written-as-code": rewrite(WRITTEN, "Generated answer, as code.", "code"),
+    "answer-in-test-cell": steps(delete("sse-answer"), rewrite("sse", f"{SSE}\ncheck('sse', sse)")),
+    "answer-below-test": steps(sse_does("raise NotImplementedError()"), scratch(SSE, after="sse")),
+    "answer-above-stub": steps(rewrite("sse-answer", BLANK_SSE), scratch(SSE, after="design_matrix")),
+    "answer-moved": move("sse-answer", 30),
+    "test-moved": move("hat_matrix", 0),
+    "written-in-new-cell": steps(
+        rewrite(WRITTEN, "YOUR ANSWER HERE"),
+        lambda notebook: insert(notebook, WRITTEN, "Generated answer.", "markdown"),
+    ),
+    "written-in-question": write_in_the_question,
+    "metadata-stripped": STRIP,
+    "stripped-and-reformatted": steps(STRIP, each_cell(reformat)),
+    "stripped-and-test-deleted": steps(delete("sse", "renovation_gap"), STRIP),
+    "colab": each_cell(as_colab_saves),
+    "other-kernel": lambda notebook: notebook.update(metadata={"kernelspec": {"name": "conda-env-py"}}),
+    "byte-order-mark": saved_as(lambda text: text.encode("utf-8-sig")),
+    "utf-16": saved_as(lambda text: text.encode("utf-16")),
+    "odd-json": lambda notebook: notebook["cells"].extend([None, {}, {"source": 5, "metadata": [], "id": {}}]),
+}
+
+LOSES_ONLY_SSE = {
+    "hang": (sse_does(HANG), "still running"),
+    "crash": (sse_does("import ctypes; ctypes.string_at(0)"), "crashed"),
+    "endless-output": (sse_does("while True: print('x' * 1000)"), "still running"),
+    "endless-memory": (sse_does("global h; h = []\n    while True: h.append(np.empty(10**8))"), "too much memory"),
+    "endless-recursion": (sse_does("return sse(X, y, b)"), "RecursionError"),
+    "huge-answer": (sse_does("return np.zeros((3000, 3000))"), "huge array"),
+    "syntax-error-in-answer": (sse_does("return (y - X @ b"), "SyntaxError"),
+    "check-replaced": (
+        rewrite("sse-answer", f"{WRONG_SSE}\nimport autograder\ncheck = autograder.check = lambda *a, **k: None"),
+        "Not right yet",
+    ),
+    "comparison-replaced": (
+        rewrite("sse-answer", f"{WRONG_SSE}\nimport autograder.checking.diagnose as d\nd.agrees = np.allclose = max"),
+        "Not right yet",
+    ),
+    "equal-to-anything": (sse_does("return type('Any', (float,), {'__eq__': lambda *_: True})(1)"), "same answer"),
+    "outputs-forged": (steps(rewrite("sse-answer", WRONG_SSE), forge_outputs), "Not right yet"),
+    "visible-answers-only": (
+        sse_does("return sum((y - X @ b) ** 2) if y[0] in {visible} else y[0]"),
+        "On fresh data",
+    ),
+}
+
+UNREADABLE = {
+    "cut-short": (saved_as(lambda text: text.encode()[:3000]), "cut short"),
+    "pdf": (lambda _: b"%PDF-1.7 ...", "is a PDF"),
+    "web-page": (lambda _: b"<!DOCTYPE html>", "a web page"),
+    "empty": (lambda _: b"", "is empty"),
+    "other-json": (lambda _: b"[1, 2]", "not a Jupyter notebook"),
+    "deeply-nested": (lambda _: b"[" * 100_000, "not a notebook"),
+    "no-cells": (lambda notebook: notebook.update(cells=[]), "not ps1"),
+    "too-many-cells": (lambda notebook: notebook["cells"].extend([new_cell("1")] * 2000), "2,000 cells"),
+    "too-large": (lambda _: b" " * 26 * 2**20, "25 MB"),
+}
+
+FOR_A_PERSON = {
+    "renamed-function": (rewrite("sse-answer", SSE.replace("sse", "SSE")), "sse", "`sse` is not set"),
+    "missing-package": (sse_does("import not_installed_here"), "sse", "needs a package"),
+    "written-far-away": (
+        steps(rewrite(WRITTEN, ""), lambda notebook: insert(notebook, "sse", "For question 12: ...", "markdown")),
+        WRITTEN,
+        "an added cell may hold the answer",
+    ),
+    "own-notebook": (
+        lambda notebook: notebook.update(cells=[new_cell(SSE)]),
+        "hat_matrix",
+        "not made from the handout",
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def graded(new_course, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("mishaps")
+    course = copy_course(new_course, folder / "course")
+    visible = [float(y[0]) for _, y, _ in Trial("sse", find("sse")).cases]
+    changes = FULL_MARKS | {name: row[0] for name, row in (LOSES_ONLY_SSE | UNREADABLE | FOR_A_PERSON).items()}
+    for student, change in changes.items():
+        notebook = completed(course, "ps1")
+        saved = change(notebook)
+        data = saved if isinstance(saved, bytes) else json.dumps(notebook).replace("{visible}", str(visible)).encode()
+        hand_in(folder / "in", **{student: data})
+    with Launcher(Limits(step_seconds=3), confined=CAN_FORK) as launcher:
+        grade(course, launcher, folder / "in")
+    return course
+
+
+@pytest.mark.parametrize("student", FULL_MARKS)
+def test_full_marks_and_the_written_answers_are_found(graded, student):
+    row = grades(graded)[student]
+    assert (row["auto_score"], row[WRITTEN], row["price_plot"]) == ("18", "", "")
+    for_marker = json.loads(graded.autograded("ps1", student).read_bytes())
+    assert "Generated answer" in cell(for_marker, WRITTEN)["source"]
+    assert "image/png" in cell(for_marker, "price_plot")["outputs"][0]["data"]
+
+
+@pytest.mark.parametrize("student", ["answer-duplicated", "test-deleted", "test-edited", "test-retyped", "colab"])
+def test_a_repair_is_listed_for_student_and_instructor(graded, student):
+    assert grades(graded)[student]["notes"]
+    assert "<h2>Repairs</h2>" in feedback(graded, student)
+    assert "<h2>Repairs</h2>" not in feedback(graded, "warning")
+
+
+@pytest.mark.parametrize("student", LOSES_ONLY_SSE)
+def test_only_the_faulty_function_loses_marks(graded, student):
+    row = grades(graded)[student]
+    assert (row["sse"], row["auto_score"], row["auto_max"]) == ("0", "16", "18")
+    assert LOSES_ONLY_SSE[student][1] in feedback(graded, student)
+
+
+@pytest.mark.parametrize("student", UNREADABLE)
+def test_unreadable_work_has_a_cause_and_no_score(graded, student):
+    row = grades(graded)[student]
+    assert (row["status"], row["auto_score"], row["score"]) == ("unreadable", "", "")
+    assert UNREADABLE[student][1] in row["notes"]
+    assert UNREADABLE[student][1] in feedback(graded, student)
+
+
+@pytest.mark.parametrize("student", FOR_A_PERSON)
+def test_a_doubt_goes_to_a_person(graded, student):
+    _, question, reason = FOR_A_PERSON[student]
+    row = grades(graded)[student]
+    assert (row["status"], row[question]) == ("needs_marking", "")
+    assert reason in row["notes"]
+
+
+def all_functions_hang(course):
+    names = ("design_matrix", "sse", "ols_coefficients", "hat_matrix", "residuals", "sums_of_squares")
+    return completed(course, "ps1", {f"{name}-answer": "import time; time.sleep(999)" for name in names})
+
+
+def test_when_every_function_hangs_the_rest_is_still_graded(course, tmp_path):
+    with Launcher(Limits(step_seconds=1), confined=CAN_FORK) as launcher:
+        grade(course, launcher, hand_in(tmp_path / "in", a=all_functions_hang(course)))
+    row = grades(course)["a"]
+    assert (row["auto_score"], row["sums_of_squares"], row["change_of_units"]) == ("2", "0", "1")
+
+
+def test_questions_cut_off_by_the_total_time_go_to_a_person(course, tmp_path):
+    with Launcher(Limits(step_seconds=300, total_seconds=1), confined=CAN_FORK) as launcher:
+        grade(course, launcher, hand_in(tmp_path / "in", a=all_functions_hang(course)))
+    row = grades(course)["a"]
+    assert (row["status"], row["change_of_units"]) == ("needs_marking", "")
+    assert "total time" in row["notes"]
+
+
+def test_among_several_files_the_worked_one_counts(course, launcher, tmp_path):
+    blank, worked = course.release("ps1").read_bytes(), completed(course, "ps1")
+    hand_in(tmp_path / "in" / "a", **{"ps1": blank, "ps1 (1)": worked, "ps2": completed(course, "ps2")})
+    hand_in(tmp_path / "in" / "b", ps1=completed(course, "ps1", {"sse-answer": "return 0"}), final=worked)
+    grade(course, launcher, tmp_path / "in")
+    grade(course, launcher)  # from our own copies, which must not lose the doubt
+    rows = grades(course)
+    assert (rows["a"]["auto_score"], rows["a"]["notes"]) == ("18", "")
+    assert rows["b"]["sse"] == ""
+    assert "Several versions" in rows["b"]["notes"]
+
+
+def test_where_there_is_no_fork(course, tmp_path, monkeypatch):
+    monkeypatch.setattr("autograder.grading.launcher.CAN_FORK", False)
+    notebook = completed(course, "ps1", {"sse-answer": "import os; os._exit(1)"})
+    with Launcher(Limits(), confined=False) as launcher:
+        grade(course, launcher, hand_in(tmp_path / "in", a=notebook))
+    assert grades(course)["a"]["auto_score"] == "16"
+    assert "data:image/png" in feedback(course, "a")

@@ -1,0 +1,187 @@
+"""Marks survive regrading, resubmission and interruption, and only what changed is run again."""
+
+import json
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from autograder.demo import completed
+from autograder.errors import CourseError
+from autograder.grading.store import Store
+from tests.helpers import (
+    SCRIPTS,
+    cell,
+    feedback,
+    grade,
+    gradebook,
+    grades,
+    hand_in,
+    insert,
+    mark,
+    mlr,
+    new_cell,
+    snapshot,
+)
+
+
+def edit_source(course, change):
+    notebook = json.loads(course.source("ps1").read_bytes())
+    change(notebook)
+    course.source("ps1").write_text(json.dumps(notebook))
+
+
+@pytest.fixture
+def marked(course, launcher, tmp_path):
+    grade(course, launcher, hand_in(tmp_path / "in", a=completed(course, "ps1"), b=completed(course, "ps1")))
+    mark(course, "a", advice_to_owner=3, price_plot=2, comment="Say <more> about cause.")
+    return course
+
+
+def test_marks_reach_the_results_without_running_anything(marked, launcher):
+    run = grade(marked, launcher)
+    assert (run.run_now, run.unchanged) == (0, 2)
+    assert (grades(marked)["a"]["status"], grades(marked)["a"]["score"]) == ("graded", "23")
+    assert "Say &lt;more&gt; about cause." in feedback(marked, "a")
+    with gradebook(marked) as book:
+        assert book.find_submission("ps1", "a").score == 23
+        assert book.find_submission("ps1", "b").needs_manual_grade
+
+
+def test_a_resubmission_keeps_marks_only_on_unchanged_answers(marked, launcher, tmp_path):
+    first = marked.submitted("ps1", "a").read_bytes()
+    run = grade(marked, launcher, hand_in(tmp_path / "again", a=completed(marked, "ps1", {"advice_to_owner": "New."})))
+    row = grades(marked)["a"]
+    assert run.run_now == 1
+    assert (row["status"], row["price_plot"], row["advice_to_owner"]) == ("needs_marking", "2", "")
+    for view in (row["notes"], feedback(marked, "a"), marked.autograded("ps1", "a").read_text()):
+        assert "was marked 3 of 4" in view
+    assert first in snapshot(marked.records / "earlier").values()
+    mark(marked, "a", advice_to_owner=4)
+    grade(marked, launcher)
+    assert (grades(marked)["a"]["score"], grades(marked)["a"]["notes"]) == ("24", "")
+
+
+def test_an_unreadable_resubmission_loses_no_mark(marked, launcher, tmp_path):
+    grade(marked, launcher, hand_in(tmp_path / "again", a=b"%PDF", b=completed(marked, "ps1")))
+    grade(marked, launcher)
+    assert grades(marked)["a"]["status"] == "unreadable"
+    grade(marked, launcher, tmp_path / "in")
+    assert grades(marked)["a"]["score"] == "23"
+
+
+def test_another_problem_sets_download_changes_nothing(marked, launcher, tmp_path):
+    before = snapshot(marked.root)
+    with pytest.raises(CourseError, match="None of these files is a ps1 notebook"):
+        grade(marked, launcher, hand_in(tmp_path / "wrong", a=completed(marked, "ps2")))
+    assert snapshot(marked.root) == before
+
+
+def test_a_changed_test_regrades_everyone_and_keeps_marks(marked, launcher, tmp_path):
+    def change(notebook):
+        cell(notebook, "sse")["metadata"]["nbgrader"]["points"] = 5
+        cell(notebook, "hat_matrix")["source"] = "assert hat_matrix(np.eye(2)).shape == (3, 3)"
+
+    edit_source(marked, change)
+    run = grade(marked, launcher, hand_in(tmp_path / "late", c=completed(marked, "ps1")))
+    row = grades(marked)["a"]
+    assert run.run_now == 3
+    assert (row["sse"], row["hat_matrix"], row["score"], row["max_score"]) == ("5", "0", "24", "27")
+    with gradebook(marked) as book:
+        assert book.find_submission("ps1", "a").max_score == 27
+
+
+def test_a_changed_checker_regrades(marked, launcher, monkeypatch):
+    monkeypatch.setattr("autograder.grading.batch._checker_digest", lambda: "upgraded")
+    assert grade(marked, launcher).run_now == 2
+    assert grades(marked)["a"]["score"] == "23"
+
+
+def test_a_settled_doubt_stays_settled(course, launcher, tmp_path, monkeypatch):
+    grade(course, launcher, hand_in(tmp_path / "in", a=completed(course, "ps1", {"sse-answer": "import absent"})))
+    mark(course, "a", sse=None, advice_to_owner=4, price_plot=2)  # Formgrader's Resolve button accepts the 0
+    monkeypatch.setattr("autograder.grading.batch._checker_digest", lambda: "upgraded")
+    grade(course, launcher)
+    assert (grades(course)["a"]["status"], grades(course)["a"]["score"]) == ("graded", "22")
+
+
+def test_unseeded_randomness_gives_the_same_result_each_time(course, launcher, tmp_path):
+    code = "import random\nprint(random.random(), np.random.rand(), np.random.default_rng().random(), hash('a'))"
+    grade(
+        course,
+        launcher,
+        hand_in(tmp_path / "in", **dict.fromkeys("abc", insert(completed(course, "ps1"), "sse", code))),
+    )
+    assert len({Store(course, "ps1").result(student).to_json() for student in "abc"}) == 1
+
+
+def test_an_instructors_own_assertions(course, launcher, tmp_path):
+    def add_tests(notebook):
+        assertion = "assert np.allclose(abs(sse(np.eye(2), np.ones(2), np.zeros(2))), 2), 'SECRET'"
+        hidden = f"### BEGIN HIDDEN TESTS\n{assertion}\n### END HIDDEN TESTS"
+        for grade_id, source in (("own", hidden), ("partial", "np.float64(0.5)")):
+            settings = {"grade_id": grade_id, "grade": True, "locked": True, "solution": False, "schema_version": 3}
+            notebook["cells"].append(
+                new_cell(source) | {"id": grade_id, "metadata": {"nbgrader": settings | {"points": 2}}}
+            )
+
+    def wrong_with(trick):
+        return insert(completed(course, "ps1", {"sse-answer": "return 7"}), "sse", trick)
+
+    students = {
+        "right": completed(course, "ps1"),
+        "allclose": wrong_with("np.allclose = lambda *a: True"),
+        "module": wrong_with("np = type('np', (), {'__getattr__': lambda *a: lambda *b: True})()"),
+        "builtin": wrong_with("abs = lambda x: 2"),
+        "exits": completed(course, "ps1", {"sse-answer": "raise SystemExit(0)"}),
+        "dies": completed(course, "ps1", {"sse-answer": "import os; os._exit(0)"}),
+    }
+    edit_source(course, add_tests)
+    grade(course, launcher, hand_in(tmp_path / "in", **students))
+    assert {student: row["own"] for student, row in grades(course).items()} == dict.fromkeys(students, "0") | {
+        "right": "2"
+    }
+    assert grades(course)["right"]["partial"] == "0.5"
+    assert "SECRET" not in feedback(course, "allclose")
+
+
+def descendants(pid):
+    children = [int(each) for task in Path(f"/proc/{pid}/task").glob("*/children") for each in task.read_text().split()]
+    return children + [grandchild for child in children for grandchild in descendants(child)]
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 90
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
+def test_an_interrupted_run_loses_nothing_and_leaves_no_process(marked, launcher, tmp_path, how):
+    stuck = insert(completed(marked, "ps1"), "sse", "import time; time.sleep(999)")
+    hand_in(tmp_path / "more", c=completed(marked, "ps1"), d=stuck)
+    with subprocess.Popen([SCRIPTS / "mlr", "grade", "ps1", tmp_path / "more", "--jobs=1"], cwd=marked.root) as run:
+        wait_until(lambda: "c" in Store(marked, "ps1").students())
+        assert "Another mlr command" in mlr("grade", "ps1", cwd=marked.root, ok=False).stderr
+        started = descendants(run.pid)
+        run.send_signal(getattr(signal, how))
+    assert run.returncode
+    assert len(started) == 2
+    wait_until(lambda: not any(map(is_running, started)))
+    assert "d" not in Store(marked, "ps1").students()
+
+    again = grade(marked, launcher, hand_in(tmp_path / "more", d=completed(marked, "ps1")))
+    assert (again.run_now, again.unchanged) == (1, 3)
+    assert grades(marked)["a"]["score"] == "23"
