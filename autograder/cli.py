@@ -1,22 +1,18 @@
 """The `mlr` command: arguments in, progress and a summary out. Each command imports only what it needs."""
 
 import sys
-from collections import Counter
+from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 
 from autograder import jupyter
+from autograder.console import progress_bar, say, say_list, short, summarise
 from autograder.course import Course, create_course, open_course
 from autograder.errors import CourseError
 from autograder.grading.launcher import Launcher
 from autograder.grading.limits import Limits
-
-if TYPE_CHECKING:
-    from autograder.workflow import GradingRun
 
 app = typer.Typer(
     help="A course on multiple linear regression, and its autograder.",
@@ -26,7 +22,14 @@ app = typer.Typer(
 )
 CourseOption = Annotated[Path, typer.Option("--course", metavar="DIR", help="The course folder.")]
 ProblemSet = Annotated[str, typer.Argument(metavar="psN", help="The problem set, such as ps1.")]
-_MOST_LISTED = 15
+Unconfined = Annotated[bool, typer.Option("--unconfined", help="Let students' code reach files and the network.")]
+_WHEN = 'Such as "2027-02-01 23:59 America/New_York".'
+
+
+class System(StrEnum):
+    CANVAS = "canvas"
+    MOODLE = "moodle"
+    GRADESCOPE = "gradescope"
 
 
 @app.command()
@@ -35,7 +38,7 @@ def study(
     launch: Annotated[bool, typer.Option(help="Open JupyterLab.")] = True,
 ) -> None:
     """Lay out the lectures and problem sets, and open JupyterLab."""
-    from autograder.study import first_page, lay_out
+    from autograder.tasks.study import first_page, lay_out
 
     added = lay_out(folder)
     say(f"Added {len(added)} notebooks to {folder}." if added else f"{folder} is complete. Nothing was changed.")
@@ -47,11 +50,11 @@ def study(
 @app.command()
 def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="A new folder.")] = Path("mlr-demo")) -> None:
     """Make a course and a generated sample class, grade it, and say what to open."""
-    from autograder.demo import write_class
+    from autograder.tasks.demo import write_class
 
     course = create_course(folder)
     submissions = write_class(course)
-    say(f"Made a course in {folder}, with generated submissions in {_short(submissions)}.")
+    say(f"Made a course in {folder}, with generated submissions in {short(submissions)}.")
     _grade(course, "ps1", submissions, Launcher(Limits(), confined=False))  # the code is our own
 
 
@@ -60,7 +63,25 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or em
     """Make a standard nbgrader course, with the problem sets ready to hand out."""
     course = create_course(folder)
     say(f"Made a course in {folder} with {', '.join(course.problem_sets())}.")
-    say(f"Hand out {_short(course.release('ps1'))}. Then, in that course: mlr grade ps1 SUBMISSIONS")
+    say('Next, in that folder: mlr release ps1 --due "YYYY-MM-DD HH:MM Area/City"')
+
+
+@app.command()
+def release(
+    name: ProblemSet,
+    due: Annotated[str | None, typer.Option(metavar="WHEN", help=_WHEN)] = None,
+    folder: CourseOption = Path(),
+) -> None:
+    """Check that your solutions earn full marks, rebuild the student version, and pack it to hand out."""
+    course = open_course(folder)
+    with Launcher(Limits(), confined=False) as launcher:  # the code is the instructor's own
+        from autograder.tasks.release import release
+
+        assignment = release(course, name, due, launcher)
+    say(f"{name} is worth {assignment.max_score:g}. Your solutions earn all {assignment.auto_max:g} automatic points.")
+    say(f"Hand out {short(course.handout(name))}." + (f" It is due {due}." if due else ""))
+    if course.results(name).joinpath("grades.csv").exists():
+        say(f"If you changed a test, regrade with `mlr grade {name}`. Your marks are kept.")
 
 
 @app.command()
@@ -68,65 +89,99 @@ def grade(
     name: ProblemSet,
     submissions: Annotated[Path | None, typer.Argument(help="A zip or folder. By default, submitted/.")] = None,
     folder: CourseOption = Path(),
+    roster: Annotated[Path | None, typer.Option(metavar="FILE", help="A class list, to show who is missing.")] = None,
+    id_column: Annotated[str | None, typer.Option(metavar="NAME", help="The roster's column of ids.")] = None,
     jobs: Annotated[int | None, typer.Option(min=1, help="Submissions at once. By default, one a core.")] = None,
     timeout: Annotated[float, typer.Option(min=1, help="Seconds for one cell or check.")] = Limits.step_seconds,
     memory: Annotated[int, typer.Option(min=100, help="Megabytes for one submission.")] = Limits.memory_mb,
-    unconfined: Annotated[bool, typer.Option("--unconfined", help="Run students' code with your own access.")] = False,
+    unconfined: Unconfined = False,
 ) -> None:
-    """Grade submissions, record them in the gradebook, and write grades.csv and feedback."""
+    """Grade submissions, record them in the gradebook, and write grades.csv, feedback and a class report."""
     course = open_course(folder)
     private = [course.root, *([submissions.resolve()] if submissions else [])]
     limits = Limits(timeout, max(Limits.total_seconds, 6 * timeout), memory)
-    _grade(course, name, submissions, Launcher(limits, confined=not unconfined, private=private), jobs)
+    launcher = Launcher(limits, confined=not unconfined, private=private)
+    _grade(course, name, submissions, launcher, roster=roster, id_column=id_column, jobs=jobs)
 
 
-def _grade(course: Course, name: str, submissions: Path | None, launcher: Launcher, jobs: int | None = None) -> None:
-    console = Console(stderr=True)
-    columns = [*Progress.get_default_columns(), MofNCompleteColumn()]
-    with launcher, Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("Grading", total=None)
-        from autograder import workflow  # while the launcher's server loads
+@app.command()
+def mark(folder: CourseOption = Path()) -> None:
+    """Open Formgrader, to mark the written answers."""
+    from autograder.tasks.marks import mark
 
-        run = workflow.grade(
-            course, name, submissions, launcher, jobs, lambda done, total: bar.update(task, completed=done, total=total)
-        )
-    _summarise(course, name, run)
-    if all(standing.result.unreadable for standing in run.standings):
+    course = open_course(folder)
+    say("Opening Formgrader. Marks reach the results as you go. To stop it, press Ctrl+C here twice.")
+    raise typer.Exit(mark(course))
+
+
+@app.command()
+def late(
+    name: ProblemSet,
+    per_day: Annotated[float, typer.Option(min=0, max=100, help="Per cent of the points lost a day, or part of one.")],
+    at_most: Annotated[float, typer.Option(min=0, max=100, help="The largest penalty, in per cent.")] = 100,
+    grace: Annotated[float, typer.Option(min=0, help="Minutes after the due time that are not late.")] = 0,
+    folder: CourseOption = Path(),
+) -> None:
+    """Set the late policy. Without one, lateness is noted and costs nothing."""
+    from autograder.tasks.marks import set_late_policy
+
+    standings = set_late_policy(open_course(folder), name, per_day, at_most, grace)
+    say(f"Late work on {name} loses {per_day:g}% of the points a day, up to {at_most:g}%.")
+    say_list("Late:", [f"{each.label}: {each.lateness.reason}" for each in standings if each.lateness.reason])
+
+
+@app.command()
+def extend(
+    name: ProblemSet,
+    student: Annotated[str, typer.Argument(help="An id or a name.")],
+    until: Annotated[str | None, typer.Option(metavar="WHEN", help=_WHEN)] = None,
+    days: Annotated[float | None, typer.Option(min=0, max=366, help="Days to add. 0 ends an extension.")] = None,
+    folder: CourseOption = Path(),
+) -> None:
+    """Give one student more time or, with neither option, waive their lateness."""
+    from autograder.tasks.marks import extend
+
+    if until and days is not None:
+        raise CourseError("Give --until or --days, not both.")
+    student, due = extend(open_course(folder), name, student, until, days)
+    say(f"The due date of {name} for {student} is now {due}.")
+
+
+@app.command()
+def export(
+    name: ProblemSet,
+    to: Annotated[System, typer.Option(case_sensitive=False, help="Where the results go.")],
+    sheet: Annotated[Path | None, typer.Option(metavar="FILE", help="The grade sheet that you downloaded.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="PATH", help="By default, in results/psN/.")] = None,
+    column: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet's column to fill.")] = None,
+    unconfined: Unconfined = False,
+    folder: CourseOption = Path(),
+) -> None:
+    """Fill in a Canvas or Moodle sheet and pack the feedback, or build a Gradescope autograder."""
+    from autograder.tasks import export, gradescope
+
+    course = open_course(folder)
+    if to is System.GRADESCOPE:
+        path = gradescope.build(course, name, out, confined=not unconfined)
+        say(f"Upload {short(path)} as the autograder. It holds the solutions, so keep it from students.")
+        return
+    if sheet is None:
+        raise CourseError(f"Download the assignment's grade sheet from {to.title()}, and give it with --sheet.")
+    done = export.export(course, name, to, sheet, out, column)
+    say(f"Filled in {done.filled.count} grades under {done.column!r}, out of {done.out_of}.")
+    say_list("Left as they were:", done.filled.left)
+    say(f"Grades:   {short(done.sheet)}")
+    say(f"Feedback: {short(done.feedback)}")
+
+
+def _grade(course: Course, name: str, submissions: Path | None, launcher: Launcher, **options: Any) -> None:
+    with launcher as started, progress_bar("Grading") as on_progress:
+        from autograder.tasks.grade import grade  # while the launcher's server loads
+
+        run = grade(course, name, submissions, started, on_progress=on_progress, **options)
+    summarise(course, name, run)
+    if not any(standing.result.questions for standing in run.standings):
         raise CourseError(f"No submission could be read. {run.standings[0].result.unreadable}")
-
-
-def _summarise(course: Course, name: str, run: "GradingRun") -> None:
-    counts = Counter(standing.status for standing in run.standings)
-    statuses = ", ".join(f"{count} {status}" for status, count in sorted(counts.items()))
-    say(f"{name}: {statuses}. {run.run_now} checked now, {run.unchanged} unchanged.")
-    _list("Needs a look:", [f"{each.student}: {concern}" for each in run.standings for concern in each.concerns])
-    _list(
-        "Repaired:",
-        [f"{each.student}: {' '.join(each.result.repairs)}" for each in run.standings if each.result.repairs],
-    )
-    _list("Not graded:", [f"{path}: {reason}" for path, reason in run.set_aside.items()])
-    say(f"Grades:   {_short(course.results(name) / 'grades.csv')}")
-    say(f"Feedback: {_short(course.feedback(name, '<student>'))}")
-    if "needs_marking" in counts:
-        say(f"Next: mark the written answers in Formgrader, then run `mlr grade {name}` to bring in the marks.")
-
-
-def _list(heading: str, lines: list[str]) -> None:
-    if lines:
-        say(heading)
-    for line in lines[:_MOST_LISTED]:
-        say(f"  {line[:300]}")
-    if len(lines) > _MOST_LISTED:
-        say(f"  and {len(lines) - _MOST_LISTED} more")
-
-
-def _short(path: Path) -> Path:
-    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
-
-
-def say(text: str, *, err: bool = False) -> None:
-    """Print one line. It may quote a student, so control characters, which a terminal would obey, are dropped."""
-    typer.echo("".join(each if each.isprintable() else " " for each in text), err=err)
 
 
 def main() -> None:

@@ -19,8 +19,8 @@ c = get_config()  # noqa: F821
 root = Path(__file__).resolve().parent
 c.CourseDirectory.root = str(root)
 
-# Under stock nbgrader too, hidden checks draw their cases from this course's secret.
-os.environ["MLR_SECRET_FILE"] = str(root / ".mlr" / "secret")
+# So that under stock nbgrader too, checks find this course's secret and its own exercises.
+os.environ["MLR_COURSE"] = str(root)
 """
 
 
@@ -37,22 +37,33 @@ class Course:
         return self.root / ".mlr"
 
     def source(self, name: str) -> Path:
-        return self.root / "source" / name / f"{name}.ipynb"
+        """The problem set's one notebook, which need not share its folder's name."""
+        folder = self.root / "source" / name
+        usual = folder / f"{name}.ipynb"
+        return usual if usual.exists() else min(folder.glob("*.ipynb"), default=usual)
 
     def release(self, name: str) -> Path:
-        return self.root / "release" / name / f"{name}.ipynb"
+        return self.root / "release" / name / self.source(name).name
 
     def submitted(self, name: str, student: str) -> Path:
-        return self.root / "submitted" / student / name / f"{name}.ipynb"
+        return self.root / "submitted" / student / name / self.source(name).name
 
     def autograded(self, name: str, student: str) -> Path:
-        return self.root / "autograded" / student / name / f"{name}.ipynb"
+        return self.root / "autograded" / student / name / self.source(name).name
 
     def feedback(self, name: str, student: str) -> Path:
-        return self.root / "feedback" / student / name / f"{name}.html"
+        return self.root / "feedback" / student / name / f"{self.source(name).stem}.html"
+
+    def handout(self, name: str) -> Path:
+        return self.root / "handouts" / f"{name}.zip"
 
     def results(self, name: str) -> Path:
         return self.root / "results" / name
+
+    def export_path(self, name: str, ending: str, out: Path | None) -> Path:
+        """`out` may be a file or a folder."""
+        folder = self.results(name) if out is None else out
+        return folder / f"{name}-{ending}" if out is None or out.is_dir() else out
 
     def problem_sets(self) -> list[str]:
         return sorted(folder.name for folder in (self.root / "source").iterdir() if self.source(folder.name).is_file())
@@ -62,6 +73,8 @@ class Course:
             raise CourseError(
                 f"There is no source/{name}/{name}.ipynb in this course. Choose from: {', '.join(known)}."
             )
+        if len(notebooks := sorted(path.name for path in self.source(name).parent.glob("*.ipynb"))) > 1:
+            raise CourseError(f"source/{name} holds {' and '.join(notebooks)}. Move out all but one.")
 
     def secret(self) -> str:
         """The seed of the hidden cases. It stays the same, so that regrading is repeatable."""

@@ -1,5 +1,8 @@
-"""Write files so that an interruption never leaves half of one."""
+"""Write files so that an interruption never leaves half of one, and pack them."""
 
+import io
+import zipfile
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 
@@ -12,3 +15,13 @@ def write_whole(path: Path, content: bytes | str) -> None:
     partial = path.with_name(f".{path.name}.partial")
     partial.write_bytes(data)
     partial.replace(path)
+
+
+def zipped(files: Mapping[str, bytes], executable: Collection[str] = ()) -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, content in files.items():
+            entry = zipfile.ZipInfo(name)
+            entry.create_system, entry.external_attr = 3, (0o100755 if name in executable else 0o100644) << 16  # Unix
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return packed.getvalue()

@@ -1,9 +1,11 @@
 """Run Jupyter's and nbgrader's own commands from this environment, whether or not it is activated."""
 
 import os
+import signal
 import subprocess
 import sys
 import sysconfig
+from collections.abc import Callable
 from pathlib import Path
 
 from autograder.errors import CourseError
@@ -24,14 +26,20 @@ def nbgrader(folder: Path, *arguments: str) -> None:
         raise CourseError(f"nbgrader {arguments[0]} failed: {cause}")
 
 
-def open_lab(folder: Path, page: str, *options: str) -> int:
-    """Serve `folder` to this computer only, open `page` in the browser, and return when the user stops the server."""
+def open_lab(folder: Path, page: str, *options: str, meanwhile: Callable[[], None] = lambda: None) -> int:
+    """Serve `folder` to this computer only, open `page` in the browser, and return when the user stops the server.
+
+    `meanwhile` is called every second or so.
+    """
     command = [sys.executable, "-P", "-m", "jupyterlab", "--ip=127.0.0.1", f"--LabApp.default_url={page}", *options]
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         command.append("--allow-root")
     with subprocess.Popen(command, cwd=folder, env=environment()) as server:
+        signal.signal(signal.SIGTERM, lambda *_: server.terminate())  # or the server would outlive us
         while True:
             try:
-                return server.wait()
+                return server.wait(timeout=1)
+            except subprocess.TimeoutExpired:
+                meanwhile()
             except KeyboardInterrupt:
                 continue  # Jupyter gets Ctrl+C too, and asks whether to shut down

@@ -12,7 +12,7 @@ from autograder.checking.display import Card, show, verdict_card
 from autograder.checking.plain import plain_copy
 from autograder.checking.trial import Trial
 from autograder.checking.verdict import Verdict
-from autograder.exercises import find, make_data
+from autograder.exercises import UnknownExercise, find, make_data
 
 
 def check(name: str, answer: Any, *given: Any, hidden: bool = False) -> Verdict | float | None:
@@ -21,7 +21,14 @@ def check(name: str, answer: Any, *given: Any, hidden: bool = False) -> Verdict 
     `given` is what the answer depends on, such as your student id. With `hidden`, a function is also tried on the
     course's hidden cases. The result is true if the answer is right. Under stock nbgrader, it is the score.
     """
-    trial = Trial(name, find(name), given=plain_copy(given))
+    try:
+        trial = Trial(name, find(name, stock.course()), given=plain_copy(given))
+    except UnknownExercise as problem:
+        if stock.is_running() or not isinstance(name, str):
+            raise
+        footer = "If it is your instructor's own exercise, it will be checked when your work is graded."
+        show(Card("○ Not checked here", name, str(problem), footer=footer))
+        return None
     verdict = _judge(trial, answer)
     if hidden and verdict.credit and trial.cases is not None:
         verdict = with_hidden(verdict, _judge(Trial(name, trial.exercise, stock.secret()), answer))
@@ -66,6 +73,6 @@ def practice_data(name: str, student_id: str | int = "") -> pd.DataFrame:
 
 def _judge(trial: Trial, answer: Any) -> Verdict:
     notebook = getattr(answer, "__globals__", {})
-    earlier = [Trial(name, find(name)) for name in trial.exercise.builds_on]
+    earlier = [Trial(name, find(name, stock.course())) for name in trial.exercise.builds_on]
     stand_ins = {each.name: each.exercise.reference for each in earlier if not _judge(each, notebook.get(each.name))}
     return assess(trial, lambda helpers: attempt(answer, trial.cases, helpers), stand_ins)

@@ -23,8 +23,8 @@ import matplotlib.pyplot as plt
 
 from autograder import jupyter
 from autograder.course import Course, create_course
-from autograder.demo import MISTAKES, completed
 from autograder.files import write_whole
+from autograder.tasks.demo import MISTAKES, completed
 
 OURS = [["autograder", "grade", "ps1"]]
 STOCK = [["nbgrader", "autograde", "ps1"], ["nbgrader", "generate_feedback", "ps1"]]

@@ -31,7 +31,7 @@ def unknown_name(kind: str, name: object, known: Iterable[object]) -> str:
     nearest = get_close_matches(str(name).lower(), by_lower_case, n=1)
     if nearest:
         return f"There is no {kind} {name!r}. Did you mean {by_lower_case[nearest[0]]!r}?"
-    return f"There is no {kind} {name!r}. Choose from: {', '.join(names[:20])}{', …' if len(names) > 20 else ''}."
+    return f"There is no {kind} {name!r}. Choose from: {', '.join(names[:12])}{', …' if len(names) > 12 else ''}."
 
 
 def require_level(level: float) -> None:

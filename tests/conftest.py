@@ -1,3 +1,5 @@
+from contextlib import nullcontext
+
 import pytest
 
 from autograder.course import Course
@@ -18,6 +20,12 @@ def new_course(tmp_path_factory):
 def launcher():
     with Launcher(Limits(), confined=CAN_FORK) as started:
         yield started
+
+
+@pytest.fixture
+def shared_launcher(launcher, monkeypatch):
+    """Commands run in this process use the launcher that is already loaded."""
+    monkeypatch.setattr("autograder.cli.Launcher", lambda *_, **__: nullcontext(launcher))
 
 
 @pytest.fixture

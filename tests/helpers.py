@@ -6,12 +6,15 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 from nbgrader.api import Gradebook
+from typer.testing import CliRunner
 
-from autograder import workflow
+from autograder.cli import app
 from autograder.course import Course
+from autograder.tasks import grade as grading
 
 SCRIPTS = Path(sys.executable).parent
 
@@ -25,9 +28,16 @@ def mlr(*arguments, cwd=None, ok=True, prefix=(), **options):
     return run
 
 
-def grade(course, launcher, submissions=None, name="ps1"):
+def command(*arguments):
+    """Run the command in this process, which is quicker, and return what it printed."""
+    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.output
+
+
+def grade(course, launcher, submissions=None, name="ps1", **options):
     """`mlr grade`, without starting Python and the launcher anew."""
-    return workflow.grade(course, name, submissions, launcher)
+    return grading.grade(course, name, submissions, launcher, **options)
 
 
 def copy_course(course, folder):
@@ -58,7 +68,7 @@ def gradebook(course):
 
 def auto_scores(course, student, name="ps1"):
     with gradebook(course) as book:
-        return {grade.name: grade.auto_score for grade in book.find_submission_notebook(name, name, student).grades}
+        return {grade.name: grade.auto_score for grade in book.find_submission(name, student).notebooks[0].grades}
 
 
 def mark(course, student, name="ps1", comment=None, **scores):
@@ -89,3 +99,16 @@ def new_cell(source, kind="code"):
 def insert(notebook, after, source, kind="code"):
     notebook["cells"].insert(notebook["cells"].index(cell(notebook, after)) + 1, new_cell(source, kind))
     return notebook
+
+
+def edit_source(course, change):
+    notebook = json.loads(course.source("ps1").read_bytes())
+    change(notebook)
+    course.source("ps1").write_text(json.dumps(notebook))
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 90
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)

@@ -104,7 +104,7 @@ def test_an_earlier_error_does_not_fail_a_later_function():
     own = notebook["ols_coefficients"]
     verdict = check("residuals", notebook["residuals"])
     assert verdict
-    assert "`ols_coefficients` stood in" in verdict.message
+    assert "`ols_coefficients` stood in" in verdict.note
     assert notebook["ols_coefficients"] is own
 
 
@@ -160,9 +160,9 @@ def test_hints_come_one_at_a_time(capsys):
     assert "add them up" in capsys.readouterr().out
 
 
-def test_a_misspelt_exercise_suggests_the_nearest():
-    with pytest.raises(LookupError, match="Did you mean 'hat_matrix'"):
-        check("hatmatrix", lstsq)
+def test_a_misspelt_exercise_suggests_the_nearest(capsys):
+    assert not check("hatmatrix", lstsq)
+    assert "Did you mean 'hat_matrix'" in capsys.readouterr().out
 
 
 def test_importing_check_loads_no_grader_plotting_or_answers():

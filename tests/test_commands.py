@@ -7,7 +7,7 @@ import pytest
 
 from autograder import materials
 from autograder.course import Course
-from autograder.demo import completed
+from autograder.tasks.demo import completed
 from tests.helpers import feedback, grades, hand_in, mlr, snapshot
 
 
@@ -19,6 +19,7 @@ def demo(tmp_path_factory):
 
 
 def test_demo_grades_its_class(demo):
+    assert "wrong sign" in (demo.results("ps1") / "report.html").read_text(encoding="utf-8")
     rows = grades(demo)
     assert list(rows["sample-right"])[:6] == ["student", "status", "auto_score", "auto_max", "score", "max_score"]
     assert rows["sample-right"]["auto_score"] == rows["sample-right"]["auto_max"] == "18"

@@ -14,10 +14,10 @@ import pytest
 
 import autograder
 from autograder import materials
-from autograder.demo import completed
 from autograder.errors import CourseError
 from autograder.grading.launcher import Launcher
 from autograder.grading.limits import Limits
+from autograder.tasks.demo import completed
 from tests.helpers import feedback, grade, grades, hand_in, insert, mlr
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")

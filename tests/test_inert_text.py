@@ -9,9 +9,9 @@ import pytest
 from bs4 import BeautifulSoup
 from nbconvert import HTMLExporter
 
-from autograder.demo import completed
 from autograder.errors import CourseError
 from autograder.grading import limits
+from autograder.tasks.demo import completed
 from tests.helpers import cell, feedback, grade, grades, hand_in, insert, snapshot
 
 MARKUP = r"""

@@ -6,10 +6,10 @@ import json
 import pytest
 
 from autograder.checking.trial import Trial
-from autograder.demo import completed
 from autograder.exercises import find
 from autograder.grading.launcher import CAN_FORK, Launcher
 from autograder.grading.limits import Limits
+from autograder.tasks.demo import completed
 from tests.helpers import cell, copy_course, feedback, grade, grades, hand_in, insert, new_cell
 
 WRITTEN = "advice_to_owner"

@@ -6,9 +6,9 @@ import re
 import pytest
 
 from autograder import jupyter, materials
-from autograder.demo import completed
 from autograder.exercises import catalogue
 from autograder.grading.loading import load_assignment
+from autograder.tasks.demo import completed
 from tests.helpers import auto_scores, copy_course, grade, grades, hand_in
 
 NAMES = [path.stem for path in materials.problem_sets()]

@@ -1,20 +1,19 @@
 """Marks survive regrading, resubmission and interruption, and only what changed is run again."""
 
-import json
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
 
-from autograder.demo import completed
 from autograder.errors import CourseError
 from autograder.grading.store import Store
+from autograder.tasks.demo import completed
 from tests.helpers import (
     SCRIPTS,
     cell,
+    edit_source,
     feedback,
     grade,
     gradebook,
@@ -25,13 +24,8 @@ from tests.helpers import (
     mlr,
     new_cell,
     snapshot,
+    wait_until,
 )
-
-
-def edit_source(course, change):
-    notebook = json.loads(course.source("ps1").read_bytes())
-    change(notebook)
-    course.source("ps1").write_text(json.dumps(notebook))
 
 
 @pytest.fixture
@@ -158,13 +152,6 @@ def is_running(pid):
         return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
     except (FileNotFoundError, ProcessLookupError):
         return False
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 90
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")

@@ -7,7 +7,7 @@ import sys
 import nbformat
 
 from autograder import jupyter
-from autograder.demo import MISTAKES, completed
+from autograder.tasks.demo import MISTAKES, completed
 from tests.helpers import auto_scores, cell, copy_course, feedback, grade, hand_in
 
 

@@ -29,7 +29,7 @@ def assess(trial: Trial, run: Callable[[StandIns], Attempt], stand_ins: StandIns
     if not verdict and (unaided := diagnose(trial, run({}))).credit > verdict.credit:
         return unaided
     note = f"A right {_listed(helped.stand_ins_used)} stood in for yours, which does not pass its own check yet."
-    return replace(verdict, message=f"{verdict.message} {note}".strip())
+    return replace(verdict, note=note)
 
 
 def with_hidden(visible: Verdict, hidden: Verdict) -> Verdict:

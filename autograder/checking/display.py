@@ -49,7 +49,7 @@ class Card:
 def verdict_card(name: str, verdict: Verdict) -> Card:
     heading, colour = _HEADINGS[verdict.outcome]
     footer = f"Reread {verdict.see.rstrip('.')}{'' if verdict.see.endswith('?') else '.'}" if verdict.see else ""
-    return Card(heading, name, verdict.message, verdict.example, footer, colour)
+    return Card(heading, name, f"{verdict.message} {verdict.note}".strip(), verdict.example, footer, colour)
 
 
 def show(card: Card) -> None:

@@ -23,10 +23,15 @@ def is_running() -> bool:
     return "NBGRADER_EXECUTION" in os.environ
 
 
+def course() -> Path | None:
+    """The course whose nbgrader_config.py started this kernel, if any."""
+    return Path(os.environ["MLR_COURSE"]) if is_running() and "MLR_COURSE" in os.environ else None
+
+
 def secret() -> str:
-    """The course's nbgrader_config.py points to its secret. Without one, hidden cases still differ from visible."""
-    path = os.environ.get("MLR_SECRET_FILE")
-    return Path(path).read_text(encoding="utf-8").strip() if path else "no course"
+    """Outside a course, the hidden cases still differ from the visible ones."""
+    root = course()
+    return (root / ".mlr" / "secret").read_text(encoding="utf-8").strip() if root else "no course"
 
 
 def score(name: str, verdict: Verdict) -> float | None:

@@ -26,6 +26,8 @@ class Verdict:
     example: str = ""
     #: The share of the points earned.
     credit: float = 0.0
+    #: Says which earlier functions were replaced by right ones.
+    note: str = ""
 
     def __bool__(self) -> bool:
         return self.outcome is Outcome.RIGHT

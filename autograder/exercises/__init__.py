@@ -5,6 +5,7 @@ process that runs students' code never holds an answer.
 """
 
 import re
+import runpy
 from collections.abc import Mapping
 from functools import cache
 from importlib import import_module
@@ -21,11 +22,13 @@ class UnknownExercise(LookupError):
         return [str(self)]
 
 
-def find(name: str) -> Exercise:
+def find(name: str, course: Path | None = None) -> Exercise:
+    """The exercise of that name: one of ours, or one from the `exercises` folder of an instructor's course."""
     if not isinstance(name, str):
         raise UnknownExercise('The name of the exercise comes first, in quotes: check("residuals", residuals).')
-    if not isinstance(exercise := _lookup(name), Exercise):
-        raise UnknownExercise(unknown_name("exercise", name, catalogue()))
+    own = _private(tuple((path, path.read_bytes()) for path in private_files(course))) if course else {}
+    if not isinstance(exercise := own.get(name) or _lookup(name), Exercise):
+        raise UnknownExercise(unknown_name("exercise", name, [*own, *_modules_by_name()]))
     return exercise
 
 
@@ -40,6 +43,25 @@ def make_data(name: str, student_id: object) -> pd.DataFrame:
 @cache
 def catalogue() -> Mapping[str, Exercise]:
     return {name: exercise for name in _modules_by_name() if isinstance(exercise := _lookup(name), Exercise)}
+
+
+def private_files(course: Path) -> list[Path]:
+    return sorted((course / "exercises").glob("*.py"))
+
+
+@cache
+def _private(files: tuple[tuple[Path, bytes], ...]) -> dict[str, Exercise]:
+    found: dict[str, Exercise] = {}
+    for path, _ in files:
+        try:
+            defined = {name: each for name, each in runpy.run_path(str(path)).items() if isinstance(each, Exercise)}
+        except Exception as error:
+            raise UnknownExercise(f"{path} raised {type(error).__name__}: {error}. Correct that file.") from error
+        for name, exercise in defined.items():
+            if (found.get(name) or _lookup(name) or exercise) is not exercise:
+                raise UnknownExercise(f"An exercise is already called {name!r}. Rename the one in {path.name}.")
+        found |= defined
+    return found
 
 
 def _lookup(name: str) -> object:

@@ -69,6 +69,14 @@ class Assignment:
     def questions(self) -> list[Part]:
         return [part for part in self.parts if part.points is not None]
 
+    @property
+    def max_score(self) -> float:
+        return sum(part.points or 0 for part in self.questions)
+
+    @property
+    def auto_max(self) -> float:
+        return sum(part.points or 0 for part in self.questions if not part.is_marked_by_hand)
+
     def answer_to(self, question: Part) -> Part | None:
         """The cell in which the student answers: the question's own, or for a test the nearest code answer above."""
         if question.role is not Role.TEST:
@@ -85,8 +93,14 @@ class Assignment:
 
 
 def read_assignment(
-    name: str, source: bytes, handout: bytes, find: Callable[[str], Exercise], files: Mapping[str, bytes]
+    name: str,
+    source: bytes,
+    handout: bytes,
+    find: Callable[[str], Exercise],
+    files: Mapping[str, bytes],
+    extra: object = None,
 ) -> Assignment:
+    """`extra` is anything else that a change should cause regrading for."""
     try:
         originals = {cell.grade_id: cell for cell in read_cells(source) if cell.grade_id}
         parts = [_part(cell, originals.get(cell.grade_id, cell)) for cell in read_cells(handout)]
@@ -97,7 +111,7 @@ def read_assignment(
         exercises |= {earlier: find(earlier) for each in exercises.values() for earlier in each.builds_on}
     except LookupError as problem:
         raise CourseError(f"A test in {name} cannot be run. {problem}") from None
-    digest = hashlib.sha256(repr((source, handout, sorted(files.items()))).encode()).hexdigest()
+    digest = hashlib.sha256(repr((source, handout, sorted(files.items()), extra)).encode()).hexdigest()
     return Assignment(name, parts, exercises, digest, files)
 
 

@@ -59,15 +59,17 @@ def grade_class(
     judge = Judge(assignment, secret, launcher)
     setting = _sha256(repr((assignment.digest, _checker_digest(), secret, launcher.limits)).encode())
     _refuse_wrong_download(store, assignment, [each for each in submissions if not each.is_filed])
-    with open_gradebook(course.gradebook, assignment.name) as gradebook:
+    with open_gradebook(course, assignment.name) as gradebook:
         recorded = {each for each in gradebook.students() if course.autograded(assignment.name, each).exists()}
 
         def grade(submission: Submission) -> _Graded:
             choice, stored = choose(submission, assignment), store.receipt(submission.student)
             notebook = choice.notebook
-            receipt = Receipt(submission.student, choice.file.path, _sha256(choice.data), choice.caveat, setting)
+            about = (choice.file.path, _sha256(choice.data), choice.caveat, submission.origin)
+            receipt = Receipt(submission.student, *about, assignment.digest, setting)
             if submission.is_filed and stored and stored.digest == receipt.digest and not choice.caveat:
-                receipt = replace(stored, setting=setting)  # our own copy, of whose download the receipt knows more
+                # This is our own copy, and the stored receipt knows more about the download that it came from.
+                receipt = replace(stored, problem_set=assignment.digest, setting=setting)
                 if isinstance(notebook, Unreadable) and store.result(receipt.student).unreadable:
                     return _Graded(submission, choice, receipt, None)
             if isinstance(notebook, Unreadable):

@@ -6,11 +6,11 @@ grading a class, and its API commits every change separately. Here a submission 
 
 import sqlite3
 import uuid
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 
+from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.grading.result import Result
 
@@ -41,6 +41,7 @@ class Gradebook:
 
     db: sqlite3.Connection
     name: str
+    notebook: str
 
     def cells(self) -> dict[str, tuple[str, float | None]]:
         """The source and points of each cell, as they were when the problem set was last released."""
@@ -96,6 +97,20 @@ class Gradebook:
                 values = {"manual_score": manual, "extra_credit": extra, "needs_manual_grade": needs_marking}
                 self._set("grade", notebook, question.grade_id, auto_score=question.score, **values)
 
+    def record_penalties(self, penalties: Mapping[str, float]) -> None:
+        """So that Formgrader and `nbgrader export` show the same totals as we do."""
+        query = """
+            UPDATE submitted_notebook SET late_submission_penalty = :penalty
+            WHERE notebook_id = :notebook AND coalesce(late_submission_penalty, 0) != :penalty
+            AND assignment_id IN (SELECT id FROM submitted_assignment WHERE student_id = :student)
+        """
+        notebook = self._ids()[0]
+        with self.db:
+            self.db.execute("BEGIN")
+            self.db.executemany(
+                query, [{"notebook": notebook, "student": s, "penalty": p} for s, p in penalties.items()]
+            )
+
     def _set(self, table: str, notebook: str, cell: str, **values: object) -> None:
         assignments = ", ".join(f"{column} = ?" for column in values)
         where = "notebook_id = ? AND cell_id IN (SELECT id FROM base_cell WHERE name = ? AND notebook_id = ?)"
@@ -130,16 +145,17 @@ class Gradebook:
         """Those of the notebook and of its assignment. They change each time that it is released afresh."""
         query = """
             SELECT notebook.id, assignment.id FROM notebook JOIN assignment ON assignment.id = notebook.assignment_id
-            WHERE assignment.name = :name AND notebook.name = :name
+            WHERE assignment.name = :name AND notebook.name = :notebook
         """
-        return self.db.execute(query, {"name": self.name}).fetchone() or ("", "")
+        return self.db.execute(query, {"name": self.name, "notebook": self.notebook}).fetchone() or ("", "")
 
 
 @contextmanager
-def open_gradebook(path: Path, name: str) -> Iterator[Gradebook]:
+def open_gradebook(course: Course, name: str) -> Iterator[Gradebook]:
+    path = course.gradebook
     try:
         with closing(sqlite3.connect(f"{path.as_uri()}?mode=rw", uri=True, timeout=30, isolation_level=None)) as db:
-            yield Gradebook(db, name)
+            yield Gradebook(db, name, course.source(name).stem)
     except sqlite3.DatabaseError as error:
         raise CourseError(
             f"Cannot use {path}: {error}. Close other programs that hold it, run `nbgrader db upgrade` if it is from "

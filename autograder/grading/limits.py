@@ -12,6 +12,7 @@ NOTEBOOK_BRACKETS = 1_000_000
 
 DOWNLOAD_FILES = 20_000
 DOWNLOAD_BYTES = 4_096 * MB
+INNER_ZIP_BYTES = 200 * MB
 NOTEBOOKS_PER_STUDENT = 50
 
 #: Printed text is kept up to this many characters a cell, and the rest is dropped.

@@ -1,8 +1,10 @@
 """Load a problem set from a course folder."""
 
+from functools import partial
+
 from autograder.course import Course
 from autograder.errors import CourseError
-from autograder.exercises import find
+from autograder.exercises import find, private_files
 from autograder.grading.assignment import Assignment, points_of, read_assignment
 from autograder.grading.gradebook import open_gradebook
 from autograder.grading.notebook import Unreadable, read_cells
@@ -11,21 +13,43 @@ from autograder.grading.notebook import Unreadable, read_cells
 def load_assignment(course: Course, name: str) -> Assignment:
     """The problem set as its source now stands. If a test or its points have changed, it is released again first."""
     course.require_problem_set(name)
-    source, release = course.source(name).read_bytes(), course.release(name)
-    if not (course.gradebook.exists() and release.exists() and _is_released(course, name, source)):
+    if not (is_in_gradebook(course, name) and course.release(name).exists()):
         course.rebuild(name)
-    others = [path for path in release.parent.rglob("*") if path.is_file() and path.suffix != ".ipynb"]
-    files = {path.relative_to(release.parent).as_posix(): path.read_bytes() for path in others}
-    return read_assignment(name, source, release.read_bytes(), find, files)
+    return with_handout(course, name, course.release(name).read_bytes())
 
 
-def _is_released(course: Course, name: str, source: bytes) -> bool:
+def with_handout(course: Course, name: str, handout: bytes) -> Assignment:
+    private = [path.read_bytes() for path in private_files(course.root)]
+    lookup = partial(find, course=course.root)
+    return read_assignment(
+        name, course.source(name).read_bytes(), handout, lookup, support_files(course, name), private
+    )
+
+
+def support_files(course: Course, name: str) -> dict[str, bytes]:
+    """Data and other files that lie beside the source notebook, by relative path."""
+    folder = course.source(name).parent
+    paths = [
+        path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file() and path.suffix != ".ipynb"
+    ]
+    wanted = [path for path in paths if not any(part.startswith((".", "__pycache__")) for part in path.parts)]
+    return {path.as_posix(): (folder / path).read_bytes() for path in wanted}
+
+
+def is_in_gradebook(course: Course, name: str) -> bool:
+    """Whether the gradebook has the source's tests and points. Raises an error if it could not be given them."""
+    if not course.gradebook.exists():
+        return False
     try:
         roles = ("grade", "solution", "locked", "task")
-        cells = {cell.grade_id: cell for cell in read_cells(source) if any(map(cell.nbgrader.get, roles))}
+        cells = {
+            cell.grade_id: cell
+            for cell in read_cells(course.source(name).read_bytes())
+            if any(map(cell.nbgrader.get, roles))
+        }
     except Unreadable as problem:
         raise CourseError(f"Cannot read {course.source(name)}: {problem}") from None
-    with open_gradebook(course.gradebook, name) as gradebook:
+    with open_gradebook(course, name) as gradebook:
         recorded, has_submissions = gradebook.cells(), bool(gradebook.students())
     if has_submissions and (different := sorted(cells.keys() ^ recorded.keys())):
         raise CourseError(

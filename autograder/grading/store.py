@@ -8,6 +8,7 @@ from pathlib import Path
 from autograder.course import Course
 from autograder.files import write_whole
 from autograder.grading.result import Result
+from autograder.grading.submission import Origin
 
 FORMAT = 1
 
@@ -22,7 +23,10 @@ class Receipt:
     #: The SHA-256 of that file.
     digest: str
     caveat: str
-    #: Covers the problem set, the checker, the secret and the limits.
+    origin: Origin
+    #: The digest of the problem set that it was graded against.
+    problem_set: str
+    #: Covers that, the checker, the secret and the limits.
     setting: str
 
     def has_result_of(self, other: "Receipt") -> bool:
@@ -45,7 +49,19 @@ class Store:
         if not self._path(student).exists():
             return None
         with self._path(student).open(encoding="utf-8") as lines:
-            return Receipt(**json.loads(lines.readline())["receipt"])
+            fields = json.loads(lines.readline())["receipt"]
+        return Receipt(**fields | {"origin": Origin(**fields["origin"])})
+
+    def origin(self, student: str) -> Origin:
+        return receipt.origin if (receipt := self.receipt(student)) else Origin()
+
+    def roster(self) -> dict[str, str]:
+        """Each student's name, by id, from the last roster that was given."""
+        path = self._folder / "roster.json"
+        return dict(json.loads(path.read_bytes())) if path.exists() else {}
+
+    def save_roster(self, roster: dict[str, str]) -> None:
+        write_whole(self._folder / "roster.json", json.dumps(roster))
 
     def result(self, student: str) -> Result:
         return Result.from_json(self._path(student).read_text(encoding="utf-8").partition("\n")[2])

@@ -1,5 +1,6 @@
 """What a student handed in, and which of their files to grade."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
@@ -14,8 +15,8 @@ from autograder.grading.repair import Repaired, repair
 class File:
     #: Where it is in the download, with / between folders.
     path: str
-    #: Returns at most one byte past the limit on a notebook's size. Raises Unreadable if it cannot be read.
-    read: Callable[[], bytes]
+    #: Returns at most one byte past a limit, by default a notebook's. Raises Unreadable if it cannot be read.
+    read: Callable[..., bytes]
 
     @property
     def name(self) -> str:
@@ -26,12 +27,38 @@ class File:
         """Browsers and mail programs add endings such as .txt and .json."""
         return ".ipynb" in self.name.lower() or self.name.lower().endswith(".json")
 
+    def match(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        """The outermost part of the path that fits. A system writes that part, and the student the rest."""
+        return next(filter(None, (pattern.fullmatch(part[:500]) for part in self.path.split("/"))), None)
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What the download said about a submission. Whatever it did not say stays empty."""
+
+    name: str = ""
+    #: In ISO form. Without an offset, it is in the system's own time zone.
+    time: str = ""
+    is_marked_late: bool = False
+    #: Rises with each attempt, where there is no time.
+    attempt: int = 0
+    #: How a file's name must start for the system to return it to this student.
+    reply: str = ""
+
+    @property
+    def order(self) -> tuple[str, int]:
+        return self.time, self.attempt
+
+    def is_before(self, other: "Origin") -> bool:
+        return "" < self.time < other.time or 0 < self.attempt < other.attempt
+
 
 @dataclass(frozen=True)
 class Submission:
     #: Safe to use as a folder's name.
     student: str
     files: Sequence[File]
+    origin: Origin = Origin()
     #: Whether the files are already in the course's own submitted/ folder.
     is_filed: bool = False
 

@@ -3,14 +3,20 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
+from autograder.deadlines import read_time
 from autograder.errors import CourseError
-from autograder.grading.submission import File, Submission
+from autograder.grading.notebook import Unreadable
+from autograder.grading.submission import File, Origin, Submission
+from autograder.lms import blackboard, brightspace, canvas, moodle
+from autograder.lms.names import Label, Labeller
 
 _LITTER = (".ipynb_checkpoints", "__macosx", ".ds_store", "thumbs.db", "desktop.ini", "__pycache__", ".git")
+_SYSTEMS: list[Labeller] = [moodle.label, blackboard.label, brightspace.label, canvas.label]
+_WORK = (".pdf", ".py", ".html", ".docx", ".zip")
 
 
 @dataclass(frozen=True)
@@ -19,36 +25,86 @@ class Download:
     #: Files that belong to no submission, with the reason.
     set_aside: dict[str, str]
 
-    def on_top_of(self, earlier: "Download", path: Path) -> "Download":
-        """These submissions, and the earlier ones of everybody else."""
-        if not self.submissions:
-            raise CourseError(f"There are no submissions in {path}. Give the zip or folder that holds them.")
-        known = {each.student.casefold(): each for each in earlier.submissions}
-        fresh = [replace(each, student=known.pop(each.student.casefold(), each).student) for each in self.submissions]
-        return Download([*fresh, *known.values()], self.set_aside)
+
+def sort_download(files: Sequence[File], name: str) -> Download:
+    """Recognise the system from the names. Failing that, a file is `<student>.ipynb` or lies under `<student>/`."""
+    files, set_aside = without_litter(files)
+    notebooks = [file for file in files if file.looks_like_notebook] or files
+    for system in _SYSTEMS:
+        labels = system(files)
+        if 2 * sum(file in labels for file in notebooks) >= len(notebooks) and labels:
+            break
+    else:
+        labels = _plain_labels(_without_wrapper({file: _folders_and_name(file) for file in files}, name))
+    set_aside |= {file.path: "Its name does not say whose it is." for file in files if file not in labels}
+    return _by_student(labels, set_aside, is_filed=False)
 
 
-def sort_files(files: Sequence[File], name: str, *, is_filed: bool = False) -> Download:
-    """A file is `<student>.ipynb` or lies under `<student>/`."""
-    set_aside = {file.path: "A checkpoint or system file." for file in files if _is_litter(file)}
-    paths = {file: _folders_and_name(file) for file in files if file.path not in set_aside}
-    if not is_filed:
-        paths = _without_wrapper(paths, name)
+def sort_filed(files: Sequence[File]) -> Download:
+    """The files in nbgrader's submitted/ folder, where `nbgrader collect` leaves the time in timestamp.txt."""
+    files, set_aside = without_litter(files)
+    owner = {file: _folders_and_name(file)[0] for file in files}
+    times = {owner.pop(file): _collected_at(file) for file in files if file.name == "timestamp.txt"}
+    labels = {file: Label(student, Origin(time=times.get(student, ""))) for file, student in owner.items()}
+    return _by_student(labels, set_aside, is_filed=True)
 
-    by_student: dict[str, list[File]] = defaultdict(list)
-    for file, parts in paths.items():
-        student = parts[0] if len(parts) > 1 else re.sub(r"(\.ipynb.*|\.\w+)$", "", parts[0], flags=re.IGNORECASE)
-        if len(parts) > 1 or file.looks_like_notebook or file.name.lower().endswith((".pdf", ".py", ".html", ".docx")):
-            by_student[unicodedata.normalize("NFC", student)].append(file)
+
+def merge(new: Download, filed: Download, known: Callable[[str], Origin]) -> Download:
+    """The new submissions and everybody else's. One that is older than what was graded before does not replace it."""
+    submissions = {each.student.casefold(): each for each in filed.submissions}
+    set_aside = dict(new.set_aside)
+    for each in new.submissions:
+        before = submissions.get(each.student.casefold(), each)
+        if each.origin.is_before(known(before.student)) and before.is_filed:
+            set_aside |= dict.fromkeys((file.path for file in each.files), "A later attempt has been graded already.")
         else:
-            set_aside[file.path] = "Not a notebook, and not in a student's folder."
+            submissions[each.student.casefold()] = replace(each, student=before.student)
+    return Download(list(submissions.values()), set_aside)
 
-    submissions: dict[str, tuple[str, Submission]] = {}
-    for student, own in sorted(by_student.items()):
-        safe = safe_id(student)
-        if (other := submissions.setdefault(safe.casefold(), (student, Submission(safe, own, is_filed)))[0]) != student:
+
+def _by_student(labels: dict[File, Label], set_aside: dict[str, str], *, is_filed: bool) -> Download:
+    groups: dict[str, dict[File, Label]] = defaultdict(dict)
+    for file, label in labels.items():
+        groups[unicodedata.normalize("NFC", label.student)][file] = label
+    submissions, owners = [], dict[str, str]()
+    for student, own in sorted(groups.items()):
+        if (other := owners.setdefault(safe_id(student).casefold(), student)) != student:
             raise CourseError(f"{other!r} and {student!r} would share one folder. Rename one of them.")
-    return Download([submission for _, submission in submissions.values()], set_aside)
+        files = _latest(own)
+        set_aside |= {file.path: "Not part of the latest attempt with a notebook." for file in own if file not in files}
+        origin = max((own[file].origin for file in files), key=lambda each: each.order)
+        submissions.append(Submission(safe_id(student), files, origin, is_filed))
+    return Download(submissions, set_aside)
+
+
+def _latest(own: dict[File, Label]) -> list[File]:
+    """A later attempt with no notebook, such as a PDF sent as an afterthought, does not displace one that has."""
+    counted = [file for file in own if file.looks_like_notebook] or list(own)
+    latest = {own[file].series: own[file].origin.order for file in sorted(counted, key=lambda f: own[f].origin.order)}
+    return [file for file, label in own.items() if latest.get(label.series) == label.origin.order]
+
+
+def _plain_labels(paths: dict[File, tuple[str, ...]]) -> dict[File, Label]:
+    return {
+        file: Label(re.sub(r"(?i)\.zip$" if len(parts) > 1 else r"(?i)(\.ipynb.*|\.\w+)$", "", parts[0]), Origin())
+        for file, parts in paths.items()
+        if len(parts) > 1
+        or file.looks_like_notebook
+        or (file.name.lower().endswith(_WORK) and file.name != "index.html")
+    }
+
+
+def _collected_at(file: File) -> str:
+    try:
+        text = file.read().decode().strip()
+        return read_time(text, default_zone="UTC").isoformat()
+    except (CourseError, Unreadable, UnicodeError):
+        raise CourseError(f"Cannot read the time in submitted/{file.path}. Correct that file, or remove it.") from None
+
+
+def without_litter(files: Sequence[File]) -> tuple[list[File], dict[str, str]]:
+    litter = {file.path: "A checkpoint or system file." for file in files if _is_litter(file)}
+    return [file for file in files if file.path not in litter], litter
 
 
 def safe_id(text: str) -> str:
@@ -74,6 +130,7 @@ def _without_wrapper(paths: dict[File, tuple[str, ...]], name: str) -> dict[File
     is_one_students = len({parts[1] for parts in notebooks}) < 2 or any(
         parts[1].lower() in (name, f"{name}.ipynb") for parts in notebooks
     )
-    if is_one_students and not any(len(parts) > 2 and parts[1] != name for parts in notebooks):
+    is_named_for_all = next(iter(paths.values()))[0].lower().removesuffix(".zip") in (name, "submissions", "submitted")
+    if is_one_students and not is_named_for_all and not any(len(parts) > 2 and parts[1] != name for parts in notebooks):
         return paths
     return _without_wrapper({file: parts[1:] for file, parts in paths.items()}, name)

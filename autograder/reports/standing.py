@@ -1,11 +1,13 @@
-"""Where one student stands: the stored result, joined with whatever a person has since entered in the gradebook."""
+"""Where one student stands: the stored result, joined with the gradebook's marks and the late policy."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
-from autograder.grading.gradebook import Gradebook, Mark
+from autograder.deadlines import Lateness
+from autograder.grading.gradebook import Mark
 from autograder.grading.result import Question, Result
+from autograder.grading.submission import Origin
 
 
 class Status(StrEnum):
@@ -18,18 +20,28 @@ class Status(StrEnum):
 @dataclass(frozen=True)
 class Standing:
     student: str
-    result: Result
-    marks: Mapping[str, Mark]
-    comments: Mapping[str, str]
-    earlier_marks: Mapping[str, str]
+    origin: Origin
+    result: Result = Result()
+    marks: Mapping[str, Mark] = field(default_factory=dict)
+    comments: Mapping[str, str] = field(default_factory=dict)
+    earlier_marks: Mapping[str, str] = field(default_factory=dict)
+    lateness: Lateness = Lateness()
+    #: Whether the problem set has changed since this was graded.
+    is_stale: bool = False
     #: Other students whose data were made from the same id.
     shares_id_with: Sequence[str] = ()
+
+    @property
+    def label(self) -> str:
+        return f"{self.origin.name} ({self.student})" if self.origin.name else self.student
 
     @property
     def status(self) -> Status:
         if self.result.unreadable:
             return Status.UNREADABLE
-        return Status.NEEDS_MARKING if self.unmarked else Status.GRADED
+        if not self.result.questions:
+            return Status.MISSING
+        return Status.NEEDS_MARKING if self.unmarked or self.is_stale else Status.GRADED
 
     @property
     def unmarked(self) -> list[Question]:
@@ -42,16 +54,18 @@ class Standing:
 
     @property
     def auto_score(self) -> float | None:
-        if self.result.unreadable:
-            return None
-        return sum(question.score or 0 for question in self.result.questions if not question.by_hand)
+        scores = [question.score or 0 for question in self.result.questions if not question.by_hand]
+        return sum(scores) if self.result.questions else None
+
+    @property
+    def penalty(self) -> float:
+        """Points lost for lateness. They never take a score below 0."""
+        return min(self.lateness.share * sum(question.points for question in self.result.questions), self._earned)
 
     @property
     def score(self) -> float | None:
-        """The final score. Work that is unfinished or unreadable has none."""
-        if self.status is not Status.GRADED:
-            return None
-        return sum(self.score_of(question) or 0 for question in self.result.questions)
+        """The final score. Work that is unfinished, unreadable or missing has none."""
+        return self._earned - self.penalty if self.status is Status.GRADED else None
 
     @property
     def concerns(self) -> list[str]:
@@ -63,15 +77,17 @@ class Standing:
             earlier = self.earlier_marks.get(question.answer_id)
             if reason := question.doubt or (earlier and f"Changed since it was marked. {earlier}"):
                 reasons.setdefault(reason, []).append(question.grade_id)
-        lines = [
-            f"{', '.join(ids) if len(ids) < 4 else f'{len(ids)} questions'}: {why}" for why, ids in reasons.items()
-        ]
+        lines = [f"{_some(ids)}: {reason}" for reason, ids in reasons.items()]
+        if self.is_stale:
+            lines.append("The problem set has changed since this was graded. Run `mlr grade` again.")
         if self.shares_id_with:
-            lines.append(f"Used the same id ({self.result.data_id}) as {', '.join(self.shares_id_with[:5])}.")
+            lines.append(f"Used the same id ({self.result.data_id}) as {', '.join(self.shares_id_with)}.")
         return lines
 
+    @property
+    def _earned(self) -> float:
+        return sum(self.score_of(question) or 0 for question in self.result.questions)
 
-def standing_of(student: str, result: Result, gradebook: Gradebook) -> Standing:
-    return Standing(
-        student, result, gradebook.marks(student), gradebook.comments(student), gradebook.earlier_marks(student)
-    )
+
+def _some(ids: Sequence[str]) -> str:
+    return ", ".join(ids) if len(ids) < 4 else f"{len(ids)} questions"

@@ -1,0 +1,106 @@
+"""A CSV file as a spreadsheet saves it, which can be written back with only some cells changed."""
+
+import csv
+import io
+import json
+import math
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.errors import CourseError
+from autograder.grading.limits import MB
+
+MAX_BYTES = 20 * MB
+
+
+@dataclass(frozen=True)
+class GradeColumn:
+    """Where grades go in a system's sheet."""
+
+    header_row: int
+    #: The columns that may hold the ids used in the download.
+    id_columns: Sequence[int]
+    column: int
+    #: What the assignment is worth there, as written, if the sheet says.
+    points: str | None
+    read_id: Callable[[str], str] = str
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    rows: list[list[str]]
+    delimiter: str
+    encoding: str
+
+    def cell(self, row: int, column: int) -> str:
+        """The text, with wide digits, hard spaces and the like made plain."""
+        return unicodedata.normalize("NFKC", self.rows[row][column]).strip() if column < len(self.rows[row]) else ""
+
+    def headings(self, row: int) -> list[str]:
+        return [self.cell(row, column).casefold() for column in range(len(self.rows[row]))]
+
+    def put(self, row: int, column: int, text: str) -> None:
+        self.rows[row] += [""] * (column + 1 - len(self.rows[row]))
+        self.rows[row][column] = text
+
+    def column_named(self, header_row: int, wanted: str) -> int:
+        """The one column with this name or, failing that, with a name that starts so."""
+        header, name = self.headings(header_row), wanted.strip().casefold()
+        found = [j for j, text in enumerate(header) if text == name]
+        found = found or [j for j, text in enumerate(header) if text.startswith(name)]
+        if len(found) != 1:
+            choices = candidates(self.rows[header_row][j] for j in found or range(len(header)))
+            raise CourseError(f"{self.name} has {len(found) or 'no'} columns like {wanted!r}. Choose from: {choices}.")
+        return found[0]
+
+    def to_bytes(self) -> bytes:
+        text = io.StringIO()
+        csv.writer(text, delimiter=self.delimiter).writerows(self.rows)
+        return text.getvalue().encode(self.encoding, "surrogateescape")
+
+
+def read_sheet(path: Path) -> Sheet:
+    if not path.is_file():
+        raise CourseError(f"There is no file {path}. Check the path.")
+    if path.stat().st_size > MAX_BYTES:
+        raise CourseError(f"{path.name} is over {MAX_BYTES // MB} MB. Remove the columns that are not needed.")
+    data = path.read_bytes()
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise CourseError(f"{path.name} is a workbook. Save it as CSV, and give that file.")
+    encoding = json.detect_encoding(data)
+    try:
+        text = data.decode(encoding, "surrogateescape")  # bytes that are not UTF-8 are written back as they came
+        text = re.sub(r"\Asep=.\r?\n", "", text)  # a note that some programs leave for Excel
+        readings = {each: list(csv.reader(io.StringIO(text, newline=""), delimiter=each)) for each in ",;\t|"}
+    except (UnicodeError, csv.Error) as error:
+        raise CourseError(f"Cannot read {path.name} ({error}). Save it as CSV UTF-8.") from None
+    delimiter = max(readings, key=lambda each: _regularity(readings[each]))
+    return Sheet(path.name, readings[delimiter], delimiter, encoding)
+
+
+def as_number(text: str) -> float | None:
+    try:
+        number = float(text.replace(",", "."))
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
+
+
+def id_key(text: str) -> str:
+    """An id without what spreadsheets do to it: case, spaces, leading zeros, and a ".0" at the end."""
+    text = unicodedata.normalize("NFC", text).strip().lstrip("'").casefold()
+    return str(int(match[1])) if (match := re.fullmatch(r"(\d{1,30})(?:[.,]0+)?", text)) else text
+
+
+def candidates(headers: Iterable[str]) -> str:
+    return ", ".join(repr(text.strip()) for text in headers if text.strip()) or "(there are none)"
+
+
+def _regularity(rows: list[list[str]]) -> tuple[int, int]:
+    """The right delimiter splits the most rows into the same number of cells."""
+    widths = [len(row) for row in rows if len(row) > 1]
+    return max(((widths.count(width), width) for width in set(widths)), default=(0, 0))

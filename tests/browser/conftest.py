@@ -1,0 +1,52 @@
+"""Headless Chromium, and the product's own servers on loopback."""
+
+import os
+import re
+import shutil
+import subprocess
+import time
+from contextlib import ExitStack
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.helpers import SCRIPTS
+
+
+@pytest.fixture
+def page():
+    """A page that can reach only this computer."""
+    chromium = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
+    if not chromium:
+        if os.environ.get("CI"):
+            pytest.fail("CI must have Chromium")
+        pytest.skip("needs Chromium on the PATH, or its path in CHROMIUM")
+    with sync_playwright() as playwright:
+        tab = playwright.chromium.launch(executable_path=chromium).new_page(viewport={"width": 1300, "height": 1000})
+        tab.set_default_timeout(60_000)
+        tab.route(re.compile(r"^https?://(?!127\.0\.0\.1[:/])"), lambda route: route.abort())
+        yield tab
+
+
+@pytest.fixture
+def serve(tmp_path):
+    """Start an `mlr` command that opens Jupyter, and return the address that it prints."""
+    with ExitStack() as running:
+
+        def start(*arguments):
+            log = tmp_path / "server.log"
+            private = dict.fromkeys(("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "IPYTHONDIR"), str(tmp_path / "jupyter"))
+            environment = os.environ | private | {"PATH": os.defpath, "BROWSER": "true"}
+            with log.open("w") as output:
+                streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
+                server = subprocess.Popen([SCRIPTS / "mlr", *arguments], env=environment, **streams)
+            running.callback(server.wait, 60)
+            running.callback(server.terminate)
+            deadline = time.monotonic() + 120
+            while not (address := re.search(r"http://127\.0\.0\.1:\d+/\S*token=\w+(?=\s)", log.read_text())):
+                assert server.poll() is None, log.read_text()
+                assert time.monotonic() < deadline, log.read_text()
+                time.sleep(0.2)
+            return address[0]
+
+        yield start

@@ -1,0 +1,118 @@
+"""An instructor changes the course from inside its folder."""
+
+import json
+import os
+import subprocess
+import sys
+import zipfile
+
+import nbformat
+import pytest
+
+from autograder import jupyter
+from autograder.errors import CourseError
+from autograder.tasks import gradescope
+from autograder.tasks.demo import MISTAKES, completed
+from autograder.tasks.release import release
+from tests.helpers import auto_scores, cell, edit_source, feedback, grade, grades, hand_in, mark, snapshot
+
+PRIVATE = """
+from autograder import Exercise, Mistake
+from autograder.exercises.cases import small_regressions
+from mlrlib import ols
+
+largest_residual = Exercise(
+    cases=small_regressions,
+    reference=lambda X, y: ols(X, y).residuals.abs().max(),
+    mistakes=[Mistake(lambda X, y: ols(X, y).residuals.max(), "A miss below the plane counts too.", credit=0.5)],
+)
+"""
+ANSWER = """def largest_residual(X, y):
+    ### BEGIN SOLUTION
+    return abs(y - X @ np.linalg.lstsq(X, y)[0]).max()
+    ### END SOLUTION"""
+
+
+def labelled(source, grade_id, **settings):
+    defaults = {"grade": False, "solution": False, "locked": False, "schema_version": 3, "grade_id": grade_id}
+    return nbformat.v4.new_code_cell(source, metadata={"nbgrader": defaults | settings})
+
+
+def test_a_new_assignment_with_a_private_exercise_and_a_data_file(course, launcher):
+    folder = course.root / "source" / "extra"
+    folder.mkdir()
+    (folder / "numbers.txt").write_text("42")
+    (course.root / "exercises").mkdir()
+    (course.root / "exercises" / "mine.py").write_text(PRIVATE)
+    cells = [
+        labelled("import numpy as np\nfrom autograder import check", "setup", locked=True),
+        labelled(ANSWER, "answer", solution=True),
+        labelled('check("largest_residual", largest_residual)', "largest", grade=True, points=4),
+        labelled('assert open("numbers.txt").read() == "42"', "reads_file", grade=True, points=1),
+    ]
+    kernel = {"kernelspec": {"name": "python3", "language": "python", "display_name": "Python 3"}}
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), folder / "problem1.ipynb")
+
+    release(course, "extra", None, launcher)
+    assert sorted(zipfile.ZipFile(course.handout("extra")).namelist()) == ["numbers.txt", "problem1.ipynb"]
+    slip = completed(course, "extra", {"answer": "return max(y - X @ np.linalg.lstsq(X, y)[0])"})
+    hand_in(course.submitted("extra", "a").parent, problem1=slip)
+    grade(course, launcher, name="extra")
+    assert grades(course, "extra")["a"]["score"] == "3"
+    assert "below the plane" in feedback(course, "a", "extra")
+
+    jupyter.nbgrader(course.root, "autograde", "extra", "--force")
+    assert auto_scores(course, "a", "extra") == {"largest": 2, "reads_file": 1}
+
+
+@pytest.mark.parametrize(
+    ("grade_id", "source", "message"),
+    [
+        ("sse-answer", "def sse(X, y, b):\n    return 1 - b[0]", "does not pass 'sse'"),
+        ("sse-answer", "### BEGIN SOLUTION", "Cannot make the student version"),
+        ("sse", 'check("see", sse)', "Did you mean 'sse'"),
+        ("sse", 'assert check("sse", sse)', "on a line of its own"),
+    ],
+)
+def test_a_faulty_source_is_not_released(course, launcher, grade_id, source, message):
+    edit_source(course, lambda notebook: cell(notebook, grade_id).update(source=source))
+    before = snapshot(course.root)
+    with pytest.raises(CourseError, match=message):
+        release(course, "ps1", "2027-02-01 UTC", launcher)
+    assert snapshot(course.root) == before
+
+
+def test_after_a_correction_no_grade_is_final_until_it_is_regraded(course, launcher, tmp_path):
+    grade(course, launcher, hand_in(tmp_path / "in", a=completed(course, "ps1")))
+    mark(course, "a", advice_to_owner=3, price_plot=2)
+    edit_source(course, lambda notebook: cell(notebook, "sse")["metadata"]["nbgrader"].update(points=4))
+    release(course, "ps1", None, launcher)
+    assert (grades(course)["a"]["status"], grades(course)["a"]["score"]) == ("needs_marking", "")
+    grade(course, launcher)
+    assert grades(course)["a"]["score"] == "25"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
+def test_the_gradescope_zip_grades_on_a_copy_of_its_layout(course, tmp_path):
+    root = tmp_path / "autograder"
+    with zipfile.ZipFile(gradescope.build(course, "ps1", None, confined=True)) as archive:
+        archive.extractall(root / "source")
+        assert all(archive.getinfo(script).external_attr >> 16 & 0o111 for script in ("setup.sh", "run_autograder"))
+    (root / "source" / "run_autograder").rename(root / "run_autograder")
+    (root / "source" / "venv").symlink_to(sys.prefix)  # in place of setup.sh, which downloads packages
+
+    def results(notebook):
+        hand_in(root / "submission", renamed=notebook)
+        subprocess.run(["bash", root / "run_autograder"], check=True, cwd=tmp_path, env={"PATH": os.defpath})
+        return json.loads((root / "results" / "results.json").read_text())
+
+    peek = {"sse-answer": f"return open({str(root / 'source' / 'course' / '.mlr' / 'secret')!r}).read()"}
+    tests = {
+        test["name"]: test for test in results(completed(course, "ps1", MISTAKES["residual-sign"] | peek))["tests"]
+    }
+    assert [sum(test[key] for test in tests.values()) for key in ("score", "max_score")] == [14, 18]
+    assert "wrong sign" in tests["residuals"]["output"]
+    assert "PermissionError" in tests["sse"]["output"]
+    unreadable = results(b"%PDF")
+    assert "is a PDF" in unreadable["output"]
+    assert "score" not in unreadable

@@ -1,0 +1,88 @@
+"""Whose file is whose, in generated downloads that follow each system's naming."""
+
+import zipfile
+
+import pytest
+
+from autograder.files import zipped
+from autograder.lms.archive import open_files
+from autograder.lms.download import sort_download
+
+MOODLE = "_assignsubmission_file"
+CASES = {
+    "canvas": {
+        "a_101_9001_ps1.ipynb": "101",
+        "a_102_9002_my_2027_01_notes.ipynb": "102",
+        "b_LATE_103_9003_ps1.ipynb.txt": "103",
+        "_104_9004_作业.ipynb": "104",
+        "é_c_105_9005_ps1-1.ipynb": "105",
+        "é_c_105_8005_ps1.ipynb": None,
+        "d_106_text.html": "106",
+        "notes.txt": None,
+        "__MACOSX/._a_101_9001_ps1.ipynb": None,
+    },
+    "canvas, anonymous": {"anon_aB3x9_9001_ps1.ipynb": "aB3x9", "LATE_anon_77123_9002_ps1.ipynb": "77123"},
+    "moodle": {
+        f"Same Name_11{MOODLE}/ps1.ipynb": "11",
+        f"Same Name_12{MOODLE}_/deep/er/ps1.ipynb": "12",
+        f"Участник_13{MOODLE}_ps1.ipynb": "13",
+        f"Participant_14{MOODLE}/Other_11{MOODLE}_ps1.ipynb": "14",
+        f"Same Name_11{MOODLE}/.ipynb_checkpoints/ps1-checkpoint.ipynb": None,
+    },
+    "blackboard": {
+        "Problem_Set 1_ab_1_attempt_2027-02-01-10-00-00_ps1.ipynb": None,
+        "Problem_Set 1_ab_1_attempt_2027-02-02-09-00-00_second_try.ipynb": "ab_1",
+        "Problem_Set 1_ab_1_attempt_2027-02-03-09-00-00_afterthought.pdf": None,
+        "Problem_Set 1_cd2_attempt_2027-02-01-10-00-00_ps1.ipynb": "cd2",
+    },
+    "brightspace": {
+        "21-900 - Double-Barrelled Name - Sep 24, 2024 926 PM/ps1.ipynb": "21",
+        "21-900 - Double-Barrelled Name - Sep 24, 2024 1130 AM/ps1.ipynb": None,
+        "22-900 - Name - Oct 1, 2024 4:17 PM/ps1.ipynb": "22",
+        "22-900 - Name - Sep 30, 2024 11_59 PM/ps1.ipynb": None,
+        "index.html": None,
+    },
+    "plain": {"a.ipynb": "a", "b/x.ipynb": "b", "c/ps1/ps1.ipynb": "c", "d.PDF": "d", ".DS_Store": None, "x.csv": None},
+    "plain, like canvas": {"a_2027_01_ps1.ipynb": "a_2027_01_ps1", "b_2027_01_ps1.ipynb": "b_2027_01_ps1"},
+}
+
+
+def owners(path):
+    with open_files(path) as files:
+        download = sort_download(files, "ps1")
+        found = {file.read().decode(): each.student for each in download.submissions for file in each.files}
+        return found | {file.read().decode(): None for file in files if file.path in download.set_aside}
+
+
+@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("wrapping", ["none", "folder", "zip"])
+def test_every_file_has_an_owner_or_a_reason(tmp_path, case, wrapping):
+    files = {("Downloads/" if wrapping == "folder" else "") + name: name.encode() for name in CASES[case]}
+    (tmp_path / "in.zip").write_bytes(zipped({"inner.zip": zipped(files)} if wrapping == "zip" else files))
+    assert owners(tmp_path / "in.zip") == CASES[case]
+
+
+def test_a_students_own_zip_is_opened_and_a_broken_one_costs_only_them(tmp_path):
+    files = {"a_1_11_work.zip": zipped({"work/ps1.ipynb": b"inside"}), "b_2_22_work.zip": b"broken"}
+    (tmp_path / "in.zip").write_bytes(zipped(files))
+    with open_files(tmp_path / "in.zip") as opened:
+        a, b = sort_download(opened, "ps1").submissions
+        assert (a.student, a.files[0].read(), b.student) == ("1", b"inside", "2")
+        with pytest.raises(Exception, match="whole zip"):
+            b.files[0].read()
+
+
+def test_utf8_names_that_the_zip_does_not_declare(tmp_path):
+    with zipfile.ZipFile(tmp_path / "in.zip", "w") as archive:
+        archive.writestr("eXX.ipynb", "x")
+    (tmp_path / "in.zip").write_bytes((tmp_path / "in.zip").read_bytes().replace(b"eXX", "e\u0301".encode()))
+    assert owners(tmp_path / "in.zip") == {"x": "é"}
+
+
+def test_a_blackboard_receipt_gives_the_name_and_the_whole_username(tmp_path):
+    start = "PS1_s_1_attempt_2027-02-01-10-00-00"
+    files = {f"{start}.txt": b"Name: Sample Student (s_1)\r\nAssignment: PS1", f"{start}_ps1.ipynb": b""}
+    (tmp_path / "in.zip").write_bytes(zipped(files))
+    with open_files(tmp_path / "in.zip") as opened:
+        (only,) = sort_download(opened, "ps1").submissions
+    assert (only.student, only.origin.name, only.origin.time) == ("s_1", "Sample Student", "2027-02-01T10:00:00")
