@@ -7,8 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from autograder import jupyter
-from autograder.console import progress_bar, say, say_list, short, summarise
+from autograder.console import progress_bar, say, say_list, short, show_changes, show_checked, show_progress, summarise
 from autograder.course import Course, create_course, open_course
 from autograder.errors import CourseError
 from autograder.grading.launcher import Launcher
@@ -23,6 +22,7 @@ app = typer.Typer(
 CourseOption = Annotated[Path, typer.Option("--course", metavar="DIR", help="The course folder.")]
 ProblemSet = Annotated[str, typer.Argument(metavar="psN", help="The problem set, such as ps1.")]
 Unconfined = Annotated[bool, typer.Option("--unconfined", help="Let students' code reach files and the network.")]
+STUDY_FOLDER = Path("mlr-study")
 _WHEN = 'Such as "2027-02-01 23:59 America/New_York".'
 
 
@@ -34,17 +34,35 @@ class System(StrEnum):
 
 @app.command()
 def study(
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where your own copy goes.")] = Path("mlr-study"),
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where your own copy goes.")] = STUDY_FOLDER,
     launch: Annotated[bool, typer.Option(help="Open JupyterLab.")] = True,
+    solutions: Annotated[bool, typer.Option("--solutions", help="Add the worked problem sets.")] = False,
 ) -> None:
-    """Lay out the lectures and problem sets, and open JupyterLab."""
-    from autograder.tasks.study import first_page, lay_out
+    """Lay out the lectures and problem sets, and open JupyterLab. Your edits are never overwritten."""
+    from autograder.tasks.study import lay_out, open_study
 
-    added = lay_out(folder)
-    say(f"Added {len(added)} notebooks to {folder}." if added else f"{folder} is complete. Nothing was changed.")
+    show_changes(folder, lay_out(folder, solutions=solutions))
     if launch:
-        say("Opening JupyterLab. To stop it, press Ctrl+C here twice.")
-        raise typer.Exit(jupyter.open_lab(folder, first_page()))
+        say("Opening JupyterLab. If no browser opens, use the link below. To stop, press Ctrl+C here twice.")
+        raise typer.Exit(open_study(folder))
+
+
+@app.command()
+def check(
+    path: Annotated[Path, typer.Argument(metavar="NOTEBOOK", help="A notebook, or your study folder.")] = STUDY_FOLDER,
+) -> None:
+    """Run your notebook from the top, as the grader would. Given your study folder, show your progress."""
+    with Launcher(Limits(), confined=False) as launcher:  # the code is the user's own
+        from autograder.tasks.check import check_course, check_notebook, next_step
+
+        if path.is_dir():
+            steps = check_course(path, launcher)
+            show_progress(path, steps, next_step(steps))
+            is_complete = all(step.is_complete for step in steps if step.is_problem_set)
+        else:
+            show_checked(checked := check_notebook(path, launcher))
+            is_complete = checked.is_complete
+    raise typer.Exit(0 if is_complete else 1)
 
 
 @app.command()

@@ -1,5 +1,6 @@
 """An instructor's course: a standard nbgrader folder, with our own records in `.mlr`."""
 
+import hashlib
 import secrets
 import sqlite3
 from collections.abc import Iterator
@@ -57,6 +58,9 @@ class Course:
     def handout(self, name: str) -> Path:
         return self.root / "handouts" / f"{name}.zip"
 
+    def earlier_handouts(self, name: str) -> Path:
+        return self.records / "handouts" / name
+
     def results(self, name: str) -> Path:
         return self.root / "results" / name
 
@@ -98,6 +102,9 @@ class Course:
 
     def rebuild(self, name: str) -> None:
         """Make the student version, and tell the gradebook about the cells and their points."""
+        if (current := self.release(name)).exists():
+            kept = self.earlier_handouts(name) / f"{hashlib.sha256(current.read_bytes()).hexdigest()[:12]}.ipynb"
+            write_whole(kept, current.read_bytes())
         jupyter.nbgrader(self.root, "generate_assignment", name, "--force")
 
 
@@ -116,5 +123,5 @@ def create_course(folder: Path) -> Course:
         write_whole(course.source(source.stem), source.read_bytes())
     (course.root / "submitted").mkdir()
     course.secret()
-    course.rebuild("*")
+    jupyter.nbgrader(course.root, "generate_assignment", "*")
     return course

@@ -56,16 +56,18 @@ class Deadline:
         return Lateness(min(days * self.per_day, self.at_most) / 100, reason)
 
 
-def read_time(text: str, default_zone: str = "") -> datetime:
+def read_time(text: str, default_zone: tzinfo | None = None) -> datetime:
     """A date and time, then a zone's name or an offset. A date alone means the end of that day."""
     match = re.fullmatch(r"\s*(\d{4}-\d\d-\d\d)(?:[ T]+(\d\d?:\d\d(?::[\d.]+)?))?\s*(\S*)\s*", text)
     if not match:
         raise CourseError(f"Cannot read the time {text!r}. Write it like {_EXAMPLE}.")
-    date, clock, zone = match[1], match[2] or "23:59", match[3] or default_zone
-    if not zone:
+    date, clock, zone = match[1], match[2] or "23:59", match[3]
+    if not (zone or default_zone):
         raise CourseError(f"The time {text!r} needs a time zone, as in {_EXAMPLE}.")
     try:
-        return datetime.fromisoformat(f"{date} {'0' * (clock[1] == ':')}{clock}").replace(tzinfo=_zone(zone))
+        return datetime.fromisoformat(f"{date} {'0' * (clock[1] == ':')}{clock}").replace(
+            tzinfo=_zone(zone) if zone else default_zone
+        )
     except (ValueError, OSError, ZoneInfoNotFoundError):
         raise CourseError(f"{text!r} is not a real time and zone. Write it like {_EXAMPLE}.") from None
 

@@ -29,8 +29,8 @@ WIDGET = "application/vnd.jupyter.widget-view+json"
 
 def twins() -> list[tuple[Path, Path]]:
     """Each text file, with the notebook that is built from it."""
-    texts = sorted((FOLDER / "text").glob("*/*.md"))
-    return [(text, FOLDER / text.parent.name / f"{text.stem}.ipynb") for text in texts]
+    texts = sorted((FOLDER / "text").rglob("*.md"))
+    return [(text, FOLDER / text.relative_to(FOLDER / "text").with_suffix(".ipynb")) for text in texts]
 
 
 def build(text: Path) -> NotebookNode:

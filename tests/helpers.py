@@ -28,10 +28,10 @@ def mlr(*arguments, cwd=None, ok=True, prefix=(), **options):
     return run
 
 
-def command(*arguments):
+def command(*arguments, ok=True):
     """Run the command in this process, which is quicker, and return what it printed."""
     result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == 0, result.output
+    assert (result.exit_code == 0) == ok, result.output
     return result.output
 
 

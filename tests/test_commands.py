@@ -5,7 +5,6 @@ import shutil
 
 import pytest
 
-from autograder import materials
 from autograder.course import Course
 from autograder.tasks.demo import completed
 from tests.helpers import feedback, grades, hand_in, mlr, snapshot
@@ -52,19 +51,6 @@ def test_feedback_shows_no_solution_or_hidden_test(demo):
     assert not [secret for secret in ("hidden=True", "linalg", "Model answer", demo.secret()) if secret in page]
 
 
-def test_study_lays_out_the_course_and_keeps_edits(tmp_path):
-    mlr("study", tmp_path, "--no-launch")
-    assert len(list(tmp_path.glob("*/*.ipynb"))) == len(materials.lectures()) + len(materials.problem_sets())
-    ps1 = tmp_path / "assignments" / "ps1.ipynb"
-    assert "YOUR CODE HERE" in ps1.read_text(encoding="utf-8")
-    assert "linalg" not in ps1.read_text(encoding="utf-8")
-    ps1.write_text("my work")
-    shutil.rmtree(tmp_path / "lectures")
-    mlr("study", tmp_path, "--no-launch")
-    assert ps1.read_text() == "my work"
-    assert (tmp_path / "lectures" / "02-least-squares.ipynb").exists()
-
-
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -77,6 +63,7 @@ def test_study_lays_out_the_course_and_keeps_edits(tmp_path):
         (["init", "."], "not an empty folder"),
         (["demo", "."], "not an empty folder"),
         (["study", "essay.pdf"], "is a file"),
+        (["check", "essay.ipynb"], "is a PDF"),
     ],
 )
 def test_a_bad_argument_gives_one_line_and_changes_nothing(course, arguments, cause):

@@ -4,6 +4,7 @@ import zipfile
 
 import pytest
 
+from autograder.errors import CourseError
 from autograder.files import zipped
 from autograder.lms.archive import open_files
 from autograder.lms.download import sort_download
@@ -40,6 +41,10 @@ CASES = {
         "21-900 - Double-Barrelled Name - Sep 24, 2024 1130 AM/ps1.ipynb": None,
         "22-900 - Name - Oct 1, 2024 4:17 PM/ps1.ipynb": "22",
         "22-900 - Name - Sep 30, 2024 11_59 PM/ps1.ipynb": None,
+        "23-900 - Name - Feb 1, 2027 926 PM/ps1.ipynb": None,
+        "23-900 - Name - 3 February, 2027 2226/ps1.ipynb": "23",
+        "24-900 - Name - Feb 1, 2027 926 PM/ps1.ipynb": "24",
+        "24-900 - Name - 3 février 2027 22 h 26/ps1.ipynb": "24",
         "index.html": None,
     },
     "plain": {"a.ipynb": "a", "b/x.ipynb": "b", "c/ps1/ps1.ipynb": "c", "d.PDF": "d", ".DS_Store": None, "x.csv": None},
@@ -60,6 +65,12 @@ def test_every_file_has_an_owner_or_a_reason(tmp_path, case, wrapping):
     files = {("Downloads/" if wrapping == "folder" else "") + name: name.encode() for name in CASES[case]}
     (tmp_path / "in.zip").write_bytes(zipped({"inner.zip": zipped(files)} if wrapping == "zip" else files))
     assert owners(tmp_path / "in.zip") == CASES[case]
+
+
+def test_folders_of_students_are_not_taken_for_students(tmp_path):
+    (tmp_path / "in.zip").write_bytes(zipped({f"section{i}/{s}{i}/ps1.ipynb": b"" for i in "12" for s in "ab"}))
+    with pytest.raises(CourseError, match="'section1' seems to hold several students"):
+        owners(tmp_path / "in.zip")
 
 
 def test_a_students_own_zip_is_opened_and_a_broken_one_costs_only_them(tmp_path):

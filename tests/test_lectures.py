@@ -34,7 +34,7 @@ def test_twins_agree(text, path):
 
 
 def test_every_notebook_has_a_twin():
-    assert set(sync.FOLDER.glob("[la]*/*.ipynb")) == {path for _, path in sync.twins()}
+    assert {*sync.FOLDER.glob("*.ipynb"), *sync.FOLDER.glob("[la]*/*.ipynb")} == {path for _, path in sync.twins()}
 
 
 @each_lecture

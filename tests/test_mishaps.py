@@ -118,6 +118,8 @@ FULL_MARKS = {
     "test-edited": rewrite("sse", "# check('sse', sse)"),
     "test-retyped": rewrite("sse", "check('sse', sse)", "markdown"),
     "answer-retyped": rewrite("sse-answer", SSE, "raw"),
+    "answer-retyped-with-magic": rewrite("sse-answer", f"%%time\n{SSE}", "raw"),
+    "stripped-with-extra-line": steps(scratch("print(1)", after="price_plot"), STRIP),
     "written-as-code": rewrite(WRITTEN, "Generated answer, as code.", "code"),
     "answer-in-test-cell": steps(delete("sse-answer"), rewrite("sse", f"{SSE}\ncheck('sse', sse)")),
     "answer-below-test": steps(sse_does("raise NotImplementedError()"), scratch(SSE, after="sse")),
@@ -176,12 +178,31 @@ UNREADABLE = {
 }
 
 FOR_A_PERSON = {
-    "renamed-function": (rewrite("sse-answer", SSE.replace("sse", "SSE")), "sse", "`sse` is not set"),
+    "misnamed-below-test": (
+        steps(rewrite("sse-answer", BLANK_SSE), scratch("def SSE(): ...", after="sse")),
+        "sse",
+        "blank",
+    ),
+    "letter-in-markdown": (
+        steps(
+            rewrite("change_of_units-answer", ""),
+            lambda each: insert(each, "change_of_units-answer", "(c)", "markdown"),
+        ),
+        "change_of_units",
+        "blank",
+    ),
+    "plot-elsewhere": (steps(rewrite("price_plot", ""), scratch("plt.plot([1, 2])")), "price_plot", "blank"),
+    "file-in-other-cell": (
+        steps(scratch("scale = len(open('mine.csv').read())"), sse_does("return scale")),
+        "sse",
+        "uses `scale`",
+    ),
+    "renamed-function": (rewrite("sse-answer", SSE.replace("sse", "SSE")), "sse", "gives no answer under the name"),
     "missing-package": (sse_does("import not_installed_here"), "sse", "needs a package"),
     "written-far-away": (
         steps(rewrite(WRITTEN, ""), lambda notebook: insert(notebook, "sse", "For question 12: ...", "markdown")),
         WRITTEN,
-        "an added cell may hold the answer",
+        "another cell may hold the answer",
     ),
     "own-notebook": (
         lambda notebook: notebook.update(cells=[new_cell(SSE)]),

@@ -10,6 +10,7 @@ import pytest
 from autograder.errors import CourseError
 from autograder.grading.store import Store
 from autograder.tasks.demo import completed
+from autograder.tasks.marks import republish
 from tests.helpers import (
     SCRIPTS,
     cell,
@@ -86,6 +87,43 @@ def test_a_changed_test_regrades_everyone_and_keeps_marks(marked, launcher, tmp_
     assert (row["sse"], row["hat_matrix"], row["score"], row["max_score"]) == ("5", "0", "24", "27")
     with gradebook(marked) as book:
         assert book.find_submission("ps1", "a").max_score == 27
+
+
+def test_marks_follow_a_change_of_points_and_survive_a_reworded_question(marked, launcher, tmp_path):
+    grade(marked, launcher, hand_in(tmp_path / "more", blank=marked.release("ps1").read_bytes()))
+
+    def change(notebook):
+        cell(notebook, "price_plot")["metadata"]["nbgrader"]["points"] = 0
+        cell(notebook, "advice_to_owner")["metadata"]["nbgrader"]["points"] = 2
+        notebook["cells"][-2]["source"] = "## 12. Advice to an owner\n\nA clearer question."
+
+    edit_source(marked, change)
+    grade(marked, launcher)
+    rows = grades(marked)
+    assert (rows["a"]["advice_to_owner"], rows["a"]["score"], rows["a"]["max_score"]) == ("1.5", "19.5", "20")
+    assert (rows["blank"]["score"], rows["blank"]["notes"]) == ("0", "")
+
+
+def test_a_figure_finished_in_another_cell_is_marked_again(marked, launcher, tmp_path):
+    again = insert(completed(marked, "ps1"), "price_plot", "plt.title('Now with a title')")
+    grade(marked, launcher, hand_in(tmp_path / "again", a=again))
+    assert (grades(marked)["a"]["price_plot"], grades(marked)["a"]["advice_to_owner"]) == ("", "3")
+
+
+def test_a_later_file_that_is_no_notebook_displaces_nothing(marked, launcher, tmp_path):
+    (hand_in(tmp_path / "again") / "a.pdf").write_bytes(b"%PDF")
+    assert "still counts" in grade(marked, launcher, tmp_path / "again").set_aside["a.pdf"]
+    assert grades(marked)["a"]["score"] == "23"
+
+
+def test_scores_overwritten_by_another_grader_are_noticed_and_restored(marked, launcher):
+    with gradebook(marked) as book:
+        book.find_grade("sse", "ps1", "ps1", "a").auto_score = 0
+        book.db.commit()
+    marked.autograded("ps1", "a").write_bytes(marked.release("ps1").read_bytes())
+    assert [each.score for each in republish(marked, "ps1")] == [None, None]
+    assert grade(marked, launcher).run_now == 1
+    assert grades(marked)["a"]["score"] == "23"
 
 
 def test_a_changed_checker_regrades(marked, launcher, monkeypatch):

@@ -8,7 +8,7 @@ import nbformat
 
 from autograder import jupyter
 from autograder.tasks.demo import MISTAKES, completed
-from tests.helpers import auto_scores, cell, copy_course, feedback, grade, hand_in
+from tests.helpers import auto_scores, cell, copy_course, feedback, grade, grades, hand_in, mark
 
 
 def test_both_graders_agree(course, launcher, tmp_path):
@@ -33,6 +33,10 @@ def test_both_graders_agree(course, launcher, tmp_path):
     assert [scores[question] for question in ("hat_matrix", "ols_coefficients", "sse", "residuals")] == [2, 0, 0, 2.5]
     nbformat.validate(nbformat.read(ours.autograded("ps1", "slips"), as_version=4))
     assert "reciprocal of each entry" in feedback(course, "slips")
+
+    mark(course, "slips", advice_to_owner=3)  # a mark made under stock nbgrader survives a change of grader
+    grade(course, launcher)
+    assert grades(course)["slips"]["advice_to_owner"] == "3"
 
     jupyter.nbgrader(ours.root, "generate_feedback", "ps1", "--force")  # stock nbgrader reads what we recorded
     assert "reciprocal of each entry" in feedback(ours, "slips")

@@ -40,12 +40,13 @@ def agrees(answer: Any, expected: Any, tolerance: Tolerance) -> bool:
 
 
 def as_word(answer: Any) -> str:
-    """A word or an option's letter, whatever its case, brackets or spacing."""
+    """A word or an option's letter, whatever its case, brackets, spacing or plural."""
     if isinstance(answer, list | tuple) and len(answer) == 1:
         answer = answer[0]
     if not isinstance(answer, str):
         raise Misshapen("a word or letter in quotes", answer)
-    return re.sub(r"[\s_-]+", " ", answer.casefold()).strip(" ().")
+    words = re.sub(r"[\s_-]+", " ", answer.casefold()).strip(" ().")
+    return words.removesuffix("s") if len(words) > 4 else words
 
 
 def describe(value: Any) -> str:

@@ -59,7 +59,8 @@ def show(card: Card) -> None:
 
         display({"text/plain": card.text(), "text/html": card.html()}, raw=True)
     else:
-        print(card.text())
+        encoding = getattr(sys.stdout, "encoding", None) or "utf-8"  # a Windows pipe may not have ✓ or β
+        print(card.text().encode(encoding, "replace").decode(encoding))
 
 
 def prose(text: str) -> str:

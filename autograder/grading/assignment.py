@@ -9,7 +9,7 @@ from functools import cached_property
 
 from autograder.checking.exercise import Exercise
 from autograder.errors import CourseError
-from autograder.grading.notebook import Cell, Unreadable, read_cells
+from autograder.grading.notebook import Cell, Unreadable, read_cells, squeezed
 
 
 class Role(StrEnum):
@@ -64,6 +64,15 @@ class Assignment:
     digest: str
     #: Files handed out with the notebook, by relative path.
     files: Mapping[str, bytes] = field(default_factory=dict)
+    #: The cells of handouts that were released before this one, which some students may still have.
+    earlier_cells: Sequence[Cell] = ()
+
+    @cached_property
+    def handed_out(self) -> set[str]:
+        """Every cell and line that came from the instructor, squeezed."""
+        cells = [*self.earlier_cells, *(part.handout for part in self.parts)]
+        texts = [cell.source for cell in cells if not cell.nbgrader.get("solution")]
+        return {squeezed(each) for text in texts for each in (text, "", *text.split("\n"))}
 
     @cached_property
     def questions(self) -> list[Part]:

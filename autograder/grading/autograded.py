@@ -2,10 +2,12 @@
 
 import json
 import re
+from pathlib import Path
 from typing import Any
 
 from autograder.checking.display import verdict_card
 from autograder.grading.assignment import Assignment, Part, Role
+from autograder.grading.notebook import Unreadable, read_cells
 from autograder.grading.result import Question, Result, ShownCell
 
 # Commands with which MathJax makes links, sets styles, loads code, or could build any of these.
@@ -43,7 +45,17 @@ def as_notebook(result: Result, assignment: Assignment, notes: dict[str, str]) -
     return json.dumps({"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5})
 
 
-def answer_text(shown: ShownCell) -> str:
+def changed_answers(autograded: Path, result: Result) -> set[str]:
+    """The answers that differ from those in an earlier autograded notebook, such as stock nbgrader's."""
+    try:
+        seen = {cell.grade_id: cell.source.strip() for cell in read_cells(autograded.read_bytes())}
+    except (FileNotFoundError, Unreadable):
+        return set()
+    answers = (cell for cell in result.cells if cell.role == Role.ANSWER)
+    return {cell.grade_id for cell in answers if seen.get(cell.grade_id) != cell.source.strip()}
+
+
+def _inert_text(shown: ShownCell) -> str:
     """A cell's text as Formgrader has it."""
     if shown.kind == "code" or shown.role in (Role.GIVEN, Role.LOCKED):
         return shown.source
@@ -57,7 +69,7 @@ def _note(text: str) -> dict[str, Any]:
 
 def _cell(shown: ShownCell, part: Part | None, question: Question | None) -> dict[str, Any]:
     metadata = {"nbgrader": dict(part.handout.nbgrader)} if part else {}
-    cell: dict[str, Any] = {"cell_type": shown.kind, "metadata": metadata, "source": answer_text(shown)}
+    cell: dict[str, Any] = {"cell_type": shown.kind, "metadata": metadata, "source": _inert_text(shown)}
     if shown.kind == "markdown":
         is_students = shown.role in (Role.ANSWER, Role.ADDED)
         renamed = {f"picture-{i}": image for i, image in enumerate(shown.attachments.values())}

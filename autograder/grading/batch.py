@@ -4,7 +4,6 @@ import hashlib
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice
@@ -19,12 +18,12 @@ import mlrlib
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.files import write_whole
-from autograder.grading.assignment import Assignment, Role
-from autograder.grading.autograded import answer_text, as_notebook
+from autograder.grading.assignment import Assignment
+from autograder.grading.autograded import as_notebook, changed_answers
 from autograder.grading.gradebook import Gradebook, open_gradebook
 from autograder.grading.judge import Judge
 from autograder.grading.launcher import Launcher
-from autograder.grading.notebook import Unreadable, read_cells
+from autograder.grading.notebook import Unreadable
 from autograder.grading.repair import Repaired
 from autograder.grading.result import Result
 from autograder.grading.store import Receipt, Store
@@ -60,7 +59,8 @@ def grade_class(
     setting = _sha256(repr((assignment.digest, _checker_digest(), secret, launcher.limits)).encode())
     _refuse_wrong_download(store, assignment, [each for each in submissions if not each.is_filed])
     with open_gradebook(course, assignment.name) as gradebook:
-        recorded = {each for each in gradebook.students() if course.autograded(assignment.name, each).exists()}
+        viewable = [each for each in gradebook.students() if course.autograded(assignment.name, each).exists()]
+        recorded = set(filter(gradebook.is_as_recorded, viewable))
 
         def grade(submission: Submission) -> _Graded:
             choice, stored = choose(submission, assignment), store.receipt(submission.student)
@@ -86,7 +86,7 @@ def grade_class(
             if not graded.submission.is_filed:
                 store.keep_file(student, graded.choice.data)
             if graded.result and not graded.result.unreadable:  # the gradebook could show that only as a 0
-                _record(store, assignment, gradebook, student, graded.result)
+                _record(course, assignment, gradebook, graded.receipt, graded.result)
             if graded.result or graded.receipt != store.receipt(student):
                 # This comes last, so that after an interruption the submission is done again.
                 store.save(graded.receipt, graded.result or store.result(student))
@@ -109,30 +109,10 @@ def _side_by_side(
             raise
 
 
-def _record(store: Store, assignment: Assignment, gradebook: Gradebook, student: str, result: Result) -> None:
-    path = store.course.autograded(assignment.name, student)
-    earlier = store.result(student) if store.receipt(student) else Result()
-    gradebook.record(student, result, _changed_answers(path, result), earlier)
-    write_whole(path, as_notebook(result, assignment, gradebook.earlier_marks(student)))
-
-
-def _changed_answers(autograded: Path, result: Result) -> set[str]:
-    """The answers that differ from those in the autograded notebook, which is what the marker saw."""
-    if not autograded.exists():
-        return set()
-    seen = {}
-    with suppress(Unreadable):
-        seen = {cell.grade_id: cell for cell in read_cells(autograded.read_bytes())}
-    return {
-        cell.grade_id
-        for cell in result.cells
-        if cell.role == Role.ANSWER
-        and not (
-            (old := seen.get(cell.grade_id))
-            and old.source.strip() in (cell.source.strip(), answer_text(cell).strip())
-            and list(old.attachments.values()) == list(cell.attachments.values())
-        )
-    }
+def _record(course: Course, assignment: Assignment, gradebook: Gradebook, receipt: Receipt, result: Result) -> None:
+    path = course.autograded(assignment.name, receipt.student)
+    gradebook.record(receipt.student, result, receipt.digest, changed_answers(path, result))
+    write_whole(path, as_notebook(result, assignment, gradebook.earlier_marks(receipt.student)))
 
 
 def _refuse_wrong_download(store: Store, assignment: Assignment, submissions: Sequence[Submission]) -> None:

@@ -8,31 +8,27 @@ import sqlite3
 import uuid
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 from autograder.course import Course
 from autograder.errors import CourseError
+from autograder.grading.marks import Basis, Mark, carried_over
 from autograder.grading.result import Result
 
+_MARK = ("auto_score", "manual_score", "extra_credit", "needs_manual_grade")
+# Our one addition. It is in the gradebook so that it changes in the same transaction as the marks that it describes.
+_BASIS_TABLE = """
+    CREATE TABLE IF NOT EXISTS mlr_basis (
+        assignment, student, grade_id, file_digest, answer_digest, points, score, doubt,
+        PRIMARY KEY (assignment, student, grade_id)
+    )
+"""
 _SUBMITTED = """
     JOIN submitted_notebook AS sn ON sn.id = entry.notebook_id
     JOIN submitted_assignment AS sa ON sa.id = sn.assignment_id
     JOIN base_cell AS cell ON cell.id = entry.cell_id
     WHERE sn.notebook_id = ? AND sa.student_id = ?
 """
-
-
-@dataclass(frozen=True)
-class Mark:
-    auto_score: float | None
-    manual_score: float | None
-    extra_credit: float | None
-    needs_marking: bool
-
-    @property
-    def score(self) -> float | None:
-        base = self.auto_score if self.manual_score is None else self.manual_score
-        return None if base is None else base + (self.extra_credit or 0)
 
 
 @dataclass(frozen=True)
@@ -58,8 +54,7 @@ class Gradebook:
         return [student for (student,) in self.db.execute(query, self._ids()[1:])]
 
     def marks(self, student: str) -> dict[str, Mark]:
-        columns = "cell.name, auto_score, manual_score, extra_credit, needs_manual_grade"
-        query = f"SELECT {columns} FROM grade AS entry {_SUBMITTED}"
+        query = f"SELECT cell.name, {', '.join(_MARK)} FROM grade AS entry {_SUBMITTED}"
         return {name: Mark(*values) for name, *values in self.db.execute(query, (self._ids()[0], student))}
 
     def comments(self, student: str) -> dict[str, str]:
@@ -72,30 +67,31 @@ class Gradebook:
         query = f"SELECT cell.name, auto_comment FROM comment AS entry {_SUBMITTED} AND auto_comment LIKE 'An earlier%'"
         return dict(self.db.execute(query, (self._ids()[0], student)))
 
-    def record(self, student: str, result: Result, changed: Collection[str], earlier: Result) -> None:
-        """Store the scores. A person's marks stay, except on the answers in `changed`, which are to be marked again."""
+    def is_as_recorded(self, student: str) -> bool:
+        """False if we never recorded this student, or if stock nbgrader has since changed the automatic scores."""
+        scores = {grade_id: basis.score for grade_id, basis in self._bases(student).items()}
+        return bool(scores) and scores == {grade_id: mark.auto_score for grade_id, mark in self.marks(student).items()}
+
+    def record(self, student: str, result: Result, file_digest: str, changed_from_stock: Collection[str]) -> None:
+        """Store the scores. Marks made before our first record stay unless their answer is in `changed_from_stock`."""
         with self.db:
             self.db.execute("BEGIN IMMEDIATE")
             notebook = self._submitted_notebook(student)
-            marks, comments = self.marks(student), self.comments(student)
-            doubts = {question.grade_id: question.doubt for question in earlier.questions}
+            marks, comments, bases = self.marks(student), self.comments(student), self._bases(student)
             for question in result.questions:
-                old = marks[question.grade_id]
-                manual, extra = old.manual_score, old.extra_credit
+                old, basis = marks[question.grade_id], bases.get(question.grade_id)
                 answer = question.answer_id or question.grade_id
-                needs_marking = manual is None and (question.score is None or bool(question.doubt))
-                is_as_before = (old.auto_score, doubts.get(question.grade_id, "")) == (question.score, question.doubt)
-                if answer in changed and (manual is not None or extra or answer in comments):
-                    marked = "not marked" if old.score is None else f"marked {old.score:g} of {question.points:g}"
-                    remark = f', with the comment "{comments[answer]}"' if answer in comments else ""
-                    note = f"An earlier version of this answer was {marked}{remark}."
+                has_changed = answer in changed_from_stock
+                if basis:
+                    has_changed = basis.file_digest != file_digest and basis.answer_digest != question.answer_digest
+                if has_changed and (old.is_by_hand or answer in comments):
+                    note = _earlier_mark(old, (basis or question).points, comments.get(answer))
                     self._set("comment", notebook, answer, auto_comment=note, manual_comment=None)
-                    needs_marking = manual is not None or bool(extra) or needs_marking
-                    manual = extra = None
-                elif answer not in changed and is_as_before and old.auto_score is not None:
-                    needs_marking = old.needs_marking  # a person may have settled a doubt, or have yet to
-                values = {"manual_score": manual, "extra_credit": extra, "needs_manual_grade": needs_marking}
-                self._set("grade", notebook, question.grade_id, auto_score=question.score, **values)
+                new = carried_over(old, basis, question, has_changed=has_changed)
+                self._set("grade", notebook, question.grade_id, **dict(zip(_MARK, astuple(new), strict=True)))
+                now = Basis(file_digest, question.answer_digest, question.points, question.score, question.doubt)
+                key = (self.name, student, question.grade_id)
+                self.db.execute("REPLACE INTO mlr_basis VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (*key, *astuple(now)))
 
     def record_penalties(self, penalties: Mapping[str, float]) -> None:
         """So that Formgrader and `nbgrader export` show the same totals as we do."""
@@ -110,6 +106,11 @@ class Gradebook:
             self.db.executemany(
                 query, [{"notebook": notebook, "student": s, "penalty": p} for s, p in penalties.items()]
             )
+
+    def _bases(self, student: str) -> dict[str, Basis]:
+        self.db.execute(_BASIS_TABLE)
+        rows = self.db.execute("SELECT * FROM mlr_basis WHERE assignment = ? AND student = ?", (self.name, student))
+        return {grade_id: Basis(*values) for _, _, grade_id, *values in rows}
 
     def _set(self, table: str, notebook: str, cell: str, **values: object) -> None:
         assignments = ", ".join(f"{column} = ?" for column in values)
@@ -148,6 +149,12 @@ class Gradebook:
             WHERE assignment.name = :name AND notebook.name = :notebook
         """
         return self.db.execute(query, {"name": self.name, "notebook": self.notebook}).fetchone() or ("", "")
+
+
+def _earlier_mark(old: Mark, points: float, comment: str | None) -> str:
+    marked = "not marked" if old.score is None else f"marked {old.score:g} of {points:g}"
+    remark = f', with the comment "{comment}"' if comment else ""
+    return f"An earlier version of this answer was {marked}{remark}."
 
 
 @contextmanager

@@ -5,17 +5,17 @@ seen a hidden case is shown to the student.
 """
 
 import builtins
-import math
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 
-from autograder.checking.attempt import Attempt, Failure, StandIns
+from autograder.checking.attempt import Attempt, StandIns
 from autograder.checking.diagnose import assess, diagnose, failed, with_hidden
 from autograder.checking.exercise import canonical_id
 from autograder.checking.trial import Trial
 from autograder.checking.verdict import Outcome, Verdict
 from autograder.grading import limits, remote
 from autograder.grading.assignment import Assignment, Check, Part, Role
+from autograder.grading.doubts import doubt_about
 from autograder.grading.launcher import Launcher
 from autograder.grading.matching import defined_names
 from autograder.grading.remote import CellRun
@@ -24,8 +24,7 @@ from autograder.grading.result import Question, Result, ShownCell
 from autograder.grading.session import OutOfTime, Session, Stopped
 
 _END = " end"  # no grade id has a space
-# Code that fails like this may well work on the student's own computer.
-_LOCAL_TROUBLE = ("ModuleNotFoundError", "FileNotFoundError", "PermissionError")
+_RIGHT = Verdict(Outcome.RIGHT, credit=1.0)
 
 
 class Judge:
@@ -33,7 +32,7 @@ class Judge:
 
     def __init__(self, assignment: Assignment, secret: str, launcher: Launcher) -> None:
         self.assignment, self.launcher = assignment, launcher
-        exercises = {check.name: assignment.exercises[check.name] for part in assignment.parts for check in part.checks}
+        exercises = assignment.exercises
         self.visible = {name: Trial(name, exercise) for name, exercise in exercises.items()}
         self.hidden = {name: Trial(name, exercise, secret) for name, exercise in exercises.items() if exercise.cases}
 
@@ -53,7 +52,7 @@ class _Grading:
     #: The point in the notebook at which each check found its answer.
     found_at: dict[tuple[Part, Check], str] = field(default_factory=dict)
     right: set[str] = field(default_factory=set)
-    doubts: dict[str, str] = field(default_factory=dict)
+    cut_off: set[Part] = field(default_factory=set)
     data_id: str = ""
 
     def result(self) -> Result:
@@ -105,16 +104,9 @@ class _Grading:
         if exception:  # only its standard name, as its message could hold a hidden test
             kind = exception if hasattr(builtins, exception) else "an exception"
             return Verdict(Outcome.WRONG, f"The instructor's test stopped with {kind}.")
-        credit = 1.0
-        if isinstance(value, bool):
-            credit = float(value)
-        elif isinstance(value, int | float) and part.points:  # nbgrader's convention for partial credit
-            credit = (
-                0.0 if isinstance(value, float) and math.isnan(value) else min(max(value, 0), part.points) / part.points
-            )
-        if credit < 1:
+        if (credit := _share_earned(value, part.points or 0)) < 1:
             return Verdict(Outcome.WRONG, "Your answer did not pass all of the instructor's test.", credit=credit)
-        return Verdict(Outcome.RIGHT, credit=1.0)
+        return _RIGHT
 
     def _visible_verdict(self, part: Part, check: Check) -> Verdict:
         """An answer counts as it stood at its test or, if there was none by then, at the end of the notebook."""
@@ -122,23 +114,20 @@ class _Grading:
             self.found_at[part, check] = key
             verdict = self._verdict(part, check, self.judge.visible[check.name], key)
             if verdict.outcome is not Outcome.NOT_ATTEMPTED:
+                if key == _END:
+                    self.notebook.repairs.append(f"`{check.answer}` was answered below its test, and was found there.")
                 return verdict
         run = self._answer_run(part)
         if run.stopped:
             return self._stopped(part, run.stopped)
         errors = [failure for failure in run.failures if failure.kind != "NotImplementedError"]
-        if errors:
-            return failed(errors[0])
-        if not self._is_blank(part):
-            self.doubts.setdefault(part.grade_id, f"The answer cell has work in it, but `{check.answer}` is not set.")
-        return verdict
+        return failed(errors[0]) if errors else verdict
 
     def _verdict(self, part: Part, check: Check, trial: Trial, key: str) -> Verdict:
         def run(stand_ins: StandIns) -> Attempt:
             attempt, _ = remote.try_answer(self.session, key, check, trial.cases, stand_ins)
             if trial.secret:
                 return replace(attempt, global_data=())
-            self._note_local_trouble(part, attempt.failure)
             return _blank_if_undefined(attempt)
 
         exercises = self.judge.assignment.exercises
@@ -155,16 +144,11 @@ class _Grading:
 
     def _stopped(self, part: Part, stopped: Stopped) -> Verdict:
         if isinstance(stopped, OutOfTime):
-            self.doubts[part.grade_id] = "The notebook used up its total time before this question was checked."
+            self.cut_off.add(part)
         return Verdict(Outcome.STOPPED, f"Your code {stopped}.")
 
     def _note_whether_right(self, part: Part, check: Check) -> None:
         (self.right.add if self.verdicts[part][check] else self.right.discard)(check.name)
-
-    def _note_local_trouble(self, part: Part, failure: Failure | None) -> None:
-        if failure and failure.kind in _LOCAL_TROUBLE and failed(failure).outcome is Outcome.ERROR:
-            reason = f"The code needs a package, file or permission that grading does not have ({failure})."
-            self.doubts.setdefault(part.grade_id, reason)
 
     def _answer_run(self, part: Part) -> CellRun:
         answer = self.judge.assignment.answer_to(part)
@@ -176,18 +160,22 @@ class _Grading:
 
     def _question(self, part: Part) -> Question:
         points, answer = part.points or 0.0, self.judge.assignment.answer_to(part)
-        answer_id, doubt = answer.grade_id if answer else "", self.notebook.doubts.get(part.grade_id, "")
-        if part.is_marked_by_hand:
-            if self._is_blank(part) and not doubt:
-                return Question(part.grade_id, points, True, 0.0, Verdict(Outcome.NOT_ATTEMPTED), answer_id)
-            return Question(part.grade_id, points, True, None, None, answer_id, doubt)
-        for failure in self._answer_run(part).failures:
-            self._note_local_trouble(part, failure)
-        verdict = min(
-            self.verdicts[part].values(), key=lambda each: each.credit, default=Verdict(Outcome.RIGHT, credit=1)
-        )
-        doubt = "" if verdict else self.doubts.get(part.grade_id, doubt)
-        return Question(part.grade_id, points, False, verdict.credit * points, verdict, answer_id, doubt)
+        verdict, doubt = None, self.notebook.doubts.get(part.grade_id, "")
+        if part.role is Role.TEST:
+            verdict = min(self.verdicts[part].values(), key=lambda each: each.credit, default=_RIGHT)
+        elif self._is_blank(part):
+            verdict = Verdict(Outcome.NOT_ATTEMPTED)
+        if verdict or not points:
+            doubt = ""
+        elif part in self.cut_off:
+            doubt = "The notebook used up its total time before this question was checked."
+        elif verdict is not None:
+            doubt = doubt_about(part, answer, verdict, self.notebook, self.runs) or doubt
+        if part.is_marked_by_hand and doubt:
+            verdict = None
+        score = verdict.credit * points if verdict is not None else None if points else 0.0
+        where = (answer.grade_id, self.notebook.digest_of(answer)) if answer else ("", "")
+        return Question(part.grade_id, points, part.is_marked_by_hand, score, verdict, *where, doubt)
 
     def _shown(self, placed: Placed) -> ShownCell:
         run = self.runs.get(placed, CellRun())
@@ -196,6 +184,15 @@ class _Grading:
         outputs = [*run.outputs, *(("text/plain", f"{note}\n") for note in notes)]
         cell, grade_id = placed.cell, placed.part.grade_id if placed.part else ""
         return ShownCell(cell.kind, placed.role, grade_id, cell.source, outputs, cell.attachments)
+
+
+def _share_earned(last_value: object, points: float) -> float:
+    """By nbgrader's convention, a number on a test's last line is its score."""
+    if isinstance(last_value, bool):
+        return float(last_value)
+    if not isinstance(last_value, int | float) or not points:
+        return 1.0
+    return min(last_value, points) / points if last_value > 0 else 0.0
 
 
 def _blank_if_undefined(attempt: Attempt) -> Attempt:

@@ -22,7 +22,9 @@ from autograder.grading.limits import Limits
 CAN_FORK = sys.platform == "linux"
 _SERVER = [sys.executable, "-P", "-m", "autograder.grading.child.server"]
 # All that Python and matplotlib need to start. The rest of the instructor's environment stays behind.
-_PASSED_ON = ("HOME", "USERPROFILE", "SYSTEMROOT", "APPDATA", "LD_LIBRARY_PATH", "PYTHONPATH", "OPENBLAS_CORETYPE")
+_PASSED_ON = ["HOME", "USERPROFILE", "SYSTEMROOT", "APPDATA", "LD_LIBRARY_PATH", "PYTHONPATH", "OPENBLAS_CORETYPE"]
+if not CAN_FORK:
+    _PASSED_ON += ["PATH", "WINDIR", "LOCALAPPDATA"]
 _FIXED = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 
 

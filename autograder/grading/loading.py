@@ -1,5 +1,6 @@
 """Load a problem set from a course folder."""
 
+from dataclasses import replace
 from functools import partial
 
 from autograder.course import Course
@@ -15,7 +16,8 @@ def load_assignment(course: Course, name: str) -> Assignment:
     course.require_problem_set(name)
     if not (is_in_gradebook(course, name) and course.release(name).exists()):
         course.rebuild(name)
-    return with_handout(course, name, course.release(name).read_bytes())
+    earlier = [cell for path in course.earlier_handouts(name).glob("*.ipynb") for cell in read_cells(path.read_bytes())]
+    return replace(with_handout(course, name, course.release(name).read_bytes()), earlier_cells=earlier)
 
 
 def with_handout(course: Course, name: str, handout: bytes) -> Assignment:

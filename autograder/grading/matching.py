@@ -6,19 +6,22 @@ from collections import Counter
 from collections.abc import Sequence
 
 from autograder.grading.assignment import Assignment, Part, Role
-from autograder.grading.notebook import Cell, Unreadable
+from autograder.grading.notebook import Cell, Unreadable, squeezed
 
 _CHECKED = re.compile(r"""\bcheck\(\s*["'](\w+)["']""")
 _DEFINED = re.compile(r"^(?:def +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
 
 
-def squeezed(text: str) -> str:
-    """The text without the differences that editors and formatters make."""
-    return "".join(text.split()).replace("'", '"')
+def without_magics(code: str) -> str:
+    return re.sub(r"(?m)^[%!].*", "", code)
 
 
 def defined_names(code: str) -> set[str]:
     return {function or value for function, value in _DEFINED.findall(code)}
+
+
+def checked_names(code: str) -> set[str]:
+    return set(_CHECKED.findall(code))
 
 
 def identify(cells: Sequence[Cell], assignment: Assignment) -> list[Part | None]:
@@ -57,7 +60,7 @@ def is_from_handout(cells: Sequence[Cell], labels: Sequence[Part | None], assign
     """False for a notebook that only defines the right names. Raises Unreadable if it is something else altogether."""
     code = "\n".join(cell.source for cell in cells if cell.kind == "code")
     asked = {check.name for part in assignment.parts for check in part.checks}
-    checked = set(_CHECKED.findall(code))
+    checked = checked_names(code)
     tests = {part for part in labels if part and part.role is Role.TEST}
     answers = {
         part for part, cell in zip(labels, cells, strict=True) if part and cell.grade_id and part.role is Role.ANSWER
@@ -81,6 +84,6 @@ def _resembles(cell: Cell, part: Part) -> bool:
     if part.role is Role.ANSWER:
         return cell.kind == "code" and bool(defined_names(part.handout.source) & defined_names(cell.source))
     if part.checks:
-        return part.checks[0].name in _CHECKED.findall(cell.source)
+        return part.checks[0].name in checked_names(cell.source)
     first_line = squeezed(part.handout.source.strip().split("\n")[0])
     return len(first_line) > 8 and squeezed(cell.source.strip().split("\n")[0]) == first_line

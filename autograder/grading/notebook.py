@@ -51,6 +51,11 @@ def read_cells(data: bytes) -> list[Cell]:
     return cells
 
 
+def squeezed(text: str) -> str:
+    """The text without the differences that editors and formatters make."""
+    return "".join(text.split()).replace("'", '"')
+
+
 def checked_image(media_type: str, encoded: Any) -> str | None:
     """The picture in canonical base64, if it is what it claims to be."""
     try:

@@ -4,13 +4,13 @@ The student's own cells are all kept, in their order. The instructor's cells are
 """
 
 import ast
+import hashlib
 import warnings
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from autograder.grading.assignment import Assignment, Part, Role
-from autograder.grading.matching import identify, in_order, is_from_handout, squeezed
-from autograder.grading.notebook import Cell, read_cells
+from autograder.grading.matching import identify, in_order, is_from_handout, without_magics
+from autograder.grading.notebook import Cell, read_cells, squeezed
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,13 +41,27 @@ class Repaired:
     def cell_of(self, part: Part) -> Placed:
         return next(placed for placed in self.cells if placed.part is part)
 
+    def added_beside(self, placed: Placed) -> list[Placed]:
+        """The student's own cells on either side, as far as the next cells of the handout."""
+        start = end = self.cells.index(placed)
+        while start > 0 and self.cells[start - 1].part is None:
+            start -= 1
+        while end + 1 < len(self.cells) and self.cells[end + 1].part is None:
+            end += 1
+        return [each for each in self.cells[start : end + 1] if each is not placed]
+
+    def digest_of(self, answer: Part) -> str:
+        own = self.cell_of(answer)
+        cells = [each.cell for each in [own, *self.added_beside(own)] if each.cell.kind == own.cell.kind]
+        return hashlib.sha256(repr([(cell.source.strip(), cell.attachments) for cell in cells]).encode()).hexdigest()
+
 
 def repair(data: bytes, assignment: Assignment) -> Repaired:
     cells = read_cells(data)
     labels = identify(cells, assignment)
     from_handout = is_from_handout(cells, labels, assignment)
     notebook = Repaired(
-        [Placed(*pair) for pair in zip(cells, labels, strict=True) if pair[1] or pair[0].source.strip()]
+        [Placed(*pair) for pair in zip(cells, labels, strict=True) if pair[1] or _is_students(pair[0], assignment)]
     )
     if any(each.part and each.part.grade_id and not each.cell.grade_id for each in notebook.cells):
         notebook.repairs.append("Some cells had lost their grading labels, and were recognised by id or content.")
@@ -57,6 +71,11 @@ def repair(data: bytes, assignment: Assignment) -> Repaired:
         reason = "The notebook was not made from the handout, so an answer may be under another name."
         notebook.doubts |= {question.grade_id: reason for question in assignment.questions}
     return notebook
+
+
+def _is_students(cell: Cell, assignment: Assignment) -> bool:
+    """False for an empty cell, and for a piece of a question that was split off or has since been reworded."""
+    return bool(cell.source.strip() if cell.kind == "code" else _beyond_handout(cell, assignment))
 
 
 def _restore_kinds(notebook: Repaired, _: Assignment) -> None:
@@ -94,7 +113,7 @@ def _resolve_copies(notebook: Repaired, assignment: Assignment) -> None:
         notebook.repairs.append(f"{_name(part)} appeared {len(copies)} times. {kept}")
 
 
-def _restore_edited(notebook: Repaired, _: Assignment) -> None:
+def _restore_edited(notebook: Repaired, assignment: Assignment) -> None:
     """Students put real work into the instructor's cells, so what they wrote there is kept beside the original."""
     cells = []
     for placed in notebook.cells:
@@ -102,17 +121,16 @@ def _restore_edited(notebook: Repaired, _: Assignment) -> None:
         if part is None or part.role is Role.ANSWER or (part.role is Role.GIVEN and part.handout.kind == "code"):
             cells.append(placed)
             continue
-        original, extra = Placed(part.handout, part), _beyond_handout(placed.cell, part)
-        if squeezed(placed.cell.source) != squeezed(part.handout.source) and part.handout.kind == "code":
+        original, extra = Placed(part.handout, part), _beyond_handout(placed.cell, assignment)
+        if squeezed(placed.cell.source) not in assignment.handed_out - {""} and part.handout.kind == "code":
             notebook.repairs.append(f"{_name(part)} differed from the instructor's version, and was restored.")
         cells += [*extra, original] if part.role is Role.TEST else [original, *extra]
     notebook.cells = cells
 
 
-def _beyond_handout(cell: Cell, part: Part) -> list[Placed]:
-    known = {squeezed(line) for line in part.handout.source.split("\n")} | {""}
-    new_lines = [line for line in cell.source.split("\n") if squeezed(line) not in known]
-    if not new_lines or squeezed(cell.source) == squeezed(part.handout.source):
+def _beyond_handout(cell: Cell, assignment: Assignment) -> list[Placed]:
+    new_lines = [line for line in cell.source.split("\n") if squeezed(line) not in assignment.handed_out]
+    if not new_lines or squeezed(cell.source) in assignment.handed_out:
         return []
     return [Placed(cell if cell.kind == "code" else replace(cell, source="\n".join(new_lines)))]
 
@@ -153,9 +171,9 @@ def _gather_answers(notebook: Repaired, assignment: Assignment) -> None:
         if part.role is not Role.ANSWER or not part.is_marked_by_hand:
             continue
         placed = notebook.cell_of(part)
-        beside = [each for each in _added_beside(notebook, placed) if each.cell.kind == part.handout.kind]
-        if part.handout.kind == "code":
-            beside = beside[-1:] if placed.is_untouched else []  # joining code could change what it does
+        beside = [each for each in notebook.added_beside(placed) if each.cell.kind == part.handout.kind]
+        if part.handout.kind == "code":  # joining code could change what it does, so the longest stands for the rest
+            beside = sorted(beside, key=lambda each: len(each.cell.source))[-1:] if placed.is_untouched else []
         if not beside:
             continue
         pieces = [each for each in notebook.cells if each in beside or (each is placed and not each.is_untouched)]
@@ -168,28 +186,11 @@ def _gather_answers(notebook: Repaired, assignment: Assignment) -> None:
         notebook.cells = [each for each in notebook.cells if each not in pieces and each is not placed]
         notebook.repairs.append(f"{_name(part)} was found by its position under the question.")
 
-    for part in assignment.questions:
-        placed = notebook.cell_of(part)
-        if part.role is Role.ANSWER and placed.is_untouched:
-            strays = [each for each in notebook.cells if each.part is None and each.cell.kind == part.handout.kind]
-            if strays or _added_beside(notebook, placed):
-                notebook.doubts[part.grade_id] = "The answer cell is blank, but an added cell may hold the answer."
-
-
-def _added_beside(notebook: Repaired, placed: Placed) -> Sequence[Placed]:
-    cells = notebook.cells
-    start = end = cells.index(placed)
-    while start > 0 and cells[start - 1].part is None:
-        start -= 1
-    while end + 1 < len(cells) and cells[end + 1].part is None:
-        end += 1
-    return [each for each in cells[start : end + 1] if each is not placed]
-
 
 def _is_python(text: str) -> bool:
     try:
         with warnings.catch_warnings(action="ignore"):
-            return bool(ast.parse(text).body)
+            return bool(ast.parse(without_magics(text)).body)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return False
 

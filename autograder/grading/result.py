@@ -27,8 +27,10 @@ class Question:
     #: None until a person marks it.
     score: float | None
     verdict: Verdict | None
-    #: The cell that holds the answer. A mark lasts only while that cell is unchanged.
+    #: The cell that holds the answer.
     answer_id: str = ""
+    #: Covers that cell, and those of its kind added beside it. A mark lasts only while this is unchanged.
+    answer_digest: str = ""
     #: Why a person should look at this score.
     doubt: str = ""
 

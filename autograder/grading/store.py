@@ -55,6 +55,11 @@ class Store:
     def origin(self, student: str) -> Origin:
         return receipt.origin if (receipt := self.receipt(student)) else Origin()
 
+    def graded_origin(self, student: str) -> Origin | None:
+        """None unless the student has work that could be read."""
+        receipt = self.receipt(student)
+        return receipt.origin if receipt and not self.result(student).unreadable else None
+
     def roster(self) -> dict[str, str]:
         """Each student's name, by id, from the last roster that was given."""
         path = self._folder / "roster.json"

@@ -44,6 +44,8 @@ class Origin:
     attempt: int = 0
     #: How a file's name must start for the system to return it to this student.
     reply: str = ""
+    #: A time that was given in a form that we do not know.
+    unread_time: str = ""
 
     @property
     def order(self) -> tuple[str, int]:

@@ -71,7 +71,7 @@ def open_files(path: Path) -> Iterator[list[File]]:
             if path.is_dir():
                 files = _in_folder(path)
             elif ".ipynb" in path.name.lower():
-                files = [File(path.name, partial(_read_file, path.resolve()))]
+                files = [File(path.name, partial(read_file, path.resolve()))]
                 read_cells(files[0].read())
             else:
                 files = unpacker.entries(path, "")
@@ -95,7 +95,7 @@ def _in_folder(folder: Path) -> list[File]:
     files = []
     for parent, _, names in os.walk(folder):
         paths = [Path(parent, name) for name in names]
-        files += [File(path.relative_to(folder).as_posix(), partial(_read_file, path)) for path in paths]
+        files += [File(path.relative_to(folder).as_posix(), partial(read_file, path)) for path in paths]
         if len(files) > limits.DOWNLOAD_FILES:
             raise CourseError(f"{folder} holds over {limits.DOWNLOAD_FILES:,} files. Check the path.")
     return sorted(files, key=lambda file: file.path)
@@ -115,7 +115,7 @@ def _refuse(problem: Unreadable, *_: int) -> bytes:
     raise problem
 
 
-def _read_file(path: Path, limit: int = limits.NOTEBOOK_BYTES) -> bytes:
+def read_file(path: Path, limit: int = limits.NOTEBOOK_BYTES) -> bytes:
     if path.is_symlink() or not path.is_file():  # a link could point at the solutions
         raise Unreadable("The file is a link or a device. Hand in the notebook itself.")
     try:

@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from datetime import UTC
 from pathlib import PurePosixPath
 
 from autograder.deadlines import read_time
@@ -35,7 +36,9 @@ def sort_download(files: Sequence[File], name: str) -> Download:
         if 2 * sum(file in labels for file in notebooks) >= len(notebooks) and labels:
             break
     else:
-        labels = _plain_labels(_without_wrapper({file: _folders_and_name(file) for file in files}, name))
+        paths = _without_wrapper({file: _folders_and_name(file) for file in files}, name)
+        _refuse_sections([parts for file, parts in paths.items() if file.looks_like_notebook])
+        labels = _plain_labels(paths)
     set_aside |= {file.path: "Its name does not say whose it is." for file in files if file not in labels}
     return _by_student(labels, set_aside, is_filed=False)
 
@@ -49,14 +52,17 @@ def sort_filed(files: Sequence[File]) -> Download:
     return _by_student(labels, set_aside, is_filed=True)
 
 
-def merge(new: Download, filed: Download, known: Callable[[str], Origin]) -> Download:
-    """The new submissions and everybody else's. One that is older than what was graded before does not replace it."""
+def merge(new: Download, filed: Download, graded: Callable[[str], Origin | None]) -> Download:
+    """The new submissions and everybody else's. Graded work gives way only to a notebook that is not older."""
     submissions = {each.student.casefold(): each for each in filed.submissions}
     set_aside = dict(new.set_aside)
     for each in new.submissions:
         before = submissions.get(each.student.casefold(), each)
-        if each.origin.is_before(known(before.student)) and before.is_filed:
-            set_aside |= dict.fromkeys((file.path for file in each.files), "A later attempt has been graded already.")
+        origin, paths = graded(before.student) if before.is_filed else None, [file.path for file in each.files]
+        if origin and each.origin.is_before(origin):
+            set_aside |= dict.fromkeys(paths, "A later attempt has been graded already.")
+        elif origin and not any(file.looks_like_notebook for file in each.files):
+            set_aside |= dict.fromkeys(paths, "Not a notebook, so the one graded before still counts.")
         else:
             submissions[each.student.casefold()] = replace(each, student=before.student)
     return Download(list(submissions.values()), set_aside)
@@ -84,6 +90,15 @@ def _latest(own: dict[File, Label]) -> list[File]:
     return [file for file, label in own.items() if latest.get(label.series) == label.origin.order]
 
 
+def _refuse_sections(notebooks: Sequence[tuple[str, ...]]) -> None:
+    """A folder that holds several students would be graded as one."""
+    inner: dict[str, set[str]] = {parts[0]: set() for parts in notebooks}
+    for parts in notebooks:
+        inner[parts[0]].update(parts[1:-1][:1])
+    if inner and all(len(folders) > 1 for folders in inner.values()):
+        raise CourseError(f"The folder {min(inner)!r} seems to hold several students. Grade each such folder in turn.")
+
+
 def _plain_labels(paths: dict[File, tuple[str, ...]]) -> dict[File, Label]:
     return {
         file: Label(re.sub(r"(?i)\.zip$" if len(parts) > 1 else r"(?i)(\.ipynb.*|\.\w+)$", "", parts[0]), Origin())
@@ -97,7 +112,7 @@ def _plain_labels(paths: dict[File, tuple[str, ...]]) -> dict[File, Label]:
 def _collected_at(file: File) -> str:
     try:
         text = file.read().decode().strip()
-        return read_time(text, default_zone="UTC").isoformat()
+        return read_time(text, UTC).isoformat()
     except (CourseError, Unreadable, UnicodeError):
         raise CourseError(f"Cannot read the time in submitted/{file.path}. Correct that file, or remove it.") from None
 

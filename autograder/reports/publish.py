@@ -22,15 +22,18 @@ def publish(course: Course, assignment: Assignment) -> list[Standing]:
     with open_gradebook(course, name) as gradebook:
         for receipt in filter(None, map(store.receipt, store.students())):
             student, origin = receipt.student, receipt.origin
+            result = store.result(student)
+            is_intact = bool(result.unreadable) or gradebook.is_as_recorded(student)
             standing = Standing(
                 student,
                 replace(origin, name=absent.pop(student, "") or origin.name),
-                store.result(student),
+                result,
                 gradebook.marks(student),
                 gradebook.comments(student),
                 gradebook.earlier_marks(student),
                 deadline.lateness(student, origin.time, origin.is_marked_late),
-                is_stale=receipt.problem_set != assignment.digest,
+                is_stale=receipt.problem_set != assignment.digest or not is_intact,
+                caveat=receipt.caveat,
             )
             write_whole(course.feedback(name, student), page("feedback.html", assignment=assignment, standing=standing))
             standings.append(replace(standing, result=replace(standing.result, cells=())))  # figures fill memory

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from autograder.deadlines import Lateness
-from autograder.grading.gradebook import Mark
+from autograder.grading.marks import Mark
 from autograder.grading.result import Question, Result
 from autograder.grading.submission import Origin
 
@@ -26,8 +26,10 @@ class Standing:
     comments: Mapping[str, str] = field(default_factory=dict)
     earlier_marks: Mapping[str, str] = field(default_factory=dict)
     lateness: Lateness = Lateness()
-    #: Whether the problem set has changed since this was graded.
+    #: Whether the problem set has changed since this was graded, or stock nbgrader has overwritten the scores.
     is_stale: bool = False
+    #: Why the file that was graded may not be the right one.
+    caveat: str = ""
     #: Other students whose data were made from the same id.
     shares_id_with: Sequence[str] = ()
 
@@ -79,7 +81,11 @@ class Standing:
                 reasons.setdefault(reason, []).append(question.grade_id)
         lines = [f"{_some(ids)}: {reason}" for reason, ids in reasons.items()]
         if self.is_stale:
-            lines.append("The problem set has changed since this was graded. Run `mlr grade` again.")
+            lines.append("The problem set, or the gradebook's scores, changed after grading. Run `mlr grade` again.")
+        if self.caveat and self.caveat not in reasons:
+            lines.append(self.caveat)
+        if self.origin.unread_time:
+            lines.append(f"The time {self.origin.unread_time!r} could not be read, so lateness is unknown.")
         if self.shares_id_with:
             lines.append(f"Used the same id ({self.result.data_id}) as {', '.join(self.shares_id_with)}.")
         return lines

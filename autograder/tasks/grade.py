@@ -48,7 +48,7 @@ def grade(
         download = new = sort_filed(filed(submitted, name))
         if source != submitted:
             new = sort_download(archives.enter_context(open_files(source)), name)
-            download = merge(new, download, store.origin)
+            download = merge(new, download, store.graded_origin)
         if not new.submissions:
             raise CourseError(f"There are no {name} submissions in {source}. Give the zip or folder that holds them.")
         submissions = download.submissions

@@ -25,6 +25,9 @@ def mark(course: Course) -> int:
     names = [name for name in course.problem_sets() if Store(course, name).students()]
     if not names:
         raise CourseError("Nothing has been graded yet, so there is nothing to mark. Run `mlr grade` first.")
+    with course.locked():
+        if stale := [name for name in names if any(each.is_stale for each in republish(course, name))]:
+            raise CourseError(f"{stale[0]} has changed since it was graded. Run `mlr grade {stale[0]}` before marking.")
     published = course.gradebook.stat().st_mtime_ns
 
     def refresh() -> None:
@@ -63,7 +66,7 @@ def extend(course: Course, name: str, who: str, until: str | None, days: float |
         deadline, student = load_deadline(course, name), _student(Store(course, name), who)
         due = WAIVED
         if until:
-            due = read_time(until).isoformat(" ", "minutes")
+            due = read_time(until, read_time(deadline.due).tzinfo if deadline.due else None).isoformat(" ", "minutes")
         elif days and not deadline.due:
             raise CourseError(f"{name} has no due date to count days from. Use --until, or neither option to waive.")
         elif days:

@@ -1,0 +1,144 @@
+"""Check a learner's own notebook as the grader would, or their progress through the whole course."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder import materials
+from autograder.errors import CourseError
+from autograder.exercises import find
+from autograder.grading.assignment import Assignment, Check, Part, Role, read_assignment
+from autograder.grading.batch import available_cores
+from autograder.grading.judge import Judge
+from autograder.grading.launcher import Launcher
+from autograder.grading.matching import checked_names
+from autograder.grading.notebook import Cell, Unreadable, read_cells
+from autograder.grading.order import order_warnings
+from autograder.grading.repair import Placed, Repaired, repair
+from autograder.grading.result import Result
+from autograder.lms.archive import read_file
+from autograder.tasks.study import is_untouched
+
+# An instructor's hidden cases differ from these, but are of the same kind.
+_PRACTICE_SECRET = "practice"
+
+
+@dataclass(frozen=True)
+class Checked:
+    result: Result
+    warnings: Sequence[str]
+
+    @property
+    def passed(self) -> int:
+        return sum(bool(question.verdict) for question in self.result.questions if not question.by_hand)
+
+    @property
+    def is_complete(self) -> bool:
+        return all(question.verdict for question in self.result.questions if not question.by_hand)
+
+
+@dataclass(frozen=True)
+class Step:
+    """One notebook on the route through the course."""
+
+    name: str
+    total: int
+    passed: int = 0
+    is_started: bool = False
+    problem: str = ""
+
+    @property
+    def is_problem_set(self) -> bool:
+        return self.name.startswith("assignments/")
+
+    @property
+    def is_complete(self) -> bool:
+        return self.passed == self.total
+
+
+def check_notebook(path: Path, launcher: Launcher) -> Checked:
+    """The notebook may have any name: it is known by the exercises that it checks."""
+    if not path.is_file():
+        raise CourseError(f"There is no file or folder {path}. Check the path.")
+    try:
+        data = read_file(path.resolve())
+        own = _exercises(read_cells(data))
+        source = max(
+            [*materials.route(), materials.WELCOME], key=lambda each: (len(own & _asked(each)), each.name == path.name)
+        )
+        if not own & _asked(source) and source.name != path.name:
+            raise Unreadable("The notebook checks none of this course's exercises. Give a lecture or a problem set.")
+        return _check(data, source, launcher)
+    except Unreadable as problem:
+        raise CourseError(f"{path}: {problem}") from None
+
+
+def check_course(folder: Path, launcher: Launcher) -> list[Step]:
+    if not any((folder / kind).is_dir() for kind in ("lectures", "assignments")):
+        raise CourseError(f"{folder} is not a study folder. Give the one that `mlr study` made, or a notebook.")
+
+    def step(source: Path) -> Step:
+        name, total = f"{source.parent.name}/{source.name}", len(_asked(source))
+        if not (folder / name).exists():
+            return Step(name, total, problem="Missing. Run `mlr study` to restore it.")
+        if is_untouched(folder, name):
+            return Step(name, total)
+        try:
+            checked = _check(read_file((folder / name).resolve()), source, launcher)
+        except Unreadable as problem:
+            return Step(name, total, problem=str(problem))
+        return Step(name, total, checked.passed, is_started=True, problem=" ".join(checked.warnings[:1]))
+
+    with ThreadPoolExecutor(available_cores()) as pool:
+        try:
+            return list(pool.map(step, materials.route()))
+        except BaseException:
+            launcher.cancel()
+            raise
+
+
+def next_step(steps: Sequence[Step]) -> Step | None:
+    """A lecture's exercises are optional, so one is suggested only until its problem set has been started."""
+    for i, step in enumerate(steps):
+        problem_set = next(each for each in steps[i:] if each.is_problem_set)
+        if not step.is_complete and (step.is_problem_set or not problem_set.is_started):
+            return step
+    return None
+
+
+def _check(data: bytes, source: Path, launcher: Launcher) -> Checked:
+    if source in materials.problem_sets():
+        assignment = read_assignment(
+            source.stem, source.read_bytes(), materials.student_version(source).encode(), find, {}
+        )
+        notebook = repair(data, assignment)
+    else:
+        assignment, notebook = _as_assignment(read_cells(data), source)
+    result = Judge(assignment, _PRACTICE_SECRET, launcher).grade(notebook)
+    return Checked(result, order_warnings(data, notebook, result))
+
+
+def _as_assignment(cells: Sequence[Cell], lecture: Path) -> tuple[Assignment, Repaired]:
+    """In a lecture, an answer and its check share a cell. Treat that as an answer cell, followed by a test."""
+    placed, parts = [Placed(cell) for cell in cells], []
+    for original in read_cells(lecture.read_bytes()):
+        for name in _exercises([original]):
+            answer = Part(original, Role.ANSWER, original.source)
+            test = Part(Cell("code", "", nbgrader={"grade_id": name}), Role.TEST, "", 1, [Check(name, name, ())])
+            own = [i for i, each in enumerate(placed) if each.part is None and name in _exercises([each.cell])]
+            at = own[0] if own else len(placed)
+            placed[at : at + 1] = [
+                Placed(placed[at].cell if own else Cell("code", ""), answer),
+                Placed(test.handout, test),
+            ]
+            parts += [answer, test]
+    return Assignment(lecture.stem, parts, {name: find(name) for name in _asked(lecture)}, ""), Repaired(placed)
+
+
+def _asked(source: Path) -> set[str]:
+    return _exercises(read_cells(source.read_bytes()))
+
+
+def _exercises(cells: Sequence[Cell]) -> set[str]:
+    return {name for cell in cells if cell.kind == "code" for name in checked_names(cell.source)}

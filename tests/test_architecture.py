@@ -1,0 +1,52 @@
+"""Imports run one way."""
+
+import ast
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+#: A module may import from its own layer, and from those after it.
+LAYERS = [
+    ["autograder.__main__", "autograder.cli", "autograder.console"],
+    ["autograder.tasks"],
+    ["autograder.reports", "autograder.lms"],
+    ["autograder.grading"],
+    [
+        "autograder.course",
+        "autograder.deadlines",
+        "autograder.formgrader",
+        "autograder.jupyter",
+        "autograder.materials",
+    ],
+    ["autograder.errors", "autograder.files"],
+    ["autograder.__init__", "autograder.student"],
+    ["autograder.exercises"],
+    ["autograder.checking"],
+    ["mlrlib"],
+]
+MODULES = sorted(path for package in ("autograder", "mlrlib") for path in (ROOT / package).rglob("*.py"))
+
+
+def layer(module):
+    """None for other people's packages, and for a name that is not a module."""
+    name = "autograder.__init__" if module == "autograder" else module
+    return next((i for i, names in enumerate(LAYERS) if f"{name}.".startswith(tuple(f"{n}." for n in names))), None)
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, "write imports in full"
+            yield from (node.module, *(f"{node.module}.{alias.name}" for alias in node.names))
+
+
+@pytest.mark.parametrize("path", MODULES, ids=lambda path: path.relative_to(ROOT).as_posix())
+def test_imports_run_one_way(path):
+    own = layer(".".join(path.relative_to(ROOT).with_suffix("").parts))
+    assert own is not None, "give the new module a layer"
+    assert not [name for name in imports(path) if (other := layer(name)) is not None and other < own]
+    if own >= layer("autograder"):
+        assert not [name for name in imports(path) if name.startswith(("nbgrader", "typer"))]

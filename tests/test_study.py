@@ -1,0 +1,103 @@
+"""A learner's folder: laying it out, upgrading it, and checking the work in it."""
+
+import json
+import re
+import shutil
+
+import nbformat
+import pytest
+
+from autograder import materials
+from autograder.tasks.demo import MISTAKES, completed
+from notebooks import sync
+from tests.helpers import cell, command, hand_in, insert
+
+pytestmark = pytest.mark.usefixtures("shared_launcher")
+LECTURE = "lectures/00-start-here.ipynb"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    assert "Added 21 notebooks" in command("study", tmp_path / "study", "--no-launch")
+    return tmp_path / "study"
+
+
+def replace_in(path, old, new):
+    text = path.read_text(encoding="utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new), encoding="utf-8")
+
+
+def test_the_welcome_page_links_to_the_whole_route_in_order(folder):
+    links = re.findall(r"\| \**\[.*?\]\((.*?)\)", (folder / "welcome.ipynb").read_text(encoding="utf-8"))
+    assert links == [f"{path.parent.name}/{path.name}" for path in materials.route()]
+    assert all((folder / link).exists() for link in links)
+
+
+def test_the_welcome_page_runs_and_names_the_next_step(folder):
+    welcome = sync.execute(nbformat.read(folder / "welcome.ipynb", as_version=4), folder)
+    assert "Next: open lectures" in "".join(each.text for each in welcome.cells[-2].outputs)
+
+
+def test_an_upgrade_restores_refreshes_and_never_overwrites(folder, tmp_path, monkeypatch):
+    assert "Nothing was changed" in command("study", folder, "--no-launch")
+    replace_in(folder / "assignments/ps1.ipynb", "# YOUR CODE HERE", "# my work")
+    replace_in(folder / LECTURE, '"execution_count": 1,', '"execution_count": 99,')  # run, but not edited
+    (folder / "assignments/ps2.ipynb").write_text("damaged, but mine")
+    (folder / "lectures/03-geometry.ipynb").unlink()
+    mine = (folder / "assignments/ps1.ipynb").read_bytes()
+
+    monkeypatch.setattr(materials, "FOLDER", shutil.copytree(materials.FOLDER, tmp_path / "upgraded"))
+    replace_in(materials.FOLDER / LECTURE, "Start here", "Begin here")
+    replace_in(materials.FOLDER / "assignments/ps1.ipynb", "from scratch", "from nothing")
+    printed = command("study", folder, "--no-launch")
+    assert (
+        f"Added lectures/03-geometry.ipynb.\nRefreshed {LECTURE}.\nKept your edits to assignments/ps1.ipynb" in printed
+    )
+    assert "newer version" in printed
+    assert "Begin here" in (folder / LECTURE).read_text(encoding="utf-8")
+
+    (folder / ".mlr-study.json").unlink()
+    command("study", folder, "--no-launch")
+    assert (folder / "assignments/ps1.ipynb").read_bytes() == mine
+    assert (folder / "assignments/ps2.ipynb").read_text() == "damaged, but mine"
+
+
+def test_progress_from_nothing_to_the_end(folder):
+    assert command("check", folder, ok=False).endswith(f"Next: open {folder / LECTURE}\n")
+    replace_in(folder / LECTURE, "restaurant_count = ...", "restaurant_count = len(nyc)")
+    printed = command("check", folder, ok=False)
+    assert re.search(rf"{LECTURE} +1 of 4", printed)
+    assert "Next: finish" in printed
+    assert "✓ Right: restaurant_count\n○ Not attempted" in command("check", folder / LECTURE, ok=False)
+
+    assert not (folder / "solutions").exists()
+    command("study", folder, "--no-launch", "--solutions")
+    worked = (folder / "solutions/ps1.ipynb").read_text(encoding="utf-8")
+    assert "Model answer" in worked
+    assert "BEGIN" not in worked
+    shutil.copy(folder / "solutions/ps1.ipynb", folder / "assignments")
+    assert "04-means-and-variances" in command("check", folder, ok=False).splitlines()[-1]
+    shutil.copytree(folder / "solutions", folder / "assignments", dirs_exist_ok=True)
+    assert "finished every problem set" in command("check", folder)
+
+
+def test_check_shows_each_question(new_course, tmp_path):
+    slips = MISTAKES["residual-sign"] | {"sse-answer": "raise NotImplementedError()"}
+    hand_in(tmp_path, right=completed(new_course, "ps1"), slips=completed(new_course, "ps1", slips))
+    printed = command("check", tmp_path / "right.ipynb")
+    assert "10 of 10 passed. Score: 18 of 18" in printed
+    assert "Warning" not in printed
+    printed = command("check", tmp_path / "slips.ipynb", ok=False)
+    for expected in ("✓ Right: design_matrix", "○ Not attempted: sse", "wrong sign", "Reread lecture 3", "14 of 18"):
+        assert expected in printed
+
+
+def test_check_warns_of_cells_run_out_of_order(new_course, tmp_path):
+    answers = {"sse-answer": "return total(y - X @ b)", "change_of_units-answer": "change_of_units = deleted_since"}
+    notebook = insert(completed(new_course, "ps1", answers), "residuals", "def total(e):\n    return e @ e")
+    cell(notebook, "change_of_units")["outputs"] = [{"data": {"text/plain": "✓ Right: change_of_units"}}]
+    (tmp_path / "ps1.ipynb").write_text(json.dumps(notebook))
+    printed = command("check", tmp_path / "ps1.ipynb", ok=False)
+    assert "`total` is used above the cell that defines it" in printed
+    assert "`change_of_units` passed when you saved" in printed
