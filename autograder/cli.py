@@ -11,7 +11,7 @@ from autograder.console import progress_bar, say, say_list, short, show_changes,
 from autograder.course import Course, create_course, open_course
 from autograder.errors import CourseError
 from autograder.grading.launcher import Launcher
-from autograder.grading.limits import Limits
+from autograder.grading.limits import Limits, course_limits
 
 app = typer.Typer(
     help="A course on multiple linear regression, and its autograder.",
@@ -92,7 +92,7 @@ def release(
 ) -> None:
     """Check that your solutions earn full marks, rebuild the student version, and pack it to hand out."""
     course = open_course(folder)
-    with Launcher(Limits(), confined=False) as launcher:  # the code is the instructor's own
+    with Launcher(course_limits(course.records), confined=False) as launcher:  # the code is the instructor's own
         from autograder.tasks.release import release
 
         assignment = release(course, name, due, launcher)
@@ -110,14 +110,14 @@ def grade(
     roster: Annotated[Path | None, typer.Option(metavar="FILE", help="A class list, to show who is missing.")] = None,
     id_column: Annotated[str | None, typer.Option(metavar="NAME", help="The roster's column of ids.")] = None,
     jobs: Annotated[int | None, typer.Option(min=1, help="Submissions at once. By default, one a core.")] = None,
-    timeout: Annotated[float, typer.Option(min=1, help="Seconds for one cell or check.")] = Limits.step_seconds,
-    memory: Annotated[int, typer.Option(min=100, help="Megabytes for one submission.")] = Limits.memory_mb,
+    timeout: Annotated[float | None, typer.Option(min=1, help="Seconds for a cell or check. At first, 30.")] = None,
+    memory: Annotated[int | None, typer.Option(min=100, help="Megabytes for a submission. At first, 2048.")] = None,
     unconfined: Unconfined = False,
 ) -> None:
     """Grade submissions, record them in the gradebook, and write grades.csv, feedback and a class report."""
     course = open_course(folder)
     private = [course.root, *([submissions.resolve()] if submissions else [])]
-    limits = Limits(timeout, max(Limits.total_seconds, 6 * timeout), memory)
+    limits = course_limits(course.records, timeout, memory)
     launcher = Launcher(limits, confined=not unconfined, private=private)
     _grade(course, name, submissions, launcher, roster=roster, id_column=id_column, jobs=jobs)
 

@@ -1,6 +1,5 @@
 """An instructor's course: a standard nbgrader folder, with our own records in `.mlr`."""
 
-import hashlib
 import secrets
 import sqlite3
 from collections.abc import Iterator
@@ -10,7 +9,7 @@ from pathlib import Path
 
 from autograder import jupyter, materials
 from autograder.errors import CourseError
-from autograder.files import write_whole
+from autograder.files import keep_copy, write_whole
 
 _CONFIG = """\
 import os
@@ -103,8 +102,7 @@ class Course:
     def rebuild(self, name: str) -> None:
         """Make the student version, and tell the gradebook about the cells and their points."""
         if (current := self.release(name)).exists():
-            kept = self.earlier_handouts(name) / f"{hashlib.sha256(current.read_bytes()).hexdigest()[:12]}.ipynb"
-            write_whole(kept, current.read_bytes())
+            keep_copy(current, self.earlier_handouts(name))
         jupyter.nbgrader(self.root, "generate_assignment", name, "--force")
 
 

@@ -1,5 +1,6 @@
 """Write files so that an interruption never leaves half of one, and pack them."""
 
+import hashlib
 import io
 import zipfile
 from collections.abc import Collection, Mapping
@@ -15,6 +16,12 @@ def write_whole(path: Path, content: bytes | str) -> None:
     partial = path.with_name(f".{path.name}.partial")
     partial.write_bytes(data)
     partial.replace(path)
+
+
+def keep_copy(notebook: Path, folder: Path) -> None:
+    """Named by its contents, so that one version never replaces another."""
+    data = notebook.read_bytes()
+    write_whole(folder / f"{hashlib.sha256(data).hexdigest()[:12]}.ipynb", data)
 
 
 def zipped(files: Mapping[str, bytes], executable: Collection[str] = ()) -> bytes:

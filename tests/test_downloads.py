@@ -48,7 +48,7 @@ CASES = {
         "index.html": None,
     },
     "plain": {"a.ipynb": "a", "b/x.ipynb": "b", "c/ps1/ps1.ipynb": "c", "d.PDF": "d", ".DS_Store": None, "x.csv": None},
-    "plain, like canvas": {"a_2027_01_ps1.ipynb": "a_2027_01_ps1", "b_2027_01_ps1.ipynb": "b_2027_01_ps1"},
+    "plain, like canvas": {"a_101_1_ps1.ipynb": "a_101_1_ps1", "b_101_1_ps1.ipynb": "b_101_1_ps1"},
 }
 
 
@@ -62,7 +62,7 @@ def owners(path):
 @pytest.mark.parametrize("case", CASES)
 @pytest.mark.parametrize("wrapping", ["none", "folder", "zip"])
 def test_every_file_has_an_owner_or_a_reason(tmp_path, case, wrapping):
-    files = {("Downloads/" if wrapping == "folder" else "") + name: name.encode() for name in CASES[case]}
+    files = {("work_2027_02_01/" if wrapping == "folder" else "") + name: name.encode() for name in CASES[case]}
     (tmp_path / "in.zip").write_bytes(zipped({"inner.zip": zipped(files)} if wrapping == "zip" else files))
     assert owners(tmp_path / "in.zip") == CASES[case]
 

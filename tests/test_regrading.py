@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from autograder.errors import CourseError
+from autograder.grading.limits import Limits, course_limits
 from autograder.grading.store import Store
 from autograder.tasks.demo import completed
 from autograder.tasks.marks import republish
@@ -124,6 +125,23 @@ def test_scores_overwritten_by_another_grader_are_noticed_and_restored(marked, l
     assert [each.score for each in republish(marked, "ps1")] == [None, None]
     assert grade(marked, launcher).run_now == 1
     assert grades(marked)["a"]["score"] == "23"
+
+
+def test_running_the_source_notebook_changes_no_grade(marked, launcher):
+    edit_source(marked, lambda notebook: cell(notebook, "sse").update(execution_count=7))
+    assert grade(marked, launcher).run_now == 0
+
+
+def test_a_download_replaces_a_renamed_notebook_in_submitted(marked, launcher, tmp_path):
+    hand_in(marked.submitted("ps1", "c").parent, homework=completed(marked, "ps1", {"sse-answer": "return 0"}))
+    grade(marked, launcher, hand_in(tmp_path / "again", c=completed(marked, "ps1")))
+    grade(marked, launcher)
+    assert (grades(marked)["c"]["auto_score"], grades(marked)["c"]["notes"]) == ("18", "")
+    assert len(snapshot(marked.records / "earlier")) == 1
+
+
+def test_a_course_remembers_its_limits(course):
+    assert course_limits(course.records, timeout=60.0) == course_limits(course.records) == Limits(60, 360)
 
 
 def test_a_changed_checker_regrades(marked, launcher, monkeypatch):

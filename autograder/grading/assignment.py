@@ -120,7 +120,9 @@ def read_assignment(
         exercises |= {earlier: find(earlier) for each in exercises.values() for earlier in each.builds_on}
     except LookupError as problem:
         raise CourseError(f"A test in {name} cannot be run. {problem}") from None
-    digest = hashlib.sha256(repr((source, handout, sorted(files.items()), extra)).encode()).hexdigest()
+    # Not the files' bytes, which change whenever the instructor runs the notebook.
+    substance = [(part.grade_id, part.role, part.points, part.source, part.handout.source) for part in parts]
+    digest = hashlib.sha256(repr((substance, sorted(files.items()), extra)).encode()).hexdigest()
     return Assignment(name, parts, exercises, digest, files)
 
 

@@ -1,6 +1,10 @@
 """How much one submission, or one download, may take. Each limit is far above honest use."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from autograder.files import write_whole
 
 MB = 2**20
 
@@ -39,3 +43,16 @@ class Limits:
     def seconds_after(self, overruns: int) -> float:
         """The allowance halves with each overrun, so that even a notebook full of hangs is graded to its end."""
         return max(self.step_seconds / 2**overruns, min(self.step_seconds, 2))
+
+
+def course_limits(records: Path, timeout: float | None = None, memory_mb: int | None = None) -> Limits:
+    """A course remembers the limits that it was given, or a later run without them would take marks away again."""
+    path = records / "limits.json"
+    limits = Limits(**json.loads(path.read_bytes())) if path.exists() else Limits()
+    if timeout:
+        limits = replace(limits, step_seconds=timeout, total_seconds=max(Limits.total_seconds, 6 * timeout))
+    if memory_mb:
+        limits = replace(limits, memory_mb=memory_mb)
+    if timeout or memory_mb:
+        write_whole(path, json.dumps(asdict(limits)))
+    return limits

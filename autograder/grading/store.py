@@ -1,12 +1,11 @@
 """What is kept of each graded submission, in the course's `.mlr` folder."""
 
-import hashlib
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from autograder.course import Course
-from autograder.files import write_whole
+from autograder.files import keep_copy, write_whole
 from autograder.grading.result import Result
 from autograder.grading.submission import Origin
 
@@ -77,12 +76,14 @@ class Store:
         write_whole(self._path(receipt.student), f"{header}\n{result.to_json()}\n")
 
     def keep_file(self, student: str, data: bytes) -> None:
-        """Put the submission where nbgrader expects it. A different file that was there moves to `.mlr/earlier`."""
+        """Put the submission where nbgrader expects it. Other notebooks that were there move to `.mlr/earlier`."""
         path = self.course.submitted(self.name, student)
-        if path.is_file() and (earlier := path.read_bytes()) != data:
-            name = f"{hashlib.sha256(earlier).hexdigest()[:12]}.ipynb"
-            write_whole(self.course.records / "earlier" / self.name / student / name, earlier)
+        replaced = [each for each in path.parent.glob("*.ipynb*") if each.is_file() and each.read_bytes() != data]
+        for each in replaced:
+            keep_copy(each, self.course.records / "earlier" / self.name / student)
         write_whole(path, data)
+        for each in set(replaced) - {path}:
+            each.unlink()
 
     def _path(self, student: str) -> Path:
         return self._folder / f"{student}.jsonl"

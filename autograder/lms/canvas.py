@@ -10,7 +10,8 @@ from autograder.lms.names import Label
 from autograder.lms.sheet import GradeColumn, Sheet, as_number, candidates
 
 _NAME = re.compile(
-    r"(?P<reply>(?P<name>[^A-Z\s]*?)_?(?P<late>LATE_|late_)?(?<![^_])(?P<id>\d+)_"
+    r"(?P<reply>(?P<name>[^A-Z\s]*?)_?(?P<late>LATE_|late_)?(?<![^_])"
+    r"(?!20\d\d_\d\d_)(?P<id>\d+)_"  # but not a date, as in a folder called work_2027_02_01
     r"(?:(?P<attachment>\d+)_|(?=(?:text|link)\.html$)))(?P<file>.+)"
 )
 _ANONYMOUS = re.compile(r"(?P<reply>(?P<name>)(?P<late>LATE_)?anon_(?P<id>\w+?)_(?P<attachment>\d+)_)(?P<file>.+)")
@@ -24,7 +25,7 @@ def label(files: Sequence[File]) -> dict[File, Label]:
     for file in files:
         if match := file.match(_ANONYMOUS) or file.match(_NAME):
             if names.setdefault(match["id"], match["name"]) != match["name"]:
-                return {}  # such as ann_2027_01_ps1 and bob_2027_01_ps1, which only look like Canvas's
+                return {}  # such as a_101_1_ps1 and b_101_1_ps1, which only look like Canvas's
             attempt = int(match["attachment"] or 0)
             origin = Origin(match["name"], is_marked_late=bool(match["late"]), attempt=attempt, reply=match["reply"])
             # Canvas adds -1, -2 and so on to a file that is handed in again.
@@ -54,13 +55,15 @@ def grade_column(sheet: Sheet, name: str, wanted: str | None) -> GradeColumn:
 
 def _column_for(sheet: Sheet, top: int, name: str) -> int:
     titles = {j: match[1] for j, text in enumerate(sheet.headings(top)) if (match := _ASSIGNMENT.fullmatch(text))}
-    pattern = re.sub(
-        r"(\d+)", r"\\W*0*\1", re.sub(r"^ps(?=\d)", r"(?:ps|pset|problem\\W*set)", re.escape(name.casefold()))
-    )
-    named = [j for j, title in titles.items() if re.search(rf"\b{pattern}(?!\d)", title)]
+    named = [j for j, title in titles.items() if re.search(rf"\b{re.escape(_tidied(name))}(?!\d)", _tidied(title))]
     if len(named) == 1:
         return named[0]
     if len(titles) == 1 and re.findall(r"\d+", " ".join(titles.values())) in ([], re.findall(r"\d+", name)):
         return next(iter(titles))
     choices = candidates(sheet.cell(top, j) for j in named or titles)
     raise CourseError(f"Cannot tell which column of {sheet.name} is {name}. Give one with --column: {choices}.")
+
+
+def _tidied(title: str) -> str:
+    """So that "Problem Set #01" reads as "ps1"."""
+    return re.sub(r"(?<=[a-z])\W*0*(?=\d)", "", re.sub(r"problem\W*set|pset", "ps", title.casefold()))
