@@ -1,9 +1,10 @@
-"""Simulated inputs for exercises.
+"""Simulated inputs for exercises, and the fits that their answers share.
 
-They are small and correlated, so that near misses such as n − p for n − p − 1 differ plainly from the truth.
+The inputs are small and correlated, so that near misses such as n − p for n − p − 1 differ plainly from the truth.
 """
 
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -26,6 +27,16 @@ def fit_of(X: Array, y: Array) -> Fit:
 @lru_cache(maxsize=256)
 def _remembered(shape: tuple[int, ...], X: bytes, y: bytes) -> Fit:
     return ols(np.frombuffer(X).reshape(shape), np.frombuffer(y))
+
+
+def design_only_fit(X: Array) -> Fit:
+    """A fit to a made-up response, for the results that depend on X alone."""
+    return fit_of(X, np.arange(len(X), dtype=float))
+
+
+def interval_ends(fit: Fit, new: Any, kind: str, level: float) -> Array:
+    """The lower and upper ends of the confidence or prediction interval at one new row."""
+    return fit.predict(new, kind, level).to_numpy()[0, 1:]  # type: ignore[arg-type]
 
 
 def predictors(rng: np.random.Generator, n: int, p: int) -> Array:
@@ -60,3 +71,13 @@ def small_regressions(rng: np.random.Generator) -> list[Case]:
 def small_designs(rng: np.random.Generator) -> list[Case]:
     """(X,) at several sizes."""
     return [(X,) for X, _ in small_regressions(rng)]
+
+
+def regressions_with_coefficients(rng: np.random.Generator) -> list[Case]:
+    """(X, y, b) at several sizes, where b has an entry for each column of X and is unrelated to y."""
+    return [(X, y, coefficients(rng, X.shape[1])) for X, y in small_regressions(rng)]
+
+
+def regressions_with_levels(rng: np.random.Generator) -> list[Case]:
+    """(X, y, confidence level) at several sizes."""
+    return [(X, y, level) for (X, y), level in zip(small_regressions(rng), LEVELS, strict=True)]

@@ -2,17 +2,12 @@
 
 from collections.abc import Callable
 
-import numpy as np
 import pandas as pd
 
-from autograder.checking.exercise import SHARED_SCALE, Case, Exercise, Mistake, Tolerance, choice
-from autograder.exercises.cases import coefficients, small_regressions
+from autograder.checking.exercise import SHARED_SCALE, Exercise, Mistake, Tolerance, choice
+from autograder.exercises.cases import regressions_with_coefficients
 from mlrlib import lm, load_nyc
 from mlrlib.arrays import Array
-
-
-def _regressions_with_candidates(rng: np.random.Generator) -> list[Case]:
-    return [(X, y, coefficients(rng, X.shape[1])) for X, y in small_regressions(rng)]
 
 
 def _gradient(X: Array, y: Array, b: Array) -> Array:
@@ -20,7 +15,7 @@ def _gradient(X: Array, y: Array, b: Array) -> Array:
 
 
 sse_gradient = Exercise(
-    cases=_regressions_with_candidates,
+    cases=regressions_with_coefficients,
     reference=_gradient,
     tolerance=SHARED_SCALE,
     mistakes=[

@@ -67,28 +67,28 @@ def _unsorted_predictors(rng: np.random.Generator) -> list[Case]:
     return [(np.roll(np.sort(rng.choice(np.arange(1.0, 60), n, replace=False)), 2),) for n in (5, 9, 30)]
 
 
-def _ratio(x: Array) -> float:
+def _variance_ratio(x: Array) -> float:
     return float(2 * np.sum((x - x.mean()) ** 2) / np.ptp(x) ** 2)
 
 
 endpoint_variance_ratio = Exercise(
     cases=_unsorted_predictors,
-    reference=_ratio,
+    reference=_variance_ratio,
     mistakes=[
         Mistake(
-            lambda x: _ratio(x) / 2,
+            lambda x: _variance_ratio(x) / 2,
             "This is half the ratio. The rival uses two responses, and each brings a variance of σ² to the difference.",
         ),
         Mistake(
-            lambda x: 1 / _ratio(x),
+            lambda x: 1 / _variance_ratio(x),
             "The ratio is upside down. With the rival's variance on top, Gauss–Markov says that it is at least 1.",
         ),
         Mistake(
-            lambda x: _ratio(x) * np.ptp(x),
+            lambda x: _variance_ratio(x) * np.ptp(x),
             "Dividing a random variable by a constant divides its variance by the square of that constant.",
         ),
         Mistake(
-            lambda x: _ratio(x) * np.ptp(x) ** 2 / (x[-1] - x[0]) ** 2,
+            lambda x: _variance_ratio(x) * np.ptp(x) ** 2 / (x[-1] - x[0]) ** 2,
             "You used the first and last entries of x, but x is not sorted. The rival uses its smallest and largest.",
         ),
         Mistake(

@@ -6,9 +6,10 @@ import pandas as pd
 from autograder.checking.exercise import SHARED_SCALE, Case, Exercise, Mistake, choice
 from autograder.exercises.cases import (
     SIZES,
-    coefficients,
+    design_only_fit,
     fit_of,
     predictors,
+    regressions_with_coefficients,
     small_designs,
     small_regressions,
     with_ones,
@@ -53,10 +54,6 @@ def _tables(rng: np.random.Generator) -> list[Case]:
     return cases
 
 
-def _candidates(rng: np.random.Generator) -> list[Case]:
-    return [(X, y, coefficients(rng, X.shape[1])) for X, y in small_regressions(rng)]
-
-
 def _design(data: pd.DataFrame, columns: list[str]) -> Array:
     return lm(f"response ~ {' + '.join(columns)}", data.assign(response=np.arange(len(data)))).X.to_numpy()
 
@@ -66,7 +63,7 @@ def _coef(X: Array, y: Array) -> Array:
 
 
 def _hat(X: Array) -> Array:
-    return fit_of(X, np.arange(len(X), dtype=float)).hat_matrix()  # H does not depend on the response
+    return design_only_fit(X).hat_matrix()
 
 
 def _residuals(X: Array, y: Array) -> Array:
@@ -79,7 +76,7 @@ def _one_at_a_time(X: Array, y: Array) -> Array:
     return np.r_[y.mean() - X[:, 1:].mean(axis=0) @ slopes, slopes]
 
 
-def _split(X: Array, y: Array) -> tuple[float, float, float]:
+def _sst_ssr_sse(X: Array, y: Array) -> tuple[float, float, float]:
     fit = fit_of(X, y)
     return fit.sst, fit.ssr, fit.sse
 
@@ -88,7 +85,7 @@ def _nyc_coef(formula: str) -> Array:
     return lm(formula, load_nyc()).coef.to_numpy()
 
 
-def _gap(row_gap: list[int], residual_gap: int = 3 - (-2)) -> float:
+def _price_gap(row_gap: list[int], residual_gap: int = 3 - (-2)) -> float:
     return float(_nyc_coef(_MODEL) @ row_gap + residual_gap)
 
 
@@ -128,7 +125,7 @@ design_matrix = Exercise(
 )
 
 sse = Exercise(
-    cases=_candidates,
+    cases=regressions_with_coefficients,
     reference=lambda X, y, b: fit_of(X, y).sse + float(np.sum((X @ (_coef(X, y) - b)) ** 2)),
     mistakes=[
         Mistake(
@@ -259,7 +256,7 @@ residuals = Exercise(
 
 sums_of_squares = Exercise(
     cases=small_regressions,
-    reference=_split,
+    reference=_sst_ssr_sse,
     builds_on=["sse", "ols_coefficients", "hat_matrix", "residuals"],
     mistakes=[
         Mistake(
@@ -273,7 +270,7 @@ sums_of_squares = Exercise(
             credit=0.5,
         ),
         Mistake(
-            lambda X, y: tuple(part / len(y) for part in _split(X, y)),
+            lambda X, y: tuple(part / len(y) for part in _sst_ssr_sse(X, y)),
             "You averaged the squares. These three are sums: squared lengths of the sides of a right triangle.",
             credit=0.5,
         ),
@@ -304,35 +301,35 @@ restaurant_coefficients = Exercise(
 )
 
 renovation_gap = Exercise(
-    reference=lambda: _gap([0, 4, -1, 1]),
+    reference=lambda: _price_gap([0, 4, -1, 1]),
     mistakes=[
         Mistake(
-            lambda: _gap([1, 4, -1, 1]),
+            lambda: _price_gap([1, 4, -1, 1]),
             "You included the intercept. Both restaurants have it, so it cancels from their difference.",
         ),
         Mistake(
-            lambda: _gap([0, 4, -1, 0]),
+            lambda: _price_gap([0, 4, -1, 0]),
             "You left out the location. The indicator differs by 1, so its coefficient is part of the gap.",
             see="lecture 1, Indicator variables",
         ),
         Mistake(
-            lambda: _gap([0, 4, 1, 1]),
+            lambda: _price_gap([0, 4, 1, 1]),
             "The first restaurant's service is rated lower, so that term should work against the others.",
         ),
         Mistake(
-            lambda: -_gap([0, 4, -1, 1]),
+            lambda: -_price_gap([0, 4, -1, 1]),
             "The size is right but the sign is reversed. The question asks for the first price minus the second.",
             credit=0.5,
         ),
         Mistake(
-            lambda: _gap([0, 4, -1, 1], 0),
+            lambda: _price_gap([0, 4, -1, 1], 0),
             "That is the gap between the fitted prices. Neither restaurant lies on the plane, "
             "and its residual says how far off it is.",
             credit=0.5,
         ),
         *(
             Mistake(
-                lambda gap=gap: _gap([0, 4, -1, 1], gap),
+                lambda gap=gap: _price_gap([0, 4, -1, 1], gap),
                 "A residual has gone in with the wrong sign. The first restaurant charges more than its fitted price "
                 "and the second charges less, so both residuals widen the gap.",
                 credit=0.5,

@@ -13,7 +13,7 @@ from mlrlib.arrays import Array
 
 _VARIANCE = "lecture 4, The variance estimator"
 _COVARIANCE = "lecture 4, The covariance of the estimates"
-_ERRORS = "lecture 4, Standard errors"
+_STANDARD_ERRORS = "lecture 4, Standard errors"
 _CHI_SQUARED = "lecture 5, The law of the variance estimator"
 _EARLIER = ["sigma2_hat", "covariance_matrix", "standard_errors"]
 
@@ -66,7 +66,7 @@ def _pivots(X: Array, beta: Array, errors: Array, j: int, pooled: bool = False) 
     return (estimates[:, j] - beta[j]) / np.sqrt(c * (variances.mean() if pooled else variances))
 
 
-def _rescaled(X: Array, beta: Array, errors: Array, factor: float) -> tuple[Array, Array]:
+def _refits_with_scaled_variances(X: Array, beta: Array, errors: Array, factor: float) -> tuple[Array, Array]:
     estimates, variances = _refits(X, beta, errors)
     return estimates, factor * variances
 
@@ -146,7 +146,7 @@ standard_errors = Exercise(
         *wrong_divisors(lambda ratio, X, y: np.sqrt(ratio) * _se(X, y)),
     ],
     hints=["Where in a covariance matrix are the variances?", "`np.diag` of a matrix gives its diagonal."],
-    see=_ERRORS,
+    see=_STANDARD_ERRORS,
 )
 
 difference_standard_error = Exercise(
@@ -212,7 +212,7 @@ refit_many = Exercise(
             see=_VARIANCE,
             credit=0.5,
         ),
-        *wrong_divisors(lambda ratio, X, beta, errors: _rescaled(X, beta, errors, ratio)),
+        *wrong_divisors(lambda ratio, X, beta, errors: _refits_with_scaled_variances(X, beta, errors, ratio)),
     ],
     hints=[
         "Loop over the rows of `errors`. Each row makes one response vector.",
@@ -258,7 +258,7 @@ stores_standard_error = Exercise(
         ),
     ],
     hints=["Build X with five columns, the ones first.", "Count along to `num_stores`, starting from 0."],
-    see=_ERRORS,
+    see=_STANDARD_ERRORS,
 )
 
 chance_of_underestimate = Exercise(

@@ -7,7 +7,12 @@ import pandas as pd
 from scipy import stats
 
 from autograder.checking.exercise import Case, Exercise, Mistake, choice
-from autograder.exercises.cases import LEVELS, coefficients, fit_of, small_regressions
+from autograder.exercises.cases import (
+    fit_of,
+    regressions_with_coefficients,
+    regressions_with_levels,
+    small_regressions,
+)
 from autograder.exercises.slips import MISCOUNTED_DF, wrong_divisors, wrong_quantiles
 from mlrlib import lm, load_housing, load_nyc
 from mlrlib.arrays import Array
@@ -55,7 +60,7 @@ def _miscounted_table(X: Array, y: Array, error: int) -> pd.DataFrame:
     return table.assign(std_error=table["std_error"] * scale, t=t, p=two_sided_p(t, df + error))
 
 
-def _noisy_regressions(rng: np.random.Generator) -> list[Case]:
+def _regressions_with_negative_slope(rng: np.random.Generator) -> list[Case]:
     """Small regressions whose first slope is clearly negative, so that a missing absolute value shows."""
     return [(X, y if fit_of(X, y).coef.iloc[1] < 0 else -y) for X, y in small_regressions(rng)[:4]]
 
@@ -74,7 +79,7 @@ def _age_interval(level: float, years: int = 10) -> Array:
 
 
 t_statistics = Exercise(
-    cases=lambda rng: [(X, y, coefficients(rng, X.shape[1])) for X, y in small_regressions(rng)],
+    cases=regressions_with_coefficients,
     reference=_t,
     mistakes=[
         Mistake(
@@ -137,7 +142,7 @@ p_values = Exercise(
 )
 
 confidence_intervals = Exercise(
-    cases=lambda rng: [(*case, level) for case, level in zip(small_regressions(rng), LEVELS, strict=True)],
+    cases=regressions_with_levels,
     reference=lambda X, y, level: fit_of(X, y).conf_int(level),
     builds_on=["t_statistics"],
     mistakes=[
@@ -153,7 +158,7 @@ confidence_intervals = Exercise(
 )
 
 coefficient_table = Exercise(
-    cases=_noisy_regressions,
+    cases=_regressions_with_negative_slope,
     reference=lambda X, y: _table(X, y),
     builds_on=["t_statistics", "p_values", "confidence_intervals"],
     mistakes=[

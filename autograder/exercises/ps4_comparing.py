@@ -27,7 +27,7 @@ def _partial(X_reduced: Array, X_full: Array, y: Array) -> float:
     return partial_f_test(fit_of(X_reduced, y), fit_of(X_full, y)).statistic
 
 
-def _tails(rng: np.random.Generator) -> list[Case]:
+def _f_statistics(rng: np.random.Generator) -> list[Case]:
     cases: list[Case] = [(round(rng.uniform(1.5, 6), 2), *df) for df in ((2, 9), (4, 15), (1, 30))]
     return [*cases, (rng.uniform(80, 160), 3, 410)]
 
@@ -38,7 +38,7 @@ def _adjusted(X: Array, y: Array, resid: int = 0, total: int = 0) -> float:
     return 1 - (fit.sse / (fit.df_resid + resid)) / (fit.sst / (fit.df_total + total))
 
 
-def _f(X: Array, y: Array) -> float:
+def _model_f(X: Array, y: Array) -> float:
     return fit_of(X, y).f_test().statistic
 
 
@@ -46,12 +46,12 @@ def _housing(extra: str = "") -> Fit:
     return lm(_BASE + extra, load_housing())
 
 
-def _location(reduced: Fit) -> tuple[float, float]:
+def _location_test(reduced: Fit) -> tuple[float, float]:
     test = partial_f_test(reduced, _housing(" + lat + long"))
     return test.statistic, test.p_value
 
 
-def _candidates() -> list[Fit]:
+def _candidate_fits() -> list[Fit]:
     return [lm(f"Price ~ {terms}", load_nyc()) for terms in _CANDIDATES]
 
 
@@ -166,7 +166,7 @@ partial_f = Exercise(
 )
 
 f_p_value = Exercise(
-    cases=_tails,
+    cases=_f_statistics,
     reference=lambda f, df_num, df_den: f_upper_tail(f, df_num, df_den),
     mistakes=[
         Mistake(
@@ -199,16 +199,16 @@ f_p_value = Exercise(
 
 model_f = Exercise(
     cases=small_regressions,
-    reference=_f,
+    reference=_model_f,
     builds_on=["r_squared", "partial_f"],
     mistakes=[
         Mistake(
-            lambda X, y: _f(X, y) * (X.shape[1] - 1) / X.shape[1],
+            lambda X, y: _model_f(X, y) * (X.shape[1] - 1) / X.shape[1],
             "You divided by p + 1. The intercept is in both models, so only the p slopes are tested.",
             credit=0.5,
         ),
         Mistake(
-            lambda X, y: _f(X, y) * (X.shape[1] - 1),
+            lambda X, y: _model_f(X, y) * (X.shape[1] - 1),
             "You did not divide SSR by p. Each useless slope adds about σ² to it, so it is judged per slope.",
         ),
         *(
@@ -230,16 +230,16 @@ model_f = Exercise(
 )
 
 location_test = Exercise(
-    reference=lambda: _location(_housing()),
+    reference=lambda: _location_test(_housing()),
     # lat and long are nearly constant, so a sound answer that inverts XᵀX keeps only about five digits.
     tolerance=Tolerance(relative=3e-4),
     mistakes=[
         Mistake(
-            lambda: _location(lm("price_per_unit_area ~ 1", load_housing())),
+            lambda: _location_test(lm("price_per_unit_area ~ 1", load_housing())),
             "That is the model F, which tests all five slopes. The reduced model should keep the first three.",
         ),
         Mistake(
-            lambda: _location(_housing(" + lat")),
+            lambda: _location_test(_housing(" + lat")),
             "That tests `long` alone, given `lat`. The question is about the two together.",
         ),
     ],
@@ -248,10 +248,10 @@ location_test = Exercise(
 )
 
 four_adjusted = Exercise(
-    reference=lambda: np.array([fit.adj_r_squared for fit in _candidates()]),
+    reference=lambda: np.array([fit.adj_r_squared for fit in _candidate_fits()]),
     mistakes=[
         Mistake(
-            lambda: np.array([fit.r_squared for fit in _candidates()]),
+            lambda: np.array([fit.r_squared for fit in _candidate_fits()]),
             "Those are plain R². It never falls as columns are added, so it always favours the "
             "larger of nested models.",
         ),

@@ -6,7 +6,15 @@ import numpy as np
 import pandas as pd
 
 from autograder.checking.exercise import SHARED_SCALE, Case, Exercise, Mistake, PracticeData, choice
-from autograder.exercises.cases import LEVELS, fit_of, predictors, small_designs, small_regressions, with_ones
+from autograder.exercises.cases import (
+    design_only_fit,
+    fit_of,
+    interval_ends,
+    predictors,
+    regressions_with_levels,
+    small_designs,
+    with_ones,
+)
 from autograder.exercises.slips import wrong_quantiles
 from mlrlib import Fit, lm, load_housing
 from mlrlib.arrays import Array
@@ -21,18 +29,13 @@ _NEW_RESPONSE = "lecture 11, An interval for one new response"
 _HOUSE = {"age": 12, "distance_to_transit": 650, "num_stores": 5}
 
 
-def _design_only(X: Array) -> Fit:
-    """A fit to read the results from that do not depend on the response."""
-    return fit_of(X, np.arange(len(X), dtype=float))
-
-
 def _wide_designs(rng: np.random.Generator) -> list[Case]:
     """With three predictors or more, since with two, several wrong methods give the right answer."""
     return [(with_ones(predictors(rng, n, p)),) for n, p in ((7, 3), (12, 3), (15, 4), (40, 5))]
 
 
 def _vif(X: Array) -> Array:
-    return _design_only(X).vif.to_numpy()
+    return design_only_fit(X).vif.to_numpy()
 
 
 def _largest_squared_correlations(X: Array) -> Array:
@@ -41,8 +44,8 @@ def _largest_squared_correlations(X: Array) -> Array:
 
 def _new_points(rng: np.random.Generator) -> list[Case]:
     """(X, y, new, level), where `new` holds the predictors only."""
-    problems = zip(small_regressions(rng), LEVELS, strict=True)
-    return [(X, y, (X[0, 1:] + rng.uniform(1, 3, X.shape[1] - 1)).round(1), level) for (X, y), level in problems]
+    problems = regressions_with_levels(rng)
+    return [(X, y, (X[0, 1:] + rng.uniform(1, 3, X.shape[1] - 1)).round(1), level) for X, y, level in problems]
 
 
 def _interval(X: Array, y: Array, x0: Array, multiplier: float, variance: Callable[[float], float]) -> Array:
@@ -78,7 +81,7 @@ def _shared_mistakes(variance: Callable[[float], float]) -> list[Mistake]:
 
 
 def _ends(X: Array, y: Array, new: Array, level: float, kind: str) -> Array:
-    return fit_of(X, y).predict(_one_first(new), kind, level).to_numpy()[0, 1:]  # type: ignore[arg-type]
+    return interval_ends(fit_of(X, y), _one_first(new), kind, level)
 
 
 def _log_model() -> Fit:
@@ -86,7 +89,7 @@ def _log_model() -> Fit:
 
 
 def _log_ends(kind: str) -> Array:
-    return _log_model().predict(_HOUSE, kind, 0.90).to_numpy()[0, 1:]  # type: ignore[arg-type]
+    return interval_ends(_log_model(), _HOUSE, kind, 0.90)
 
 
 def _three_responses(_: str) -> pd.DataFrame:
@@ -103,7 +106,7 @@ three_responses = PracticeData(_three_responses)
 
 estimate_correlations = Exercise(
     cases=_wide_designs,
-    reference=lambda X: _design_only(X).corr.to_numpy(),
+    reference=lambda X: design_only_fit(X).corr.to_numpy(),
     tolerance=SHARED_SCALE,
     mistakes=[
         *(
@@ -115,11 +118,11 @@ estimate_correlations = Exercise(
             for method in (lambda X: np.corrcoef(X[:, 1:].T), lambda X: np.corrcoef(X.T))
         ),
         Mistake(
-            lambda X: _design_only(X).xtx_inverse.to_numpy(),
+            lambda X: design_only_fit(X).xtx_inverse.to_numpy(),
             "That is the covariance matrix, up to σ². A correlation is a covariance over both standard deviations.",
         ),
         Mistake(
-            lambda X: (C := _design_only(X).xtx_inverse.to_numpy()) / np.outer(np.diag(C), np.diag(C)),
+            lambda X: (C := design_only_fit(X).xtx_inverse.to_numpy()) / np.outer(np.diag(C), np.diag(C)),
             "You divided by the variances, not their square roots. The diagonal should come out as 1.",
         ),
     ],
@@ -152,7 +155,7 @@ vif = Exercise(
             "multiplies the slope's variance.",
         ),
         Mistake(
-            lambda X: np.diag(_design_only(X).xtx_inverse)[1:] * np.sum(X[:, 1:] ** 2, axis=0),
+            lambda X: np.diag(design_only_fit(X).xtx_inverse)[1:] * np.sum(X[:, 1:] ** 2, axis=0),
             "Your Rⱼ² is uncentred, so a predictor with a large mean looks collinear even when it is not.",
             see="lecture 8, The share of variation explained",
         ),
@@ -163,13 +166,13 @@ vif = Exercise(
 
 leverage = Exercise(
     cases=small_designs,
-    reference=lambda X: _design_only(X).leverage.to_numpy(),
+    reference=lambda X: design_only_fit(X).leverage.to_numpy(),
     mistakes=[
         Mistake(
-            lambda X: _design_only(X).hat_matrix(), "That is all of H. The leverages are its diagonal.", credit=0.5
+            lambda X: design_only_fit(X).hat_matrix(), "That is all of H. The leverages are its diagonal.", credit=0.5
         ),
         Mistake(
-            lambda X: 1 - _design_only(X).leverage.to_numpy(),
+            lambda X: 1 - design_only_fit(X).leverage.to_numpy(),
             "That is the diagonal of I − H, which scales the residuals' variances. Leverage is the diagonal of H.",
             credit=0.5,
         ),
@@ -179,7 +182,7 @@ leverage = Exercise(
             "gives to itself.",
         ),
         Mistake(
-            lambda X: _design_only(X[:, 1:]).leverage.to_numpy(),
+            lambda X: design_only_fit(X[:, 1:]).leverage.to_numpy(),
             "You left out the column of ones, so you measure each row's distance from the origin, not from the centre.",
         ),
     ],

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from autograder.checking.exercise import Exercise, Mistake, PracticeData
+from autograder.exercises.cases import interval_ends
 from autograder.exercises.own_data import PREDICTORS, VIOLATIONS, flats_for
 from mlrlib import Fit, lm, partial_f_test
 from mlrlib.arrays import Array
@@ -28,21 +29,21 @@ def _reduced(student_id: str) -> Fit:
     return _fit(student_id, flats_for(student_id).useful)
 
 
-def _joint(student_id: str, dropped: Sequence[str]) -> tuple[float, float]:
+def _joint_test(student_id: str, dropped: Sequence[str]) -> tuple[float, float]:
     kept = tuple(name for name in PREDICTORS if name not in dropped)
     test = partial_f_test(_fit(student_id, kept), _full(student_id))
     return test.statistic, test.p_value
 
 
 def _ends(fit: Fit, kind: str, level: float) -> Array:
-    return fit.predict(_NEW_FLAT, kind, level).to_numpy()[0, 1:]  # type: ignore[arg-type]
+    return interval_ends(fit, _NEW_FLAT, kind, level)
 
 
 def _alone_insignificant(student_id: str) -> set[str]:
     return {name for name in PREDICTORS if _fit(student_id, (name,)).p_value[name] > 0.05}
 
 
-def _word(violation: str, message: str) -> Mistake:
+def _wrong_violation(violation: str, message: str) -> Mistake:
     return Mistake(lambda student_id: violation, message)
 
 
@@ -89,10 +90,10 @@ my_useless_predictors = Exercise(
 )
 
 my_joint_test = Exercise(
-    reference=lambda student_id: _joint(student_id, flats_for(student_id).useless),
+    reference=lambda student_id: _joint_test(student_id, flats_for(student_id).useless),
     mistakes=[
         Mistake(
-            lambda student_id: _joint(student_id, flats_for(student_id).useful),
+            lambda student_id: _joint_test(student_id, flats_for(student_id).useful),
             "You dropped the predictors that matter. The reduced model is the one that keeps them.",
         ),
         Mistake(
@@ -152,18 +153,20 @@ my_violation = Exercise(
     reference=lambda student_id: flats_for(student_id).violation,
     options=VIOLATIONS,
     mistakes=[
-        _word(
+        _wrong_violation(
             "curvature", "Curvature bends the local average of the residuals against the fitted values. Yours is level."
         ),
-        _word(
+        _wrong_violation(
             "unequal variance",
             "Unequal variance makes the band of residuals widen as the fitted value grows. Yours keeps its width.",
         ),
-        _word(
+        _wrong_violation(
             "correlated errors",
             "Correlated errors make long runs above and below 0 in row order. Yours change sign at random.",
         ),
-        _word("outlier", "An outlier stands far apart from all the rest. Your largest residual has company."),
+        _wrong_violation(
+            "outlier", "An outlier stands far apart from all the rest. Your largest residual has company."
+        ),
     ],
     hints=[
         "Plot the residuals against the fitted values, and in row order.",

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from autograder.checking.exercise import Case, Exercise, Mistake, choice
+from autograder.exercises.cases import with_ones
 from mlrlib import lm, load_nyc
 from mlrlib.arrays import Array
 
@@ -104,7 +105,7 @@ indicator_columns = Exercise(
             "Your levels are in alphabetical order, which changes the baseline. Keep the order given in `levels`.",
         ),
         Mistake(
-            lambda labels, levels: np.column_stack([np.ones(len(labels)), _indicators(labels, levels[1:])]),
+            lambda labels, levels: with_ones(_indicators(labels, levels[1:])),
             "You included the column of ones. It belongs to the whole model, so return only the factor's columns.",
         ),
         Mistake(

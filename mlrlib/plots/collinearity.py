@@ -13,7 +13,7 @@ from scipy import stats
 from mlrlib.arrays import Array
 from mlrlib.model import Fit, ols
 from mlrlib.plots.exploring import scatter
-from mlrlib.plots.style import BLUE, GREEN, GREY, GUIDE, INK, ORANGE, POINTS, SKY, in_units, styled
+from mlrlib.plots.style import BLUE, GREEN, GREY, GUIDE, INK, ORANGE, POINTS, SKY, ellipse, in_units, styled, true_minus
 
 
 @styled
@@ -51,7 +51,7 @@ def _residual_panel(ax: Axes, fit: Fit, term: str, removed: Array, wording: str)
     slope, ends = x @ y / (x @ x), np.array([x.min(), x.max()])
     ax.scatter(x, y, **POINTS)
     ax.plot(ends, slope * ends, color=ORANGE)
-    ax.set(title=f"Slope {_number(slope)}", xlabel=f"{term}, {wording} (points)")
+    ax.set(title=f"Slope {_two_places(slope)}", xlabel=f"{term}, {wording} (points)")
 
 
 @styled
@@ -60,10 +60,10 @@ def predictors_and_estimates(
 ) -> Figure:
     """Two predictors across rows, and their estimated slopes across simulated refits. `per` names their units."""
     figure, (left, right) = plt.subplots(1, 2, figsize=(8.6, 3.7))
-    scatter(data, x, y, left).set_title(f"One dot for each row: r = {_number(data[x].corr(data[y]))}")
+    scatter(data, x, y, left).set_title(f"One dot for each row: r = {_two_places(data[x].corr(data[y]))}")
     right.scatter(estimates[x], estimates[y], s=7, color=GREEN, alpha=0.4, linewidths=0)
     right.set(
-        title=f"One dot for each simulated refit: r = {_number(estimates[x].corr(estimates[y]))}",
+        title=f"One dot for each simulated refit: r = {_two_places(estimates[x].corr(estimates[y]))}",
         xlabel=f"Estimated slope (price units per {per[0]})",
         ylabel=f"Estimated slope (price units per {per[1]})",
     )
@@ -73,9 +73,8 @@ def predictors_and_estimates(
 
 def ellipse_outline(fit: Fit, terms: Sequence[str], level: float = 0.95) -> Array:
     """Points on the edge of the joint confidence region for two coefficients, as a 2 × m array."""
-    pair, angles = list(terms), np.linspace(0, 2 * np.pi, 200)
-    circle = np.sqrt(2 * stats.f.ppf(level, 2, fit.df_resid)) * np.array([np.cos(angles), np.sin(angles)])
-    return fit.coef[pair].to_numpy()[:, None] + np.linalg.cholesky(fit.cov.loc[pair, pair]) @ circle
+    pair, radius = list(terms), np.sqrt(2 * stats.f.ppf(level, 2, fit.df_resid))
+    return fit.coef[pair].to_numpy()[:, None] + radius * ellipse(fit.cov.loc[pair, pair])
 
 
 @styled
@@ -84,7 +83,7 @@ def predictors_and_ellipse(fit: Fit, truth: tuple[float, float]) -> Figure:
     first, second = terms = fit.design.columns[1:]
     figure, (left, right) = plt.subplots(1, 2, figsize=(9, 4))
     scatter(fit.X, first, second, left)
-    title = f"Predictors: r = {_number(fit.X[first].corr(fit.X[second]))}, VIF = {fit.vif[first]:.1f}"
+    title = f"Predictors: r = {_two_places(fit.X[first].corr(fit.X[second]))}, VIF = {fit.vif[first]:.1f}"
     left.set(title=title, xlim=(-4, 4), ylim=(-4, 4), aspect="equal")
 
     low, high = fit.conf_int().loc[list(terms)].to_numpy().T
@@ -96,7 +95,7 @@ def predictors_and_ellipse(fit: Fit, truth: tuple[float, float]) -> Figure:
     for zero_line in (right.axhline, right.axvline):
         zero_line(0, color=GREY, linewidth=0.6, zorder=0)
     right.set(
-        title=f"Estimates: correlation {_number(fit.corr.to_numpy()[1, 2])}",
+        title=f"Estimates: correlation {_two_places(fit.corr.to_numpy()[1, 2])}",
         xlabel=f"Slope for {first}",
         ylabel=f"Slope for {second}",
         xlim=(truth[0] - 4, truth[0] + 4),
@@ -124,6 +123,6 @@ def bias_and_spread(estimates: Mapping[str, pd.DataFrame], truth: float, xlabel:
     return figure
 
 
-def _number(value: float) -> str:
+def _two_places(value: float) -> str:
     """Two decimal places, with a true minus sign and no negative zero."""
-    return f"{round(value, 2) + 0.0:.2f}".replace("-", "−")
+    return true_minus(f"{round(value, 2) + 0.0:.2f}")

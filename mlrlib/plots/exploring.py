@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from mlrlib.errors import DataError, unknown_name
-from mlrlib.plots.style import GREY, ORANGE, POINTS, SKY, axes, label, styled
+from mlrlib.plots.style import GREY, ORANGE, POINTS, SKY, axes, label, styled, true_minus
 
 MAX_PAIRS = 12
 SMALL: dict[str, Any] = {"s": 9}
@@ -52,7 +52,7 @@ def pairs(data: pd.DataFrame, columns: Sequence[str] | None = None) -> Figure:
             ax.hist(values, bins=_bins(values), color=SKY, edgecolor="white", linewidth=0.5)
             ax.set_yticks([])
         else:
-            text = f"r = {data[names[i]].corr(data[names[j]]):.2f}".replace("-", "−")
+            text = true_minus(f"r = {data[names[i]].corr(data[names[j]]):.2f}")
             ax.text(0.5, 0.5, text, ha="center", va="center", fontsize=11, transform=ax.transAxes)
             ax.set_axis_off()
     for i, name in enumerate(names):

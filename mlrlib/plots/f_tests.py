@@ -12,7 +12,7 @@ from scipy import stats
 
 from mlrlib.arrays import Array
 from mlrlib.model import Fit
-from mlrlib.plots.style import BLUE, GREEN, GREY, GUIDE, INK, ORANGE, POINTS, PURPLE, SKY, styled
+from mlrlib.plots.style import BLUE, GREEN, GREY, GUIDE, INK, ORANGE, POINTS, PURPLE, SKY, axes, styled
 from mlrlib.plots.uncertainty import simulation_vs_theory
 
 LEVEL = 0.05
@@ -44,7 +44,7 @@ def false_alarms(fit: Fit, counts: pd.Series) -> Figure:
 @styled
 def two_fits(reduced: Fit, full: Fit, ax: Axes | None = None) -> Axes:
     """The right-angled triangle made by Y and its two fits, to scale."""
-    ax = plt.subplots(figsize=(8, 2.5))[1] if ax is None else ax
+    ax = axes(ax, figsize=(8, 2.5))
     extra, r = reduced.sse - full.sse, reduced.df_resid - full.df_resid
     long, short = np.sqrt(full.sse), np.sqrt(extra)
     corner = short / 7
@@ -90,7 +90,7 @@ def law_in_parts(top: pd.Series, bottom: pd.Series, r: int, df: int) -> Figure:
 @styled
 def credit_by_order(tables: Mapping[str, pd.DataFrame], ax: Axes | None = None) -> Axes:
     """One bar for each sequential ANOVA table, cut into its sums of squares. Terms keep their colours."""
-    ax = plt.subplots(figsize=(8, 2.4))[1] if ax is None else ax
+    ax = axes(ax, figsize=(8, 2.4))
     terms = next(iter(tables.values())).index
     colours = dict(zip(terms[:-1], [BLUE, ORANGE, SKY, PURPLE, GREEN], strict=False)) | {terms[-1]: "#DDDDDD"}
     for row, table in enumerate(tables.values()):

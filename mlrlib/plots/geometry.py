@@ -16,7 +16,20 @@ from matplotlib.patches import Polygon
 
 from mlrlib.arrays import Array
 from mlrlib.model import Fit, ols
-from mlrlib.plots.style import BLUE, GREEN, GREY, GUIDE, INK, ORANGE, POINTS, PURPLE, in_units, label, styled
+from mlrlib.plots.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    GUIDE,
+    INK,
+    ORANGE,
+    POINTS,
+    PURPLE,
+    draw_simple_regression,
+    in_units,
+    label,
+    styled,
+)
 
 _FLOOR, _FLOOR_LINES = "#F4F1EA", "#DAD4C6"
 _ELEVATION = np.radians(33)
@@ -222,8 +235,7 @@ def flat_but_curved(fit: Fit, column: str, edges: Sequence[float]) -> Figure:
     x, e = fit.X[column], fit.residuals
     figure, ax = plt.subplots(figsize=(6.8, 3.9))
     ax.scatter(x, e, **_FAINT_POINTS)
-    ends = np.array([x.min(), x.max()])
-    ax.plot(ends, np.polyval(np.polyfit(x, e, 1), ends), color=ORANGE, label="Least squares line through the residuals")
+    draw_simple_regression(ax, x, e, color=ORANGE, label="Least squares line through the residuals")
     group = pd.cut(x, list(edges))
     means = (values.groupby(group, observed=True).mean() for values in (x, e))
     ax.plot(*means, "o-", color=INK, linewidth=1.4, markersize=4, label="Mean residual in each band")

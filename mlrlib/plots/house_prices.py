@@ -14,7 +14,7 @@ from mlrlib.inference import t_critical
 from mlrlib.model import Fit
 from mlrlib.plots.exploring import scatter
 from mlrlib.plots.residuals import qq, residuals_vs_fitted
-from mlrlib.plots.style import GUIDE, INK, ORANGE, POINTS, in_units, label, styled
+from mlrlib.plots.style import GUIDE, INK, ORANGE, POINTS, draw_simple_regression, in_units, label, styled
 
 PRICE, DISTANCE = "price_per_unit_area", "distance_to_transit"
 TWO_PANELS = (8.6, 3.5)
@@ -54,10 +54,10 @@ def before_and_after_logs(housing: pd.DataFrame) -> Figure:
     """Price against distance on ordinary axes and on logarithmic ones, each with its least squares line."""
     figure, (plain, logged) = plt.subplots(1, 2, figsize=TWO_PANELS)
     distance, price = housing[DISTANCE], housing[PRICE]
-    ends = np.array([distance.min(), distance.max()])
     scatter(housing, DISTANCE, PRICE, plain).set_title("Ordinary axes")
-    plain.plot(ends, np.polyval(np.polyfit(distance, price, 1), ends), color=ORANGE)
+    draw_simple_regression(plain, distance, price, color=ORANGE)
     scatter(housing, DISTANCE, PRICE, logged).set(title="Logarithmic axes", xscale="log", yscale="log")
+    ends = np.array([distance.min(), distance.max()])
     logged.plot(ends, np.exp(np.polyval(np.polyfit(np.log(distance), np.log(price), 1), np.log(ends))), color=ORANGE)
     for axis, ticks in ((logged.xaxis, [25, 100, 400, 1600, 6400]), (logged.yaxis, [10, 20, 40, 80])):
         axis.set(ticks=ticks, major_formatter=ScalarFormatter(), minor_locator=NullLocator())

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from mlrlib.arrays import Array
-from mlrlib.plots.style import BLUE, GREEN, GUIDE, ORANGE, SKY, axes, label, styled
+from mlrlib.plots.style import BLUE, GREEN, GUIDE, ORANGE, SKY, axes, ellipse, label, styled
 
 LINES_SHOWN = 40
 
@@ -37,13 +37,12 @@ def many_surveys(X: pd.DataFrame, beta: Array, estimates: pd.DataFrame, term: st
 @styled
 def joint_estimates(estimates: pd.DataFrame, beta: Array, cov: pd.DataFrame, x: str, y: str) -> Axes:
     """Two estimates against each other, under the ellipses that `cov` puts at one and two standard deviations."""
-    ax = axes(None)
+    ax = axes()
     centre = pd.Series(beta, estimates.columns)[[x, y]].to_numpy()
-    angles = np.linspace(0, 2 * np.pi, 200)
-    ellipse = np.linalg.cholesky(cov.loc[[x, y], [x, y]]) @ np.array([np.cos(angles), np.sin(angles)])
+    contour = ellipse(cov.loc[[x, y], [x, y]])
     ax.scatter(estimates[x], estimates[y], label="One simulated survey", s=7, color=BLUE, alpha=0.35, linewidths=0)
-    ax.plot(*(centre[:, None] + ellipse), color=ORANGE, label="From the formula")
-    ax.plot(*(centre[:, None] + 2 * ellipse), color=ORANGE)
+    ax.plot(*(centre[:, None] + contour), color=ORANGE, label="From the formula")
+    ax.plot(*(centre[:, None] + 2 * contour), color=ORANGE)
     ax.plot(*centre, "o", color=ORANGE, markeredgecolor="white", markersize=8, label="True slopes")
     ax.set(xlabel=_slope_label(x), ylabel=_slope_label(y))
     ax.legend(loc="upper right")
@@ -53,7 +52,7 @@ def joint_estimates(estimates: pd.DataFrame, beta: Array, cov: pd.DataFrame, x: 
 @styled
 def shrunken_residuals(leverage: Array, error_variances: Array, residual_variances: Array, sigma: float) -> Axes:
     """Each row's simulated error and residual variances against its leverage, over the lines that theory gives."""
-    ax = axes(None)
+    ax = axes()
     ends = np.array([0, 1])
     ax.axhline(sigma**2, label=r"Theory: $\sigma^2$", **GUIDE)
     ax.plot(leverage, error_variances, "s", color=GREEN, label="Errors, simulated")
@@ -67,7 +66,7 @@ def shrunken_residuals(leverage: Array, error_variances: Array, residual_varianc
 @styled
 def rival_slopes(slopes: pd.DataFrame, truth: float) -> Axes:
     """Histograms of two estimators of the decor slope. The limits are fixed, so that two such figures compare."""
-    ax = axes(None)
+    ax = axes()
     first, second = slopes.columns
     edges = list(np.linspace(truth - 1.5, truth + 1.5, 61))
     ax.hist(slopes[first], edges, color=SKY, label=first)

@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 
 from mlrlib.arrays import Array
 from mlrlib.model import Fit
-from mlrlib.plots.style import BLUE, GREEN, GREY, GUIDE, INK, ORANGE, POINTS, SKY, label, styled
+from mlrlib.plots.style import BLUE, GREEN, GREY, GUIDE, INK, ORANGE, POINTS, SKY, axes, label, styled
 
 DISTANCE, STORES, PRICE = "distance_to_transit", "num_stores", "price_per_unit_area"
 
@@ -59,7 +59,7 @@ def misses_by_tail(pivots: Mapping[str, Array], t_star: float) -> Figure:
 @styled
 def beyond_the_fitted_range(near: pd.DataFrame, far: pd.DataFrame, intervals: pd.DataFrame) -> Axes:
     """The sales that were fitted, and those further out, each of which has its own prediction interval."""
-    ax = plt.subplots(figsize=(8.4, 4.2))[1]
+    ax = axes(figsize=(8.4, 4.2))
     inside = far[PRICE].between(intervals["lwr"], intervals["upr"])
     ax.scatter(near[DISTANCE], near[PRICE], s=10, color=GREY, alpha=0.6, linewidths=0, label="Used in the fit")
     bars = (far[DISTANCE], intervals["lwr"], intervals["upr"])
@@ -75,7 +75,7 @@ def beyond_the_fitted_range(near: pd.DataFrame, far: pd.DataFrame, intervals: pd
 @styled
 def leverage_map(fit: Fit, new: pd.DataFrame) -> Axes:
     """Contours of h₀ over distance and stores, at the age that the new houses share."""
-    ax = plt.subplots(figsize=(7.6, 4.4))[1]
+    ax = axes(figsize=(7.6, 4.4))
     distance, stores = np.meshgrid(np.linspace(0, 7000, 120), np.linspace(-0.6, 11, 120))
     rows = np.stack(np.broadcast_arrays(1, new["age"].iloc[0], distance, stores), axis=-1)
     h0, largest = np.sum(rows @ fit.xtx_inverse.to_numpy() * rows, axis=-1), fit.leverage.max()

@@ -12,7 +12,7 @@ from scipy import stats
 from mlrlib.arrays import Array
 from mlrlib.model import Fit
 from mlrlib.plots.residuals import histogram, influence, qq, residuals_vs_fitted
-from mlrlib.plots.style import BLUE, GREEN, GREY, GUIDE, INK, ORANGE, POINTS, in_units, label, styled
+from mlrlib.plots.style import BLUE, GREEN, GREY, GUIDE, INK, ORANGE, POINTS, in_units, label, styled, true_minus
 
 #: A column with no more values than this gets one mean for each value, in place of a smooth curve.
 _FEW_VALUES = 12
@@ -84,7 +84,7 @@ def movable_point(with_point: Fit, without: Fit) -> Figure:
     ends = np.array([-1, 21])
     for fit, name, colour, dashes in [(without, "Without", GREEN, "--"), (with_point, "With", ORANGE, "-")]:
         intercept, slope = fit.coef
-        legend = f"{name} the point: slope {slope:.2f}".replace("-", "−")
+        legend = true_minus(f"{name} the point: slope {slope:.2f}")
         ax.plot(ends, intercept + slope * ends, color=colour, linestyle=dashes, label=legend)
     ax.scatter(x[:-1], y[:-1], **POINTS).set_sizes([24])
     ax.vlines(x[-1], with_point.fitted.iloc[-1], y[-1], color=GREY, linewidth=1)
@@ -100,7 +100,7 @@ def movable_point(with_point: Fit, without: Fit) -> Figure:
 
 def _gauge(ax: Axes, name: str, value: float, low: float, high: float) -> None:
     ax.barh(0, value, color=BLUE)
-    ax.set(xlim=(low, high), ylim=(-0.55, 0.45), yticks=[], title=f"{name}: {value:.2f}".replace("-", "−"))
+    ax.set(xlim=(low, high), ylim=(-0.55, 0.45), yticks=[], title=true_minus(f"{name}: {value:.2f}"))
     ax.spines["left"].set_visible(False)
 
 

@@ -7,7 +7,7 @@ from scipy import stats
 
 from mlrlib.errors import RegressionError
 from mlrlib.model import Fit, ols
-from mlrlib.plots.style import GUIDE, INK, ORANGE, POINTS, SKY, axes, in_units, label, styled
+from mlrlib.plots.style import GUIDE, INK, ORANGE, POINTS, SKY, axes, in_units, label, styled, true_minus
 
 
 @styled
@@ -110,7 +110,7 @@ def added_variable(fit: Fit, term: str, ax: Axes | None = None) -> Axes:
     x, y = ols(others, design.X[:, j]).residuals, ols(others, design.y).residuals
     ax.scatter(x, y, **POINTS)
     ends, slope = np.array([x.min(), x.max()]), fit.coef.iloc[j]
-    ax.plot(ends, slope * ends, color=ORANGE, label=f"Slope {slope:.4g}".replace("-", "−"))
+    ax.plot(ends, slope * ends, color=ORANGE, label=true_minus(f"Slope {slope:.4g}"))
     ax.set(xlabel=f"{label(term)},\ngiven the others", ylabel=f"{label(design.response)},\ngiven the others")
     ax.legend()
     return ax

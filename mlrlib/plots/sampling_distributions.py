@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 from mlrlib.arrays import Array
-from mlrlib.plots.style import BLUE, GREEN, INK, ORANGE, SKY, styled
+from mlrlib.plots.style import BLUE, GREEN, INK, ORANGE, axes, draw_simulated_density, ellipse, styled
 from mlrlib.plots.uncertainty import simulation_vs_theory
 
 #: More points than this only hide one another.
@@ -31,8 +31,7 @@ def normal_estimates(estimates: pd.DataFrame, beta: pd.Series, covariance: pd.Da
     left.set_title("One estimate")
 
     right.scatter(*estimates[pair].to_numpy()[:_POINTS_SHOWN].T, **_CLOUD)
-    angles = np.linspace(0, 2 * np.pi, 200)
-    unit_contour = np.linalg.cholesky(block) @ np.array([np.cos(angles), np.sin(angles)])
+    unit_contour = ellipse(block)
     for share, dashes in ((0.5, "--"), (0.95, "-")):
         contour = centre[:, None] + np.sqrt(stats.chi2(2).ppf(share)) * unit_contour
         right.plot(*contour, color=ORANGE, linestyle=dashes, label=f"Holds {share:.0%}")
@@ -44,9 +43,9 @@ def normal_estimates(estimates: pd.DataFrame, beta: pd.Series, covariance: pd.Da
 @styled
 def rival_laws(draws: Any, laws: Mapping[str, Any], xlabel: str, span: tuple[float, float]) -> Axes:
     """Simulated values under two named densities, the second of them dashed."""
-    ax = plt.subplots(figsize=(6.4, 3.4))[1]
+    ax = axes(figsize=(6.4, 3.4))
     (name, law), (rival_name, rival) = laws.items()
-    grid = _histogram(ax, draws, law, span, name)
+    grid = _draws_under_law(ax, draws, law, span, name)
     ax.plot(grid, rival.pdf(grid), color=GREEN, linestyle="--", label=rival_name)
     ax.set_xlabel(xlabel)
     ax.legend()
@@ -84,7 +83,7 @@ def four_laws(z: Array, v: Array, t: Array, df: int) -> Figure:
         (second, centred, centred_law, "χ² law", "2. The variance", v_label),
         (fourth, t, stats.t(df), "t law", "4. The t ratio", "T"),
     ):
-        _histogram(ax, draws, law, (-6, 6), name)
+        _draws_under_law(ax, draws, law, (-6, 6), name)
         below, above = np.mean(draws < law.ppf(0.025)), np.mean(draws > law.ppf(0.975))
         ax.vlines(law.ppf([0.025, 0.975]), 0, 0.3, color=INK, linewidth=1, linestyle=":")
         ax.set(title=f"{title}: {below:.1%} below, {above:.1%} above", xlabel=xlabel, ylim=(0, 0.8))
@@ -95,10 +94,9 @@ def four_laws(z: Array, v: Array, t: Array, df: int) -> Figure:
     return figure
 
 
-def _histogram(ax: Axes, draws: Any, law: Any, span: tuple[float, float], name: str) -> Array:
+def _draws_under_law(ax: Axes, draws: Any, law: Any, span: tuple[float, float], name: str) -> Array:
     """Draw values and a density over `span`, and return the density's grid. Values outside still count."""
-    counts, edges = np.histogram(draws, 60, range=span)
-    ax.stairs(counts / len(draws) / np.diff(edges), edges, fill=True, color=SKY, label="Simulated")
+    draw_simulated_density(ax, draws, 60, span)
     grid = np.linspace(*span, 400)
     ax.plot(grid, law.pdf(grid), color=ORANGE, label=name)
     ax.set(xlim=span, ylabel="Density")

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from mlrlib.arrays import Array
-from mlrlib.plots.style import BLUE, GREY, INK, ORANGE, label, styled
+from mlrlib.plots.style import BLUE, GREY, INK, ORANGE, axes, label, styled, true_minus
 
 _PALE_BLUE, _PALE_ORANGE = "#CFE6F5", "#F8D9C0"
 
@@ -40,13 +40,13 @@ def _grid(ax: Axes, name: str, values: Array, corner: tuple[float, float], fille
     for (i, j), value in np.ndenumerate(shown):
         face, ink = (colour, INK) if filled[i, j] else ("white", GREY)
         ax.add_patch(Rectangle((left + j, top + i), 1, 1, facecolor=face, edgecolor=GREY, linewidth=0.6))
-        ax.text(left + j + 0.5, top + i + 0.5, f"{value:g}".replace("-", "−"), ha="center", va="center", color=ink)
+        ax.text(left + j + 0.5, top + i + 0.5, true_minus(f"{value:g}"), ha="center", va="center", color=ink)
 
 
 @styled
 def principal_axes(ratings: Array, eigenvalues: Array, eigenvectors: Array) -> Axes:
     """Decor against food, with each eigenvector of their covariance matrix drawn two standard deviations long."""
-    _, ax = plt.subplots(figsize=(5.6, 5))
+    ax = axes(figsize=(5.6, 5))
     points, counts = np.unique(ratings, axis=0, return_counts=True)
     ax.scatter(points[:, 0], points[:, 1], s=12 * counts, color=BLUE, alpha=0.45, linewidths=0)
     centre = ratings.mean(axis=0)
@@ -63,7 +63,7 @@ def principal_axes(ratings: Array, eigenvalues: Array, eigenvectors: Array) -> A
 @styled
 def gradient_map(score: Callable[[Array], float], gradient: Callable[[Array], Array], lowest: Array) -> Axes:
     """Contours of a score for a western and an eastern price, with its gradient as arrows."""
-    _, ax = plt.subplots(figsize=(5.6, 4.6))
+    ax = axes(figsize=(5.6, 4.6))
     fine, coarse = (_square_about(lowest, reach, count) for reach, count in ((4.2, 60), (3, 7)))
     heights, arrows = np.apply_along_axis(score, -1, fine), np.apply_along_axis(gradient, -1, coarse)
     ax.contour(fine[..., 0], fine[..., 1], heights, [1, 4, 9, 16, 25], colors=BLUE, linewidths=1)

@@ -1,13 +1,18 @@
-"""One look for every figure: Okabe and Ito's colour-blind-safe palette, light frames, and units on the axes."""
+"""One look for every figure: Okabe and Ito's colour-blind-safe palette, light frames, and units on the axes.
+
+The small pieces of drawing that several modules need are here too.
+"""
 
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
 import matplotlib.pyplot as plt
+import numpy as np
 from cycler import cycler
 from matplotlib.axes import Axes
 
+from mlrlib.arrays import Array
 from mlrlib.data import LABELS
 
 #: Data are blue, models and theory are orange, and green is for a second of either.
@@ -61,9 +66,9 @@ def styled(draw: Callable[P, R]) -> Callable[P, R]:
     return wrapper
 
 
-def axes(ax: Axes | None) -> Axes:
+def axes(ax: Axes | None = None, *, figsize: tuple[float, float] | None = None) -> Axes:
     """The given axes, or those of a new figure."""
-    return plt.subplots()[1] if ax is None else ax
+    return plt.subplots(figsize=figsize)[1] if ax is None else ax
 
 
 def label(column: str) -> str:
@@ -75,3 +80,26 @@ def in_units(quantity: str, column: str) -> str:
     """An axis label for a quantity that is measured in the units of `column`."""
     units = label(column).partition(" (")[2] if column in LABELS else f"{label(column)})"
     return f"{quantity} ({units}"
+
+
+def true_minus(text: str) -> str:
+    """`text` with every hyphen set as a minus sign, to match the numbers on the axes."""
+    return text.replace("-", "−")
+
+
+def ellipse(covariance: Any) -> Array:
+    """The contour of a 2 × 2 covariance matrix at one standard deviation from the origin, as a 2 × m array."""
+    angles = np.linspace(0, 2 * np.pi, 200)
+    return np.linalg.cholesky(covariance) @ np.array([np.cos(angles), np.sin(angles)])
+
+
+def draw_simple_regression(ax: Axes, x: Any, y: Any, **style: Any) -> None:
+    """The least squares line of y on x, across the range of x."""
+    ends = np.array([x.min(), x.max()])
+    ax.plot(ends, np.polyval(np.polyfit(x, y, 1), ends), **style)
+
+
+def draw_simulated_density(ax: Axes, draws: Any, bins: int, span: tuple[float, float]) -> None:
+    """A histogram over `span`, on the scale of a density. Draws outside it still count in the heights of the bars."""
+    counts, edges = np.histogram(draws, bins, range=span)
+    ax.stairs(counts / len(draws) / np.diff(edges), edges, fill=True, color=SKY, label="Simulated")

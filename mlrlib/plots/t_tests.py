@@ -12,7 +12,7 @@ from scipy import stats
 from mlrlib.arrays import Array
 from mlrlib.inference import Alternative
 from mlrlib.model import Fit
-from mlrlib.plots.style import BLUE, GREY, GUIDE, INK, ORANGE, SKY, axes, styled
+from mlrlib.plots.style import BLUE, GREY, GUIDE, INK, ORANGE, SKY, axes, styled, true_minus
 
 
 @styled
@@ -28,7 +28,7 @@ def tail_area(fit: Fit, term: str, value: float, alternative: Alternative) -> Fi
         shaded = np.linspace(*ends, 150)
         ax.fill_between(shaded, law.pdf(shaded), color=ORANGE, alpha=0.4, linewidth=0)
     ax.vlines(t, 0, 0.42, color=BLUE)
-    ax.text(t, 0.43, f"Observed t = {t:.2f}".replace("-", "−"), color=BLUE, ha="center", clip_on=True)
+    ax.text(t, 0.43, true_minus(f"Observed t = {t:.2f}"), color=BLUE, ha="center", clip_on=True)
     ax.set_title(f"If the coefficient of {term} is {value:g}: shaded area = {test.p_value:.3g}".replace(" -", " −"))
     ax.set(xlabel="t (standard errors)", ylabel="Density", xlim=(-edge, edge), ylim=(0, 0.47))
     return figure
@@ -51,7 +51,7 @@ def p_value_histograms(p_values: Mapping[str, pd.Series], alpha: float = 0.05) -
 @styled
 def intervals_around_truth(lower: pd.Series, upper: pd.Series, truth: float, ylabel: str) -> Axes:
     """Intervals from repeated samples, side by side. Those that miss are thicker, and marked with a cross."""
-    ax = plt.subplots(figsize=(9.2, 3.6))[1]
+    ax = axes(figsize=(9.2, 3.6))
     number, centres = np.arange(1, len(lower) + 1), (lower + upper) / 2
     holds = ((lower <= truth) & (truth <= upper)).to_numpy()
     groups = ((holds, "hold it", BLUE, ".", 1), (~holds, "miss it", ORANGE, "X", 2))

@@ -13,7 +13,19 @@ from scipy import stats
 from mlrlib.arrays import Array
 from mlrlib.model import Fit
 from mlrlib.plots.exploring import scatter
-from mlrlib.plots.style import BLUE, GREEN, GREY, INK, ORANGE, POINTS, PURPLE, label, styled
+from mlrlib.plots.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    POINTS,
+    PURPLE,
+    axes,
+    draw_simple_regression,
+    label,
+    styled,
+)
 
 #: Groups differ in marker as well as colour, so that the figures survive printing in grey.
 GROUP_STYLES = ((BLUE, "o"), (GREEN, "^"), (PURPLE, "s"))
@@ -28,8 +40,8 @@ def slopes_within_groups(data: pd.DataFrame, x: str, y: str, by: str) -> Figure:
     for ax, (level, group) in zip(row, groups, strict=True):
         ax.scatter(data[x], data[y], s=10, color=GREY, alpha=0.2, linewidths=0)
         scatter(group, x, y, ax)
-        _simple_line(ax, data[x], data[y], "All the data", color=GREY, linestyle="--", linewidth=1.5)
-        _simple_line(ax, group[x], group[y], "This group", color=ORANGE)
+        draw_simple_regression(ax, data[x], data[y], label="All the data", color=GREY, linestyle="--", linewidth=1.5)
+        draw_simple_regression(ax, group[x], group[y], label="This group", color=ORANGE)
         ax.set_title(f"{str(level).capitalize()} {by} (n = {len(group)})")
         ax.locator_params(axis="x", integer=True, nbins=6)
         ax.label_outer()
@@ -43,7 +55,7 @@ def plane(fit: Fit) -> Figure:
     """A fit with an intercept and two predictors, as a plane with each observation joined to it."""
     first, second = fit.X.columns[1:]
     x1, x2 = fit.X[first].to_numpy(), fit.X[second].to_numpy()
-    figure, ax = _three_axes(label(first), label(second), label(fit.design.response))
+    figure, ax = _axes_in_3d(label(first), label(second), label(fit.design.response))
     _draw_plane(ax, x1, x2, fit.coef.to_numpy(), ORANGE)
     for a, b, observed, fitted in zip(x1, x2, fit.y, fit.fitted, strict=True):
         ax.plot([a, a], [b, b], [observed, fitted], color=GREY, linewidth=0.6)
@@ -102,7 +114,7 @@ def curves(fits: Mapping[str, Fit], data: pd.DataFrame, x: str) -> Axes:
 @styled
 def model_picture(x: Array, y: Array, true_mean: Array, sigma: float) -> Axes:
     """Simulated points about their true line, with the density of Y drawn sideways at four values of x."""
-    ax = plt.subplots()[1]
+    ax = axes()
     ax.scatter(x, y, **POINTS).set_alpha(0.45)
     ax.plot(x, true_mean, label="True mean", **TRUE_MEAN)
     errors = np.linspace(-3.2 * sigma, 3.2 * sigma, 100)
@@ -133,7 +145,7 @@ def violations(x: Array, true_mean: Array, errors: Mapping[str, Array]) -> Figur
 @styled
 def rival_planes(X: Array, y: Array, first: Array, second: Array) -> Figure:
     """The planes of two coefficient vectors, for a design with an intercept and two predictors."""
-    figure, ax = _three_axes("$x_1$", "$x_2$", "Y (simulated)")
+    figure, ax = _axes_in_3d("$x_1$", "$x_2$", "Y (simulated)")
     for coefficients, colour in ((first, ORANGE), (second, GREEN)):
         _draw_plane(ax, X[:, 1], X[:, 2], coefficients, colour)
         ax.plot([], [], [], color=colour, label=f"β = ({', '.join(f'{b:g}' for b in coefficients)})")
@@ -144,12 +156,7 @@ def rival_planes(X: Array, y: Array, first: Array, second: Array) -> Figure:
     return figure
 
 
-def _simple_line(ax: Axes, x: pd.Series, y: pd.Series, name: str, **style: Any) -> None:
-    ends = np.array([x.min(), x.max()])
-    ax.plot(ends, np.polyval(np.polyfit(x, y, 1), ends), label=name, **style)
-
-
-def _three_axes(xlabel: str, ylabel: str, zlabel: str) -> tuple[Figure, Any]:
+def _axes_in_3d(xlabel: str, ylabel: str, zlabel: str) -> tuple[Figure, Any]:
     ax: Any
     figure, ax = plt.subplots(figsize=(6.4, 4.8), subplot_kw={"projection": "3d", "computed_zorder": False})
     ax.set(xlabel=xlabel, ylabel=ylabel, zlabel=zlabel)

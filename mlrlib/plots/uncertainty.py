@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from mlrlib.errors import RegressionError
 from mlrlib.model import Fit
 from mlrlib.plots.exploring import require_columns, scatter
-from mlrlib.plots.style import BLUE, GUIDE, ORANGE, SKY, axes, in_units, label, styled
+from mlrlib.plots.style import BLUE, GUIDE, ORANGE, axes, draw_simulated_density, in_units, label, styled
 
 
 @styled
@@ -90,9 +90,9 @@ def simulation_vs_theory(
     ax = axes(ax)
     values = np.asarray(draws, dtype=float)
     ends = [*np.quantile(values, [0.001, 0.999]), *law.ppf([0.001, 0.999])]
-    counts, edges = np.histogram(values, bins, range=(min(ends), max(ends)))
-    ax.stairs(counts / len(values) / np.diff(edges), edges, fill=True, color=SKY, label="Simulated")
-    grid = np.linspace(edges[0], edges[-1], 400)[1:]
+    span = min(ends), max(ends)
+    draw_simulated_density(ax, values, bins, span)
+    grid = np.linspace(*span, 400)[1:]
     ax.plot(grid, law.pdf(grid), color=ORANGE, label=law_name)
     ax.set(xlabel=xlabel or label(str(getattr(draws, "name", None) or "Value")), ylabel="Density")
     ax.legend()

@@ -1,22 +1,34 @@
-"""Textbook formulas that the problem sets' answers share."""
+"""Textbook formulas that the answers share."""
 
 import numpy as np
 from numpy.linalg import inv
 from scipy import stats
 
-RIGHT = WRONG = {}
+RIGHT = WRONG = {}  # every module in this folder is read for these two tables
+
+
+def ones_first(columns):
+    return np.c_[np.ones(len(columns)), columns]
 
 
 def design(table, columns):
-    return np.c_[np.ones(len(table)), table[columns]]
+    return ones_first(table[columns])
 
 
 def beta(X, y):
     return np.linalg.lstsq(X, y)[0]
 
 
+def residuals(X, y):
+    return y - X @ beta(X, y)
+
+
+def hat_diagonal(X):
+    return np.diag(X @ np.linalg.pinv(X))
+
+
 def sse(X, y):
-    return np.sum((y - X @ beta(X, y)) ** 2)
+    return np.sum(residuals(X, y) ** 2)
 
 
 def sst(y):

@@ -3,9 +3,7 @@
 import numpy as np
 from scipy import stats
 
-
-def left(Z, v):
-    return v - Z @ np.linalg.lstsq(Z, v)[0]
+from tests.answers.by_hand import residuals
 
 
 def from_the_inverse(Z, x, y):
@@ -15,16 +13,16 @@ def from_the_inverse(Z, x, y):
 
 
 RIGHT = {
-    "partial_correlation": [lambda Z, x, y: stats.pearsonr(left(Z, x), left(Z, y))[0], from_the_inverse],
+    "partial_correlation": [lambda Z, x, y: stats.pearsonr(residuals(Z, x), residuals(Z, y))[0], from_the_inverse],
     "vif_from_a_printout": [lambda: 6.25, lambda: (0.75 * 2 / 6) ** 2 * 100],
 }
 
 WRONG = {
     "partial_correlation": [
         (lambda Z, x, y: stats.pearsonr(x, y)[0], "ordinary correlation"),
-        (lambda Z, x, y: stats.pearsonr(left(Z, x), y)[0], "not out of y"),
-        (lambda Z, x, y: stats.pearsonr(x, left(Z, y))[0], "not out of x"),
-        (lambda Z, x, y: np.polyfit(left(Z, x), left(Z, y), 1)[0], "This is the slope"),
+        (lambda Z, x, y: stats.pearsonr(residuals(Z, x), y)[0], "not out of y"),
+        (lambda Z, x, y: stats.pearsonr(x, residuals(Z, y))[0], "not out of x"),
+        (lambda Z, x, y: np.polyfit(residuals(Z, x), residuals(Z, y), 1)[0], "This is the slope"),
     ],
     "vif_from_a_printout": [
         (lambda: 0.75 / 0.3, "ratio of variances"),

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import optimize, stats
 
 from mlrlib import load_nyc
+from tests.answers.by_hand import design
 
 
 def sse_on(*columns):
@@ -24,7 +25,7 @@ def shared():
 
 def squared_t_of_difference():
     nyc = load_nyc()
-    X = np.column_stack([np.ones(len(nyc)), nyc[["Food", "Decor", "East"]]])
+    X = design(nyc, ["Food", "Decor", "East"])
     inverse, a = np.linalg.inv(X.T @ X), np.array([0, 1, -1, 0])
     return (a @ inverse @ X.T @ nyc["Price"].to_numpy()) ** 2 / (separate() / 164 * a @ inverse @ a)
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from mlrlib import load_nyc
+from tests.answers.by_hand import design
 
 COMPANIONS = ["Food", "Decor", "East"]
 
@@ -19,7 +20,7 @@ def slope(response, predictor):
 
 def multiple_slopes():
     nyc = load_nyc()
-    X = np.column_stack([np.ones(len(nyc)), nyc[[*COMPANIONS, "Service"]]])
+    X = design(nyc, [*COMPANIONS, "Service"])
     return np.linalg.solve(X.T @ X, X.T @ nyc["Price"])[1:4]
 
 

@@ -3,11 +3,12 @@
 import numpy as np
 
 from mlrlib import load_nyc
+from tests.answers.by_hand import design, ones_first
 
 
 def covariance(recode=lambda nyc: nyc):
     nyc = recode(load_nyc())
-    X = np.column_stack([np.ones(len(nyc)), nyc[["Food", "Decor", "East"]]])
+    X = design(nyc, ["Food", "Decor", "East"])
     (sse,) = np.linalg.lstsq(X, nyc["Price"])[1]
     return sse / (len(X) - 4) * np.linalg.inv(X.T @ X)
 
@@ -28,7 +29,7 @@ def variance_of(a):
 def ratio_from_weights(x):
     rival = np.zeros(len(x))
     rival[[x.argmin(), x.argmax()]] = np.array([-1, 1]) / np.ptp(x)
-    least_squares = np.linalg.pinv(np.column_stack([np.ones(len(x)), x]))[1]
+    least_squares = np.linalg.pinv(ones_first(x))[1]
     return rival @ rival / (least_squares @ least_squares)
 
 

@@ -3,6 +3,8 @@
 import numpy as np
 from scipy import stats
 
+from tests.answers.by_hand import hat_diagonal
+
 
 def t_star(df):
     return stats.t.isf(0.025, df)
@@ -11,10 +13,6 @@ def t_star(df):
 def h0_by_weights(X, x0):
     # The prediction is a weighted sum of the responses, and h₀ is the sum of the squared weights.
     return np.sum((x0 @ np.linalg.pinv(X)) ** 2)
-
-
-def hat_diagonal(X):
-    return np.diag(X @ np.linalg.pinv(X))
 
 
 def ratio_by_centring(X, x0):

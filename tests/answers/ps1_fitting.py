@@ -3,14 +3,11 @@ import pandas as pd
 from numpy.linalg import inv, lstsq, qr, solve
 
 from mlrlib import load_nyc
+from tests.answers.by_hand import ones_first
 
 
 def beta(X, y):
     return inv(X.T @ X) @ X.T @ y
-
-
-def ones_first(X):
-    return np.c_[np.ones(len(X)), X]
 
 
 def simple_slopes(X, y):

@@ -4,7 +4,7 @@ from numpy.linalg import inv, pinv
 from scipy import stats
 
 from mlrlib import load_housing
-from tests.answers.by_hand import MULTIPLIERS, beta, design, df, each, s2, sse, sst, t_star
+from tests.answers.by_hand import MULTIPLIERS, beta, design, df, each, hat_diagonal, s2, sse, sst, t_star
 
 
 def scaled(C, power=0.5):
@@ -56,7 +56,7 @@ def house(spread):
 RIGHT = {
     "estimate_correlations": [lambda X: scaled(inv(X.T @ X))],
     "vif": [lambda X: 1 / tolerances(X), lambda X: np.diag(inv(np.corrcoef(X[:, 1:].T)))],
-    "leverage": [lambda X: np.diag(X @ pinv(X)), lambda X: (np.linalg.qr(X).Q ** 2).sum(axis=1)],
+    "leverage": [hat_diagonal, lambda X: (np.linalg.qr(X).Q ** 2).sum(axis=1)],
     "mean_interval": [lambda *case: interval(np.sqrt, *case)],
     "prediction_interval": [lambda *case: interval(single, *case)],
     "asking_price_range": [lambda: np.exp(house(single))],
@@ -77,9 +77,9 @@ WRONG = {
     ],
     "leverage": [
         (lambda X: X @ pinv(X), "all of H"),
-        (lambda X: 1 - np.diag(X @ pinv(X)), "I − H"),
+        (lambda X: 1 - hat_diagonal(X), "I − H"),
         (lambda X: (X @ pinv(X)).sum(axis=1), "each row of H"),
-        (lambda X: np.diag(X[:, 1:] @ pinv(X[:, 1:])), "column of ones"),
+        (lambda X: hat_diagonal(X[:, 1:]), "column of ones"),
     ],
     "mean_interval": [
         *interval_slips(np.sqrt),

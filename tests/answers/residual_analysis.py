@@ -5,6 +5,8 @@ from statistics import NormalDist
 import numpy as np
 from scipy import stats
 
+from tests.answers.by_hand import hat_diagonal, residuals
+
 
 def quantiles(values):
     n = len(values)
@@ -16,21 +18,16 @@ def misses_by_refitting(X, y):
     return y - np.sum(X * fits, axis=1)
 
 
-def e(X, y):
-    return y - X @ np.linalg.lstsq(X, y)[0]
-
-
-def h(X):
-    return np.diag(X @ np.linalg.pinv(X))
-
-
 def rms(values):
     return np.linalg.norm(values) / np.sqrt(len(values))
 
 
 RIGHT = {
     "qq_coordinates": [lambda values: (quantiles(values), sorted(values))],
-    "leave_one_out_rmse": [lambda X, y: rms(misses_by_refitting(X, y)), lambda X, y: rms(e(X, y) / (1 - h(X)))],
+    "leave_one_out_rmse": [
+        lambda X, y: rms(misses_by_refitting(X, y)),
+        lambda X, y: rms(residuals(X, y) / (1 - hat_diagonal(X))),
+    ],
 }
 
 WRONG = {
@@ -42,9 +39,9 @@ WRONG = {
         (lambda v: (stats.norm.ppf([(k - 0.5) / len(v) for k in range(len(v))]), sorted(v)), "counts from 0"),
     ],
     "leave_one_out_rmse": [
-        (lambda X, y: rms(e(X, y)), "ordinary residuals"),
-        (lambda X, y: rms(e(X, y) / np.sqrt(1 - h(X))), "square root"),
-        (lambda X, y: rms(e(X, y) * (1 - h(X))), "multiplied"),
+        (lambda X, y: rms(residuals(X, y)), "ordinary residuals"),
+        (lambda X, y: rms(residuals(X, y) / np.sqrt(1 - hat_diagonal(X))), "square root"),
+        (lambda X, y: rms(residuals(X, y) * (1 - hat_diagonal(X))), "multiplied"),
         (lambda X, y: np.mean(misses_by_refitting(X, y) ** 2), "mean square"),
         (lambda X, y: np.linalg.norm(misses_by_refitting(X, y)) / np.sqrt(len(y) - len(X.T)), "plain mean"),
     ],

@@ -4,13 +4,14 @@ import numpy as np
 import pandas as pd
 
 from mlrlib import load_nyc
+from tests.answers.by_hand import beta, design, ones_first
 
 RATINGS = ["Food", "Decor", "Service"]
 
 
 def beta_hat():
     nyc = load_nyc()
-    return np.linalg.lstsq(np.column_stack([np.ones(len(nyc)), nyc[RATINGS]]), nyc["Price"])[0]
+    return beta(design(nyc, RATINGS), nyc["Price"])
 
 
 def price(food, decor, service):
@@ -55,7 +56,7 @@ WRONG = {
         (stacked, "dummy trap"),
         (lambda labels, levels: stacked(labels, levels)[:, :-1], "left out the last level"),
         (lambda labels, levels: pd.get_dummies(labels, drop_first=True), "alphabetical"),
-        (lambda labels, levels: np.c_[np.ones(len(labels)), by_loop(labels, levels)], "included the column of ones"),
+        (lambda labels, levels: ones_first(by_loop(labels, levels)), "included the column of ones"),
         (lambda labels, levels: [levels.index(label) for label in labels], "numbered the levels"),
         (lambda labels, levels: np.array([labels == level for level in levels[1:]]), "transposed"),
     ],
