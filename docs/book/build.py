@@ -1,0 +1,177 @@
+"""Build the lectures as a static book, from the committed notebooks and without running them.
+
+python docs/book/build.py [OUT]       OUT is build/book by default. Needs `pip install ".[book]"`.
+"""
+
+import argparse
+import os
+import re
+import shutil
+import sys
+import tempfile
+import textwrap
+from importlib.util import find_spec
+from pathlib import Path
+from urllib.parse import unquote
+
+import nbformat
+from nbformat import NotebookNode
+from nbformat.v4 import new_markdown_cell
+
+from autograder.checking.display import prose
+from autograder.checking.exercise import Exercise
+from autograder.exercises import find
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[1]
+LECTURES = sorted((ROOT / "notebooks/lectures").glob("*.ipynb"))
+# These notebooks hold their solutions. The book takes only their titles.
+PROBLEM_SETS = sorted((ROOT / "notebooks/assignments").glob("*.ipynb"))
+
+#: Each source in the repository, and its name in the book.
+PAGES = {
+    **{path: path.name for path in (HERE / "pages").glob("*.md")},
+    **{path: f"lectures/{path.name}" for path in LECTURES},
+    ROOT / "docs/library.md": "library.md",
+    ROOT / "datasets/README.md": "data.md",
+}
+#: Where a link leads, for files that have no page of their own.
+STAND_INS = {ROOT / "mlrlib/model.py": "model-source.md", **dict.fromkeys(PROBLEM_SETS, "problem-sets.md")}
+
+#: What MathJax loads for TeX on a web page. The rest of its package is mostly speech rules and translations.
+MATHJAX_PARTS = ["LICENSE", "MathJax.js", "config", "extensions/TeX", "fonts", "jax/element", "jax/output/HTML-CSS"]
+
+LINK = re.compile(r"\[([^\[\]]+)\]\((?!\w+:)([^)#\s]+)(#[^)\s]*)?\)")
+ANCHOR = re.compile(r"(\]\((?!\w+:)[^)#\s]*#)([^)\s]+)")
+CHECK = re.compile(r'^check\("(\w+)"', re.MULTILINE)
+HELP = re.compile(r'^# hint\("(\w+)"', re.MULTILINE)
+STILL = "{.still}\nThis is a still picture. In the [notebook](../problem-sets.md), it has controls that you can move."
+ABOUT_THE_BOOK = """\
+```{note}
+This lecture speaks of running cells, which you can do [in the notebooks](../problem-sets.md). In this book every cell
+has been run for you, and an exercise's hints and solution are folded beneath it.
+```"""
+
+
+def relink(markdown: str, source: Path) -> str:
+    """Point links that are written for the repository at the book's pages."""
+
+    def replace(link: re.Match[str]) -> str:
+        text, target = link[1], (source.parent / unquote(link[2])).resolve()
+        if page := PAGES.get(target) or STAND_INS.get(target):
+            relative = Path(os.path.relpath(page, Path(PAGES[source]).parent)).as_posix()
+            return f"[{text}]({relative}{link[3] or ''})" if target in PAGES else f"[{text}]({relative})"
+        if target.exists() and target.is_relative_to(ROOT):
+            return f"{text} (`{target.relative_to(ROOT).as_posix()}` in the repository)"
+        return link[0]  # Sphinx reports it
+
+    return ANCHOR.sub(lambda anchor: anchor[1] + slug(anchor[2]), LINK.sub(replace, markdown))
+
+
+def slug(anchor: str) -> str:
+    """Jupyter's anchors keep a heading's capitals and punctuation, and MyST's do not."""
+    return re.sub(r"[^\w-]", "", unquote(anchor).lower())
+
+
+def fold(kind: str, label: str, *blocks: str) -> str:
+    return "\n\n".join([f'<details class="fold {kind}"><summary>{label}</summary>', *blocks, "</details>"])
+
+
+def paragraph(text: str) -> str:
+    """An exercise's messages are plain text with `code`, and must not be read as Markdown."""
+    return f"<p>{prose(text)}</p>"
+
+
+def hints_and_solution(name: str, exercise: Exercise) -> str:
+    if not exercise.solution:
+        raise SystemExit(f"The exercise {name!r} has no solution to show. Does it belong to a problem set?")
+    hints = [fold("hint", f"Hint {number}", paragraph(hint)) for number, hint in enumerate(exercise.hints, 1)]
+    worked = [f"```python\n{textwrap.dedent(exercise.solution).strip()}\n```", paragraph(exercise.remark)]
+    if exercise.options:
+        for mistake in exercise.mistakes:
+            option = mistake.answer()
+            label = f"({option})" if len(option) == 1 else f"<code>{prose(option)}</code>"
+            worked.append(f"<p><strong>Why not {label}?</strong> {prose(mistake.message)}</p>")
+    return "\n\n".join([*hints, fold("solution", "Solution", *worked)])
+
+
+def for_reading(cell: NotebookNode, source: Path) -> list[NotebookNode]:
+    """What takes a cell's place for a reader who has no kernel."""
+    if cell.cell_type == "markdown":
+        return [new_markdown_cell(relink(cell.source, source))]
+    if asked := HELP.search(cell.source):
+        return [new_markdown_cell(hints_and_solution(asked[1], find(asked[1])))]
+    if CHECK.search(cell.source):
+        cell.outputs = []  # the "Not attempted" card
+    if "alt" in cell.metadata:
+        cell.metadata.mystnb = {"image": {"alt": cell.metadata.alt}}
+    return [cell, new_markdown_cell(STILL)] if re.search(r"^explorer\(", cell.source, re.MULTILINE) else [cell]
+
+
+def chapter(lecture: Path) -> str:
+    notebook = nbformat.read(lecture, as_version=4)
+    notebook.cells = [shown for cell in notebook.cells for shown in for_reading(cell, lecture)]
+    if lecture == LECTURES[0]:
+        heading, _, rest = notebook.cells[0].source.partition("\n")
+        notebook.cells[0].source = f"{heading}\n\n{ABOUT_THE_BOOK}\n{rest}"
+    return nbformat.writes(notebook)
+
+
+def title(notebook: Path) -> str:
+    return nbformat.read(notebook, as_version=4).cells[0].source.splitlines()[0].removeprefix("# ")
+
+
+def gather(folder: Path) -> None:
+    """Lay out everything that Sphinx reads."""
+    generated = {
+        "<!-- lectures -->": "\n".join(
+            f"{title(path).removeprefix('Lecture ').replace(':', '.', 1)} <lectures/{path.stem}>" for path in LECTURES
+        ),
+        "<!-- problem sets -->": "\n".join(f"| {title(path)} | `assignments/{path.name}` |" for path in PROBLEM_SETS),
+        "<!-- model.py -->": (ROOT / "mlrlib/model.py").read_text(encoding="utf-8"),
+    }
+    (folder / "lectures").mkdir(parents=True)
+    for source, name in PAGES.items():
+        text = chapter(source) if source in LECTURES else relink(source.read_text(encoding="utf-8"), source)
+        for marker, content in generated.items():
+            text = text.replace(marker, content)
+        (folder / name).write_text(text, encoding="utf-8")
+
+
+def copy_mathjax(folder: Path) -> None:
+    from jupyter_server_mathjax import __file__ as package
+
+    for part in MATHJAX_PARTS:
+        source = Path(package).with_name("static") / part
+        (folder / part).parent.mkdir(parents=True, exist_ok=True)
+        (shutil.copytree if source.is_dir() else shutil.copy)(source, folder / part)
+
+
+def build(out: Path) -> None:
+    """Any warning stops the build, and leaves `out` as it was."""
+    from sphinx.cmd.build import build_main
+
+    with tempfile.TemporaryDirectory() as scratch:
+        sources, html, cache = (Path(scratch).resolve() / name for name in ("sources", "html", "cache"))
+        gather(sources)
+        options = ["--quiet", "--fail-on-warning", "--nitpicky", "--conf-dir", HERE, "--doctree-dir", cache]
+        if build_main(list(map(str, [*options, sources, html]))):
+            raise SystemExit("The book was not built. Correct what is reported above.")
+        copy_mathjax(html / "_static/mathjax")
+        shutil.copytree(html, out, dirs_exist_ok=True)
+
+
+def main(arguments: list[str]) -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("out", metavar="OUT", nargs="?", type=Path, default=ROOT / "build/book")
+    out = parser.parse_args(arguments).out.resolve()
+    if out.is_file():
+        raise SystemExit(f"{out} is a file. Name a folder for the book.")
+    if not all(map(find_spec, ["myst_nb", "sphinx_book_theme", "jupyter_server_mathjax"])):
+        raise SystemExit('The book needs more packages. In the top folder of the project, run: pip install ".[book]"')
+    build(out)
+    print(f"Open {(out / 'index.html').as_uri()}")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,127 @@
+"""The static book, read from file:// with no network."""
+
+import re
+import subprocess
+import sys
+from html import unescape
+from pathlib import Path
+from urllib.parse import unquote, urldefrag
+
+import nbformat
+import pytest
+
+from autograder.exercises import catalogue
+from autograder.materials import lectures, problem_sets
+
+ROOT = Path(__file__).resolve().parents[2]
+BLANK = "about:blank"  # MathJax names it as the address of an empty font
+
+# MathJax lays the page out hundreds of times. That is much quicker without the theme's styles, which still load, and
+# without the code, the menus, the pauses and the hidden copy for screen readers. A formula is set only once.
+HURRY = """
+window.MathJax = {
+    AssistiveMML: {disabled: true},
+    AuthorInit: () => Object.assign(MathJax.Hub, {processSectionDelay: 0, processUpdateTime: 60000}),
+};
+addEventListener("DOMContentLoaded", () => {
+    for (const sheet of document.styleSheets) sheet.disabled = Boolean(sheet.href);
+    document.head.insertAdjacentHTML("beforeend", "<style>.cell, pre, nav {display: none}</style>");
+    for (const formula of document.querySelectorAll(".math")) {
+        if (sessionStorage.getItem(formula.textContent)) formula.remove();
+        sessionStorage.setItem(formula.textContent, "seen");
+    }
+});
+"""
+MATHS_IS_SET = """() => !document.querySelector(".math") || new Promise(done => MathJax.Hub.Queue(() => done(true)))"""
+SURVEY = r"""() => {
+    const all = selector => [...document.querySelectorAll(selector)];
+    const prose = document.querySelector("main").cloneNode(true);
+    prose.querySelectorAll("script, style, pre, code").forEach(node => node.remove());
+    return {
+        faults: [
+            ...(prose.textContent.match(/.{0,30}(\\[a-zA-Z([]|\$).{0,30}/g) ?? []).map(text => `raw LaTeX: ${text}`),
+            ...all(".math.notranslate").filter(node => !node.querySelector(".MathJax"))
+                .map(node => `not typeset: ${node.textContent}`),
+            ...all(".MathJax_Error, .merror, .noError").map(node => `maths error: ${node.textContent}`),
+            ...all("img").filter(image => !image.naturalWidth).map(image => `missing picture: ${image.src}`),
+        ],
+        links: all("a[href]").map(link => link.href),
+        ids: all("[id]").map(node => node.id),
+        alts: all("article img").map(image => image.alt),
+        solutions: all("details.solution:not([open])").length,
+        hints: all("details.hint:not([open])").length,
+    };
+}"""
+
+
+@pytest.fixture(scope="module")
+def book(tmp_path_factory):
+    out = tmp_path_factory.mktemp("book")
+    run = subprocess.run([sys.executable, ROOT / "docs/book/build.py", out], capture_output=True, text=True)
+    assert (run.returncode, run.stderr) == (0, "")
+    return out
+
+
+def cells(notebook):
+    return nbformat.read(notebook, as_version=4).cells
+
+
+def address(book, lecture):
+    return (book / "lectures" / f"{lecture.stem}.html").as_uri()
+
+
+def test_every_page_reads_offline(book, page):
+    faults, pages = [], {}
+    local = (book.as_uri(), "data:", BLANK)
+    page.on("request", lambda sent: sent.url.startswith(local) or faults.append(f"outside the book: {sent.url}"))
+    page.on("requestfailed", lambda sent: sent.url == BLANK or faults.append(f"missing: {sent.url}"))
+    page.on("pageerror", lambda error: faults.append(f"{page.url}: {error}"))
+    page.add_init_script(HURRY)
+    for path in [*book.glob("*.html"), *book.glob("lectures/*.html")]:
+        page.goto(path.as_uri())
+        page.wait_for_function(MATHS_IS_SET)
+        pages[path.as_uri()] = found = page.evaluate(SURVEY)
+        faults += [f"{path.name}: {fault}" for fault in found["faults"]]
+
+    for url, found in pages.items():
+        for target, anchor in {urldefrag(link) for link in found["links"] if link.startswith("file:")}:
+            if target not in pages or unquote(anchor) not in ["", *pages[target]["ids"]]:
+                faults.append(f"{url}: broken link to {target}#{anchor}")
+    assert not faults, "\n".join(faults)
+
+    for lecture in lectures():
+        found, source = pages[address(book, lecture)], cells(lecture)
+        exercises = [catalogue()[name] for cell in source for name in re.findall(r'(?m)^check\("(\w+)"', cell.source)]
+        assert found["alts"] == [cell.metadata.alt for cell in source if "alt" in cell.metadata]
+        assert (found["solutions"], found["hints"]) == (len(exercises), sum(len(each.hints) for each in exercises))
+
+
+def test_a_reader_can_browse_search_and_unfold(book, page):
+    page.goto((book / "index.html").as_uri())
+    sidebar = page.locator(".bd-docs-nav a[href^='lectures/']").evaluate_all("links => links.map(link => link.href)")
+    assert sidebar == [address(book, lecture) for lecture in lectures()]
+
+    page.keyboard.press("Control+k")
+    page.keyboard.type("backsolve")
+    page.keyboard.press("Enter")
+    page.wait_for_url("**/search.html?q=backsolve")
+    page.locator("ul.search").get_by_role("link", name="Lecture 3: Geometry").first.click()
+    page.wait_for_url("**/03-geometry.html*")
+
+    solution = page.locator("details.solution").first
+    assert not solution.locator("pre").is_visible()
+    solution.locator("summary").click()
+    assert "def projection_on_line" in solution.locator("pre").inner_text()
+
+    page.get_by_role("link", name="problem set 1").click()
+    page.get_by_text(".venv/bin/mlr study").wait_for()
+
+
+def test_nothing_is_left_of_the_checker_or_given_away(book):
+    html = "".join(path.read_text(encoding="utf-8") for path in book.rglob("*.html"))
+    text = unescape(re.sub(r"<[^>]+>", "", html))
+    assert not [words for words in ("Not attempted", "Stuck?", "BEGIN SOLUTION") if words in text]
+    assert not list(book.rglob("*.ipynb"))
+    answers = [cell.source for path in problem_sets() for cell in cells(path) if "BEGIN SOLUTION" in cell.source]
+    functions = [name for answer in answers for name in re.findall(r"(?m)^def \w+\(X\b", answer)]
+    assert functions and not [name for name in functions if name in text]
