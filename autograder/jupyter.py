@@ -10,6 +10,9 @@ from pathlib import Path
 
 from autograder.errors import CourseError
 
+# Hiding an optional checker of web addresses, which nbgrader never uses, saves two seconds of start-up.
+_NBGRADER = "import sys; sys.modules['rfc3987_syntax'] = None; from nbgrader.apps.nbgraderapp import main; main()"
+
 
 def environment() -> dict[str, str]:
     """nbgrader looks for `alembic` on the PATH, and Jupyter must prefer our kernel to another called python3."""
@@ -18,7 +21,7 @@ def environment() -> dict[str, str]:
 
 
 def nbgrader(folder: Path, *arguments: str) -> None:
-    command = [sys.executable, "-P", "-m", "nbgrader", *arguments]
+    command = [sys.executable, "-P", "-c", _NBGRADER, *arguments]
     run = subprocess.run(command, cwd=folder, env=environment(), capture_output=True, text=True, errors="replace")
     if run.returncode:
         lines = [line.strip() for line in run.stderr.splitlines() if line.strip()]

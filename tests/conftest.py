@@ -1,3 +1,4 @@
+import os
 from contextlib import nullcontext
 
 import pytest
@@ -5,15 +6,22 @@ import pytest
 from autograder.course import Course
 from autograder.grading.launcher import CAN_FORK, Launcher
 from autograder.grading.limits import Limits
-from tests.helpers import copy_course, mlr
+from tests.helpers import copy_course, mlr, wait_until
 
 
 @pytest.fixture(scope="session")
 def new_course(tmp_path_factory):
     """A course straight from `mlr init`. Copy it before changing it."""
-    folder = tmp_path_factory.mktemp("new") / "course"
-    mlr("init", folder)
-    return Course(folder)
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    try:
+        (shared / "claimed").mkdir()  # the first worker makes it for all
+    except FileExistsError:
+        wait_until((shared / "ready").exists)
+    else:
+        mlr("init", shared / "course")
+        (shared / "ready").touch()
+    return Course(shared / "course")
 
 
 @pytest.fixture(scope="session")

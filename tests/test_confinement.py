@@ -131,7 +131,7 @@ def test_one_submission_cannot_affect_another(course, launcher, tmp_path):
 
 
 def test_filling_the_disk_is_stopped(course, launcher, tmp_path):
-    filler = "import time\nfor i in range(3000): open(str(i), 'w').close()\ntime.sleep(20)"
+    filler = "for i in range(9): open(str(i), 'w').truncate(30 * 2**20)"
     grade(course, launcher, hand_in(tmp_path / "in", a=completed(course, "ps1", {"sse-answer": filler})))
     assert grades(course)["a"]["auto_score"] == "16"
     assert "too much to disk" in feedback(course, "a")

@@ -106,11 +106,13 @@ class Session:
         finished = threading.Event()
 
         def watch() -> None:
-            while not reasons and not finished.wait(min(0.1, max(0, deadline - time.monotonic()))):
-                if time.monotonic() >= deadline:
-                    reasons.append("ran out of time")
-                elif _is_overfull(self._scratch, sum(map(len, self._files.values()))):
+            is_finished = False
+            while not (reasons or is_finished):
+                is_finished = finished.wait(min(0.1, max(0, deadline - time.monotonic())))
+                if _is_overfull(self._scratch, sum(map(len, self._files.values()))):  # after a quick step too
                     reasons.append("wrote too much to disk, so it was stopped")
+                elif not is_finished and time.monotonic() >= deadline:
+                    reasons.append("ran out of time")
             if reasons:
                 child.kill()
 
