@@ -34,7 +34,7 @@ class Worker:
 
     def serve(self) -> None:
         # The student's own calls would only repeat what the grader is about to do, with files that it cannot read.
-        autograder.check = autograder.hint = autograder.solution = lambda *_, **__: None  # type: ignore[assignment]
+        vars(autograder).update(dict.fromkeys(("check", "hint", "solution", "progress"), lambda *_, **__: None))
         autograder.practice_data = lambda name, student_id="": self._ask(
             data=str(name), student_id=to_plain(student_id)
         )
