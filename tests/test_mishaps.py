@@ -1,9 +1,13 @@
 """What students and their editors do to a notebook, and the fair result of each. One generated class has them all."""
 
+import base64
 import copy
+import io
 import json
+import re
 
 import pytest
+from PIL import Image
 
 from autograder.checking.trial import Trial
 from autograder.exercises import find
@@ -297,6 +301,13 @@ def test_among_several_files_the_worked_one_counts(course, launcher, tmp_path):
     assert (rows["a"]["auto_score"], rows["a"]["notes"]) == ("18", "")
     assert rows["b"]["sse"] == ""
     assert "Several versions" in rows["b"]["notes"]
+
+
+def test_a_legend_outside_the_axes_is_not_cut_off(course, launcher, tmp_path):
+    plot = "plt.figure(figsize=(3, 2), dpi=100)\nplt.plot([1], label='A label')\nplt.legend(bbox_to_anchor=(3, 1));"
+    grade(course, launcher, hand_in(tmp_path / "in", a=completed(course, "ps1", {"price_plot": plot})))
+    (png,) = re.findall(r'base64,([^"]+)', feedback(course, "a"))
+    assert Image.open(io.BytesIO(base64.b64decode(png))).width > 600
 
 
 def test_where_there_is_no_fork(course, tmp_path, monkeypatch):

@@ -11,6 +11,7 @@ from typing import Any
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
+from matplotlib.figure import Figure
 from traitlets.config import Config
 
 from autograder.checking.attempt import Failure, failure_from
@@ -129,4 +130,14 @@ def new_shell(profile_folder: str) -> Shell:
     for installer in ("pip", "conda", "mamba", "uv"):
         shell.register_magic_function(shell.system, "line", installer)  # type: ignore[arg-type]
     shell.enable_matplotlib()
+    shell.display_formatter.formatters["image/png"].for_type(Figure, _as_png)  # type: ignore[union-attr]
     return shell
+
+
+def _as_png(figure: Figure) -> bytes:
+    """Jupyter draws each figure twice, to fit the picture round it. Only one that spills over its edges needs that."""
+    figure.savefig(png := io.BytesIO(), format="png", dpi="figure")
+    drawn, canvas = figure.get_tightbbox(), figure.bbox_inches
+    if not (canvas.contains(*drawn.min) and canvas.contains(*drawn.max)):
+        figure.savefig(png := io.BytesIO(), format="png", dpi="figure", bbox_inches="tight")
+    return png.getvalue()
