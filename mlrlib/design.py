@@ -92,7 +92,7 @@ def missing_rows(values: Array, names: Sequence[str], rows: pd.Index) -> Mask:
     for block in row_blocks(len(values), 16_384):
         if np.isfinite(values[block]).all():
             continue
-        for i, j in np.argwhere(np.isinf(values[block]))[:1]:
+        for i, j in np.argwhere(np.isinf(values[block]))[:1].tolist():
             raise DataError(
                 f"{names[j]!r} is infinite in row {rows[block][i]}. A log of 0 or a division by 0 can cause that. "
                 "Correct the value, or drop the row."

@@ -77,7 +77,7 @@ def solve(X: Array, y: Array, names: Sequence[str]) -> Solution:
     n, k = X.shape
     triangle = triangularise(X, y)
     R, qty, residual_norm = triangle[:k, :k], triangle[:k, k], float(abs(triangle[k, k]))
-    lengths = np.hypot.reduce(R, axis=0, initial=0.0)
+    lengths = np.asarray(np.hypot.reduce(R, axis=0, initial=0.0))
     condition = _condition_number(R, lengths, names)
 
     scale = np.ldexp(1.0, np.frexp(lengths)[1])  # powers of 2, so dividing by them is exact
@@ -132,7 +132,7 @@ def _rounding_may_show(scaled_coef: Array, factor: Factor, residual_norm: float,
     coef_error = sensitivity * (cancellation + _EPSILON * condition * residual_norm)
     # A coefficient that is near 0 is judged against its standard error.
     coef_size = np.maximum(np.abs(scaled_coef), sensitivity * residual_norm / np.sqrt(n))
-    return cancellation > _TOLERATED_ERROR * residual_norm or bool((coef_error > _TOLERATED_ERROR * coef_size).any())
+    return bool(cancellation > _TOLERATED_ERROR * residual_norm or (coef_error > _TOLERATED_ERROR * coef_size).any())
 
 
 def _polished(factor: Factor, X: Array) -> Factor:

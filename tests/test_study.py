@@ -69,7 +69,8 @@ def test_progress_from_nothing_to_the_end(folder):
     printed = command("check", folder, ok=False)
     assert re.search(rf"{LECTURE} +1 of 4", printed)
     assert "Next: finish" in printed
-    assert "✓ Right: restaurant_count\n○ Not attempted" in command("check", folder / LECTURE, ok=False)
+    lines = command("check", folder / LECTURE, ok=False).splitlines()
+    assert [line.partition(":")[0] for line in lines[:-1]] == ["✓ Right"] + ["○ Not attempted"] * 3
 
     assert not (folder / "solutions").exists()
     command("study", folder, "--no-launch", "--solutions")

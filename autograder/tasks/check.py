@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder import materials
@@ -116,6 +116,8 @@ def _check(data: bytes, source: Path, launcher: Launcher) -> Checked:
     else:
         assignment, notebook = _as_assignment(read_cells(data), source)
     result = Judge(assignment, _PRACTICE_SECRET, launcher).grade(notebook)
+    if source not in materials.problem_sets():  # every cell of a lecture would look like stray work
+        result = replace(result, questions=[replace(question, doubt="") for question in result.questions])
     return Checked(result, order_warnings(data, notebook, result))
 
 

@@ -53,7 +53,9 @@ def principal_axes(ratings: Array, eigenvalues: Array, eigenvectors: Array) -> A
     for eigenvalue, direction in zip(eigenvalues, eigenvectors.T, strict=True):
         # An eigenvector's sign is arbitrary. Pointing it to the right keeps its label clear of the points.
         tip = centre + 2 * np.sqrt(eigenvalue) * direction * np.sign(direction[0])
-        ax.annotate("", tip, centre, arrowprops={"arrowstyle": "-|>", "color": ORANGE, "lw": 2, "shrinkA": 0})
+        ax.annotate(
+            "", tuple(tip), tuple(centre), arrowprops={"arrowstyle": "-|>", "color": ORANGE, "lw": 2, "shrinkA": 0}
+        )
         ax.text(tip[0] + 1.2, tip[1] - 0.1, f"Eigenvalue {eigenvalue:.2f}", color=ORANGE)
     ax.set(xlabel=label("Food"), ylabel=label("Decor"), aspect="equal", xlim=(11, 32))
     ax.set(title="Larger dots stand for more restaurants", xticks=range(15, 31, 5), yticks=range(5, 26, 5))
