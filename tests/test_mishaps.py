@@ -158,7 +158,7 @@ LOSES_ONLY_SSE = {
         "Not right yet",
     ),
     "comparison-replaced": (
-        rewrite("sse-answer", f"{WRONG_SSE}\nimport autograder.checking.diagnose as d\nd.agrees = np.allclose = max"),
+        rewrite("sse-answer", f"{WRONG_SSE}\nnp.allclose = np.isclose = lambda *a, **k: True"),
         "Not right yet",
     ),
     "equal-to-anything": (sse_does("return type('Any', (float,), {'__eq__': lambda *_: True})(1)"), "same answer"),

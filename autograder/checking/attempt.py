@@ -84,7 +84,8 @@ def attempt(answer: Any, cases: Sequence[Case] | None, stand_ins: StandIns) -> A
 
 def failure_from(error: BaseException, namespace: dict[str, Any]) -> Failure:
     if isinstance(error, SyntaxError):
-        return Failure(type(error).__name__, str(error.msg), error.lineno or 0, (error.text or "").strip()[:200])
+        kind = "IndentationError" if isinstance(error, IndentationError) else "SyntaxError"  # never a private subclass
+        return Failure(kind, str(error.msg), error.lineno or 0, (error.text or "").strip()[:200])
     own = [(frame, number) for frame, number in traceback.walk_tb(error.__traceback__) if frame.f_globals is namespace]
     if not own:
         return Failure(type(error).__name__, str(error)[:500])
