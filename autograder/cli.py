@@ -10,8 +10,8 @@ import typer
 from autograder.console import progress_bar, say, say_list, short, show_changes, show_checked, show_progress, summarise
 from autograder.course import Course, create_course, open_course
 from autograder.errors import CourseError
-from autograder.grading.launcher import Launcher
-from autograder.grading.limits import Limits, course_limits
+from autograder.limits import Limits, course_limits
+from autograder.sandbox.launcher import Launcher
 
 app = typer.Typer(
     help="A course on multiple linear regression, and its autograder.",

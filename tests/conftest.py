@@ -4,8 +4,8 @@ from contextlib import nullcontext
 import pytest
 
 from autograder.course import Course
-from autograder.grading.launcher import CAN_FORK, Launcher
-from autograder.grading.limits import Limits
+from autograder.limits import Limits
+from autograder.sandbox.launcher import CAN_FORK, Launcher
 from tests.helpers import copy_course, mlr, wait_until
 
 

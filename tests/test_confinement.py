@@ -15,8 +15,8 @@ import pytest
 import autograder
 from autograder import materials
 from autograder.errors import CourseError
-from autograder.grading.launcher import Launcher
-from autograder.grading.limits import Limits
+from autograder.limits import Limits
+from autograder.sandbox.launcher import Launcher
 from autograder.tasks.demo import completed
 from tests.helpers import feedback, grade, grades, hand_in, insert, mlr
 
@@ -114,7 +114,7 @@ def test_the_same_attempts_succeed_unconfined(course, tmp_path, targets):
 
 
 def test_where_confinement_is_impossible_nothing_runs(monkeypatch):
-    monkeypatch.setattr("autograder.grading.launcher.CAN_FORK", False)
+    monkeypatch.setattr("autograder.sandbox.launcher.CAN_FORK", False)
     with pytest.raises(CourseError, match="--unconfined"):
         Launcher(Limits(), confined=True)
 
@@ -161,7 +161,7 @@ return sum((y - X @ b) ** 2)"""
 def test_a_forged_message_earns_nothing(course, launcher, tmp_path, message):
     code = f"""
 import gc
-from autograder.grading.channel import Channel
+from autograder.sandbox.channel import Channel
 (channel,) = [each for each in gc.get_objects() if isinstance(each, Channel)]
 channel.writer.write({message!r} + b"\\n")
 channel.writer.flush()

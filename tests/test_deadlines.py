@@ -1,7 +1,7 @@
 import pytest
 
-from autograder.deadlines import WAIVED, Deadline, read_time
 from autograder.errors import CourseError
+from autograder.records.deadlines import WAIVED, Deadline, read_time
 
 POLICY = {"due": "2027-03-13 23:59 America/New_York", "per_day": 10, "at_most": 25}
 

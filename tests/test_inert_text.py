@@ -9,8 +9,8 @@ import pytest
 from bs4 import BeautifulSoup
 from nbconvert import HTMLExporter
 
+from autograder import limits
 from autograder.errors import CourseError
-from autograder.grading import limits
 from autograder.tasks.demo import completed
 from tests.helpers import cell, feedback, grade, grades, hand_in, insert, snapshot
 

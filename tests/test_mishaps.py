@@ -11,8 +11,8 @@ from PIL import Image
 
 from autograder.checking.trial import Trial
 from autograder.exercises import find
-from autograder.grading.launcher import CAN_FORK, Launcher
-from autograder.grading.limits import Limits
+from autograder.limits import Limits
+from autograder.sandbox.launcher import CAN_FORK, Launcher
 from autograder.tasks.demo import completed
 from tests.helpers import cell, copy_course, feedback, grade, grades, hand_in, insert, new_cell
 
@@ -311,7 +311,7 @@ def test_a_legend_outside_the_axes_is_not_cut_off(course, launcher, tmp_path):
 
 
 def test_where_there_is_no_fork(course, tmp_path, monkeypatch):
-    monkeypatch.setattr("autograder.grading.launcher.CAN_FORK", False)
+    monkeypatch.setattr("autograder.sandbox.launcher.CAN_FORK", False)
     notebook = completed(course, "ps1", {"sse-answer": "import os; os._exit(1)"})
     with Launcher(Limits(), confined=False) as launcher:
         grade(course, launcher, hand_in(tmp_path / "in", a=notebook))

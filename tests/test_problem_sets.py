@@ -7,7 +7,7 @@ import pytest
 
 from autograder import jupyter, materials
 from autograder.exercises import catalogue
-from autograder.grading.loading import load_assignment
+from autograder.records.loading import load_assignment
 from autograder.tasks.demo import completed
 from tests.helpers import auto_scores, copy_course, grade, grades, hand_in
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from autograder.errors import CourseError
-from autograder.grading.limits import Limits, course_limits
-from autograder.grading.store import Store
+from autograder.limits import Limits, course_limits
+from autograder.records.store import Store
 from autograder.tasks.demo import completed
 from autograder.tasks.marks import republish
 from tests.helpers import (
@@ -145,7 +145,7 @@ def test_a_course_remembers_its_limits(course):
 
 
 def test_a_changed_checker_regrades(marked, launcher, monkeypatch):
-    monkeypatch.setattr("autograder.grading.batch._checker_digest", lambda: "upgraded")
+    monkeypatch.setattr("autograder.tasks.batch._checker_digest", lambda: "upgraded")
     assert grade(marked, launcher).run_now == 2
     assert grades(marked)["a"]["score"] == "23"
 
@@ -153,7 +153,7 @@ def test_a_changed_checker_regrades(marked, launcher, monkeypatch):
 def test_a_settled_doubt_stays_settled(course, launcher, tmp_path, monkeypatch):
     grade(course, launcher, hand_in(tmp_path / "in", a=completed(course, "ps1", {"sse-answer": "import absent"})))
     mark(course, "a", sse=None, advice_to_owner=4, price_plot=2)  # Formgrader's Resolve button accepts the 0
-    monkeypatch.setattr("autograder.grading.batch._checker_digest", lambda: "upgraded")
+    monkeypatch.setattr("autograder.tasks.batch._checker_digest", lambda: "upgraded")
     grade(course, launcher)
     assert (grades(course)["a"]["status"], grades(course)["a"]["score"]) == ("graded", "22")
 

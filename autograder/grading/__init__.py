@@ -1,1 +1,1 @@
-"""From a submitted file to a recorded grade: read, repair, run confined, judge, record."""
+"""One submission and one problem set in, one result out. Start at `judge.Judge` and `result.Result`."""

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 
 from autograder.checking.verdict import Outcome, Verdict
-from autograder.grading.assignment import Part, Role
-from autograder.grading.remote import CellRun
-from autograder.grading.repair import Placed, Repaired
+from autograder.notebooks.assignment import Part, Role
+from autograder.notebooks.repair import Placed, Repaired
+from autograder.sandbox.remote import CellRun
 
 # Code that fails like this may well work on the student's own computer.
 _LOCAL_TROUBLE = re.compile(r"^(?:ModuleNotFoundError|FileNotFoundError|PermissionError).*", re.MULTILINE)

@@ -8,20 +8,21 @@ import builtins
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 
+from autograder import limits
 from autograder.checking.attempt import Attempt, StandIns
 from autograder.checking.diagnose import assess, diagnose, failed, with_hidden
 from autograder.checking.exercise import canonical_id
 from autograder.checking.trial import Trial
 from autograder.checking.verdict import Outcome, Verdict
-from autograder.grading import limits, remote
-from autograder.grading.assignment import Assignment, Check, Part, Role
 from autograder.grading.doubts import doubt_about
-from autograder.grading.launcher import Launcher
-from autograder.grading.matching import defined_names
-from autograder.grading.remote import CellRun
-from autograder.grading.repair import Placed, Repaired
 from autograder.grading.result import Question, Result, ShownCell
-from autograder.grading.session import OutOfTime, Session, Stopped
+from autograder.notebooks.assignment import Assignment, Check, Part, Role
+from autograder.notebooks.matching import defined_names
+from autograder.notebooks.repair import Placed, Repaired
+from autograder.sandbox import remote
+from autograder.sandbox.launcher import Launcher
+from autograder.sandbox.remote import CellRun
+from autograder.sandbox.session import OutOfTime, Session, Stopped
 
 _END = " end"  # no grade id has a space
 _RIGHT = Verdict(Outcome.RIGHT, credit=1.0)

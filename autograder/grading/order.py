@@ -7,10 +7,10 @@ import symtable
 import warnings
 from collections.abc import Iterator
 
-from autograder.grading.assignment import Role
-from autograder.grading.matching import without_magics
-from autograder.grading.repair import Repaired
 from autograder.grading.result import Result
+from autograder.notebooks.assignment import Role
+from autograder.notebooks.matching import without_magics
+from autograder.notebooks.repair import Repaired
 
 
 def order_warnings(data: bytes, notebook: Repaired, result: Result) -> list[str]:

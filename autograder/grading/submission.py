@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
-from autograder.grading import limits
-from autograder.grading.assignment import Assignment, Role
-from autograder.grading.notebook import Unreadable
-from autograder.grading.repair import Repaired, repair
+from autograder import limits
+from autograder.notebooks.assignment import Assignment, Role
+from autograder.notebooks.cells import Unreadable
+from autograder.notebooks.repair import Repaired, repair
 
 
 @dataclass(frozen=True)

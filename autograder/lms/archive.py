@@ -10,10 +10,10 @@ from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path
 
+from autograder import limits
 from autograder.errors import CourseError
-from autograder.grading import limits
-from autograder.grading.notebook import Unreadable, read_cells
 from autograder.grading.submission import File
+from autograder.notebooks.cells import Unreadable, read_cells
 
 _MAX_NESTING = 3
 _READING = threading.Lock()

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 
-from autograder.grading.notebook import Unreadable
 from autograder.grading.submission import File, Origin
 from autograder.lms.names import Label
+from autograder.notebooks.cells import Unreadable
 
 _NAME = re.compile(r"(?P<start>.+?_.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?P<rest>\.txt|_.+)")
 _RECEIPT = re.compile(r"[^:\n]+: *(?P<name>.*?) *\((?P<username>[^()\n]+)\)")

@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from datetime import UTC
 from pathlib import PurePosixPath
 
-from autograder.deadlines import read_time
 from autograder.errors import CourseError
-from autograder.grading.notebook import Unreadable
 from autograder.grading.submission import File, Origin, Submission
 from autograder.lms import blackboard, brightspace, canvas, moodle
 from autograder.lms.names import Label, Labeller
+from autograder.notebooks.cells import Unreadable
+from autograder.records.deadlines import read_time
 
 _LITTER = (".ipynb_checkpoints", "__macosx", ".ds_store", "thumbs.db", "desktop.ini", "__pycache__", ".git")
 _SYSTEMS: list[Labeller] = [moodle.label, blackboard.label, brightspace.label, canvas.label]

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.errors import CourseError
-from autograder.grading.limits import MB
+from autograder.limits import MB
 
 MAX_BYTES = 20 * MB
 

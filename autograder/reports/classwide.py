@@ -8,9 +8,9 @@ from statistics import median
 from typing import Any
 
 from autograder.checking.verdict import Outcome
-from autograder.grading.assignment import Assignment
+from autograder.notebooks.assignment import Assignment
+from autograder.records.standing import Standing, Status
 from autograder.reports.pages import number
-from autograder.reports.standing import Standing, Status
 
 
 @dataclass(frozen=True)

@@ -4,15 +4,15 @@ from collections import defaultdict
 from dataclasses import replace
 
 from autograder.course import Course
-from autograder.deadlines import load_deadline
 from autograder.files import write_whole
-from autograder.grading.assignment import Assignment
-from autograder.grading.gradebook import open_gradebook
-from autograder.grading.store import Store
 from autograder.grading.submission import Origin
+from autograder.notebooks.assignment import Assignment
+from autograder.records.deadlines import load_deadline
+from autograder.records.gradebook import open_gradebook
+from autograder.records.standing import Standing
+from autograder.records.store import Store
 from autograder.reports.classwide import overview
 from autograder.reports.pages import page
-from autograder.reports.standing import Standing
 from autograder.reports.tables import grades_csv
 
 

@@ -5,9 +5,9 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 
-from autograder.grading.assignment import Assignment
+from autograder.notebooks.assignment import Assignment
+from autograder.records.standing import Standing
 from autograder.reports.pages import number
-from autograder.reports.standing import Standing
 
 Row = Sequence[str | float | None]
 

@@ -8,16 +8,16 @@ from pathlib import Path
 from autograder import materials
 from autograder.errors import CourseError
 from autograder.exercises import find
-from autograder.grading.assignment import Assignment, Check, Part, Role, read_assignment
-from autograder.grading.batch import available_cores
 from autograder.grading.judge import Judge
-from autograder.grading.launcher import Launcher
-from autograder.grading.matching import checked_names
-from autograder.grading.notebook import Cell, Unreadable, read_cells
 from autograder.grading.order import order_warnings
-from autograder.grading.repair import Placed, Repaired, repair
 from autograder.grading.result import Result
 from autograder.lms.archive import read_file
+from autograder.notebooks.assignment import Assignment, Check, Part, Role, read_assignment
+from autograder.notebooks.cells import Cell, Unreadable, read_cells
+from autograder.notebooks.matching import checked_names
+from autograder.notebooks.repair import Placed, Repaired, repair
+from autograder.sandbox.launcher import Launcher
+from autograder.tasks.batch import available_cores
 from autograder.tasks.study import is_untouched
 
 # An instructor's hidden cases differ from these, but are of the same kind.

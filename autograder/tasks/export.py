@@ -6,11 +6,11 @@ from pathlib import Path
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.files import write_whole
-from autograder.grading.loading import load_assignment
 from autograder.lms import canvas, moodle
 from autograder.lms.export import Filled, Grade, feedback_zip, fill
 from autograder.lms.sheet import read_sheet
-from autograder.reports.standing import Status
+from autograder.records.loading import load_assignment
+from autograder.records.standing import Status
 from autograder.tasks.marks import republish
 
 _SYSTEMS = {"canvas": canvas.grade_column, "moodle": moodle.grade_column}

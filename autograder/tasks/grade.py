@@ -8,16 +8,16 @@ from pathlib import Path
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.files import write_whole
-from autograder.grading.batch import available_cores, grade_class
-from autograder.grading.launcher import Launcher
-from autograder.grading.loading import load_assignment
-from autograder.grading.store import Store
 from autograder.lms.archive import filed, open_files
 from autograder.lms.download import merge, sort_download, sort_filed
 from autograder.lms.roster import read_roster
+from autograder.records.loading import load_assignment
+from autograder.records.standing import Standing
+from autograder.records.store import Store
 from autograder.reports.publish import publish
-from autograder.reports.standing import Standing
 from autograder.reports.tables import as_csv
+from autograder.sandbox.launcher import Launcher
+from autograder.tasks.batch import available_cores, grade_class
 
 
 @dataclass(frozen=True)

@@ -14,14 +14,14 @@ from autograder.errors import CourseError
 from autograder.exercises import private_files
 from autograder.files import write_whole, zipped
 from autograder.grading.judge import Judge
-from autograder.grading.launcher import Launcher
-from autograder.grading.limits import Limits
-from autograder.grading.loading import load_assignment, with_handout
-from autograder.grading.notebook import Unreadable
 from autograder.grading.result import Question
 from autograder.grading.submission import Submission, choose
+from autograder.limits import Limits
 from autograder.lms.archive import open_files
 from autograder.lms.download import without_litter
+from autograder.notebooks.cells import Unreadable
+from autograder.records.loading import load_assignment, with_handout
+from autograder.sandbox.launcher import Launcher
 
 _NEEDED = ("formulaic", "ipython", "matplotlib", "numpy", "pandas", "py-landlock", "pyseccomp", "scipy")
 # Gradescope's default container has 768 MB, and the loaded libraries take some of that.

@@ -6,13 +6,13 @@ from datetime import timedelta
 
 from autograder import jupyter
 from autograder.course import Course
-from autograder.deadlines import WAIVED, load_deadline, read_time, save_deadline
 from autograder.errors import CourseError
-from autograder.grading.loading import load_assignment
-from autograder.grading.store import Store
 from autograder.lms.sheet import candidates, id_key
+from autograder.records.deadlines import WAIVED, load_deadline, read_time, save_deadline
+from autograder.records.loading import load_assignment
+from autograder.records.standing import Standing
+from autograder.records.store import Store
 from autograder.reports.publish import publish
-from autograder.reports.standing import Standing
 
 
 def republish(course: Course, name: str) -> list[Standing]:

@@ -4,15 +4,15 @@ from dataclasses import replace
 
 from autograder import materials
 from autograder.course import Course
-from autograder.deadlines import load_deadline, read_time, save_deadline
 from autograder.errors import CourseError
 from autograder.files import write_whole, zipped
-from autograder.grading.assignment import Assignment
 from autograder.grading.judge import Judge
-from autograder.grading.launcher import Launcher
-from autograder.grading.loading import is_in_gradebook, with_handout
-from autograder.grading.notebook import Unreadable
-from autograder.grading.repair import repair
+from autograder.notebooks.assignment import Assignment
+from autograder.notebooks.cells import Unreadable
+from autograder.notebooks.repair import repair
+from autograder.records.deadlines import load_deadline, read_time, save_deadline
+from autograder.records.loading import is_in_gradebook, with_handout
+from autograder.sandbox.launcher import Launcher
 from autograder.tasks.marks import republish
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from autograder import jupyter, materials
 from autograder.errors import CourseError
 from autograder.files import write_whole
-from autograder.grading.notebook import Unreadable, read_cells
+from autograder.notebooks.cells import Unreadable, read_cells
 from mlrlib.data import DATA_FOLDER
 
 #: For each notebook that we wrote: the digests of its source in the package, and of the cells that we wrote.

@@ -7,13 +7,13 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from autograder import limits
 from autograder.checking.attempt import LIBRARIES, Attempt, Failure, StandIns
 from autograder.checking.exercise import Case
 from autograder.checking.plain import from_plain, to_plain
-from autograder.grading import limits
-from autograder.grading.assignment import Check
-from autograder.grading.notebook import checked_image
-from autograder.grading.session import Message, OutOfTime, Session, Stopped
+from autograder.notebooks.assignment import Check
+from autograder.notebooks.cells import checked_image
+from autograder.sandbox.session import Message, OutOfTime, Session, Stopped
 
 _OUT_OF_MEMORY = "used too much memory, so it was stopped"
 

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from autograder.checking.exercise import Exercise
 from autograder.errors import CourseError
-from autograder.grading.notebook import Cell, Unreadable, read_cells, squeezed
+from autograder.notebooks.cells import Cell, Unreadable, read_cells, squeezed
 
 
 class Role(StrEnum):

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from autograder.checking.display import verdict_card
-from autograder.grading.assignment import Assignment, Part, Role
-from autograder.grading.notebook import Unreadable, read_cells
 from autograder.grading.result import Question, Result, ShownCell
+from autograder.notebooks.assignment import Assignment, Part, Role
+from autograder.notebooks.cells import Unreadable, read_cells
 
 # Commands with which MathJax makes links, sets styles, loads code, or could build any of these.
 _ACTIVE_TEX = re.compile(

@@ -6,9 +6,9 @@ from functools import partial
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.exercises import find, private_files
-from autograder.grading.assignment import Assignment, points_of, read_assignment
-from autograder.grading.gradebook import open_gradebook
-from autograder.grading.notebook import Unreadable, read_cells
+from autograder.notebooks.assignment import Assignment, points_of, read_assignment
+from autograder.notebooks.cells import Unreadable, read_cells
+from autograder.records.gradebook import open_gradebook
 
 
 def load_assignment(course: Course, name: str) -> Assignment:

@@ -14,8 +14,8 @@ from IPython.core.interactiveshell import InteractiveShell
 from matplotlib.figure import Figure
 from traitlets.config import Config
 
+from autograder import limits
 from autograder.checking.attempt import Failure, failure_from
-from autograder.grading import limits
 
 
 class Outputs(io.TextIOBase):

@@ -18,8 +18,8 @@ import pandas.testing
 import autograder
 from autograder.checking.attempt import Attempt, attempt, failure_from
 from autograder.checking.plain import from_plain, to_plain
-from autograder.grading.channel import Channel
-from autograder.grading.child.shell import Outputs, Shell
+from autograder.sandbox.channel import Channel
+from autograder.sandbox.child.shell import Outputs, Shell
 
 # What assertions are usually written with, as it was before any student's code ran.
 _PRISTINE = [(module, dict(vars(module))) for module in (builtins, math, np, np.linalg, np.testing, pandas.testing)]

@@ -15,12 +15,12 @@ from pathlib import Path
 from typing import Any
 
 from autograder.errors import CourseError
-from autograder.grading.channel import Broken, Channel
-from autograder.grading.limits import Limits
+from autograder.limits import Limits
+from autograder.sandbox.channel import Broken, Channel
 
 # macOS has fork, but its system libraries are not safe to use after one.
 CAN_FORK = sys.platform == "linux"
-_SERVER = [sys.executable, "-P", "-m", "autograder.grading.child.server"]
+_SERVER = [sys.executable, "-P", "-m", "autograder.sandbox.child.server"]
 # All that Python and matplotlib need to start. The rest of the instructor's environment stays behind.
 _PASSED_ON = ["HOME", "USERPROFILE", "SYSTEMROOT", "APPDATA", "LD_LIBRARY_PATH", "PYTHONPATH", "OPENBLAS_CORETYPE"]
 if not CAN_FORK:

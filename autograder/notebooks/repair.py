@@ -8,9 +8,9 @@ import hashlib
 import warnings
 from dataclasses import dataclass, field, replace
 
-from autograder.grading.assignment import Assignment, Part, Role
-from autograder.grading.matching import identify, in_order, is_from_handout, without_magics
-from autograder.grading.notebook import Cell, read_cells, squeezed
+from autograder.notebooks.assignment import Assignment, Part, Role
+from autograder.notebooks.cells import Cell, read_cells, squeezed
+from autograder.notebooks.matching import identify, in_order, is_from_handout, without_magics
 
 
 @dataclass(frozen=True, eq=False)

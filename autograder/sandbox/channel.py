@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import IO, Any
 
-from autograder.grading import limits
+from autograder import limits
 
 
 class Broken(Exception):

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from autograder.deadlines import Lateness
-from autograder.grading.marks import Mark
 from autograder.grading.result import Question, Result
 from autograder.grading.submission import Origin
+from autograder.records.deadlines import Lateness
+from autograder.records.marks import Mark
 
 
 class Status(StrEnum):

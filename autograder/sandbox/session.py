@@ -12,12 +12,12 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from autograder import limits
 from autograder.checking.plain import to_plain
 from autograder.exercises import make_data
 from autograder.files import write_whole
-from autograder.grading import limits
-from autograder.grading.channel import Broken
-from autograder.grading.launcher import Child, Launcher
+from autograder.sandbox.channel import Broken
+from autograder.sandbox.launcher import Child, Launcher
 
 Message = dict[str, Any]
 #: Hears what the child says in the middle of a step, and returns any answer to it.

@@ -18,16 +18,16 @@ import mlrlib
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.files import write_whole
-from autograder.grading.assignment import Assignment
-from autograder.grading.autograded import as_notebook, changed_answers
-from autograder.grading.gradebook import Gradebook, open_gradebook
 from autograder.grading.judge import Judge
-from autograder.grading.launcher import Launcher
-from autograder.grading.notebook import Unreadable
-from autograder.grading.repair import Repaired
 from autograder.grading.result import Result
-from autograder.grading.store import Receipt, Store
 from autograder.grading.submission import Choice, Submission, choose
+from autograder.notebooks.assignment import Assignment
+from autograder.notebooks.cells import Unreadable
+from autograder.notebooks.repair import Repaired
+from autograder.records.autograded import as_notebook, changed_answers
+from autograder.records.gradebook import Gradebook, open_gradebook
+from autograder.records.store import Receipt, Store
+from autograder.sandbox.launcher import Launcher
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
-from autograder.grading.channel import Broken, Channel
-from autograder.grading.child.shell import Shell, new_shell
-from autograder.grading.child.worker import Worker
+from autograder.sandbox.channel import Broken, Channel
+from autograder.sandbox.child.shell import Shell, new_shell
+from autograder.sandbox.child.worker import Worker
 
 # First uses are slow, so make them before forking.
 _WARM_UP = """
@@ -31,7 +31,7 @@ def serve_forks(control: socket.socket, settings: dict[str, Any]) -> None:
     shell = new_shell(settings["folder"])
     shell.run(_WARM_UP, (), lambda _: None)
     shell.reset(new_session=False)
-    from autograder.grading.child import confine
+    from autograder.sandbox.child import confine
 
     try:
         confinement = confine.prepare(map(Path, settings["private"])) if settings["confined"] else None
@@ -71,7 +71,7 @@ def serve_one(settings: dict[str, Any]) -> None:
 
 
 def _be_child(shell: Shell, descriptor: int, scratch: Path, confinement: Any, memory_mb: int) -> NoReturn:
-    from autograder.grading.child import confine
+    from autograder.sandbox.child import confine
 
     try:
         os.setsid()

@@ -5,8 +5,8 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 
-from autograder.grading.assignment import Assignment, Part, Role
-from autograder.grading.notebook import Cell, Unreadable, squeezed
+from autograder.notebooks.assignment import Assignment, Part, Role
+from autograder.notebooks.cells import Cell, Unreadable, squeezed
 
 _CHECKED = re.compile(r"""\bcheck\(\s*["'](\w+)["']""")
 _DEFINED = re.compile(r"^(?:def +(\w+)|(\w+) *=(?!=))", re.MULTILINE)

@@ -12,8 +12,8 @@ from dataclasses import astuple, dataclass
 
 from autograder.course import Course
 from autograder.errors import CourseError
-from autograder.grading.marks import Basis, Mark, carried_over
 from autograder.grading.result import Result
+from autograder.records.marks import Basis, Mark, carried_over
 
 _MARK = ("auto_score", "manual_score", "extra_credit", "needs_manual_grade")
 # Our one addition. It is in the gradebook so that it changes in the same transaction as the marks that it describes.

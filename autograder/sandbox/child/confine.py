@@ -22,8 +22,7 @@ from typing import Any
 
 import autograder
 import mlrlib.data
-from autograder import materials
-from autograder.grading import limits
+from autograder import limits, materials
 
 _SYSTEM = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/share/fonts", "/usr/share/zoneinfo", "/etc/ld.so.cache")
 _DEVICES = ("/dev/zero", "/dev/urandom", "/sys/devices/system/cpu")
