@@ -4,27 +4,32 @@ import json
 import re
 from pathlib import Path
 
+from autograder.route import ROUTE, Stage
+
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the notebooks inside the package; a checkout keeps them at its top level.
 FOLDER = _PACKAGE / "_notebooks" if (_PACKAGE / "_notebooks").is_dir() else _PACKAGE.parent / "notebooks"
 WELCOME = FOLDER / "welcome.ipynb"
-_FOLLOWS_LECTURE = {"ps1": 3, "ps2": 5, "ps3": 6, "ps4": 8, "ps5": 11, "ps6": 13}
 _HIDDEN_TESTS = re.compile(r"### BEGIN HIDDEN TESTS.*?### END HIDDEN TESTS", re.DOTALL)
 _SOLUTION_MARKERS = re.compile(r"^(\w+ = \.\.\.\n)? *### (BEGIN|END) SOLUTION\n?", re.MULTILINE)
 
 
+def route() -> list[Path]:
+    """The lectures and problem sets, in the order in which to take them."""
+    return [_path(stage) for stage in ROUTE]
+
+
 def lectures() -> list[Path]:
-    return sorted((FOLDER / "lectures").glob("*.ipynb"))
+    return [_path(stage) for stage in ROUTE if not stage.is_problem_set]
 
 
 def problem_sets() -> list[Path]:
     """nbgrader source notebooks, with their solutions."""
-    return sorted((FOLDER / "assignments").glob("*.ipynb"))
+    return [_path(stage) for stage in ROUTE if stage.is_problem_set]
 
 
-def route() -> list[Path]:
-    """The lectures and problem sets, in the order in which to take them."""
-    return sorted(lectures() + problem_sets(), key=lambda path: _FOLLOWS_LECTURE.get(path.stem) or int(path.name[:2]))
+def _path(stage: Stage) -> Path:
+    return FOLDER / f"{stage.notebook}.ipynb"
 
 
 def worked_version(source: Path) -> str:

@@ -82,5 +82,6 @@ def progress(folder: str = ".") -> None:
 def _judge(trial: Trial, answer: Any) -> Verdict:
     notebook = getattr(answer, "__globals__", {})
     earlier = [Trial(name, find(name, stock.course())) for name in trial.exercise.builds_on]
-    stand_ins = {each.name: each.exercise.reference for each in earlier if not _judge(each, notebook.get(each.name))}
+    faulty = [each for each in earlier if not _judge(each, notebook.get(each.name)).is_right]
+    stand_ins = {each.name: each.exercise.reference for each in faulty}
     return assess(trial, lambda helpers: attempt(answer, trial.cases, helpers), stand_ins)

@@ -18,6 +18,8 @@ from nbclient import NotebookClient
 from nbformat import NotebookNode
 from PIL import Image
 
+from autograder.route import ROUTE, Stage
+
 FOLDER = Path(__file__).resolve().parent
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
@@ -35,7 +37,7 @@ def twins() -> list[tuple[Path, Path]]:
 
 def build(text: Path) -> NotebookNode:
     """The notebook that a text file describes, without outputs."""
-    cells = jupytext.reads(text.read_text(encoding="utf-8"), fmt="md:myst").cells
+    cells = jupytext.reads(_with_route(text.read_text(encoding="utf-8")), fmt="md:myst").cells
     seen: Counter[str] = Counter()
     for cell in cells:
         # An id follows from the content, so that editing one cell leaves the others' ids alone.
@@ -70,6 +72,20 @@ def execute(notebook: NotebookNode, folder: Path) -> NotebookNode:
                 data["text/plain"] = cell.metadata.get("alt", "")
                 output.metadata.setdefault("image/png", {})["alt"] = cell.metadata.get("alt", "")
     return notebook
+
+
+def _with_route(markdown: str) -> str:
+    table = "\n".join(["| Part | About | Time |", "|---|---|---|", *map(_route_row, ROUTE)])
+    hours = sum(stage.hours for stage in ROUTE)
+    return markdown.replace("<!-- route -->", table).replace("<!-- hours -->", f"{hours:.0f}")
+
+
+def _route_row(stage: Stage) -> str:
+    link = f"[{stage.title}]({stage.notebook}.ipynb)"
+    if stage.is_problem_set:
+        link = f"**{link}**"
+    quarters = ("", "¼", "½", "¾")[int(stage.hours % 1 * 4)]
+    return f"| {link} | {stage.about} | {int(stage.hours)}{quarters} {'hour' if stage.hours == 1 else 'hours'} |"
 
 
 def _with_palette(png: str) -> str:

@@ -20,6 +20,7 @@ LAYERS = [
     ["autograder.__init__", "autograder.student"],
     ["autograder.exercises"],
     ["autograder.checking"],
+    ["autograder.ids", "autograder.route"],
     ["mlrlib"],
 ]
 MODULES = sorted(path for package in ("autograder", "mlrlib") for path in (ROOT / package).rglob("*.py"))

@@ -1,12 +1,15 @@
 """Every lecture runs, matches its text twin, and keeps the course's conventions."""
 
 import re
+from importlib import import_module
 from pathlib import Path
 
 import nbformat
 import pytest
 
-from autograder.exercises import catalogue
+from autograder import Exercise, materials
+from autograder.checking.calls import checked_names
+from autograder.exercises import TOPICS, catalogue
 from notebooks import sync
 
 LECTURES = sorted((sync.FOLDER / "lectures").glob("*.ipynb"))
@@ -35,6 +38,16 @@ def test_twins_agree(text, path):
 
 def test_every_notebook_has_a_twin():
     assert {*sync.FOLDER.glob("*.ipynb"), *sync.FOLDER.glob("[la]*/*.ipynb")} == {path for _, path in sync.twins()}
+
+
+def test_every_notebook_is_on_the_route():
+    assert {materials.WELCOME, *materials.route()} == {path for _, path in sync.twins()}
+
+
+def test_no_two_exercises_share_a_name():
+    modules = [vars(import_module(f"autograder.exercises.{topic}")) for topic in TOPICS]
+    names = [name for module in modules for name, each in module.items() if isinstance(each, Exercise)]
+    assert sorted(names) == sorted(catalogue())
 
 
 @each_lecture
@@ -77,7 +90,7 @@ def test_links_lead_somewhere(path):
 
 @each_lecture
 def test_has_exercises_with_hints_and_solutions(path):
-    names = re.findall(r'^check\("(\w+)"', sources(path, "code"), re.MULTILINE)
+    names = checked_names(sources(path, "code"))
     assert len(names) >= 2
     assert all(len(catalogue()[name].hints) >= 2 and catalogue()[name].solution for name in names)
 

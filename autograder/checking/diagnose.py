@@ -26,7 +26,7 @@ def assess(trial: Trial, run: Callable[[StandIns], Attempt], stand_ins: StandIns
     verdict = diagnose(trial, helped)
     if not helped.stand_ins_used:
         return verdict
-    if not verdict and (unaided := diagnose(trial, run({}))).credit > verdict.credit:
+    if not verdict.is_right and (unaided := diagnose(trial, run({}))).credit > verdict.credit:
         return unaided
     note = f"A right {_listed(helped.stand_ins_used)} stood in for yours, which does not pass its own check yet."
     return replace(verdict, note=note)

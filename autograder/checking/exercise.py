@@ -1,6 +1,5 @@
 """An exercise is data. One engine runs them all, in the notebook and in the grader."""
 
-import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -80,11 +79,6 @@ class PracticeData:
     #: Takes the student's id.
     make: Callable[[str], pd.DataFrame]
     needs_id: bool = False
-
-
-def canonical_id(student_id: str | int) -> str:
-    """Case and spacing do not make two ids different."""
-    return "".join(unicodedata.normalize("NFKC", str(student_id)).casefold().split())
 
 
 def choice(right: str, wrong: Mapping[str, str], **details: Any) -> Exercise:

@@ -5,9 +5,9 @@ nbgrader gives a test cell 0 if it raises, the cell's value if that is a plain f
 
 import json
 import os
-import re
 from pathlib import Path
 
+from autograder.checking.calls import checked_names
 from autograder.checking.display import verdict_card
 from autograder.checking.verdict import Verdict
 
@@ -44,10 +44,10 @@ def score(name: str, verdict: Verdict) -> float | None:
 
 def _points(name: str) -> float:
     """What the cell that checks `name` is worth. nbgrader runs in the folder of a copy with the true points."""
-    call = re.compile(rf"""check\(\s*["']{re.escape(name)}["']""")
     for path in sorted(Path().glob("*.ipynb")):
         for cell in json.loads(path.read_bytes())["cells"]:
             settings = cell["metadata"].get("nbgrader", {})
-            if settings.get("grade") and not settings.get("solution") and call.search("".join(cell["source"])):
+            is_test = settings.get("grade") and not settings.get("solution")
+            if is_test and name in checked_names("".join(cell["source"])):
                 return float(settings["points"])
     raise CheckFailed(f"No test cell in {Path.cwd()} checks {name!r}, so its partial credit cannot be worked out.")

@@ -29,8 +29,13 @@ class Verdict:
     #: Says which earlier functions were replaced by right ones.
     note: str = ""
 
-    def __bool__(self) -> bool:
+    @property
+    def is_right(self) -> bool:
         return self.outcome is Outcome.RIGHT
+
+    def __bool__(self) -> bool:
+        """For students, who may write `if check(...)`."""
+        return self.is_right
 
     def _ipython_display_(self) -> None:
         """`check` has shown it already, so Jupyter must not show it again as the cell's value."""

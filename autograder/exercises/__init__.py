@@ -1,10 +1,9 @@
 """Every exercise of the course, one module for each topic. An exercise is called by its variable's name.
 
-A module loads only when one of its exercises is asked for. That keeps the first check quick, and means that the
-process that runs students' code never holds an answer.
+The modules load in the course's order, and only as far as the exercise that is asked for. That keeps the first check
+quick, and means that the process that runs students' code never holds an answer.
 """
 
-import re
 import runpy
 from collections.abc import Mapping
 from functools import cache
@@ -14,7 +13,10 @@ from pathlib import Path
 import pandas as pd
 
 from autograder.checking.exercise import Exercise, PracticeData
+from autograder.route import ROUTE
 from mlrlib.errors import unknown_name
+
+TOPICS = ("welcome", *(stage.topic for stage in ROUTE))
 
 
 class UnknownExercise(LookupError):
@@ -28,7 +30,7 @@ def find(name: str, course: Path | None = None) -> Exercise:
         raise UnknownExercise('The name of the exercise comes first, in quotes: check("residuals", residuals).')
     own = _private(tuple((path, path.read_bytes()) for path in private_files(course))) if course else {}
     if not isinstance(exercise := own.get(name) or _lookup(name), Exercise):
-        raise UnknownExercise(unknown_name("exercise", name, [*own, *_modules_by_name()]))
+        raise UnknownExercise(unknown_name("exercise", name, [*own, *catalogue()]))
     return exercise
 
 
@@ -42,7 +44,7 @@ def make_data(name: str, student_id: object) -> pd.DataFrame:
 
 @cache
 def catalogue() -> Mapping[str, Exercise]:
-    return {name: exercise for name in _modules_by_name() if isinstance(exercise := _lookup(name), Exercise)}
+    return {name: each for topic in TOPICS for name, each in _defined_in(topic).items() if isinstance(each, Exercise)}
 
 
 def private_files(course: Path) -> list[Path]:
@@ -64,16 +66,14 @@ def _private(files: tuple[tuple[Path, bytes], ...]) -> dict[str, Exercise]:
     return found
 
 
-def _lookup(name: str) -> object:
-    module = _modules_by_name().get(name)
-    return getattr(import_module(f"{__name__}.{module}"), name) if module else None
+def _lookup(name: str) -> Exercise | PracticeData | None:
+    for topic in TOPICS:
+        if name in _defined_in(topic):
+            return _defined_in(topic)[name]
+    return None
 
 
 @cache
-def _modules_by_name() -> dict[str, str]:
-    modules: dict[str, str] = {}
-    for path in sorted(Path(__file__).parent.glob("*.py")):
-        for name in re.findall(r"^([a-z]\w*) = ", path.read_text(encoding="utf-8"), re.MULTILINE):
-            if modules.setdefault(name, path.stem) != path.stem:
-                raise RuntimeError(f"{name!r} is defined in both {modules[name]}.py and {path.name}. Rename one.")
-    return modules
+def _defined_in(topic: str) -> dict[str, Exercise | PracticeData]:
+    variables = vars(import_module(f"{__name__}.{topic}"))
+    return {name: each for name, each in variables.items() if isinstance(each, Exercise | PracticeData)}

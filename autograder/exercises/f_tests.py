@@ -1,7 +1,7 @@
 """Lecture 7: the level of many tests, a hypothesis as a reduced model, reading an F-test, and power."""
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from autograder.checking.exercise import Case, Exercise, Mistake, Tolerance, choice
 from mlrlib import lm, load_nyc, partial_f_test
@@ -125,7 +125,7 @@ _LAMBDA_PER_RESTAURANT, _TARGET_POWER = 0.027, 0.8
 def _smallest_survey(r: int = 1, level: float = 0.05) -> int:
     n = np.arange(10, 1000)
     df = n - 3 - r
-    power = stats.ncf.sf(stats.f.isf(level, r, df), r, df, _LAMBDA_PER_RESTAURANT * n)
+    power = scipy.stats.ncf.sf(scipy.stats.f.isf(level, r, df), r, df, _LAMBDA_PER_RESTAURANT * n)
     return int(n[power >= _TARGET_POWER][0])
 
 

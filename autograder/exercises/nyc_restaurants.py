@@ -1,7 +1,7 @@
 """Lecture 12: working from a printed table, and saying what the results mean."""
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from autograder.checking.exercise import Case, Exercise, Mistake, Tolerance, choice
 from autograder.exercises.cases import regression
@@ -17,20 +17,20 @@ def _wait_interval(multiplier: float) -> Array:
 
 
 published_wait_interval = Exercise(
-    reference=lambda: _wait_interval(stats.t.ppf(0.995, _PUBLISHED_DF)),
+    reference=lambda: _wait_interval(scipy.stats.t.ppf(0.995, _PUBLISHED_DF)),
     # Accepts three decimal places, and still tells z from t.
     tolerance=Tolerance(absolute=0.0005),
     mistakes=[
         Mistake(
-            lambda: _wait_interval(stats.t.ppf(0.975, _PUBLISHED_DF)),
+            lambda: _wait_interval(scipy.stats.t.ppf(0.975, _PUBLISHED_DF)),
             "This is the 95% interval. The question asks for 99%, which is wider.",
         ),
         Mistake(
-            lambda: _wait_interval(stats.t.ppf(0.99, _PUBLISHED_DF)),
+            lambda: _wait_interval(scipy.stats.t.ppf(0.99, _PUBLISHED_DF)),
             "You left 1% in each tail, which makes a 98% interval. The 1% is shared between the two tails.",
         ),
         Mistake(
-            lambda: _wait_interval(stats.norm.ppf(0.995)),
+            lambda: _wait_interval(scipy.stats.norm.ppf(0.995)),
             "You used a normal quantile. The standard error is itself estimated, so the multiplier comes from "
             "the t law on the residual degrees of freedom.",
         ),

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from autograder.checking.exercise import canonical_id
+from autograder.ids import plain_id
 from mlrlib.arrays import Array
 
 N = 150
@@ -37,7 +37,7 @@ class Flats:
 @lru_cache(maxsize=64)
 def flats_for(student_id: str | int) -> Flats:
     """The id fixes the true model. Data are then drawn from it until they tell their story beyond doubt."""
-    seed = np.frombuffer(hashlib.sha256(canonical_id(student_id).encode()).digest(), "<u4")
+    seed = np.frombuffer(hashlib.sha256(plain_id(student_id).encode()).digest(), "<u4")
     rng = np.random.RandomState(seed)  # its stream is the same in every version of NumPy
     order = rng.permutation(len(PREDICTORS))
     useful, useless = np.split(order, [rng.randint(2, 4)])

@@ -1,7 +1,7 @@
 """Lecture 11: predicting an average of new responses, what more data can buy, and spotting extrapolation."""
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from autograder.checking.exercise import Case, Exercise, Mistake, choice
 from autograder.exercises.cases import small_designs
@@ -16,7 +16,7 @@ def _summaries_of_fits(rng: np.random.Generator) -> list[Case]:
 
 
 def _margin(s: float, df: int, variance_factor: float) -> float:
-    return float(stats.t.ppf(0.975, df) * s * np.sqrt(variance_factor))
+    return float(scipy.stats.t.ppf(0.975, df) * s * np.sqrt(variance_factor))
 
 
 margin_for_average = Exercise(
@@ -45,7 +45,7 @@ margin_for_average = Exercise(
             "You added the two standard deviations. For independent errors it is the variances that add.",
         ),
         Mistake(
-            lambda s, h0, df, m: stats.t.ppf(0.95, df) * s * np.sqrt(1 / m + h0),
+            lambda s, h0, df, m: scipy.stats.t.ppf(0.95, df) * s * np.sqrt(1 / m + h0),
             "Your t* leaves 5% in each tail, which makes a 90% interval.",
             see="lecture 6, Confidence intervals",
         ),

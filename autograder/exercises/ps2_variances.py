@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from autograder.checking.exercise import Case, Exercise, Mistake, choice
 from autograder.exercises.cases import coefficients, fit_of, regression, small_designs, small_regressions
@@ -262,19 +262,22 @@ stores_standard_error = Exercise(
 )
 
 chance_of_underestimate = Exercise(
-    reference=lambda: stats.chi2.cdf(0.75**2 * 16, 16),
+    reference=lambda: scipy.stats.chi2.cdf(0.75**2 * 16, 16),
     mistakes=[
-        Mistake(lambda: stats.chi2.cdf(0.75 * 16, 16), "The χ² law is about s², so the 0.75 must be squared too."),
         Mistake(
-            lambda: stats.chi2.cdf(0.75**2, 16),
+            lambda: scipy.stats.chi2.cdf(0.75 * 16, 16), "The χ² law is about s², so the 0.75 must be squared too."
+        ),
+        Mistake(
+            lambda: scipy.stats.chi2.cdf(0.75**2, 16),
             "s²/σ² has mean 1, and a χ² variable has a mean equal to its degrees of freedom. Scale one to the other.",
         ),
         Mistake(
-            lambda: stats.chi2.sf(0.75**2 * 16, 16), "That is the chance that s is above 0.75σ. Use the other tail."
+            lambda: scipy.stats.chi2.sf(0.75**2 * 16, 16),
+            "That is the chance that s is above 0.75σ. Use the other tail.",
         ),
         *(
             Mistake(
-                lambda df=df: stats.chi2.cdf(0.75**2 * df, df),
+                lambda df=df: scipy.stats.chi2.cdf(0.75**2 * df, df),
                 "Your degrees of freedom are wrong. Three slopes and an intercept each use up one of the 20.",
                 credit=0.5,
             )

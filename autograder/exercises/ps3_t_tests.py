@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from autograder.checking.exercise import Case, Exercise, Mistake, choice
 from autograder.exercises.cases import (
@@ -70,7 +70,7 @@ def _claim_p_value(covariances: int = -2, service_is_known: bool = False) -> flo
     fit = lm("Price ~ Decor + Service + East", load_nyc())
     b, V = fit.coef.to_numpy(), fit.cov.to_numpy()
     variance = V[1, 1] if service_is_known else V[1, 1] + V[2, 2] + covariances * V[1, 2]
-    return float(stats.t.sf((b[1] - b[2]) / np.sqrt(variance), fit.df_resid))
+    return float(scipy.stats.t.sf((b[1] - b[2]) / np.sqrt(variance), fit.df_resid))
 
 
 def _age_interval(level: float, years: int = 10) -> Array:
@@ -119,11 +119,11 @@ p_values = Exercise(
         Mistake(lambda t, df: two_sided_p(t, df) / 2, _ONE_SIDED, credit=0.5),
         *(
             Mistake(method, _NO_ABSOLUTE_VALUE)
-            for method in (lambda t, df: 2 * stats.t.sf(t, df), lambda t, df: 2 * stats.t.cdf(t, df))
+            for method in (lambda t, df: 2 * scipy.stats.t.sf(t, df), lambda t, df: 2 * scipy.stats.t.cdf(t, df))
         ),
-        Mistake(lambda t, df: 2 * stats.norm.sf(np.abs(t)), _Z_FOR_T),
+        Mistake(lambda t, df: 2 * scipy.stats.norm.sf(np.abs(t)), _Z_FOR_T),
         Mistake(
-            lambda t, df: 2 * (1 - stats.t.cdf(np.abs(t), df)),
+            lambda t, df: 2 * (1 - scipy.stats.t.cdf(np.abs(t), df)),
             "1 − cdf is right on paper, but far out in the tail the cdf rounds to 1, and your p-value to exactly 0. "
             "Ask for the tail area directly.",
             credit=0.5,
@@ -163,7 +163,7 @@ coefficient_table = Exercise(
     builds_on=["t_statistics", "p_values", "confidence_intervals"],
     mistakes=[
         Mistake(lambda X, y: _table(X, y, lambda t, df: two_sided_p(t, df) / 2), _ONE_SIDED, credit=0.5),
-        Mistake(lambda X, y: _table(X, y, lambda t, df: 2 * stats.norm.sf(np.abs(t))), _Z_FOR_T, credit=0.5),
+        Mistake(lambda X, y: _table(X, y, lambda t, df: 2 * scipy.stats.norm.sf(np.abs(t))), _Z_FOR_T, credit=0.5),
         *(
             Mistake(
                 lambda X, y, lost=lost: _table(X, y, lambda t, df: two_sided_p(t, len(y) - lost(X.shape[1]))),
@@ -175,7 +175,7 @@ coefficient_table = Exercise(
         ),
         Mistake(lambda X, y: _miscounted_table(X, y, 1), MISCOUNTED_DF, credit=0.5),
         Mistake(lambda X, y: _miscounted_table(X, y, -1), MISCOUNTED_DF, credit=0.5),
-        Mistake(lambda X, y: _table(X, y, lambda t, df: 2 * stats.t.sf(t, df)), _NO_ABSOLUTE_VALUE, credit=0.5),
+        Mistake(lambda X, y: _table(X, y, lambda t, df: 2 * scipy.stats.t.sf(t, df)), _NO_ABSOLUTE_VALUE, credit=0.5),
     ],
     hints=["Every null value in this table is 0.", "`pd.DataFrame` takes a dict from column names to arrays."],
     see="lecture 6, The coefficient table",

@@ -1,7 +1,7 @@
 """Problem set 4: F-tests, R² and the comparison of models."""
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from autograder.checking.exercise import Case, Exercise, Mistake, Tolerance, choice
 from autograder.exercises.cases import fit_of, regression, small_regressions
@@ -170,21 +170,21 @@ f_p_value = Exercise(
     reference=lambda f, df_num, df_den: f_upper_tail(f, df_num, df_den),
     mistakes=[
         Mistake(
-            stats.f.cdf,
+            lambda f, df_num, df_den: scipy.stats.f.cdf(f, df_num, df_den),
             "That is the cdf, the area to the left. Useful predictors make F large, so the evidence "
             "is in the right tail.",
         ),
         Mistake(
-            lambda f, df_num, df_den: stats.f.sf(f, df_den, df_num),
+            lambda f, df_num, df_den: scipy.stats.f.sf(f, df_den, df_num),
             "Your degrees of freedom are swapped. The numerator's come first.",
         ),
         Mistake(
-            lambda f, df_num, df_den: 2 * stats.f.sf(f, df_num, df_den),
+            lambda f, df_num, df_den: 2 * scipy.stats.f.sf(f, df_num, df_den),
             "You doubled the tail. F is built from squares, so departures in every direction are in "
             "its right tail already.",
         ),
         Mistake(
-            lambda f, df_num, df_den: 1 - stats.f.cdf(f, df_num, df_den),
+            lambda f, df_num, df_den: 1 - scipy.stats.f.cdf(f, df_num, df_den),
             "1 − cdf is right on paper, but for a large F the cdf rounds to 1, and your p-value to exactly 0. "
             "Ask for the tail area directly.",
             credit=0.5,

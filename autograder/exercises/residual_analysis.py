@@ -1,7 +1,7 @@
 """Lecture 10: the Q–Q plot, leaving rows out, and what makes a row influential."""
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from autograder.checking.exercise import SHARED_SCALE, Case, Exercise, Mistake, choice
 from autograder.exercises.cases import small_regressions
@@ -21,15 +21,15 @@ def _midpoints(n: int) -> Array:
 
 qq_coordinates = Exercise(
     cases=_unsorted_samples,
-    reference=lambda values: (stats.norm.ppf(_midpoints(len(values))), np.sort(values)),
+    reference=lambda values: (scipy.stats.norm.ppf(_midpoints(len(values))), np.sort(values)),
     tolerance=SHARED_SCALE,
     mistakes=[
         Mistake(
-            lambda values: (stats.norm.ppf(_midpoints(len(values))), values),
+            lambda values: (scipy.stats.norm.ppf(_midpoints(len(values))), values),
             "The values are still in row order. The smallest value must meet the smallest quantile, and so on up.",
         ),
         Mistake(
-            lambda values: (np.sort(values), stats.norm.ppf(_midpoints(len(values)))),
+            lambda values: (np.sort(values), scipy.stats.norm.ppf(_midpoints(len(values)))),
             "The two arrays are swapped. The normal quantiles go on the horizontal axis, so they come first.",
         ),
         Mistake(
@@ -37,11 +37,11 @@ qq_coordinates = Exercise(
             "Your first array holds probabilities. Turn each into the point with that much normal area to its left.",
         ),
         Mistake(
-            lambda values: (stats.norm.ppf(np.arange(1, len(values) + 1) / len(values)), np.sort(values)),
+            lambda values: (scipy.stats.norm.ppf(np.arange(1, len(values) + 1) / len(values)), np.sort(values)),
             "You used k/n, so the last probability is 1 and its quantile is infinite. Use the middle of each slice.",
         ),
         Mistake(
-            lambda values: (stats.norm.ppf((np.arange(len(values)) - 0.5) / len(values)), np.sort(values)),
+            lambda values: (scipy.stats.norm.ppf((np.arange(len(values)) - 0.5) / len(values)), np.sort(values)),
             "Your first probability is negative. The formula counts k from 1, and NumPy counts from 0.",
         ),
     ],

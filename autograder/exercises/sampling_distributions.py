@@ -1,7 +1,7 @@
 """Lecture 5: using the normal and χ² laws, and knowing which laws outlast normal errors."""
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from autograder.checking.exercise import Case, Exercise, Mistake, Tolerance, choice
 from autograder.exercises.cases import SIZES, coefficients, predictors, with_ones
@@ -24,7 +24,7 @@ def _spread(X: Array, sigma: float, j: int) -> float:
 
 
 def _wrong_sign(X: Array, beta: Array, sigma: float, j: int) -> float:
-    return float(stats.norm.sf(abs(beta[j]) / _spread(X, sigma, j)))
+    return float(scipy.stats.norm.sf(abs(beta[j]) / _spread(X, sigma, j)))
 
 
 chance_of_wrong_sign = Exercise(
@@ -32,7 +32,7 @@ chance_of_wrong_sign = Exercise(
     reference=_wrong_sign,
     mistakes=[
         Mistake(
-            lambda X, beta, sigma, j: stats.norm.sf(beta[j] / _spread(X, sigma, j)),
+            lambda X, beta, sigma, j: scipy.stats.norm.sf(beta[j] / _spread(X, sigma, j)),
             "This is the chance of a negative estimate. When the true coefficient is negative, "
             "the wrong sign is positive.",
         ),
@@ -45,11 +45,11 @@ chance_of_wrong_sign = Exercise(
             "You counted both tails. Only a miss towards zero can change the sign.",
         ),
         Mistake(
-            lambda X, beta, sigma, j: stats.norm.sf(abs(beta[j]) / _spread(X, sigma, j) ** 2),
+            lambda X, beta, sigma, j: scipy.stats.norm.sf(abs(beta[j]) / _spread(X, sigma, j) ** 2),
             "You used the variance as the scale. SciPy's normal law takes the standard deviation.",
         ),
         Mistake(
-            lambda X, beta, sigma, j: stats.t.sf(abs(beta[j]) / _spread(X, sigma, j), len(X) - X.shape[1]),
+            lambda X, beta, sigma, j: scipy.stats.t.sf(abs(beta[j]) / _spread(X, sigma, j), len(X) - X.shape[1]),
             "You used the t law, which belongs to a ratio with σ̂ below the line. The estimate itself is normal.",
         ),
     ],
@@ -74,7 +74,7 @@ def _estimates_of_sigma(rng: np.random.Generator) -> list[Case]:
 
 
 def _ratios(df: int, tail: float = 0.025) -> Array:
-    return np.asarray(df / stats.chi2(df).ppf([1 - tail, tail]))
+    return np.asarray(df / scipy.stats.chi2(df).ppf([1 - tail, tail]))
 
 
 limits_for_sigma = Exercise(

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from scipy import stats
+import scipy
 
 from autograder.checking.exercise import Mistake
 from mlrlib.arrays import Array
@@ -41,7 +41,7 @@ MISCOUNTED_DF = (
 _WRONG_DF = "Your t law has the wrong degrees of freedom. It has those of σ̂²: the rows of X, less its columns."
 _MULTIPLIERS: list[tuple[Callable[[float, int, int], float], str, float]] = [
     (
-        lambda level, n, p: stats.norm.ppf((1 + level) / 2),
+        lambda level, n, p: scipy.stats.norm.ppf((1 + level) / 2),
         "You used a normal quantile. That would be right if σ were known. Estimating it adds uncertainty, "
         "which the t law's heavier tails allow for.",
         0.5,
@@ -52,24 +52,24 @@ _MULTIPLIERS: list[tuple[Callable[[float, int, int], float], str, float]] = [
         0,
     ),
     (
-        lambda level, n, p: stats.t.ppf(level, n - p - 1),
+        lambda level, n, p: scipy.stats.t.ppf(level, n - p - 1),
         "You used the 1 − α quantile, which leaves α in each tail and so misses twice as often as it should. "
         "An interval has two ends, and they share α.",
         0.5,
     ),
     (
-        lambda level, n, p: stats.t.ppf(1 - level / 2, n - p - 1),
+        lambda level, n, p: scipy.stats.t.ppf(1 - level / 2, n - p - 1),
         "You treated the level as α. A level of 0.95 is the chance of covering, and α is the 0.05 that is left.",
         0,
     ),
     (
-        lambda level, n, p: stats.t.ppf((1 - level) / 2, n - p - 1),
+        lambda level, n, p: scipy.stats.t.ppf((1 - level) / 2, n - p - 1),
         "Your ends are the wrong way round. The lower quantile is negative, so subtracting it moves upwards.",
         0.5,
     ),
-    (lambda level, n, p: stats.t.ppf((1 + level) / 2, n - 1), _WRONG_DF, 0.5),
-    (lambda level, n, p: stats.t.ppf((1 + level) / 2, n - p), _WRONG_DF, 0.5),
-    (lambda level, n, p: stats.t.ppf((1 + level) / 2, n - p - 2), _WRONG_DF, 0.5),
+    (lambda level, n, p: scipy.stats.t.ppf((1 + level) / 2, n - 1), _WRONG_DF, 0.5),
+    (lambda level, n, p: scipy.stats.t.ppf((1 + level) / 2, n - p), _WRONG_DF, 0.5),
+    (lambda level, n, p: scipy.stats.t.ppf((1 + level) / 2, n - p - 2), _WRONG_DF, 0.5),
     (lambda level, n, p: _miscounted_multiplier(level, n - p - 1, n - p), MISCOUNTED_DF, 0.5),
     (lambda level, n, p: _miscounted_multiplier(level, n - p - 1, n - p - 2), MISCOUNTED_DF, 0.5),
 ]
@@ -77,7 +77,7 @@ _MULTIPLIERS: list[tuple[Callable[[float, int, int], float], str, float]] = [
 
 def _miscounted_multiplier(level: float, df: int, used: int) -> float:
     """The margin, in true standard errors, when `used` takes the place of `df` throughout."""
-    return float(stats.t.ppf((1 + level) / 2, used) * (df / used) ** 0.5)
+    return float(scipy.stats.t.ppf((1 + level) / 2, used) * (df / used) ** 0.5)
 
 
 def wrong_divisors(answer: Callable[..., Any]) -> list[Mistake]:

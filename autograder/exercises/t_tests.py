@@ -1,7 +1,7 @@
 """Lecture 6: a one-sided test, a test read back from an interval, a contrast, and what a large p-value means."""
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from autograder.checking.exercise import Case, Exercise, Mistake, choice
 from autograder.exercises.cases import coefficients, small_regressions
@@ -19,7 +19,7 @@ def _published_estimates(rng: np.random.Generator) -> list[Case]:
 
 
 def _p_above(estimate: float, std_error: float, value: float, df: int) -> float:
-    return float(stats.t.sf((estimate - value) / std_error, df))
+    return float(scipy.stats.t.sf((estimate - value) / std_error, df))
 
 
 p_value_for_greater = Exercise(
@@ -27,17 +27,17 @@ p_value_for_greater = Exercise(
     reference=_p_above,
     mistakes=[
         Mistake(
-            lambda estimate, std_error, value, df: 2 * stats.t.sf(abs(estimate - value) / std_error, df),
+            lambda estimate, std_error, value, df: 2 * scipy.stats.t.sf(abs(estimate - value) / std_error, df),
             "This is the two-sided p-value. Only large positive values of t support this alternative, "
             "so only the upper tail counts.",
         ),
         Mistake(
-            lambda estimate, std_error, value, df: stats.t.sf(abs(estimate - value) / std_error, df),
+            lambda estimate, std_error, value, df: scipy.stats.t.sf(abs(estimate - value) / std_error, df),
             "You dropped the sign of t. An estimate below the tested value is no evidence that the coefficient "
             "is above it, so its p-value must be more than a half.",
         ),
         Mistake(
-            lambda estimate, std_error, value, df: stats.t.cdf((estimate - value) / std_error, df),
+            lambda estimate, std_error, value, df: scipy.stats.t.cdf((estimate - value) / std_error, df),
             "This is the lower tail, which belongs to the alternative that the coefficient is less than the value.",
         ),
         Mistake(
@@ -46,12 +46,12 @@ p_value_for_greater = Exercise(
             see="lecture 6, Testing any value",
         ),
         Mistake(
-            lambda estimate, std_error, value, df: stats.norm.sf((estimate - value) / std_error),
+            lambda estimate, std_error, value, df: scipy.stats.norm.sf((estimate - value) / std_error),
             "You used the normal law. The standard error is itself an estimate, so the tails are those of a t law.",
             see="lecture 6, Testing one coefficient",
         ),
         Mistake(
-            lambda estimate, std_error, value, df: 1 - stats.t.cdf((estimate - value) / std_error, df),
+            lambda estimate, std_error, value, df: 1 - scipy.stats.t.cdf((estimate - value) / std_error, df),
             "Right on paper, but one of the p-values is tiny, and subtracting from 1 has rounded it to 0. "
             "Ask for the tail area directly.",
             see="lecture 6, Very small p-values",
@@ -81,11 +81,11 @@ def _published_intervals(rng: np.random.Generator) -> list[Case]:
 
 def _p_given_multiplier(lower: float, upper: float, multiplier: float, df: int) -> float:
     """The two-sided p-value, if the interval reaches `multiplier` standard errors each way."""
-    return float(2 * stats.t.sf(abs(upper + lower) / (upper - lower) * multiplier, df))
+    return float(2 * scipy.stats.t.sf(abs(upper + lower) / (upper - lower) * multiplier, df))
 
 
 def _p_from_interval(lower: float, upper: float, level: float, df: int) -> float:
-    return _p_given_multiplier(lower, upper, stats.t.ppf((1 + level) / 2, df), df)
+    return _p_given_multiplier(lower, upper, scipy.stats.t.ppf((1 + level) / 2, df), df)
 
 
 p_value_from_interval = Exercise(
@@ -93,15 +93,19 @@ p_value_from_interval = Exercise(
     reference=_p_from_interval,
     mistakes=[
         Mistake(
-            lambda lower, upper, level, df: _p_given_multiplier(lower, upper, stats.t.ppf(level, df), df),
+            lambda lower, upper, level, df: _p_given_multiplier(lower, upper, scipy.stats.t.ppf(level, df), df),
             "Your t* leaves all of α in one tail. The interval leaves half of α in each.",
         ),
         Mistake(
-            lambda lower, upper, level, df: _p_given_multiplier(lower, upper, stats.t.ppf((1 + level) / 2, df) / 2, df),
+            lambda lower, upper, level, df: _p_given_multiplier(
+                lower, upper, scipy.stats.t.ppf((1 + level) / 2, df) / 2, df
+            ),
             "Your standard error is twice too large. The whole width is two margins, one on each side of the estimate.",
         ),
         Mistake(
-            lambda lower, upper, level, df: _p_given_multiplier(lower, upper, stats.norm.ppf((1 + level) / 2), df),
+            lambda lower, upper, level, df: _p_given_multiplier(
+                lower, upper, scipy.stats.norm.ppf((1 + level) / 2), df
+            ),
             "Your multiplier comes from the normal law. The interval was built with a t quantile, which is larger.",
         ),
         Mistake(

@@ -10,13 +10,14 @@ from dataclasses import dataclass, field, replace
 
 from autograder import limits
 from autograder.checking.attempt import Attempt, StandIns
+from autograder.checking.calls import Check
 from autograder.checking.diagnose import assess, diagnose, failed, with_hidden
-from autograder.checking.exercise import canonical_id
 from autograder.checking.trial import Trial
 from autograder.checking.verdict import Outcome, Verdict
 from autograder.grading.doubts import doubt_about
 from autograder.grading.result import Question, Result, ShownCell
-from autograder.notebooks.assignment import Assignment, Check, Part, Role
+from autograder.ids import plain_id
+from autograder.notebooks.assignment import Assignment, Part, Role
 from autograder.notebooks.matching import defined_names
 from autograder.notebooks.repair import Placed, Repaired
 from autograder.sandbox import remote
@@ -140,7 +141,7 @@ class _Grading:
         except Stopped as stopped:
             return self._stopped(part, stopped)
         if given and isinstance(given[0], str | int):
-            self.data_id = canonical_id(given[0])[:100]
+            self.data_id = plain_id(given[0])[:100]
         return diagnose(replace(trial, given=given or ("",)), _blank_if_undefined(attempt))
 
     def _stopped(self, part: Part, stopped: Stopped) -> Verdict:

@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 
 from autograder.errors import CourseError
 from autograder.grading.submission import File, Origin, Submission
+from autograder.ids import folder_name, id_key
 from autograder.lms import blackboard, brightspace, canvas, moodle
 from autograder.lms.names import Label, Labeller
 from autograder.notebooks.cells import Unreadable
@@ -54,17 +55,17 @@ def sort_filed(files: Sequence[File]) -> Download:
 
 def merge(new: Download, filed: Download, graded: Callable[[str], Origin | None]) -> Download:
     """The new submissions and everybody else's. Graded work gives way only to a notebook that is not older."""
-    submissions = {each.student.casefold(): each for each in filed.submissions}
+    submissions = {id_key(each.student): each for each in filed.submissions}
     set_aside = dict(new.set_aside)
     for each in new.submissions:
-        before = submissions.get(each.student.casefold(), each)
+        before = submissions.get(id_key(each.student), each)
         origin, paths = graded(before.student) if before.is_filed else None, [file.path for file in each.files]
         if origin and each.origin.is_before(origin):
             set_aside |= dict.fromkeys(paths, "A later attempt has been graded already.")
         elif origin and not any(file.looks_like_notebook for file in each.files):
             set_aside |= dict.fromkeys(paths, "Not a notebook, so the one graded before still counts.")
         else:
-            submissions[each.student.casefold()] = replace(each, student=before.student)
+            submissions[id_key(each.student)] = replace(each, student=before.student)
     return Download(list(submissions.values()), set_aside)
 
 
@@ -74,12 +75,12 @@ def _by_student(labels: dict[File, Label], set_aside: dict[str, str], *, is_file
         groups[unicodedata.normalize("NFC", label.student)][file] = label
     submissions, owners = [], dict[str, str]()
     for student, own in sorted(groups.items()):
-        if (other := owners.setdefault(safe_id(student).casefold(), student)) != student:
+        if (other := owners.setdefault(id_key(student), student)) != student:
             raise CourseError(f"{other!r} and {student!r} would share one folder. Rename one of them.")
         files = _latest(own)
         set_aside |= {file.path: "Not part of the latest attempt with a notebook." for file in own if file not in files}
         origin = max((own[file].origin for file in files), key=lambda each: each.order)
-        submissions.append(Submission(safe_id(student), files, origin, is_filed))
+        submissions.append(Submission(folder_name(student), files, origin, is_filed))
     return Download(submissions, set_aside)
 
 
@@ -120,13 +121,6 @@ def _collected_at(file: File) -> str:
 def without_litter(files: Sequence[File]) -> tuple[list[File], dict[str, str]]:
     litter = {file.path: "A checkpoint or system file." for file in files if _is_litter(file)}
     return [file for file in files if file.path not in litter], litter
-
-
-def safe_id(text: str) -> str:
-    """A name that is safe as a folder on every system, in nbgrader's patterns, and in Formgrader's pages."""
-    kept = (each if unicodedata.category(each)[0] in "LMN" or each in " ._@-" else "_" for each in text)
-    name = "".join(kept).strip(" .").encode()[:120].decode(errors="ignore") or "_"
-    return f"{name}_" if re.fullmatch(r"(?i)con|prn|aux|nul|com\d|lpt\d", name) else name
 
 
 def _folders_and_name(file: File) -> tuple[str, ...]:

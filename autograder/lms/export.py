@@ -6,8 +6,8 @@ from pathlib import Path
 
 from autograder.errors import CourseError
 from autograder.files import zipped
-from autograder.lms.download import safe_id
-from autograder.lms.sheet import GradeColumn, Sheet, as_number, candidates, id_key
+from autograder.ids import folder_name, id_key
+from autograder.lms.sheet import GradeColumn, Sheet, as_number, candidates
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def feedback_zip(pages: Mapping[str, Path], name: str) -> bytes:
     """Each system sends a file to the student whom the start of its name identifies."""
 
     def safe(start: str) -> str:  # Moodle splits the name at underscores, so a person's name must not gain any
-        return "_".join(safe_id(part[:40]).replace("_", " ") if part else "" for part in start.split("_"))
+        return "_".join(folder_name(part[:40]).replace("_", " ") if part else "" for part in start.split("_"))
 
     return zipped({f"{safe(start)}{name}-feedback.html": path.read_bytes() for start, path in pages.items()})
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 
 from autograder.errors import CourseError
-from autograder.lms.download import safe_id
+from autograder.ids import folder_name, id_key
 from autograder.lms.moodle import participant
-from autograder.lms.sheet import Sheet, candidates, id_key, read_sheet
+from autograder.lms.sheet import Sheet, candidates, read_sheet
 
 _ID_HEADER = re.compile(
     r"\D*(\bid|id\b|ident|student|user|login|mail|name|number|matri|\bnr\b|\bno\b)\D*", re.IGNORECASE
@@ -52,7 +52,9 @@ def read_roster(path: Path, students: Collection[str], wanted: str | None = None
 
 
 def _ids(sheet: Sheet, column: int, read_id: Callable[[str], str]) -> dict[int, str]:
-    return {i: safe_id(text.lstrip("'")) for i in range(len(sheet.rows)) if (text := read_id(sheet.cell(i, column)))}
+    return {
+        i: folder_name(text.lstrip("'")) for i in range(len(sheet.rows)) if (text := read_id(sheet.cell(i, column)))
+    }
 
 
 def _below_header(ids: dict[int, str]) -> set[str]:

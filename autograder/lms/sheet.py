@@ -90,12 +90,6 @@ def as_number(text: str) -> float | None:
     return number if math.isfinite(number) else None
 
 
-def id_key(text: str) -> str:
-    """An id without what spreadsheets do to it: case, spaces, leading zeros, and a ".0" at the end."""
-    text = unicodedata.normalize("NFC", text).strip().lstrip("'").casefold()
-    return str(int(match[1])) if (match := re.fullmatch(r"(\d{1,30})(?:[.,]0+)?", text)) else text
-
-
 def candidates(headers: Iterable[str]) -> str:
     return ", ".join(repr(text.strip()) for text in headers if text.strip()) or "(there are none)"
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
+from autograder.checking.calls import Check, as_check
 from autograder.checking.exercise import Exercise
 from autograder.errors import CourseError
 from autograder.notebooks.cells import Cell, Unreadable, read_cells, squeezed
@@ -20,15 +21,6 @@ class Role(StrEnum):
     TEST = "test"
     #: A cell that is not in the problem set.
     ADDED = "added"
-
-
-@dataclass(frozen=True)
-class Check:
-    """check(name, answer, *given), with the arguments as source code."""
-
-    name: str
-    answer: str
-    given: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,20 +131,15 @@ def _part(handout: Cell, original: Cell) -> Part:
 
     checks, assertions = [], []
     for statement in _parse(original.source).body:
-        match statement:
-            case ast.Expr(ast.Call(ast.Name("check"), [ast.Constant(str(name)), answer, *given])):
-                checks.append(Check(name, ast.unparse(answer), tuple(map(ast.unparse, given))))
-            case _ if any(_calls_check(node) for node in ast.walk(statement)):
-                raise CourseError(
-                    f'In the test {original.grade_id!r}, put check("name", answer) on a line of its own, unindented.'
-                )
-            case _:
-                assertions.append(ast.unparse(statement))
+        try:
+            check = as_check(statement)
+        except ValueError as problem:
+            raise CourseError(f"In the test {original.grade_id!r}, {problem}.") from None
+        if check:
+            checks.append(check)
+        else:
+            assertions.append(ast.unparse(statement))
     return Part(handout, Role.TEST, original.source, points, list(dict.fromkeys(checks)), "\n".join(assertions))
-
-
-def _calls_check(node: ast.AST) -> bool:
-    return isinstance(node, ast.Call) and ast.unparse(node.func) in ("check", "autograder.check")
 
 
 def _parse(code: str) -> ast.Module:

@@ -5,10 +5,10 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 
+from autograder.checking.calls import checked_names
 from autograder.notebooks.assignment import Assignment, Part, Role
 from autograder.notebooks.cells import Cell, Unreadable, squeezed
 
-_CHECKED = re.compile(r"""\bcheck\(\s*["'](\w+)["']""")
 _DEFINED = re.compile(r"^(?:def +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
 
 
@@ -18,10 +18,6 @@ def without_magics(code: str) -> str:
 
 def defined_names(code: str) -> set[str]:
     return {function or value for function, value in _DEFINED.findall(code)}
-
-
-def checked_names(code: str) -> set[str]:
-    return set(_CHECKED.findall(code))
 
 
 def identify(cells: Sequence[Cell], assignment: Assignment) -> list[Part | None]:
@@ -60,7 +56,7 @@ def is_from_handout(cells: Sequence[Cell], labels: Sequence[Part | None], assign
     """False for a notebook that only defines the right names. Raises Unreadable if it is something else altogether."""
     code = "\n".join(cell.source for cell in cells if cell.kind == "code")
     asked = {check.name for part in assignment.parts for check in part.checks}
-    checked = checked_names(code)
+    checked = set(checked_names(code))
     tests = {part for part in labels if part and part.role is Role.TEST}
     answers = {
         part for part, cell in zip(labels, cells, strict=True) if part and cell.grade_id and part.role is Role.ANSWER

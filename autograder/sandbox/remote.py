@@ -9,9 +9,9 @@ from typing import Any
 
 from autograder import limits
 from autograder.checking.attempt import LIBRARIES, Attempt, Failure, StandIns
+from autograder.checking.calls import Check
 from autograder.checking.exercise import Case
 from autograder.checking.plain import from_plain, to_plain
-from autograder.notebooks.assignment import Check
 from autograder.notebooks.cells import checked_image
 from autograder.sandbox.session import Message, OutOfTime, Session, Stopped
 

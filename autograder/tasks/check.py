@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder import materials
+from autograder.checking.calls import Check, checked_names
 from autograder.errors import CourseError
 from autograder.exercises import find
 from autograder.grading.judge import Judge
 from autograder.grading.order import order_warnings
 from autograder.grading.result import Result
 from autograder.lms.archive import read_file
-from autograder.notebooks.assignment import Assignment, Check, Part, Role, read_assignment
+from autograder.notebooks.assignment import Assignment, Part, Role, read_assignment
 from autograder.notebooks.cells import Cell, Unreadable, read_cells
-from autograder.notebooks.matching import checked_names
 from autograder.notebooks.repair import Placed, Repaired, repair
 from autograder.sandbox.launcher import Launcher
 from autograder.tasks.batch import available_cores

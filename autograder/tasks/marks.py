@@ -7,7 +7,8 @@ from datetime import timedelta
 from autograder import jupyter
 from autograder.course import Course
 from autograder.errors import CourseError
-from autograder.lms.sheet import candidates, id_key
+from autograder.ids import id_key
+from autograder.lms.sheet import candidates
 from autograder.records.deadlines import WAIVED, load_deadline, read_time, save_deadline
 from autograder.records.loading import load_assignment
 from autograder.records.standing import Standing

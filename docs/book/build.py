@@ -18,15 +18,17 @@ import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
+from autograder.checking.calls import checked_names
 from autograder.checking.display import prose
 from autograder.checking.exercise import Exercise
 from autograder.exercises import find
+from autograder.route import ROUTE
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
-LECTURES = sorted((ROOT / "notebooks/lectures").glob("*.ipynb"))
+LECTURES = [ROOT / f"notebooks/{stage.notebook}.ipynb" for stage in ROUTE if not stage.is_problem_set]
 # These notebooks hold their solutions. The book takes only their titles.
-PROBLEM_SETS = sorted((ROOT / "notebooks/assignments").glob("*.ipynb"))
+PROBLEM_SETS = [ROOT / f"notebooks/{stage.notebook}.ipynb" for stage in ROUTE if stage.is_problem_set]
 
 #: Each source in the repository, and its name in the book.
 PAGES = {
@@ -43,7 +45,6 @@ MATHJAX_PARTS = ["LICENSE", "MathJax.js", "config", "extensions/TeX", "fonts", "
 
 LINK = re.compile(r"\[([^\[\]]+)\]\((?!\w+:)([^)#\s]+)(#[^)\s]*)?\)")
 ANCHOR = re.compile(r"(\]\((?!\w+:)[^)#\s]*#)([^)\s]+)")
-CHECK = re.compile(r'^check\("(\w+)"', re.MULTILINE)
 HELP = re.compile(r'^# hint\("(\w+)"', re.MULTILINE)
 STILL = "{.still}\nThis is a still picture. In the [notebook](../problem-sets.md), it has controls that you can move."
 ABOUT_THE_BOOK = """\
@@ -101,7 +102,7 @@ def for_reading(cell: NotebookNode, source: Path) -> list[NotebookNode]:
         return [new_markdown_cell(relink(cell.source, source))]
     if asked := HELP.search(cell.source):
         return [new_markdown_cell(hints_and_solution(asked[1], find(asked[1])))]
-    if CHECK.search(cell.source):
+    if checked_names(cell.source):
         cell.outputs = []  # the "Not attempted" card
     if "alt" in cell.metadata:
         cell.metadata.mystnb = {"image": {"alt": cell.metadata.alt}}

@@ -1,0 +1,33 @@
+"""Recognise the calls of `check` in a cell, without running it."""
+
+import ast
+import re
+from dataclasses import dataclass
+
+# A pattern, and not a parse, because a student's cell may not be valid Python.
+_CALL = re.compile(r"""\bcheck\(\s*["'](\w+)["']""")
+
+
+@dataclass(frozen=True)
+class Check:
+    """check(name, answer, *given), with the arguments as source code."""
+
+    name: str
+    answer: str
+    given: tuple[str, ...]
+
+
+def checked_names(code: str) -> list[str]:
+    """The exercises that this code checks, in order."""
+    return list(dict.fromkeys(_CALL.findall(code)))
+
+
+def as_check(statement: ast.stmt) -> Check | None:
+    """None if the statement does not call `check`. Raises ValueError if it does more than call it."""
+    match statement:
+        case ast.Expr(ast.Call(ast.Name("check"), [ast.Constant(str(name)), answer, *given])):
+            return Check(name, ast.unparse(answer), tuple(map(ast.unparse, given)))
+    called = [ast.unparse(node.func) for node in ast.walk(statement) if isinstance(node, ast.Call)]
+    if "check" in called or "autograder.check" in called:
+        raise ValueError('put check("name", answer) on a line of its own, unindented')
+    return None
