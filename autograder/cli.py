@@ -7,10 +7,13 @@ from typing import Annotated, Any
 
 import typer
 
-from autograder.console import progress_bar, say, say_list, short, show_changes, show_checked, show_progress, summarise
-from autograder.course import Course, create_course, open_course
+from autograder import console
+from autograder.console import say, say_list, short
+from autograder.course import Course, open_course
 from autograder.errors import CourseError
-from autograder.limits import Limits, course_limits
+from autograder.limits import Limits
+from autograder.records.facts import LatePolicy
+from autograder.records.settings import course_limits
 from autograder.sandbox.launcher import Launcher
 
 app = typer.Typer(
@@ -22,6 +25,8 @@ app = typer.Typer(
 CourseOption = Annotated[Path, typer.Option("--course", metavar="DIR", help="The course folder.")]
 ProblemSet = Annotated[str, typer.Argument(metavar="psN", help="The problem set, such as ps1.")]
 Unconfined = Annotated[bool, typer.Option("--unconfined", help="Let students' code reach files and the network.")]
+Student = Annotated[str, typer.Argument(help="An id or a name.")]
+Undo = Annotated[bool, typer.Option("--undo", help="Take this decision back.")]
 STUDY_FOLDER = Path("mlr-study")
 _WHEN = 'Such as "2027-02-01 23:59 America/New_York".'
 
@@ -30,6 +35,23 @@ class System(StrEnum):
     CANVAS = "canvas"
     MOODLE = "moodle"
     GRADESCOPE = "gradescope"
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        say(f"mlr {version('mlr-course')}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 @app.command()
@@ -41,7 +63,7 @@ def study(
     """Lay out the lectures and problem sets, and open JupyterLab. Your edits are never overwritten."""
     from autograder.tasks.study import lay_out, open_study
 
-    show_changes(folder, lay_out(folder, solutions=solutions))
+    console.show_changes(folder, lay_out(folder, solutions=solutions))
     if launch:
         say("Opening JupyterLab. If no browser opens, use the link below. To stop, press Ctrl+C here twice.")
         raise typer.Exit(open_study(folder))
@@ -57,10 +79,10 @@ def check(
 
         if path.is_dir():
             steps = check_course(path, launcher)
-            show_progress(path, steps, next_step(steps))
+            console.show_progress(path, steps, next_step(steps))
             is_complete = all(step.is_complete for step in steps if step.is_problem_set)
         else:
-            show_checked(checked := check_notebook(path, launcher))
+            console.show_checked(checked := check_notebook(path, launcher))
             is_complete = checked.is_complete
     raise typer.Exit(0 if is_complete else 1)
 
@@ -68,6 +90,7 @@ def check(
 @app.command()
 def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="A new folder.")] = Path("mlr-demo")) -> None:
     """Make a course and a generated sample class, grade it, and say what to open."""
+    from autograder.tasks.create import create_course
     from autograder.tasks.demo import write_class
 
     course = create_course(folder)
@@ -79,6 +102,8 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="A new fol
 @app.command()
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")]) -> None:
     """Make a standard nbgrader course, with the problem sets ready to hand out."""
+    from autograder.tasks.create import create_course
+
     course = create_course(folder)
     say(f"Made a course in {folder} with {', '.join(course.problem_sets())}.")
     say('Next, in that folder: mlr release ps1 --due "YYYY-MM-DD HH:MM Area/City"')
@@ -92,14 +117,11 @@ def release(
 ) -> None:
     """Check that your solutions earn full marks, rebuild the student version, and pack it to hand out."""
     course = open_course(folder)
-    with Launcher(course_limits(course.records), confined=False) as launcher:  # the code is the instructor's own
+    with Launcher(course_limits(course), confined=False) as launcher:  # the code is the instructor's own
         from autograder.tasks.release import release
 
-        assignment = release(course, name, due, launcher)
-    say(f"{name} is worth {assignment.max_score:g}. Your solutions earn all {assignment.auto_max:g} automatic points.")
-    say(f"Hand out {short(course.handout(name))}." + (f" It is due {due}." if due else ""))
-    if course.results(name).joinpath("grades.csv").exists():
-        say(f"If you changed a test, regrade with `mlr grade {name}`. Your marks are kept.")
+        done = release(course, name, due, launcher)
+    console.show_release(course, name, done, due)
 
 
 @app.command()
@@ -110,22 +132,23 @@ def grade(
     roster: Annotated[Path | None, typer.Option(metavar="FILE", help="A class list, to show who is missing.")] = None,
     id_column: Annotated[str | None, typer.Option(metavar="NAME", help="The roster's column of ids.")] = None,
     jobs: Annotated[int | None, typer.Option(min=1, help="Submissions at once. By default, one a core.")] = None,
-    timeout: Annotated[float | None, typer.Option(min=1, help="Seconds for a cell or check. At first, 30.")] = None,
+    timeout: Annotated[float | None, typer.Option(min=1, help="CPU seconds for a cell or check. At first, 30.")] = None,
     memory: Annotated[int | None, typer.Option(min=100, help="Megabytes for a submission. At first, 2048.")] = None,
     unconfined: Unconfined = False,
 ) -> None:
     """Grade submissions, record them in the gradebook, and write grades.csv, feedback and a class report."""
     course = open_course(folder)
     private = [course.root, *([submissions.resolve()] if submissions else [])]
-    limits = course_limits(course.records, timeout, memory)
+    limits = course_limits(course).changed(timeout, memory)
     launcher = Launcher(limits, confined=not unconfined, private=private)
-    _grade(course, name, submissions, launcher, roster=roster, id_column=id_column, jobs=jobs)
+    options = {"roster": roster, "id_column": id_column, "jobs": jobs, "remember_limits": bool(timeout or memory)}
+    _grade(course, name, submissions, launcher, **options)
 
 
 @app.command()
 def mark(folder: CourseOption = Path()) -> None:
     """Open Formgrader, to mark the written answers."""
-    from autograder.tasks.marks import mark
+    from autograder.tasks.mark import mark
 
     course = open_course(folder)
     say("Opening Formgrader. Marks reach the results as you go. To stop it, press Ctrl+C here twice.")
@@ -141,28 +164,80 @@ def late(
     folder: CourseOption = Path(),
 ) -> None:
     """Set the late policy. Without one, lateness is noted and costs nothing."""
-    from autograder.tasks.marks import set_late_policy
+    from autograder.tasks.decisions import set_late_policy
 
-    standings = set_late_policy(open_course(folder), name, per_day, at_most, grace)
+    publication = set_late_policy(open_course(folder), name, LatePolicy(per_day, at_most, grace))
     say(f"Late work on {name} loses {per_day:g}% of the points a day, up to {at_most:g}%.")
-    say_list("Late:", [f"{each.label}: {each.lateness.reason}" for each in standings if each.lateness.reason])
+    say_list("Late:", [f"{each.label}: {each.lateness}" for each in publication.summaries if each.lateness])
+    console.show_publication(publication)
 
 
 @app.command()
 def extend(
     name: ProblemSet,
-    student: Annotated[str, typer.Argument(help="An id or a name.")],
+    student: Student,
     until: Annotated[str | None, typer.Option(metavar="WHEN", help=_WHEN)] = None,
     days: Annotated[float | None, typer.Option(min=0, max=366, help="Days to add. 0 ends an extension.")] = None,
     folder: CourseOption = Path(),
 ) -> None:
     """Give one student more time or, with neither option, waive their lateness."""
-    from autograder.tasks.marks import extend
+    from autograder.tasks.decisions import extend
 
     if until and days is not None:
         raise CourseError("Give --until or --days, not both.")
-    student, due = extend(open_course(folder), name, student, until, days)
-    say(f"The due date of {name} for {student} is now {due}.")
+    console.show_extension(name, extend(open_course(folder), name, student, until, days))
+
+
+@app.command()
+def history(name: ProblemSet, student: Student, folder: CourseOption = Path()) -> None:
+    """Show one student's attempts, marks and decisions, and how they give the grade."""
+    from autograder.tasks.decisions import tell_history
+
+    for line in tell_history(open_course(folder), name, student):
+        say(line)
+
+
+@app.command()
+def choose(
+    name: ProblemSet,
+    student: Student,
+    attempt: Annotated[int | None, typer.Argument(help="Its number in `mlr history`.")] = None,
+    undo: Undo = False,
+    folder: CourseOption = Path(),
+) -> None:
+    """Say which of a student's attempts counts. Otherwise the latest that can be read does."""
+    from autograder.tasks.decisions import choose
+
+    if undo == (attempt is not None):
+        raise CourseError("Give the attempt's number, as `mlr history` lists it, or else --undo.")
+    decided = choose(open_course(folder), name, student, attempt)
+    which = "The latest attempt that can be read" if undo else f"Attempt {attempt}"
+    console.show_decision(f"{which} counts for {decided.who.label}.", decided)
+
+
+@app.command()
+def excuse(name: ProblemSet, student: Student, undo: Undo = False, folder: CourseOption = Path()) -> None:
+    """Excuse a student from a problem set. They stay in the results, with no score."""
+    from autograder.tasks.decisions import excuse
+
+    decided = excuse(open_course(folder), name, student, undo=undo)
+    console.show_decision(f"{decided.who.label} is {'no longer ' if undo else ''}excused from {name}.", decided)
+
+
+@app.command()
+def withdraw(
+    name: ProblemSet,
+    student: Student,
+    all_sets: Annotated[bool, typer.Option("--all-sets", help="From every problem set, past and to come.")] = False,
+    undo: Undo = False,
+    folder: CourseOption = Path(),
+) -> None:
+    """Take a student out of the results. Their work and marks stay in the record."""
+    from autograder.tasks.decisions import withdraw
+
+    decided = withdraw(open_course(folder), name, student, undo=undo, all_sets=all_sets)
+    where = "every problem set" if all_sets else name
+    console.show_decision(f"{decided.who.label} is {'back in' if undo else 'out of'} the results of {where}.", decided)
 
 
 @app.command()
@@ -172,34 +247,35 @@ def export(
     sheet: Annotated[Path | None, typer.Option(metavar="FILE", help="The grade sheet that you downloaded.")] = None,
     out: Annotated[Path | None, typer.Option(metavar="PATH", help="By default, in results/psN/.")] = None,
     column: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet's column to fill.")] = None,
+    groups: Annotated[Path | None, typer.Option(metavar="FILE", help="Canvas's CSV of who is in which group.")] = None,
+    no_groups: Annotated[bool, typer.Option("--no-groups", help="It is not group work, though it looks so.")] = False,
     unconfined: Unconfined = False,
     folder: CourseOption = Path(),
 ) -> None:
     """Fill in a Canvas or Moodle sheet and pack the feedback, or build a Gradescope autograder."""
-    from autograder.tasks import export, gradescope
+    from autograder.tasks.export import export
 
     course = open_course(folder)
     if to is System.GRADESCOPE:
+        from autograder.tasks import gradescope
+
         path = gradescope.build(course, name, out, confined=not unconfined)
         say(f"Upload {short(path)} as the autograder. It holds the solutions, so keep it from students.")
         return
     if sheet is None:
         raise CourseError(f"Download the assignment's grade sheet from {to.title()}, and give it with --sheet.")
-    done = export.export(course, name, to, sheet, out, column)
-    say(f"Filled in {done.filled.count} grades under {done.column!r}, out of {done.out_of}.")
-    say_list("Left as they were:", done.filled.left)
-    say(f"Grades:   {short(done.sheet)}")
-    say(f"Feedback: {short(done.feedback)}")
+    console.show_export(name, export(course, name, to, sheet, out, column, groups, is_individual=no_groups))
 
 
 def _grade(course: Course, name: str, submissions: Path | None, launcher: Launcher, **options: Any) -> None:
-    with launcher as started, progress_bar("Grading") as on_progress:
+    with launcher as started, console.progress_bar("Grading") as on_progress:
         from autograder.tasks.grade import grade  # while the launcher's server loads
 
         run = grade(course, name, submissions, started, on_progress=on_progress, **options)
-    summarise(course, name, run)
-    if not any(standing.result.questions for standing in run.standings):
-        raise CourseError(f"No submission could be read. {run.standings[0].result.unreadable}")
+    console.summarise(course, name, run)
+    unreadable = [each for each in run.publication.summaries if each.status == "unreadable"]
+    if unreadable and not any(each.scores for each in run.publication.summaries):
+        raise CourseError(f"No submission could be read. {unreadable[0].concerns[0]}")
 
 
 def main() -> None:

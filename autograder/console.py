@@ -1,5 +1,6 @@
 """What the `mlr` command prints."""
 
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -7,15 +8,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import typer
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 
 from autograder.checking.display import verdict_card
 from autograder.course import Course
 
 if TYPE_CHECKING:
+    from autograder.records.facts import Published
+    from autograder.reports.publish import Publication
     from autograder.tasks.check import Checked, Step
+    from autograder.tasks.decisions import Decided
+    from autograder.tasks.export import Export
     from autograder.tasks.grade import GradingRun
+    from autograder.tasks.release import Release
     from autograder.tasks.study import Changes
 
 _MOST_LISTED = 15
@@ -42,23 +46,30 @@ def short(path: Path) -> Path:
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
     console, columns = Console(stderr=True), [*Progress.get_default_columns(), MofNCompleteColumn()]
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+    with Progress(*columns, console=console, transient=True) as bar:
         task = bar.add_task(label, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
 def summarise(course: Course, name: str, run: "GradingRun") -> None:
-    standings, results = run.standings, course.results(name)
-    counts, grades = Counter(each.status for each in standings), results / "grades.csv"
+    summaries, results = run.publication.summaries, course.results(name)
+    counts, grades = Counter(each.status for each in summaries), results / "grades.csv"
     statuses = ", ".join(f"{count} {status}" for status, count in sorted(counts.items()))
     say(f"{name}: {statuses}. {run.run_now} checked now, {run.unchanged} unchanged.")
-    say_list("Needs a look:", [f"{each.label}: {concern}" for each in standings for concern in each.concerns], grades)
-    say_list("Missing:", [each.label for each in standings if each.status == "missing"], grades)
-    say_list("Late:", [f"{each.label}: {each.lateness.reason}" for each in standings if each.lateness.reason], grades)
-    repaired = [f"{each.label}: {' '.join(each.result.repairs)}" for each in standings if each.result.repairs]
+    say_list("Needs a look:", [f"{each.label}: {concern}" for each in summaries for concern in each.concerns], grades)
+    say_list("Missing:", [each.label for each in summaries if each.status == "missing"], grades)
+    say_list("Late:", [f"{each.label}: {each.lateness}" for each in summaries if each.lateness], grades)
+    repaired = [f"{each.label}: {' '.join(each.repairs)}" for each in summaries if each.repairs]
     say_list("Repaired:", repaired, grades)
     say_list("Not graded:", [f"{path}: {why}" for path, why in run.set_aside.items()], results / "not-graded.csv")
+    show_publication(run.publication)
     say(f"Report:   {short(results / 'report.html')}")
     say(f"Grades:   {short(grades)}")
     say(f"Feedback: {short(course.feedback(name, '<student>'))}")
@@ -67,6 +78,64 @@ def summarise(course: Course, name: str, run: "GradingRun") -> None:
         say(f"Next, mark the written answers: mlr mark{option}")
     else:
         say(f"Next, send the grades back: mlr export {name} --to canvas --sheet FILE{option}")
+
+
+def show_publication(publication: "Publication") -> None:
+    def grade(published: "Published", status: str) -> str:
+        if published.score is None:
+            return f"no final grade ({status})"
+        return f"{round(published.score, 4):g} of {published.out_of:g}"
+
+    changes = [f"{c.label}: from {grade(c.before, '')} to {grade(c.now, c.status)}" for c in publication.changes]
+    say_list("Final grades that changed:", changes)
+    for notice in publication.notices:
+        say(notice)
+
+
+def show_release(course: Course, name: str, done: "Release", due: str | None) -> None:
+    edition = done.edition
+    say(f"{name} is worth {edition.max_score:g}. Your solutions earn all {edition.auto_max:g} automatic points.")
+    say_list("Packed:", done.packed)
+    say_list("Not packed:", [f"{path}: {why}" for path, why in done.withheld.items()])
+    say(f"Hand out {short(course.handout(name))}." + (f" It is due {due}." if due else ""))
+    show_publication(done.publication)
+    if any(each.is_stale for each in done.publication.summaries):
+        say(f"No grade is final until you regrade with `mlr grade {name}`. Your marks are kept.")
+
+
+def show_extension(name: str, decided: "Decided") -> None:
+    who = decided.who.label
+    if decided.standing is None:
+        say(f"Nobody has the id {who} yet. Any extension for it will apply once someone does.")
+        show_publication(decided.publication)
+        return
+    deadline = decided.standing.deadline
+    due = deadline.due.isoformat(" ", "minutes") if deadline.due else "as for the class"
+    show_decision(
+        f"The due date of {name} for {who} is now {'waived' if deadline.extension.is_waiver else due}.", decided
+    )
+
+
+def show_decision(sentence: str, decided: "Decided") -> None:
+    say(sentence)
+    own = [each for each in decided.publication.summaries if each.student == decided.who.student]
+    say_list("Needs a look:", [concern for each in own if each.scores for concern in each.concerns])
+    show_publication(decided.publication)
+
+
+def show_export(name: str, done: "Export") -> None:
+    show_publication(done.publication)
+    if done.sheet:
+        say(f"Filled in {done.filled.count} grades under {done.column!r}, out of {done.out_of}.")
+        say_list("Left as they were:", done.filled.left)
+        say(f"Grades:   {short(done.sheet)}")
+    else:
+        say("No grades were filled in, as the download is anonymous and the sheet is not.")
+        say(
+            f"Once Canvas shows names, download the work again and run `mlr grade {name}` on it. Your marks carry over."
+        )
+    say_list("Feedback to send yourself, from the feedback folder:", done.unsent)
+    say(f"Feedback: {short(done.feedback)}")
 
 
 def show_changes(folder: Path, changes: "Changes") -> None:
@@ -91,12 +160,12 @@ def show_checked(checked: "Checked") -> None:
             continue
         heading, *details = verdict_card(question.grade_id, question.verdict).text().splitlines()
         say(heading)
-        is_self_evident = question.verdict or question.verdict.outcome == "not attempted"
+        is_self_evident = question.is_right or question.verdict.outcome == "not attempted"
         for line in filter(None, [*([] if is_self_evident else details), question.doubt]):
             say(f"    {line}")
     say_list("Warning: this notebook depends on the order in which you ran its cells.", checked.warnings)
     say_list("The grader would make these repairs:", checked.result.repairs)
-    score, top = sum(each.score or 0 for each in automatic), sum(each.points for each in automatic)
+    score, top = sum((each.credit or 0) * each.points for each in automatic), sum(each.points for each in automatic)
     say(f"{checked.passed} of {len(automatic)} passed. Score: {score:g} of {top:g} automatic points.")
 
 

@@ -1,17 +1,18 @@
 """An instructor's course: a standard nbgrader folder, with our own records in `.mlr`."""
 
 import secrets
-import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder import jupyter, materials
-from autograder.errors import CourseError
-from autograder.files import keep_copy, write_whole
+from filelock import FileLock, Timeout
 
-_CONFIG = """\
+from autograder.checking.stock import private_files
+from autograder.errors import CourseError
+from autograder.files import write_whole
+
+CONFIG = """\
 import os
 from pathlib import Path
 
@@ -36,6 +37,17 @@ class Course:
     def records(self) -> Path:
         return self.root / ".mlr"
 
+    @property
+    def record(self) -> Path:
+        return self.records / "record.db"
+
+    @property
+    def config(self) -> Path:
+        return self.root / "nbgrader_config.py"
+
+    def own_exercises(self) -> list[Path]:
+        return private_files(self.root)
+
     def source(self, name: str) -> Path:
         """The problem set's one notebook, which need not share its folder's name."""
         folder = self.root / "source" / name
@@ -57,8 +69,9 @@ class Course:
     def handout(self, name: str) -> Path:
         return self.root / "handouts" / f"{name}.zip"
 
-    def earlier_handouts(self, name: str) -> Path:
-        return self.records / "handouts" / name
+    def earlier(self, name: str, student: str) -> Path:
+        """The folder for a student's attempts that do not count."""
+        return self.records / "earlier" / name / student
 
     def results(self, name: str) -> Path:
         return self.root / "results" / name
@@ -70,6 +83,12 @@ class Course:
 
     def problem_sets(self) -> list[str]:
         return sorted(folder.name for folder in (self.root / "source").iterdir() if self.source(folder.name).is_file())
+
+    def graded_sets(self) -> list[str]:
+        """The one whose results changed last comes first."""
+        grades = {name: self.results(name) / "grades.csv" for name in self.problem_sets()}
+        graded = [name for name, path in grades.items() if path.exists()]
+        return sorted(graded, key=lambda name: -grades[name].stat().st_mtime)
 
     def require_problem_set(self, name: str) -> None:
         if name not in (known := self.problem_sets()):
@@ -90,36 +109,17 @@ class Course:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """One writer at a time. SQLite's lock works on every system, and goes when its process dies."""
+        """One command at a time. The lock goes when its process dies."""
         self.records.mkdir(exist_ok=True)
-        with closing(sqlite3.connect(self.records / "lock", timeout=0)) as lock:
-            try:
-                lock.execute("BEGIN EXCLUSIVE")
-            except sqlite3.OperationalError:
-                raise CourseError(f"Another mlr command is working on {self.root}. Wait for it to finish.") from None
+        try:
+            lock = FileLock(self.records / "lock").acquire(timeout=3)  # long enough for `mlr mark` to publish
+        except Timeout:
+            raise CourseError(f"Another mlr command is working on {self.root}. Wait for it to finish.") from None
+        with lock:
             yield
-
-    def rebuild(self, name: str) -> None:
-        """Make the student version, and tell the gradebook about the cells and their points."""
-        if (current := self.release(name)).exists():
-            keep_copy(current, self.earlier_handouts(name))
-        jupyter.nbgrader(self.root, "generate_assignment", name, "--force")
 
 
 def open_course(folder: Path) -> Course:
     if not ((folder / "nbgrader_config.py").is_file() and (folder / "source").is_dir()):
         raise CourseError(f"{folder.resolve()} is not a course. Give one with --course, or make one with `mlr init`.")
     return Course(folder.resolve())
-
-
-def create_course(folder: Path) -> Course:
-    if folder.exists() and (not folder.is_dir() or any(not each.name.startswith(".") for each in folder.iterdir())):
-        raise CourseError(f"{folder} already exists and is not an empty folder. Name a new one.")
-    course = Course(folder.resolve())
-    write_whole(course.root / "nbgrader_config.py", _CONFIG)
-    for source in materials.problem_sets():
-        write_whole(course.source(source.stem), source.read_bytes())
-    (course.root / "submitted").mkdir()
-    course.secret()
-    jupyter.nbgrader(course.root, "generate_assignment", "*")
-    return course

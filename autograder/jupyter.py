@@ -32,7 +32,7 @@ def nbgrader(folder: Path, *arguments: str) -> None:
 def open_lab(folder: Path, page: str, *options: str, meanwhile: Callable[[], None] = lambda: None) -> int:
     """Serve `folder` to this computer only, open `page` in the browser, and return when the user stops the server.
 
-    `meanwhile` is called every second or so.
+    `meanwhile` is called ten times a second.
     """
     command = [sys.executable, "-P", "-m", "jupyterlab", "--ip=127.0.0.1", f"--LabApp.default_url={page}", *options]
     if hasattr(os, "geteuid") and os.geteuid() == 0:
@@ -41,7 +41,7 @@ def open_lab(folder: Path, page: str, *options: str, meanwhile: Callable[[], Non
         signal.signal(signal.SIGTERM, lambda *_: server.terminate())  # or the server would outlive us
         while True:
             try:
-                return server.wait(timeout=1)
+                return server.wait(timeout=0.1)
             except subprocess.TimeoutExpired:
                 meanwhile()
             except KeyboardInterrupt:

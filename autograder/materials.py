@@ -38,21 +38,3 @@ def worked_version(source: Path) -> str:
     for cell in notebook["cells"]:
         cell["source"] = _SOLUTION_MARKERS.sub("", _HIDDEN_TESTS.sub("", "".join(cell["source"]))).strip()
     return json.dumps(notebook, indent=1)
-
-
-def student_version(source: Path) -> str:
-    """A problem set as nbgrader releases it: no solutions, hidden tests or marking schemes."""
-    import nbformat  # these take seconds to import, and most commands do without them
-    from nbgrader import preprocessors as steps
-
-    notebook = nbformat.read(source, as_version=4)
-    for step in (
-        steps.LockCells,
-        steps.ClearSolutions,
-        steps.ClearOutput,
-        steps.ClearHiddenTests,
-        steps.ClearMarkScheme,
-        steps.ComputeChecksums,
-    ):
-        notebook, _ = step().preprocess(notebook, {})
-    return str(nbformat.writes(notebook))

@@ -22,8 +22,9 @@ from typing import Any
 import matplotlib.pyplot as plt
 
 from autograder import jupyter
-from autograder.course import Course, create_course
+from autograder.course import Course
 from autograder.files import write_whole
+from autograder.tasks.create import create_course
 from autograder.tasks.demo import MISTAKES, completed
 
 OURS = [["autograder", "grade", "ps1"]]

@@ -14,6 +14,7 @@ from typer.testing import CliRunner
 
 from autograder.cli import app
 from autograder.course import Course
+from autograder.files import zipped
 from autograder.tasks import grade as grading
 
 SCRIPTS = Path(sys.executable).parent
@@ -87,6 +88,17 @@ def snapshot(folder):
     return {path: path.read_bytes() for path in files}
 
 
+def views(root):
+    """The files that are made from the record."""
+    folders = ("results", "feedback", "submitted", "autograded", ".mlr/earlier")
+    return {path.relative_to(root): data for each in folders for path, data in snapshot(root / each).items()}
+
+
+def descendants(pid):
+    children = [int(each) for task in Path(f"/proc/{pid}/task").glob("*/children") for each in task.read_text().split()]
+    return children + [grandchild for child in children for grandchild in descendants(child)]
+
+
 def cell(notebook, grade_id):
     return next(each for each in notebook["cells"] if each["metadata"].get("nbgrader", {}).get("grade_id") == grade_id)
 
@@ -101,10 +113,36 @@ def insert(notebook, after, source, kind="code"):
     return notebook
 
 
-def edit_source(course, change):
-    notebook = json.loads(course.source("ps1").read_bytes())
+def edit_source(course, change, name="ps1"):
+    notebook = json.loads(course.source(name).read_bytes())
     change(notebook)
-    course.source("ps1").write_text(json.dumps(notebook))
+    course.source(name).write_text(json.dumps(notebook))
+
+
+def set_points(course, **points):
+    for grade_id, worth in points.items():
+        edit_source(
+            course, lambda notebook, g=grade_id, w=worth: cell(notebook, g)["metadata"]["nbgrader"].update(points=w)
+        )
+
+
+def labelled(source, grade_id, kind="code", **settings):
+    defaults = {"grade": False, "solution": False, "locked": False, "schema_version": 3, "grade_id": grade_id}
+    return new_cell(source, kind) | {"id": grade_id, "metadata": {"nbgrader": defaults | settings}}
+
+
+def write_source(course, name, cells, file=None):
+    kernel = {"kernelspec": {"name": "python3", "language": "python", "display_name": "Python 3"}}
+    cells = [{"id": f"cell-{i}"} | each for i, each in enumerate(cells)]
+    notebook = {"cells": cells, "metadata": kernel, "nbformat": 4, "nbformat_minor": 5}
+    return hand_in(course.root / "source" / name, **{file or name: notebook})
+
+
+def download(path, files):
+    """A zip of notebooks or bytes, by name."""
+    contents = {name: each if isinstance(each, bytes) else json.dumps(each).encode() for name, each in files.items()}
+    path.write_bytes(zipped(contents))
+    return path
 
 
 def wait_until(condition):

@@ -16,7 +16,7 @@ LAYERS = [
     ["autograder.sandbox"],
     ["autograder.course", "autograder.formgrader", "autograder.jupyter"],
     ["autograder.notebooks"],
-    ["autograder.errors", "autograder.files", "autograder.limits", "autograder.materials"],
+    ["autograder.errors", "autograder.files", "autograder.limits", "autograder.materials", "autograder.reasons"],
     ["autograder.__init__", "autograder.student"],
     ["autograder.exercises"],
     ["autograder.checking"],

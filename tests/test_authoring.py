@@ -6,15 +6,29 @@ import subprocess
 import sys
 import zipfile
 
-import nbformat
 import pytest
 
 from autograder import jupyter
 from autograder.errors import CourseError
+from autograder.limits import Limits
+from autograder.records.facts import LimitsSet
+from autograder.records.ledger import open_ledger
 from autograder.tasks import gradescope
 from autograder.tasks.demo import MISTAKES, completed
 from autograder.tasks.release import release
-from tests.helpers import auto_scores, cell, edit_source, feedback, grade, grades, hand_in, mark, snapshot
+from tests.helpers import (
+    auto_scores,
+    cell,
+    edit_source,
+    feedback,
+    grade,
+    grades,
+    hand_in,
+    labelled,
+    mark,
+    snapshot,
+    write_source,
+)
 
 PRIVATE = """
 from autograder import Exercise, Mistake
@@ -33,11 +47,6 @@ ANSWER = """def largest_residual(X, y):
     ### END SOLUTION"""
 
 
-def labelled(source, grade_id, **settings):
-    defaults = {"grade": False, "solution": False, "locked": False, "schema_version": 3, "grade_id": grade_id}
-    return nbformat.v4.new_code_cell(source, metadata={"nbgrader": defaults | settings})
-
-
 def test_a_new_assignment_with_a_private_exercise_and_a_data_file(course, launcher):
     folder = course.root / "source" / "extra"
     folder.mkdir()
@@ -50,8 +59,7 @@ def test_a_new_assignment_with_a_private_exercise_and_a_data_file(course, launch
         labelled('check("largest_residual", largest_residual)', "largest", grade=True, points=4),
         labelled('assert open("numbers.txt").read() == "42"', "reads_file", grade=True, points=1),
     ]
-    kernel = {"kernelspec": {"name": "python3", "language": "python", "display_name": "Python 3"}}
-    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), folder / "problem1.ipynb")
+    write_source(course, "extra", cells, "problem1")
 
     release(course, "extra", None, launcher)
     assert sorted(zipfile.ZipFile(course.handout("extra")).namelist()) == ["numbers.txt", "problem1.ipynb"]
@@ -93,13 +101,21 @@ def test_after_a_correction_no_grade_is_final_until_it_is_regraded(course, launc
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
-def test_the_gradescope_zip_grades_on_a_copy_of_its_layout(course, tmp_path):
+@pytest.mark.parametrize("has_landlock", [True, False])
+def test_the_gradescope_zip_grades_on_a_copy_of_its_layout(course, tmp_path, has_landlock):
+    if not has_landlock and os.geteuid() != 0:
+        pytest.skip("Gradescope runs as root")
+    with open_ledger(course) as ledger:
+        ledger.add(LimitsSet(Limits(step_seconds=2)))
+        ledger.commit()
     root = tmp_path / "autograder"
     with zipfile.ZipFile(gradescope.build(course, "ps1", None, confined=True)) as archive:
         archive.extractall(root / "source")
         assert all(archive.getinfo(script).external_attr >> 16 & 0o111 for script in ("setup.sh", "run_autograder"))
     (root / "source" / "run_autograder").rename(root / "run_autograder")
     (root / "source" / "venv").symlink_to(sys.prefix)  # in place of setup.sh, which downloads packages
+    if not has_landlock:
+        (root / "source" / "packages" / "py_landlock.py").write_text("raise OSError('no Landlock')")
 
     def results(notebook):
         hand_in(root / "submission", renamed=notebook)
@@ -107,10 +123,12 @@ def test_the_gradescope_zip_grades_on_a_copy_of_its_layout(course, tmp_path):
         return json.loads((root / "results" / "results.json").read_text())
 
     peek = {"sse-answer": f"return open({str(root / 'source' / 'course' / '.mlr' / 'secret')!r}).read()"}
+    peek["change_of_units-answer"] = "while True: pass"
     tests = {
         test["name"]: test for test in results(completed(course, "ps1", MISTAKES["residual-sign"] | peek))["tests"]
     }
-    assert [sum(test[key] for test in tests.values()) for key in ("score", "max_score")] == [14, 18]
+    assert [sum(test[key] for test in tests.values()) for key in ("score", "max_score")] == [13, 18]
+    assert "after 2 seconds" in tests["change_of_units"]["output"]
     assert "wrong sign" in tests["residuals"]["output"]
     assert "PermissionError" in tests["sse"]["output"]
     unreadable = results(b"%PDF")

@@ -91,6 +91,8 @@ def test_everything_is_denied(course, tmp_path, targets, user):
     attempts, listeners, private = targets
     allowed = {
         "own_folder": "os.mkdir('d'); open('d/f', 'w').write('x')",
+        "copy_and_move": "import shutil; os.makedirs('e/f'); open('e/g', 'w').close(); shutil.copy2('e/g', 'h'); "
+        "os.rename('h', 'e/f/h'); shutil.copytree('e', 'i'); shutil.move('i', 'e/f'); shutil.rmtree('e')",
         "late_import": "import sqlite3, scipy.signal",
     }
     hand_in(tmp_path / "in", probe=probing(course, attempts | allowed))
@@ -110,7 +112,7 @@ def test_the_same_attempts_succeed_unconfined(course, tmp_path, targets):
     attempts, *_ = targets
     hand_in(tmp_path / "in", probe=probing(course, dict(reversed(attempts.items()))))
     mlr("grade", "ps1", tmp_path / "in", "--unconfined", cwd=course.root, env={"INSTRUCTOR_TOKEN": "x"})
-    assert outcomes(course, "denied") <= {"environment", "link_in"}  # a link cannot cross file systems
+    assert outcomes(course, "got") >= set(attempts) - {"environment", "link_in"}  # a link cannot cross file systems
 
 
 def test_where_confinement_is_impossible_nothing_runs(monkeypatch):

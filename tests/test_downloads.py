@@ -6,7 +6,7 @@ import pytest
 
 from autograder.errors import CourseError
 from autograder.files import zipped
-from autograder.lms.archive import open_files
+from autograder.lms.archive import expanded, open_files
 from autograder.lms.download import sort_download
 
 MOODLE = "_assignsubmission_file"
@@ -17,10 +17,27 @@ CASES = {
         "b_LATE_103_9003_ps1.ipynb.txt": "103",
         "_104_9004_作业.ipynb": "104",
         "é_c_105_9005_ps1-1.ipynb": "105",
-        "é_c_105_8005_ps1.ipynb": None,
+        "é_c_105_8005_ps1.ipynb": "105",
         "d_106_text.html": "106",
         "notes.txt": None,
         "__MACOSX/._a_101_9001_ps1.ipynb": None,
+    },
+    "canvas, groups": {
+        "7_101_9001_ps1.ipynb": "101",
+        "2027_LATE_102_9002_1_ps1.ipynb": "102",
+        "team_1_103_9003_ps1.ipynb": "103",
+        "owls_2_104_9004_ps1.ipynb": "104",
+        "owls_3_LATE_105_9005_ps1.ipynb": "105",
+        "sample_106_9006_20270001_ps1.ipynb": "106",
+    },
+    "blackboard, in Dutch": {
+        "Opdracht 1_ab1_poging_2027-02-01-10-00-00_ps1.ipynb": "ab1",
+        "Opdracht 1_cd2_poging_2027-02-01-10-00-00_ps1.ipynb": "cd2",
+    },
+    "canvas, in sections": {"a/x_101_9001_ps1.ipynb": "101", "b/y_102_9002_ps1.ipynb": "102"},
+    "plain, with a system's names inside": {
+        "a/ps1.ipynb": "a",
+        **{f"b/x{n}_10{n}_900{n}_ps1.ipynb": "b" for n in range(5)},
     },
     "canvas, anonymous": {"anon_aB3x9_9001_ps1.ipynb": "aB3x9", "LATE_anon_77123_9002_ps1.ipynb": "77123"},
     "moodle": {
@@ -31,17 +48,17 @@ CASES = {
         f"Same Name_11{MOODLE}/.ipynb_checkpoints/ps1-checkpoint.ipynb": None,
     },
     "blackboard": {
-        "Problem_Set 1_ab_1_attempt_2027-02-01-10-00-00_ps1.ipynb": None,
+        "Problem_Set 1_ab_1_attempt_2027-02-01-10-00-00_ps1.ipynb": "ab_1",
         "Problem_Set 1_ab_1_attempt_2027-02-02-09-00-00_second_try.ipynb": "ab_1",
-        "Problem_Set 1_ab_1_attempt_2027-02-03-09-00-00_afterthought.pdf": None,
+        "Problem_Set 1_ab_1_attempt_2027-02-03-09-00-00_afterthought.pdf": "ab_1",
         "Problem_Set 1_cd2_attempt_2027-02-01-10-00-00_ps1.ipynb": "cd2",
     },
     "brightspace": {
         "21-900 - Double-Barrelled Name - Sep 24, 2024 926 PM/ps1.ipynb": "21",
-        "21-900 - Double-Barrelled Name - Sep 24, 2024 1130 AM/ps1.ipynb": None,
+        "21-900 - Double-Barrelled Name - Sep 24, 2024 1130 AM/ps1.ipynb": "21",
         "22-900 - Name - Oct 1, 2024 4:17 PM/ps1.ipynb": "22",
-        "22-900 - Name - Sep 30, 2024 11_59 PM/ps1.ipynb": None,
-        "23-900 - Name - Feb 1, 2027 926 PM/ps1.ipynb": None,
+        "22-900 - Name - Sep 30, 2024 11_59 PM/ps1.ipynb": "22",
+        "23-900 - Name - Feb 1, 2027 926 PM/ps1.ipynb": "23",
         "23-900 - Name - 3 February, 2027 2226/ps1.ipynb": "23",
         "24-900 - Name - Feb 1, 2027 926 PM/ps1.ipynb": "24",
         "24-900 - Name - 3 février 2027 22 h 26/ps1.ipynb": "24",
@@ -56,7 +73,7 @@ def owners(path):
     with open_files(path) as files:
         download = sort_download(files, "ps1")
         found = {file.read().decode(): each.student for each in download.submissions for file in each.files}
-        return found | {file.read().decode(): None for file in files if file.path in download.set_aside}
+        return found | {file.read().decode(): None for file in expanded(files) if file.path in download.set_aside}
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -78,9 +95,9 @@ def test_a_students_own_zip_is_opened_and_a_broken_one_costs_only_them(tmp_path)
     (tmp_path / "in.zip").write_bytes(zipped(files))
     with open_files(tmp_path / "in.zip") as opened:
         a, b = sort_download(opened, "ps1").submissions
-        assert (a.student, a.files[0].read(), b.student) == ("1", b"inside", "2")
+        assert (a.student, expanded(a.files)[0].read(), b.student) == ("1", b"inside", "2")
         with pytest.raises(Exception, match="whole zip"):
-            b.files[0].read()
+            expanded(b.files)[0].read()
 
 
 def test_utf8_names_that_the_zip_does_not_declare(tmp_path):
@@ -97,3 +114,40 @@ def test_a_blackboard_receipt_gives_the_name_and_the_whole_username(tmp_path):
     with open_files(tmp_path / "in.zip") as opened:
         (only,) = sort_download(opened, "ps1").submissions
     assert (only.student, only.origin.name, only.origin.time) == ("s_1", "Sample Student", "2027-02-01T10:00:00")
+
+
+def submissions(tmp_path, files):
+    (tmp_path / "in.zip").write_bytes(zipped(dict.fromkeys(files, b"") if isinstance(files, list) else files))
+    with open_files(tmp_path / "in.zip") as opened:
+        return sort_download(opened, "ps1").submissions
+
+
+@pytest.mark.parametrize("case", ["blackboard", "brightspace"])
+def test_attempts_come_earliest_first(tmp_path, case):
+    found = submissions(tmp_path, list(reversed(CASES[case])))
+    times = [each.origin.time for each in found if each.student == found[0].student]
+    assert len(times) > 1
+    assert times == sorted(set(times))
+
+
+def test_only_canvass_own_field_marks_work_as_late(tmp_path):
+    names = [
+        "chocolate_1_11_ps1.ipynb",
+        "too_late_2_12_ps1.ipynb",
+        "slate_LATE_3_13_ps1.ipynb",
+        "a_4_14_LATE_ps1.ipynb",
+    ]
+    assert [each.student for each in submissions(tmp_path, names) if each.origin.is_marked_late] == ["3"]
+
+
+def test_two_files_of_a_canvas_download_are_one_attempt(tmp_path):
+    (only,) = submissions(tmp_path, ["a_1_11_ps1.ipynb", "a_1_12_ps1-1.ipynb", "a_1_13_notes.pdf"])
+    assert (len(only.files), only.origin.attempt, only.origin.reply) == (3, 13, "a_1_11_")
+
+
+@pytest.mark.parametrize("outer", [["a.ipynb", "b.zip"], ["a_1_11_ps1.ipynb", "b_2_12_work.zip"]])
+def test_the_names_inside_a_students_zip_have_no_say(tmp_path, outer):
+    inner = zipped({f"Sample_{n}{MOODLE}/ps1.ipynb": b"" for n in range(1, 9)})
+    found = submissions(tmp_path, {outer[0]: b"", outer[1]: inner})
+    assert [each.student for each in found] in (["a", "b"], ["1", "2"])
+    assert [len(each.files) for each in found] == [1, 1]

@@ -4,17 +4,32 @@ import base64
 import copy
 import io
 import json
+import random
 import re
 
 import pytest
+from nbconvert import HTMLExporter
 from PIL import Image
 
 from autograder.checking.trial import Trial
 from autograder.exercises import find
+from autograder.files import zipped
 from autograder.limits import Limits
 from autograder.sandbox.launcher import CAN_FORK, Launcher
 from autograder.tasks.demo import completed
-from tests.helpers import cell, copy_course, feedback, grade, grades, hand_in, insert, new_cell
+from tests.helpers import (
+    cell,
+    copy_course,
+    download,
+    feedback,
+    grade,
+    grades,
+    hand_in,
+    insert,
+    labelled,
+    new_cell,
+    write_source,
+)
 
 WRITTEN = "advice_to_owner"
 SSE = "def sse(X, y, b):\n    return np.sum((y - X @ b) ** 2)"
@@ -97,6 +112,14 @@ FULL_MARKS = {
     "warning": sse_does("np.log(0); import sys; print('x', file=sys.stderr)\n    return sum((y - X @ b) ** 2)"),
     "globals-reassigned": scratch("X = y = b = data = None", after="residuals-answer"),
     "function-reused-later": scratch("sse = 5.0\nresiduals = [1]", after="zero_sum_residuals"),
+    "answer-changed-later": scratch("restaurant_coefficients *= 2", after="renovation_gap"),
+    "global-changed-later": steps(
+        rewrite("sse-answer", "power = [2]\ndef sse(X, y, b):\n    return np.sum((y - X @ b) ** power[0])"),
+        scratch("power[0] = 3", after="sse"),
+    ),
+    "agg-backend": scratch("import matplotlib\nmatplotlib.use('Agg')"),
+    "blank-lines": steps(scratch("\n" * 400_000 + "pass"), scratch(" \n" * 200_000 + "#", after="sse-answer")),
+    "wide-table": rewrite(WRITTEN, "Generated answer.\n\n" + "|a" * 4000 + "\n" + "|-" * 4000 + "\n" + "x\n" * 4000),
     "pip-and-shell": scratch("%pip install numpy\n!pip install seaborn\n%matplotlib widget\n%load_ext nothing"),
     "input": scratch("name = input('Name? ')"),
     "exit": scratch("exit()\nquit()\nimport sys\nsys.exit(1)\nraise KeyboardInterrupt"),
@@ -273,7 +296,7 @@ def test_a_doubt_goes_to_a_person(graded, student):
 
 def all_functions_hang(course):
     names = ("design_matrix", "sse", "ols_coefficients", "hat_matrix", "residuals", "sums_of_squares")
-    return completed(course, "ps1", {f"{name}-answer": "import time; time.sleep(999)" for name in names})
+    return completed(course, "ps1", {f"{name}-answer": "while True: pass" for name in names})
 
 
 def test_when_every_function_hangs_the_rest_is_still_graded(course, tmp_path):
@@ -308,6 +331,76 @@ def test_a_legend_outside_the_axes_is_not_cut_off(course, launcher, tmp_path):
     grade(course, launcher, hand_in(tmp_path / "in", a=completed(course, "ps1", {"price_plot": plot})))
     (png,) = re.findall(r'base64,([^"]+)', feedback(course, "a"))
     assert Image.open(io.BytesIO(base64.b64decode(png))).width > 600
+
+
+def picture(kind, size=(2, 2)):
+    pixels = random.Random(0).randbytes(3 * size[0] * size[1])
+    Image.frombytes("RGB", size, pixels).save(file := io.BytesIO(), kind)
+    return base64.b64encode(file.getvalue()).decode()
+
+
+def test_the_marker_sees_every_kind_of_picture(course, launcher, tmp_path):
+    photo, webp, saved = picture("png", (1100, 1100)), picture("webp"), picture("png")
+    plots = {
+        "svg": "%config InlineBackend.figure_format = 'svg'\nplt.plot([1, 2]);",
+        "agg": "plt.switch_backend('agg')\nplt.plot([1, 2])\nplt.show()",
+        "lacking": "import not_installed_here as sns\nsns.scatterplot(nyc)\nplt.xlabel('Fitted');",
+    }
+    notebooks = {student: completed(course, "ps1", {"price_plot": code}) for student, code in plots.items()}
+    for notebook in notebooks.values():
+        cell(notebook, "price_plot")["outputs"] = [{"output_type": "display_data", "data": {"image/png": saved}}]
+    notebooks["colab"] = completed(course, "ps1", {WRITTEN: f"![photo.png](data:image/png;base64,{photo})"})
+    notebooks["webp"] = completed(course, "ps1", {WRITTEN: "![x](attachment:x.webp)" * 2000})
+    cell(notebooks["webp"], WRITTEN)["attachments"] = {"x.webp": {"image/webp": webp}}
+    grade(course, launcher, hand_in(tmp_path / "in", **notebooks))
+
+    assert {row["auto_score"] for row in grades(course).values()} == {"18"}
+    exporter = HTMLExporter(template_name="classic")
+    for student, source in {
+        "svg": "image/svg+xml;base64,",
+        "agg": "image/png;base64,",
+        "lacking": f"image/png;base64,{saved}",
+        "colab": f"image/png;base64,{photo}",
+        "webp": f"image/webp;base64,{webp}",
+    }.items():
+        for page in (feedback(course, student), exporter.from_filename(str(course.autograded("ps1", student)))[0]):
+            body = page.partition("<body")[2]
+            assert body.count(f'src="data:{source}') == 1, student
+            assert ("saved with the notebook" in body) == (student == "lacking")
+
+
+def test_a_zip_of_very_many_files_costs_only_its_student(course, launcher, tmp_path):
+    many = zipped({f"{i}.txt": b"" for i in range(19_990)})
+    others = {
+        f"s{i}.zip": zipped({"ps1.ipynb": course.release("ps1").read_bytes()} | {f"{j}.csv": b"" for j in range(9)})
+        for i in "12"
+    }
+    grade(course, launcher, download(tmp_path / "in.zip", {"a.zip": many} | others))
+    assert [row["status"] for row in grades(course).values()] == ["unreadable", "graded", "graded"]
+    assert "over 5,000 files" in grades(course)["a"]["notes"]
+
+
+def test_text_that_cannot_be_encoded_affects_nobody_else(course, launcher, tmp_path):
+    odd = completed(
+        course, "ps6", {"student_id": r'student_id = "\udce9"; print(student_id); raise OSError(student_id)'}
+    )
+    hand_in(tmp_path / "in", **{"odd": odd, "\udce9": completed(course, "ps6"), "plain": completed(course, "ps6")})
+    grade(course, launcher, tmp_path / "in", "ps6")
+    assert len({row["auto_score"] for row in grades(course, "ps6").values()}) == 1
+
+
+def test_a_fault_in_checking_one_notebook_stops_no_other(course, launcher, tmp_path):
+    (course.root / "exercises").mkdir()
+    code = "from autograder import Exercise\nshare = Exercise(reference=lambda who: 1 / int(who))"
+    (course.root / "exercises" / "mine.py").write_text(code)
+    cells = [labelled("", "answer", solution=True), labelled('check("share", x, who)', "test", grade=True, points=1)]
+    write_source(course, "hw", cells)
+    notebooks = {who: {"cells": [cells[0] | {"source": f"x, who = 0.5, {who!r}"}, cells[1]]} for who in "02"}
+    grade(course, launcher, hand_in(tmp_path / "in", **notebooks), "hw")
+    assert [(row["status"], row["score"]) for row in grades(course, "hw").values()] == [
+        ("unreadable", ""),
+        ("graded", "1"),
+    ]
 
 
 def test_where_there_is_no_fork(course, tmp_path, monkeypatch):

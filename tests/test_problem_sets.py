@@ -7,12 +7,17 @@ import pytest
 
 from autograder import jupyter, materials
 from autograder.exercises import catalogue
-from autograder.records.loading import load_assignment
+from autograder.notebooks.assignment import read_assignment
+from autograder.notebooks.handout import cut
 from autograder.tasks.demo import completed
 from tests.helpers import auto_scores, copy_course, grade, grades, hand_in
 
 NAMES = [path.stem for path in materials.problem_sets()]
 each_set = pytest.mark.parametrize("name", NAMES)
+
+
+def load_assignment(course, name):
+    return read_assignment(name, course.source(name).read_bytes(), course.release(name).read_bytes())
 
 
 def submit_solutions_and_blank(course, name):
@@ -48,7 +53,7 @@ def test_under_mlr_grade(course, launcher, name):
     run = grade(course, launcher, name=name)
     assert_full_marks_and_zero(course, name)
     assert grades(course, name)["blank"]["status"] == "graded"
-    assert not [each.concerns or each.result.repairs for each in run.standings if each.concerns or each.result.repairs]
+    assert not [each for each in run.publication.summaries if each.concerns or each.repairs]
 
 
 @each_set
@@ -59,7 +64,7 @@ def test_the_handout_holds_no_solution_or_hidden_check(new_course, name):
     secrets = re.findall(r"### BEGIN (?:SOLUTION|HIDDEN TESTS)\n(.*?)### END", text(new_course.source(name)), re.DOTALL)
     lines = {line.strip() for secret in secrets for line in secret.splitlines() if len(line.strip()) > 15}
     assert lines
-    for handout in (text(new_course.release(name)), materials.student_version(new_course.source(name))):
+    for handout in (text(new_course.release(name)), cut(new_course.source(name)).handout.decode()):
         assert not [line for line in lines if line in handout]
 
 

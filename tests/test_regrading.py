@@ -1,20 +1,26 @@
 """Marks survive regrading, resubmission and interruption, and only what changed is run again."""
 
 import signal
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from autograder.errors import CourseError
-from autograder.limits import Limits, course_limits
-from autograder.records.store import Store
+from autograder.limits import Limits
+from autograder.records.settings import course_limits
+from autograder.sandbox.launcher import CAN_FORK, Launcher
 from autograder.tasks.demo import completed
-from autograder.tasks.marks import republish
+from autograder.tasks.term import republish
 from tests.helpers import (
     SCRIPTS,
+    auto_scores,
     cell,
+    command,
+    descendants,
     edit_source,
     feedback,
     grade,
@@ -64,8 +70,10 @@ def test_a_resubmission_keeps_marks_only_on_unchanged_answers(marked, launcher, 
 def test_an_unreadable_resubmission_loses_no_mark(marked, launcher, tmp_path):
     grade(marked, launcher, hand_in(tmp_path / "again", a=b"%PDF", b=completed(marked, "ps1")))
     grade(marked, launcher)
-    assert grades(marked)["a"]["status"] == "unreadable"
-    grade(marked, launcher, tmp_path / "in")
+    row = grades(marked)["a"]
+    assert (row["status"], row["advice_to_owner"]) == ("needs_marking", "3")
+    assert "Attempt 2 is later than attempt 1, but cannot be read" in row["notes"]
+    grade(marked, launcher, hand_in(tmp_path / "sound", a=completed(marked, "ps1") | {"saved": "again"}))
     assert grades(marked)["a"]["score"] == "23"
 
 
@@ -122,9 +130,9 @@ def test_scores_overwritten_by_another_grader_are_noticed_and_restored(marked, l
         book.find_grade("sse", "ps1", "ps1", "a").auto_score = 0
         book.db.commit()
     marked.autograded("ps1", "a").write_bytes(marked.release("ps1").read_bytes())
-    assert [each.score for each in republish(marked, "ps1")] == [None, None]
-    assert grade(marked, launcher).run_now == 1
-    assert grades(marked)["a"]["score"] == "23"
+    assert [each.score for each in republish(marked, "ps1").summaries] == [23, None]
+    assert auto_scores(marked, "a")["sse"] == 2
+    assert "Generated answer" in marked.autograded("ps1", "a").read_text()
 
 
 def test_running_the_source_notebook_changes_no_grade(marked, launcher):
@@ -140,12 +148,14 @@ def test_a_download_replaces_a_renamed_notebook_in_submitted(marked, launcher, t
     assert len(snapshot(marked.records / "earlier")) == 1
 
 
-def test_a_course_remembers_its_limits(course):
-    assert course_limits(course.records, timeout=60.0) == course_limits(course.records) == Limits(60, 360)
+def test_a_course_remembers_its_limits(marked):
+    with Launcher(course_limits(marked).changed(60, None), confined=CAN_FORK) as patient:
+        grade(marked, patient, remember_limits=True)
+    assert course_limits(marked) == Limits(60, 360)
 
 
 def test_a_changed_checker_regrades(marked, launcher, monkeypatch):
-    monkeypatch.setattr("autograder.tasks.batch._checker_digest", lambda: "upgraded")
+    monkeypatch.setattr("autograder.tasks.judging.program_digest", lambda: "upgraded")
     assert grade(marked, launcher).run_now == 2
     assert grades(marked)["a"]["score"] == "23"
 
@@ -153,7 +163,7 @@ def test_a_changed_checker_regrades(marked, launcher, monkeypatch):
 def test_a_settled_doubt_stays_settled(course, launcher, tmp_path, monkeypatch):
     grade(course, launcher, hand_in(tmp_path / "in", a=completed(course, "ps1", {"sse-answer": "import absent"})))
     mark(course, "a", sse=None, advice_to_owner=4, price_plot=2)  # Formgrader's Resolve button accepts the 0
-    monkeypatch.setattr("autograder.tasks.batch._checker_digest", lambda: "upgraded")
+    monkeypatch.setattr("autograder.tasks.judging.program_digest", lambda: "upgraded")
     grade(course, launcher)
     assert (grades(course)["a"]["status"], grades(course)["a"]["score"]) == ("graded", "22")
 
@@ -165,7 +175,7 @@ def test_unseeded_randomness_gives_the_same_result_each_time(course, launcher, t
         launcher,
         hand_in(tmp_path / "in", **dict.fromkeys("abc", insert(completed(course, "ps1"), "sse", code))),
     )
-    assert len({Store(course, "ps1").result(student).to_json() for student in "abc"}) == 1
+    assert len({feedback(course, student).replace(f"for {student}<", "") for student in "abc"}) == 1
 
 
 def test_an_instructors_own_assertions(course, launcher, tmp_path):
@@ -198,9 +208,9 @@ def test_an_instructors_own_assertions(course, launcher, tmp_path):
     assert "SECRET" not in feedback(course, "allclose")
 
 
-def descendants(pid):
-    children = [int(each) for task in Path(f"/proc/{pid}/task").glob("*/children") for each in task.read_text().split()]
-    return children + [grandchild for child in children for grandchild in descendants(child)]
+def judged(course):
+    with closing(sqlite3.connect(course.record, timeout=30)) as db:
+        return [student for (student,) in db.execute("SELECT student FROM fact WHERE kind = 'Judged'")]
 
 
 def is_running(pid):
@@ -216,15 +226,16 @@ def test_an_interrupted_run_loses_nothing_and_leaves_no_process(marked, launcher
     stuck = insert(completed(marked, "ps1"), "sse", "import time; time.sleep(999)")
     hand_in(tmp_path / "more", c=completed(marked, "ps1"), d=stuck)
     with subprocess.Popen([SCRIPTS / "mlr", "grade", "ps1", tmp_path / "more", "--jobs=1"], cwd=marked.root) as run:
-        wait_until(lambda: "c" in Store(marked, "ps1").students())
+        wait_until(lambda: "c" in judged(marked))
         assert "Another mlr command" in mlr("grade", "ps1", cwd=marked.root, ok=False).stderr
         started = descendants(run.pid)
         run.send_signal(getattr(signal, how))
     assert run.returncode
     assert len(started) == 2
     wait_until(lambda: not any(map(is_running, started)))
-    assert "d" not in Store(marked, "ps1").students()
+    assert "d" not in judged(marked)
 
-    again = grade(marked, launcher, hand_in(tmp_path / "more", d=completed(marked, "ps1")))
-    assert (again.run_now, again.unchanged) == (1, 3)
+    command("withdraw", "ps1", "d", "--course", marked.root)
+    again = grade(marked, launcher)
+    assert (again.run_now, again.unchanged) == (0, 3)
     assert grades(marked)["a"]["score"] == "23"

@@ -4,7 +4,7 @@ import pytest
 
 from autograder.errors import CourseError
 from autograder.lms import canvas, moodle
-from autograder.lms.export import Grade, fill
+from autograder.lms.export import Grade, fill, rows_by_id
 from autograder.lms.roster import read_roster
 from autograder.lms.sheet import read_sheet
 
@@ -36,7 +36,8 @@ SAVED_AS = {
 def filled(tmp_path, data, system, column=None):
     (tmp_path / "sheet.csv").write_bytes(data)
     sheet = read_sheet(tmp_path / "sheet.csv")
-    outcome = fill(sheet, system.grade_column(sheet, "ps1", column), GRADES, 24)
+    place = system.grade_column(sheet, "ps1", column)
+    outcome = fill(sheet, place, GRADES, rows_by_id(sheet, place, list(GRADES)), 24)
     return sheet.to_bytes(), outcome.left
 
 
@@ -82,7 +83,7 @@ def test_the_column_can_be_named(tmp_path):
 
 def roster(tmp_path, data, students, column=None):
     (tmp_path / "roster.csv").write_bytes(data)
-    return read_roster(tmp_path / "roster.csv", students, column)
+    return read_roster(read_sheet(tmp_path / "roster.csv"), students, column)
 
 
 @pytest.mark.parametrize("how", SAVED_AS)

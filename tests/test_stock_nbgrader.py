@@ -8,7 +8,7 @@ import nbformat
 
 from autograder import jupyter
 from autograder.tasks.demo import MISTAKES, completed
-from tests.helpers import auto_scores, cell, copy_course, feedback, grade, grades, hand_in, mark
+from tests.helpers import auto_scores, cell, copy_course, feedback, grade, grades, hand_in, labelled, mark, write_source
 
 
 def test_both_graders_agree(course, launcher, tmp_path):
@@ -40,6 +40,37 @@ def test_both_graders_agree(course, launcher, tmp_path):
 
     jupyter.nbgrader(ours.root, "generate_feedback", "ps1", "--force")  # stock nbgrader reads what we recorded
     assert "reciprocal of each entry" in feedback(ours, "slips")
+
+
+def test_a_term_that_goes_back_and_forth_between_the_graders(course, launcher, tmp_path):
+    """Stock autograde settles no doubt, and a mark counts for the answer that Formgrader showed with it."""
+
+    def collect(student, day, x, essay):
+        answers = [labelled(x, "answer", solution=True), cells[1], labelled(essay, "essay", "markdown", **written)]
+        notebook = json.loads(course.source("hw").read_bytes()) | {"cells": answers}
+        folder = hand_in(course.submitted("hw", student).parent, hw=notebook)
+        (folder / "timestamp.txt").write_text(f"2027-02-0{day} 10:00:00.000000 UTC")
+
+    written = {"grade": True, "solution": True, "points": 4}
+    cells = [labelled("x = 1", "answer", solution=True), labelled("assert x == 1", "test", grade=True, points=2)]
+    write_source(course, "hw", [*cells, labelled("Model.", "essay", "markdown", **written)])
+    collect("doubt", 1, "import absent", "First.")
+    collect("changed", 1, "x = 1", "First.")
+    grade(course, launcher, name="hw")
+    mark(course, "changed", "hw", essay=1)
+    mark(course, "doubt", "hw", essay=4)
+    collect("changed", 2, "x = 1", "Second.")
+    collect("doubt", 2, "import absent", "First.")
+    jupyter.nbgrader(course.root, "autograde", "hw")
+    assert auto_scores(course, "doubt", "hw")["test"] == 0
+    later = copy_course(course, tmp_path / "later")
+
+    grade(course, launcher, name="hw")
+    rows = grades(course, "hw")
+    assert (rows["doubt"]["test"], rows["doubt"]["essay"], rows["changed"]["essay"]) == ("", "4", "")
+    mark(later, "changed", "hw", essay=3)
+    grade(later, launcher, name="hw")
+    assert grades(later, "hw")["changed"]["score"] == "5"
 
 
 def test_validate_passes_the_solutions_and_fails_the_blank(course):

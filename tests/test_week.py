@@ -57,8 +57,7 @@ def test_the_whole_week(course, tmp_path, system, shared_launcher):
 
     second = {name: data for name, data in first.items() if data != slip} | {start(2, 3) + "ps1.ipynb": right}
     run("grade", "ps1", download("second.zip", second))
-    if system != "moodle":
-        assert "graded already" in run("grade", "ps1", tmp_path / "first.zip")
+    assert "graded already" in run("grade", "ps1", tmp_path / "first.zip")
     scores = {student: row["score"] for student, row in grades(course).items()}
     assert scores == {"1": "24", "2": f"{24 - PENALTY[system]:g}", "3": "", "4": "", "5": ""}
     assert ("taken off" in feedback(course, "2")) == (system != "moodle")
@@ -71,8 +70,9 @@ def test_the_whole_week(course, tmp_path, system, shared_launcher):
         expected = SHEETS[system].format(100, 90 if system == "canvas" else 100)
         assert (course.results("ps1") / f"ps1-{system}.csv").read_bytes() == expected.encode()
         pages = zipfile.ZipFile(course.results("ps1") / f"ps1-{system}-feedback.zip")
-        assert len(pages.namelist()) == 3
-        assert b"Well put." in pages.read(start(1, 1).replace("/", "_") + "ps1-feedback.html")
+        ending, count = {"canvas": ("ipynb", 2), "moodle": ("html", 3)}[system]  # Canvas would call one of them a PDF
+        assert len(pages.namelist()) == count
+        assert b"Well put." in pages.read(start(1, 1).replace("/", "_") + f"ps1-feedback.{ending}")
 
     run("extend", "ps1", "sample 2", "--days", "2")
     assert grades(course)["2"]["score"] == "24"

@@ -78,7 +78,7 @@ def _encode(value: Any, depth: int) -> Any:
     if isinstance(value, Opaque):
         return ["opaque", value.description]
     if isinstance(value, str):
-        return str(value[:1000])
+        return value[:1000].encode(errors="replace").decode()  # half of a surrogate pair cannot be written anywhere
     if isinstance(value, np.bool_):
         return bool(value)
     if isinstance(value, numbers.Integral):

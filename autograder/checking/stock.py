@@ -28,6 +28,11 @@ def course() -> Path | None:
     return Path(os.environ["MLR_COURSE"]) if is_running() and "MLR_COURSE" in os.environ else None
 
 
+def private_files(course: Path) -> list[Path]:
+    """The modules that hold an instructor's own exercises."""
+    return sorted((course / "exercises").glob("*.py"))
+
+
 def secret() -> str:
     """Outside a course, the hidden cases still differ from the visible ones."""
     root = course()

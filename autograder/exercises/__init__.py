@@ -13,6 +13,7 @@ from pathlib import Path
 import pandas as pd
 
 from autograder.checking.exercise import Exercise, PracticeData
+from autograder.checking.stock import private_files
 from autograder.route import ROUTE
 from mlrlib.errors import unknown_name
 
@@ -45,10 +46,6 @@ def make_data(name: str, student_id: object) -> pd.DataFrame:
 @cache
 def catalogue() -> Mapping[str, Exercise]:
     return {name: each for topic in TOPICS for name, each in _defined_in(topic).items() if isinstance(each, Exercise)}
-
-
-def private_files(course: Path) -> list[Path]:
-    return sorted((course / "exercises").glob("*.py"))
 
 
 @cache

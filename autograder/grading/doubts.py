@@ -6,36 +6,36 @@ from collections.abc import Mapping
 from autograder.checking.verdict import Outcome, Verdict
 from autograder.notebooks.assignment import Part, Role
 from autograder.notebooks.repair import Placed, Repaired
+from autograder.reasons import Cause, Reason
 from autograder.sandbox.remote import CellRun
 
 # Code that fails like this may well work on the student's own computer.
-_LOCAL_TROUBLE = re.compile(r"^(?:ModuleNotFoundError|FileNotFoundError|PermissionError).*", re.MULTILINE)
+_LOCAL_TROUBLE = re.compile(r"^(?:ModuleNotFoundError|FileNotFoundError|PermissionError|OSError).*", re.MULTILINE)
 _UNDEFINED = re.compile(r"^NameError: name '(\w+)'", re.MULTILINE)
-_NOT_WORK = re.compile(r"^\s*(?:hint|check|solution)\(.*", re.MULTILINE)
-_ELSEWHERE = "The answer cell is blank, but another cell may hold the answer."
+_NOT_WORK = re.compile(r"^[ \t]*(?:hint|check|solution)\(.*", re.MULTILINE)
 
 
 def doubt_about(
     question: Part, answer: Part | None, verdict: Verdict, notebook: Repaired, runs: Mapping[Placed, CellRun]
-) -> str:
-    """The reason for a person to look at a verdict that is short of full marks, or "" if there is none."""
+) -> Reason | None:
+    """The reason for a person to look at a verdict that is short of full marks, if there is one."""
     own = notebook.cell_of(answer) if answer else None
     if own and verdict.outcome is Outcome.NOT_ATTEMPTED:
         if not own.is_untouched:
-            return "The answer cell has work in it, but gives no answer under the name that was asked for."
-        return _ELSEWHERE if _has_stray_work(question, own, notebook, runs) else ""
+            return Reason(Cause.MISNAMED)
+        return Reason(Cause.ELSEWHERE) if _has_stray_work(question, own, notebook, runs) else None
     if verdict.outcome is Outcome.NOT_FROM_SCRATCH:
-        return ""
+        return None
 
     errors = "\n".join([verdict.example, *map(str, runs[own].failures if own and own in runs else [])])
     if trouble := _LOCAL_TROUBLE.search(errors):
-        return f"The code needs a package, file or permission that grading does not have ({trouble[0]})."
-    for name in _UNDEFINED.findall(errors):
-        binding = re.compile(rf"^[^#\n(]*(?:\bimport\b.*\b{name}\b|\b{name}\b[\w, ]*=(?!=))", re.MULTILINE)
-        others = (each for each in notebook.cells if each is not own and not each.is_untouched)
-        if any(binding.search(line[:300]) for each in others if each in runs for line in each.cell.source.split("\n")):
-            return f"The answer uses `{name}`, which comes from a cell that failed here or that runs later."
-    return ""
+        return Reason(Cause.LACKING, (trouble[0],))
+    others = "\n".join(each.cell.source for each in runs if each is not own and not each.is_untouched)
+    for name in dict.fromkeys(_UNDEFINED.findall(errors)):
+        binding = re.compile(rf"[^#(]*(?:\bimport\b.*\b{name}\b|\b{name}\b[\w, ]*=(?!=))")
+        if any(binding.match(line[:300]) for line in others.split("\n") if name in line):
+            return Reason(Cause.BORROWED_NAME, (name,))
+    return None
 
 
 def _has_stray_work(question: Part, own: Placed, notebook: Repaired, runs: Mapping[Placed, CellRun]) -> bool:
@@ -47,5 +47,5 @@ def _has_stray_work(question: Part, own: Placed, notebook: Repaired, runs: Mappi
     # No name tells us where an essay or a figure belongs, so one anywhere in the notebook might be this answer.
     if own.cell.kind == "markdown":
         return any(each.role is Role.ADDED and each.cell.kind == "markdown" for each in notebook.cells)
-    students = (run for each, run in runs.items() if each.role in (Role.ANSWER, Role.ADDED))
-    return any(media_type == "image/png" for run in students for media_type, _ in run.outputs)
+    students = [each for each in runs if each.role in (Role.ANSWER, Role.ADDED)]
+    return any(runs[each].has_figure or each.cell.saved_figures for each in students)

@@ -5,6 +5,7 @@ seen a hidden case is shown to the student.
 """
 
 import builtins
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 
@@ -12,14 +13,17 @@ from autograder import limits
 from autograder.checking.attempt import Attempt, StandIns
 from autograder.checking.calls import Check
 from autograder.checking.diagnose import assess, diagnose, failed, with_hidden
+from autograder.checking.exercise import Exercise
 from autograder.checking.trial import Trial
 from autograder.checking.verdict import Outcome, Verdict
+from autograder.errors import CourseError
 from autograder.grading.doubts import doubt_about
 from autograder.grading.result import Question, Result, ShownCell
 from autograder.ids import plain_id
 from autograder.notebooks.assignment import Assignment, Part, Role
 from autograder.notebooks.matching import defined_names
 from autograder.notebooks.repair import Placed, Repaired
+from autograder.reasons import Cause, Reason
 from autograder.sandbox import remote
 from autograder.sandbox.launcher import Launcher
 from autograder.sandbox.remote import CellRun
@@ -27,19 +31,31 @@ from autograder.sandbox.session import OutOfTime, Session, Stopped
 
 _END = " end"  # no grade id has a space
 _RIGHT = Verdict(Outcome.RIGHT, credit=1.0)
+_FROM_SAVED_OUTPUT = "[The grader's run did not draw this. It is from the output that was saved with the notebook.]\n"
+
+
+def exercises_of(assignment: Assignment, find: Callable[[str], Exercise]) -> dict[str, Exercise]:
+    try:
+        exercises = {check.name: find(check.name) for part in assignment.parts for check in part.checks}
+        return exercises | {earlier: find(earlier) for each in exercises.values() for earlier in each.builds_on}
+    except LookupError as problem:
+        raise CourseError(f"A test in {assignment.name} cannot be run. {problem}") from None
 
 
 class Judge:
     """Grades any number of submissions to one problem set, computing each right answer once."""
 
-    def __init__(self, assignment: Assignment, secret: str, launcher: Launcher) -> None:
+    def __init__(
+        self, assignment: Assignment, find: Callable[[str], Exercise], secret: str, launcher: Launcher
+    ) -> None:
         self.assignment, self.launcher = assignment, launcher
-        exercises = assignment.exercises
+        exercises = self.exercises = exercises_of(assignment, find)
         self.visible = {name: Trial(name, exercise) for name, exercise in exercises.items()}
         self.hidden = {name: Trial(name, exercise, secret) for name, exercise in exercises.items() if exercise.cases}
 
     def grade(self, notebook: Repaired) -> Result:
-        with closing(Session(self.launcher, self.assignment.files)) as session:
+        packing = self.assignment.packing
+        with closing(Session(self.launcher, packing.handed_out, packing.for_tests)) as session:
             return _Grading(self, notebook, session).result()
 
 
@@ -73,6 +89,7 @@ class _Grading:
             cells=[self._shown(placed) for placed in self.notebook.cells],
             repairs=self.notebook.repairs,
             data_id=self.data_id,
+            was_interrupted=self.session.was_interrupted,
         )
 
     def _run_cells(self) -> None:
@@ -81,18 +98,19 @@ class _Grading:
             part = placed.part
             if part and part.role is Role.TEST:
                 self.verdicts[part] = {None: self._assertions_verdict(part)} if part.assertions else {}
-                remote.remember(self.session, part.grade_id)
+                remote.remember(self.session, part.grade_id, part.checks)
             elif placed.cell.kind == "code":
                 names = defined_names(placed.cell.source)
                 if not placed.is_untouched:
                     written |= names
-                elif placed.role is Role.ANSWER and names and names <= written:
+                elif placed.role in (Role.ANSWER, Role.DROPPED) and names and names <= written:
                     continue  # a blank stub would undo the answer that was written above it
                 run = self.runs[placed] = remote.run_cell(self.session, placed.cell.source)
+                run.outputs += _saved_figures(placed, run)
                 room -= sum(len(content) for _, content in run.outputs)
                 if room < 0 and run.outputs:
                     run.outputs = [("text/plain", "[output dropped: the notebook has shown too much]")]
-        remote.remember(self.session, _END)
+        remote.remember(self.session, _END, ())
 
     def _assertions_verdict(self, part: Part) -> Verdict:
         assignment = self.judge.assignment
@@ -132,7 +150,7 @@ class _Grading:
                 return replace(attempt, global_data=())
             return _blank_if_undefined(attempt)
 
-        exercises = self.judge.assignment.exercises
+        exercises = self.judge.exercises
         faulty = [name for name in trial.exercise.builds_on if name not in self.right]
         try:
             if not check.given:
@@ -150,7 +168,10 @@ class _Grading:
         return Verdict(Outcome.STOPPED, f"Your code {stopped}.")
 
     def _note_whether_right(self, part: Part, check: Check) -> None:
-        (self.right.add if self.verdicts[part][check] else self.right.discard)(check.name)
+        if self.verdicts[part][check].is_right:
+            self.right.add(check.name)
+        else:
+            self.right.discard(check.name)
 
     def _answer_run(self, part: Part) -> CellRun:
         answer = self.judge.assignment.answer_to(part)
@@ -161,23 +182,32 @@ class _Grading:
         return answer is not None and self.notebook.cell_of(answer).is_untouched
 
     def _question(self, part: Part) -> Question:
-        points, answer = part.points or 0.0, self.judge.assignment.answer_to(part)
-        verdict, doubt = None, self.notebook.doubts.get(part.grade_id, "")
+        answer, verdict = self.judge.assignment.answer_to(part), None
         if part.role is Role.TEST:
             verdict = min(self.verdicts[part].values(), key=lambda each: each.credit, default=_RIGHT)
         elif self._is_blank(part):
             verdict = Verdict(Outcome.NOT_ATTEMPTED)
-        if verdict or not points:
-            doubt = ""
-        elif part in self.cut_off:
-            doubt = "The notebook used up its total time before this question was checked."
-        elif verdict is not None:
-            doubt = doubt_about(part, answer, verdict, self.notebook, self.runs) or doubt
+        is_blank = verdict is not None and verdict.outcome is Outcome.NOT_ATTEMPTED
+        doubt = self._doubt(part, verdict) if part.points else None
         if part.is_marked_by_hand and doubt:
             verdict = None
-        score = verdict.credit * points if verdict is not None else None if points else 0.0
-        where = (answer.grade_id, self.notebook.digest_of(answer)) if answer else ("", "")
-        return Question(part.grade_id, points, part.is_marked_by_hand, score, verdict, *where, doubt)
+        answer_id = answer.grade_id if answer else ""
+        return Question(part.grade_id, part.points or 0.0, part.is_marked_by_hand, verdict, answer_id, is_blank, doubt)
+
+    def _doubt(self, part: Part, verdict: Verdict | None) -> Reason | None:
+        answer, from_repair = self.judge.assignment.answer_to(part), self.notebook.doubts.get(part.grade_id)
+        if verdict is None:
+            return from_repair
+        if verdict.is_right:
+            return None
+        if part in self.cut_off:
+            return Reason(Cause.OUT_OF_TIME)
+        if from_repair and from_repair.cause is Cause.OLDER_HANDOUT:
+            return from_repair
+        # A statement that was skipped may have been needed by any answer.
+        if (self.session.was_cut_short or self.session.was_interrupted) and not self._is_blank(part):
+            return Reason(Cause.CUT_SHORT)
+        return doubt_about(part, answer, verdict, self.notebook, self.runs) or from_repair
 
     def _shown(self, placed: Placed) -> ShownCell:
         run = self.runs.get(placed, CellRun())
@@ -186,6 +216,15 @@ class _Grading:
         outputs = [*run.outputs, *(("text/plain", f"{note}\n") for note in notes)]
         cell, grade_id = placed.cell, placed.part.grade_id if placed.part else ""
         return ShownCell(cell.kind, placed.role, grade_id, cell.source, outputs, cell.attachments)
+
+
+def _saved_figures(placed: Placed, run: CellRun) -> list[tuple[str, str]]:
+    """For the marker, where the student's code could not draw its figure here, or could not finish it."""
+    is_students = placed.role in (Role.ANSWER, Role.ADDED) and not placed.is_untouched
+    is_drawn = run.has_figure and not (run.failures or run.stopped)
+    if not is_students or is_drawn or not placed.cell.saved_figures:
+        return []
+    return [("text/plain", _FROM_SAVED_OUTPUT), *placed.cell.saved_figures]
 
 
 def _share_earned(last_value: object, points: float) -> float:

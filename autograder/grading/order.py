@@ -20,7 +20,7 @@ def order_warnings(data: bytes, notebook: Repaired, result: Result) -> list[str]
         f"`{question.grade_id}` passed when you saved, but not in a run from the top. It may rely on a cell that has "
         "since been changed or deleted, or that was run out of order."
         for question in result.questions
-        if question.grade_id in saved_as_right and question.verdict is not None and not question.verdict
+        if question.grade_id in saved_as_right and not question.by_hand and not question.is_right
     ]
 
 

@@ -1,10 +1,10 @@
 """The outcome of grading one submission, as plain data."""
 
-import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 
-from autograder.checking.verdict import Outcome, Verdict
+from autograder.checking.verdict import Verdict
+from autograder.reasons import Reason
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,7 @@ class ShownCell:
     role: str
     grade_id: str
     source: str
+    #: (media type, content), for plain text and pictures.
     outputs: Sequence[Sequence[str]] = ()
     attachments: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
@@ -24,35 +25,34 @@ class Question:
     grade_id: str
     points: float
     by_hand: bool
-    #: None until a person marks it.
-    score: float | None
+    #: None if only a person can judge the answer.
     verdict: Verdict | None
     #: The cell that holds the answer.
     answer_id: str = ""
-    #: Covers that cell, and those of its kind added beside it. A mark lasts only while this is unchanged.
-    answer_digest: str = ""
-    #: Why a person should look at this score.
-    doubt: str = ""
+    is_blank: bool = False
+    #: Why a person should look at this verdict.
+    doubt: Reason | None = None
+
+    @property
+    def credit(self) -> float | None:
+        """The share of the points that the checker gave."""
+        return None if self.verdict is None else self.verdict.credit
+
+    @property
+    def is_right(self) -> bool:
+        return self.verdict is not None and self.verdict.is_right
 
 
 @dataclass(frozen=True)
 class Result:
     #: Why there is no grade, if there is none.
     unreadable: str = ""
+    #: Whether that is because the notebook is another problem set's.
+    is_other_notebook: bool = False
     questions: Sequence[Question] = ()
     cells: Sequence[ShownCell] = ()
     repairs: Sequence[str] = ()
     #: The id that the student made their own data from, in a problem set that asks for one.
     data_id: str = ""
-
-    def to_json(self) -> str:
-        return json.dumps(asdict(self))
-
-    @staticmethod
-    def from_json(text: str) -> "Result":
-        fields = json.loads(text)
-        for question in fields["questions"]:
-            if verdict := question["verdict"]:
-                question["verdict"] = Verdict(**verdict | {"outcome": Outcome(verdict["outcome"])})
-        questions = [Question(**each) for each in fields["questions"]]
-        return Result(**fields | {"questions": questions, "cells": [ShownCell(**each) for each in fields["cells"]]})
+    #: Whether the machine got in the way, so that another try may do better.
+    was_interrupted: bool = False

@@ -1,14 +1,16 @@
 """What a student handed in, and which of their files to grade."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
+from enum import StrEnum
 from pathlib import PurePosixPath
 
 from autograder import limits
 from autograder.notebooks.assignment import Assignment, Role
 from autograder.notebooks.cells import Unreadable
 from autograder.notebooks.repair import Repaired, repair
+from autograder.reasons import Cause, Reason
 
 
 @dataclass(frozen=True)
@@ -24,45 +26,61 @@ class File:
 
     @property
     def looks_like_notebook(self) -> bool:
-        """Browsers and mail programs add endings such as .txt and .json."""
-        return ".ipynb" in self.name.lower() or self.name.lower().endswith(".json")
+        return looks_like_notebook(self.name)
 
-    def match(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        """The outermost part of the path that fits. A system writes that part, and the student the rest."""
-        return next(filter(None, (pattern.fullmatch(part[:500]) for part in self.path.split("/"))), None)
+
+def looks_like_notebook(name: str) -> bool:
+    """Browsers and mail programs add endings such as .txt and .json."""
+    return ".ipynb" in name.lower() or name.lower().endswith(".json")
+
+
+class System(StrEnum):
+    #: A plain file, such as one that came by email.
+    NONE = ""
+    CANVAS = "Canvas"
+    MOODLE = "Moodle"
+    BLACKBOARD = "Blackboard"
+    BRIGHTSPACE = "Brightspace"
+    NBGRADER = "nbgrader"
 
 
 @dataclass(frozen=True)
 class Origin:
-    """What the download said about a submission. Whatever it did not say stays empty."""
+    """What the download said about an attempt. Whatever it did not say stays empty."""
 
+    system: System = System.NONE
     name: str = ""
     #: In ISO form. Without an offset, it is in the system's own time zone.
     time: str = ""
+    #: A time that was given in a form that we do not know.
+    unread_time: str = ""
+    #: The text of nbgrader's timestamp.txt.
+    timestamp: str = ""
     is_marked_late: bool = False
     #: Rises with each attempt, where there is no time.
     attempt: int = 0
     #: How a file's name must start for the system to return it to this student.
     reply: str = ""
-    #: A time that was given in a form that we do not know.
-    unread_time: str = ""
-
-    @property
-    def order(self) -> tuple[str, int]:
-        return self.time, self.attempt
+    #: The name that the system then gives it, if not its own.
+    returned_as: str = ""
+    is_anonymous: bool = False
 
     def is_before(self, other: "Origin") -> bool:
-        return "" < self.time < other.time or 0 < self.attempt < other.attempt
+        """False where the two cannot be compared."""
+        if self.time and other.time:
+            mine, theirs = datetime.fromisoformat(self.time), datetime.fromisoformat(other.time)
+            return (mine.tzinfo is None) == (theirs.tzinfo is None) and mine < theirs
+        return 0 < self.attempt < other.attempt
 
 
 @dataclass(frozen=True)
 class Submission:
+    """The files of one attempt."""
+
     #: Safe to use as a folder's name.
     student: str
     files: Sequence[File]
     origin: Origin = Origin()
-    #: Whether the files are already in the course's own submitted/ folder.
-    is_filed: bool = False
 
 
 @dataclass(frozen=True)
@@ -72,12 +90,12 @@ class Choice:
     #: The repaired notebook, or why there is none.
     notebook: Repaired | Unreadable
     #: Why this may not be the file that the student meant.
-    caveat: str = ""
+    caveat: Reason | None = None
 
 
-def choose(submission: Submission, assignment: Assignment) -> Choice:
+def choose(files: Sequence[File], assignment: Assignment) -> Choice:
     """The student's notebook for this problem set. Among several that differ, the fullest, with a doubt noted."""
-    candidates = [file for file in submission.files if file.looks_like_notebook] or list(submission.files)
+    candidates = [file for file in files if file.looks_like_notebook] or list(files)
     candidates.sort(key=lambda file: (file.name != f"{assignment.name}.ipynb", file.path))
     if len(candidates) > limits.NOTEBOOKS_PER_STUDENT:
         problem = f"There are over {limits.NOTEBOOKS_PER_STUDENT} files. Hand in only the notebook."
@@ -87,7 +105,8 @@ def choose(submission: Submission, assignment: Assignment) -> Choice:
     for file in candidates:
         choice = best if file is candidates[0] else _read(file, assignment)
         if isinstance(choice.notebook, Unreadable):
-            damaged += [file.name] * (assignment.name in file.name.lower())
+            if assignment.name.lower() in file.name.lower():
+                damaged.append(file.name)
             continue
         if work := _work(choice.notebook):
             versions[hash(work)] = file.name
@@ -95,8 +114,7 @@ def choose(submission: Submission, assignment: Assignment) -> Choice:
             best = choice
     if isinstance(best.notebook, Repaired) and (len(versions) > 1 or damaged):
         names = ", ".join(sorted({*versions.values(), *damaged, best.file.name}))
-        graded = f"The fullest that could be read, {best.file.name}, was graded."
-        return replace(best, caveat=f"Several versions were handed in ({names}). {graded}")
+        return replace(best, caveat=Reason(Cause.SEVERAL_VERSIONS, (names, best.file.name)))
     return best
 
 

@@ -1,94 +1,139 @@
-"""Sort the files of a download by student."""
+"""Sort the files of a download by student and attempt."""
 
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import UTC
 from pathlib import PurePosixPath
 
+from autograder import limits
 from autograder.errors import CourseError
 from autograder.grading.submission import File, Origin, Submission
 from autograder.ids import folder_name, id_key
 from autograder.lms import blackboard, brightspace, canvas, moodle
+from autograder.lms.archive import expanded, is_zip
 from autograder.lms.names import Label, Labeller
-from autograder.notebooks.cells import Unreadable
-from autograder.records.deadlines import read_time
 
 _LITTER = (".ipynb_checkpoints", "__macosx", ".ds_store", "thumbs.db", "desktop.ini", "__pycache__", ".git")
 _SYSTEMS: list[Labeller] = [moodle.label, blackboard.label, brightspace.label, canvas.label]
 _WORK = (".pdf", ".py", ".html", ".docx", ".zip")
+_DOWNLOAD = re.compile(r"(submissions|submitted|gradebook_.*)( ?\(\d+\))?\.zip", re.IGNORECASE)
+Paths = dict[File, tuple[str, ...]]
 
 
 @dataclass(frozen=True)
 class Download:
+    #: Each student's attempts, earliest first.
     submissions: Sequence[Submission]
     #: Files that belong to no submission, with the reason.
     set_aside: dict[str, str]
 
 
 def sort_download(files: Sequence[File], name: str) -> Download:
-    """Recognise the system from the names. Failing that, a file is `<student>.ipynb` or lies under `<student>/`."""
+    """Recognise the system from the names. Failing that, a file is `<student>.ipynb` or lies under `<student>/`.
+
+    A student's own zip stays shut, so that the names inside it have no say.
+    """
     files, set_aside = without_litter(files)
-    notebooks = [file for file in files if file.looks_like_notebook] or files
-    for system in _SYSTEMS:
-        labels = system(files)
-        if 2 * sum(file in labels for file in notebooks) >= len(notebooks) and labels:
-            break
-    else:
-        paths = _without_wrapper({file: _folders_and_name(file) for file in files}, name)
-        _refuse_sections([parts for file, parts in paths.items() if file.looks_like_notebook])
-        labels = _plain_labels(paths)
+    labels = _system_labels(files)
+    if labels is None:
+        files, litter = without_litter(_unwrapped(files, name))
+        set_aside |= litter
+        labels = _labels(files, name)
     set_aside |= {file.path: "Its name does not say whose it is." for file in files if file not in labels}
-    return _by_student(labels, set_aside, is_filed=False)
+    return _by_attempt(labels, set_aside)
 
 
-def sort_filed(files: Sequence[File]) -> Download:
-    """The files in nbgrader's submitted/ folder, where `nbgrader collect` leaves the time in timestamp.txt."""
-    files, set_aside = without_litter(files)
-    owner = {file: _folders_and_name(file)[0] for file in files}
-    times = {owner.pop(file): _collected_at(file) for file in files if file.name == "timestamp.txt"}
-    labels = {file: Label(student, Origin(time=times.get(student, ""))) for file, student in owner.items()}
-    return _by_student(labels, set_aside, is_filed=True)
+def without_litter(files: Sequence[File]) -> tuple[list[File], dict[str, str]]:
+    litter = {file.path: "A checkpoint or system file." for file in files if _is_litter(file)}
+    return [file for file in files if file.path not in litter], litter
 
 
-def merge(new: Download, filed: Download, graded: Callable[[str], Origin | None]) -> Download:
-    """The new submissions and everybody else's. Graded work gives way only to a notebook that is not older."""
-    submissions = {id_key(each.student): each for each in filed.submissions}
-    set_aside = dict(new.set_aside)
-    for each in new.submissions:
-        before = submissions.get(id_key(each.student), each)
-        origin, paths = graded(before.student) if before.is_filed else None, [file.path for file in each.files]
-        if origin and each.origin.is_before(origin):
-            set_aside |= dict.fromkeys(paths, "A later attempt has been graded already.")
-        elif origin and not any(file.looks_like_notebook for file in each.files):
-            set_aside |= dict.fromkeys(paths, "Not a notebook, so the one graded before still counts.")
-        else:
-            submissions[id_key(each.student)] = replace(each, student=before.student)
-    return Download(list(submissions.values()), set_aside)
+def _labels(files: Sequence[File], name: str) -> dict[File, Label]:
+    return _system_labels(files) or _plain_labels(files, name)
 
 
-def _by_student(labels: dict[File, Label], set_aside: dict[str, str], *, is_filed: bool) -> Download:
-    groups: dict[str, dict[File, Label]] = defaultdict(dict)
+def _unwrapped(files: Sequence[File], name: str) -> list[File]:
+    """Open a zip that is itself a download: one that is named as such, or that is alone and holds several students."""
+    work = _work(files)
+    if len(work) == 1 and is_zip(work[0]):
+        inside, _ = without_litter(expanded(work, depth=1))
+        with suppress(CourseError):
+            if len({label.student for label in _labels(inside, name).values()}) > 1:
+                return [*(file for file in files if file is not work[0]), *expanded(work, depth=1)]
+    is_download = {file: "/" not in file.path and bool(_DOWNLOAD.fullmatch(file.name)) for file in files}
+    return [each for file in files for each in (expanded([file], depth=1) if is_download[file] else [file])]
+
+
+def _system_labels(files: Sequence[File]) -> dict[File, Label] | None:
+    """Each entry has one vote, however many files it holds. Folders round the entries are passed over."""
+    paths, work = {file: _folders_and_name(file) for file in files}, _work(files)
+    depth = 0
+    while work and all(len(paths[file]) > depth for file in work):
+        names = {file: parts[depth] for file, parts in paths.items() if len(parts) > depth}
+        entries = {file: paths[file][: depth + 1] for file in work}
+        folders = {entry[:-1] for entry in entries.values()}
+        labels = max((system(names) for system in _SYSTEMS), key=lambda each: len(_labelled(entries, each)))
+        fitting = _labelled(entries, labels)
+        if 2 * len(fitting) >= len(set(entries.values())) and {entry[:-1] for entry in fitting} == folders:
+            return labels
+        if len(folders) > 1:  # these were sections of a class, if anything, and deeper names are the students' own
+            break
+        depth += 1
+    return None
+
+
+def _labelled(entries: Paths, labels: dict[File, Label]) -> set[tuple[str, ...]]:
+    return {entry for file, entry in entries.items() if file in labels}
+
+
+def _work(files: Sequence[File]) -> list[File]:
+    return [file for file in files if file.looks_like_notebook or is_zip(file)] or list(files)
+
+
+def _by_attempt(labels: dict[File, Label], set_aside: dict[str, str]) -> Download:
+    groups: dict[str, dict[File, Origin]] = defaultdict(dict)
     for file, label in labels.items():
-        groups[unicodedata.normalize("NFC", label.student)][file] = label
+        groups[unicodedata.normalize("NFC", label.student)][file] = label.origin
     submissions, owners = [], dict[str, str]()
     for student, own in sorted(groups.items()):
         if (other := owners.setdefault(id_key(student), student)) != student:
-            raise CourseError(f"{other!r} and {student!r} would share one folder. Rename one of them.")
-        files = _latest(own)
-        set_aside |= {file.path: "Not part of the latest attempt with a notebook." for file in own if file not in files}
-        origin = max((own[file].origin for file in files), key=lambda each: each.order)
-        submissions.append(Submission(folder_name(student), files, origin, is_filed))
+            raise CourseError(f"{other!r} and {student!r} would be taken for one student. Rename one of them.")
+        attempts = _attempts(own)
+        for files in attempts[: -limits.ATTEMPTS_PER_DOWNLOAD]:
+            set_aside |= {file.path: f"Not among the last {limits.ATTEMPTS_PER_DOWNLOAD} attempts." for file in files}
+        for files in attempts[-limits.ATTEMPTS_PER_DOWNLOAD :]:
+            submissions.append(Submission(folder_name(student), files, _origin({file: own[file] for file in files})))
     return Download(submissions, set_aside)
 
 
-def _latest(own: dict[File, Label]) -> list[File]:
-    """A later attempt with no notebook, such as a PDF sent as an afterthought, does not displace one that has."""
-    counted = [file for file in own if file.looks_like_notebook] or list(own)
-    latest = {own[file].series: own[file].origin.order for file in sorted(counted, key=lambda f: own[f].origin.order)}
-    return [file for file, label in own.items() if latest.get(label.series) == label.origin.order]
+def _attempts(own: dict[File, Origin]) -> list[list[File]]:
+    """Files with one time are one attempt. A time that is unknown cannot be ranked, so it joins the latest."""
+    times = sorted({origin.time for origin in own.values() if not origin.unread_time}) or [""]
+    by_time: dict[str, list[File]] = {time: [] for time in times}
+    for file, origin in own.items():
+        by_time[times[-1] if origin.unread_time else origin.time].append(file)
+    return list(by_time.values())
+
+
+def _origin(own: dict[File, Origin]) -> Origin:
+    """Feedback goes back as a reply to the notebook, if there is one."""
+    main = min(own, key=lambda file: (not own[file].unread_time, not file.looks_like_notebook, not is_zip(file)))
+    return replace(own[main], attempt=max(origin.attempt for origin in own.values()))
+
+
+def _plain_labels(files: Sequence[File], name: str) -> dict[File, Label]:
+    paths = _without_wrapper({file: _folders_and_name(file) for file in files}, name) if files else {}
+    _refuse_sections([parts for file, parts in paths.items() if file.looks_like_notebook])
+    labels = {}
+    for file, parts in paths.items():
+        if len(parts) > 1:
+            labels[file] = Label(re.sub(r"(?i)\.zip$", "", parts[0]) or "_", Origin())
+        elif file.looks_like_notebook or (file.name.lower().endswith(_WORK) and file.name != "index.html"):
+            labels[file] = Label(re.sub(r"(?i)(\.ipynb.*|\.\w+)$", "", parts[0]) or "_", Origin())
+    return labels
 
 
 def _refuse_sections(notebooks: Sequence[tuple[str, ...]]) -> None:
@@ -100,40 +145,19 @@ def _refuse_sections(notebooks: Sequence[tuple[str, ...]]) -> None:
         raise CourseError(f"The folder {min(inner)!r} seems to hold several students. Grade each such folder in turn.")
 
 
-def _plain_labels(paths: dict[File, tuple[str, ...]]) -> dict[File, Label]:
-    return {
-        file: Label(re.sub(r"(?i)\.zip$" if len(parts) > 1 else r"(?i)(\.ipynb.*|\.\w+)$", "", parts[0]), Origin())
-        for file, parts in paths.items()
-        if len(parts) > 1
-        or file.looks_like_notebook
-        or (file.name.lower().endswith(_WORK) and file.name != "index.html")
-    }
-
-
-def _collected_at(file: File) -> str:
-    try:
-        text = file.read().decode().strip()
-        return read_time(text, UTC).isoformat()
-    except (CourseError, Unreadable, UnicodeError):
-        raise CourseError(f"Cannot read the time in submitted/{file.path}. Correct that file, or remove it.") from None
-
-
-def without_litter(files: Sequence[File]) -> tuple[list[File], dict[str, str]]:
-    litter = {file.path: "A checkpoint or system file." for file in files if _is_litter(file)}
-    return [file for file in files if file.path not in litter], litter
-
-
 def _folders_and_name(file: File) -> tuple[str, ...]:
     return tuple(part for part in file.path.split("/") if part.strip(".")) or ("_",)
 
 
 def _is_litter(file: File) -> bool:
-    return file.name.startswith("._") or any(part.lower() in _LITTER for part in PurePosixPath(file.path).parts)
+    is_unfinished = file.name.startswith(".") and file.name.endswith(".partial")
+    in_litter = any(part.lower() in _LITTER for part in PurePosixPath(file.path).parts)
+    return file.name.startswith("._") or is_unfinished or in_litter
 
 
-def _without_wrapper(paths: dict[File, tuple[str, ...]], name: str) -> dict[File, tuple[str, ...]]:
+def _without_wrapper(paths: Paths, name: str) -> Paths:
     """Zipping a folder puts everything under that folder's name, which is then no student."""
-    notebooks = [parts for file, parts in paths.items() if file.looks_like_notebook]
+    notebooks = [parts for file, parts in paths.items() if file.looks_like_notebook or is_zip(file)]
     if len({parts[0] for parts in paths.values()}) != 1 or any(len(parts) < 2 for parts in paths.values()):
         return paths
     is_one_students = len({parts[1] for parts in notebooks}) < 2 or any(

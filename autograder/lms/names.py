@@ -1,6 +1,8 @@
 """What a file's name in a download says about who handed it in, and when."""
 
-from collections.abc import Callable, Sequence
+import re
+import unicodedata
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from autograder.grading.submission import File, Origin
@@ -11,9 +13,18 @@ class Label:
     #: The system's stable id, since two students can share a name.
     student: str
     origin: Origin
-    #: Files of one student that share this are attempts at the same thing, and only the latest counts.
-    series: str = ""
 
 
+#: For each file, the one part of its path that a system would have written. The student wrote the rest.
+Names = Mapping[File, str]
 #: Labels the files that follow one system's naming, and leaves out the rest.
-Labeller = Callable[[Sequence[File]], dict[File, Label]]
+Labeller = Callable[[Names], dict[File, Label]]
+
+
+def matches(names: Names, pattern: re.Pattern[str]) -> dict[File, re.Match[str]]:
+    return {file: match for file, name in names.items() if (match := pattern.fullmatch(name[:500]))}
+
+
+def letters(name: str) -> str:
+    """What is left of a person's or a group's name, however a system has made it fit for a file's."""
+    return "".join(each for each in unicodedata.normalize("NFKD", name).casefold() if each.isalnum())

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Callable, Collection
-from pathlib import Path
 
 from autograder.errors import CourseError
 from autograder.ids import folder_name, id_key
 from autograder.lms.moodle import participant
-from autograder.lms.sheet import Sheet, candidates, read_sheet
+from autograder.lms.sheet import Sheet, candidates
 
 _ID_HEADER = re.compile(
     r"\D*(\bid|id\b|ident|student|user|login|mail|name|number|matri|\bnr\b|\bno\b)\D*", re.IGNORECASE
@@ -15,9 +14,9 @@ _ID_HEADER = re.compile(
 _NAME_HEADER = re.compile(r"student|(student|full|first|last|given|family|sur|fore)?[ _]?name", re.IGNORECASE)
 
 
-def read_roster(path: Path, students: Collection[str], wanted: str | None = None) -> dict[str, str]:
+def read_roster(sheet: Sheet, students: Collection[str], wanted: str | None = None) -> dict[str, str]:
     """Each student's name, by id. The id column is the one that holds the most of the `students` who handed in."""
-    sheet, known = read_sheet(path), {id_key(student): student for student in students}
+    known = {id_key(student): student for student in students}
     for read_id in (str, participant, str):  # Moodle's "Participant 123", if only that matches
         readings = [_ids(sheet, j, read_id) for j in range(max(map(len, sheet.rows), default=0))]
         if any(hits := [sum(id_key(each) in known for each in ids.values()) for ids in readings]):

@@ -6,8 +6,8 @@ import json
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.errors import CourseError
@@ -27,6 +27,10 @@ class GradeColumn:
     #: What the assignment is worth there, as written, if the sheet says.
     points: str | None
     read_id: Callable[[str], str] = str
+    #: The rows that must not be given a grade, with the reason.
+    closed: Mapping[int, str] = field(default_factory=dict)
+    #: How the system writes that a student is excused, if it can.
+    excused_as: str = ""
 
 
 @dataclass(frozen=True)

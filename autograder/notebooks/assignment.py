@@ -1,16 +1,16 @@
 """A problem set as the grader sees it: what each cell is for, and what each test asks."""
 
 import ast
-import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
 from autograder.checking.calls import Check, as_check
-from autograder.checking.exercise import Exercise
 from autograder.errors import CourseError
 from autograder.notebooks.cells import Cell, Unreadable, read_cells, squeezed
+from autograder.notebooks.packing import Packing
+from autograder.notebooks.versions import Version
 
 
 class Role(StrEnum):
@@ -21,6 +21,8 @@ class Role(StrEnum):
     TEST = "test"
     #: A cell that is not in the problem set.
     ADDED = "added"
+    #: A cell of a question that was in an earlier handout, and is no longer asked.
+    DROPPED = "dropped"
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,18 +53,19 @@ class Part:
 class Assignment:
     name: str
     parts: Sequence[Part]
-    exercises: Mapping[str, Exercise]
-    #: Changes whenever the problem set or its files do.
-    digest: str
-    #: Files handed out with the notebook, by relative path.
-    files: Mapping[str, bytes] = field(default_factory=dict)
-    #: The cells of handouts that were released before this one, which some students may still have.
-    earlier_cells: Sequence[Cell] = ()
+    #: The files that lie beside the notebook.
+    packing: Packing = field(default_factory=Packing)
+    #: Earlier versions, which some students may still have.
+    earlier: Sequence[Version] = ()
+
+    @cached_property
+    def version(self) -> Version:
+        return Version([part.handout for part in self.parts], {part.grade_id: part.source for part in self.parts})
 
     @cached_property
     def handed_out(self) -> set[str]:
         """Every cell and line that came from the instructor, squeezed."""
-        cells = [*self.earlier_cells, *(part.handout for part in self.parts)]
+        cells = [cell for version in (*self.earlier, self.version) for cell in version.handout]
         texts = [cell.source for cell in cells if not cell.nbgrader.get("solution")]
         return {squeezed(each) for text in texts for each in (text, "", *text.split("\n"))}
 
@@ -93,37 +96,16 @@ class Assignment:
         return "\n".join(ast.unparse(node) for code in locked for node in _parse(code).body if isinstance(node, kinds))
 
 
-def read_assignment(
-    name: str,
-    source: bytes,
-    handout: bytes,
-    find: Callable[[str], Exercise],
-    files: Mapping[str, bytes],
-    extra: object = None,
-) -> Assignment:
-    """`extra` is anything else that a change should cause regrading for."""
+def read_assignment(name: str, source: bytes, handout: bytes) -> Assignment:
     try:
         originals = {cell.grade_id: cell for cell in read_cells(source) if cell.grade_id}
-        parts = [_part(cell, originals.get(cell.grade_id, cell)) for cell in read_cells(handout)]
+        return Assignment(name, [_part(cell, originals.get(cell.grade_id, cell)) for cell in read_cells(handout)])
     except (Unreadable, SyntaxError) as problem:
         raise CourseError(f"Cannot read the instructor's copy of {name}: {problem}") from None
-    try:
-        exercises = {check.name: find(check.name) for part in parts for check in part.checks}
-        exercises |= {earlier: find(earlier) for each in exercises.values() for earlier in each.builds_on}
-    except LookupError as problem:
-        raise CourseError(f"A test in {name} cannot be run. {problem}") from None
-    # Not the files' bytes, which change whenever the instructor runs the notebook.
-    substance = [(part.grade_id, part.role, part.points, part.source, part.handout.source) for part in parts]
-    digest = hashlib.sha256(repr((substance, sorted(files.items()), extra)).encode()).hexdigest()
-    return Assignment(name, parts, exercises, digest, files)
-
-
-def points_of(cell: Cell) -> float | None:
-    return float(cell.nbgrader.get("points", 0)) if cell.nbgrader.get("grade") or cell.nbgrader.get("task") else None
 
 
 def _part(handout: Cell, original: Cell) -> Part:
-    settings, points = original.nbgrader, points_of(original)
+    settings, points = original.nbgrader, original.points
     if settings.get("solution"):
         return Part(handout, Role.ANSWER, original.source, points)
     if not settings.get("grade"):

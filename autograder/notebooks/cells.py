@@ -1,21 +1,23 @@
 """Read a notebook from its bytes, keeping only what grading needs and trusting none of its structure."""
 
-import base64
-import binascii
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from autograder import limits
+from autograder.notebooks.pictures import Picture, as_attachments, checked_picture
 
 _OTHER_FORMATS = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip or Office file", b"<": "a web page", b"{\\rtf": "an RTF file"}
-_IMAGE_SIGNATURES = {"image/png": b"\x89PNG\r\n\x1a\n", "image/jpeg": b"\xff\xd8\xff"}
 
 
 class Unreadable(Exception):
     """The file cannot be graded. The message says why, to the instructor and the student alike."""
+
+
+class OtherNotebook(Unreadable):
+    """A sound notebook, but not this problem set."""
 
 
 @dataclass(frozen=True)
@@ -26,10 +28,22 @@ class Cell:
     nbgrader: Mapping[str, Any] = field(default_factory=dict)
     #: Pasted pictures, as {name: {media type: base64}}.
     attachments: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    #: The figures among the outputs that were saved with the cell. They earn nothing, but a marker may need them.
+    saved_figures: Sequence[Picture] = ()
 
     @property
     def grade_id(self) -> str:
         return str(self.nbgrader.get("grade_id") or "")
+
+    @property
+    def points(self) -> float | None:
+        """None if the cell is not graded. Only the instructor's cells can be trusted for this."""
+        is_graded = self.nbgrader.get("grade") or self.nbgrader.get("task")
+        return float(self.nbgrader.get("points", 0)) if is_graded else None
+
+    @property
+    def is_test(self) -> bool:
+        return bool(self.nbgrader.get("grade")) and not self.nbgrader.get("solution")
 
 
 def read_cells(data: bytes) -> list[Cell]:
@@ -56,16 +70,6 @@ def squeezed(text: str) -> str:
     return "".join(text.split()).replace("'", '"')
 
 
-def checked_image(media_type: str, encoded: Any) -> str | None:
-    """The picture in canonical base64, if it is what it claims to be."""
-    try:
-        data = base64.b64decode(_text(encoded))
-    except (binascii.Error, ValueError):
-        return None
-    is_genuine = media_type in _IMAGE_SIGNATURES and data.startswith(_IMAGE_SIGNATURES[media_type])
-    return base64.b64encode(data).decode() if is_genuine else None
-
-
 def _what_it_is(data: bytes) -> str:
     start = data[:200].removeprefix(b"\xef\xbb\xbf").lstrip()
     if not start:
@@ -80,19 +84,27 @@ def _what_it_is(data: bytes) -> str:
 
 def _cell(raw: dict[str, Any]) -> Cell:
     metadata = _mapping(raw.get("metadata"))
+    kind = "markdown" if raw.get("cell_type") in ("markdown", "raw") else "code"
     source = re.sub(r"\r\n?", "\n", _text(raw.get("source"))).replace("\0", "")
+    source = source.encode(errors="replace").decode()  # JSON can hold half of a surrogate pair
+    pictures = {name: _picture(bundle) for name, bundle in _mapping(raw.get("attachments")).items()}
+    if kind == "markdown":
+        source, pasted = as_attachments(source)
+        pictures |= pasted
+    outputs = raw["outputs"] if isinstance(raw.get("outputs"), list) else []
     return Cell(
-        "markdown" if raw.get("cell_type") in ("markdown", "raw") else "code",
-        source.encode(errors="replace").decode(),  # JSON can hold half of a surrogate pair
+        kind,
+        source,
         _text(raw.get("id") or metadata.get("id")),  # Colab keeps the id in the metadata
         _mapping(metadata.get("nbgrader")),
-        {
-            name: {media_type: image}
-            for name, bundle in _mapping(raw.get("attachments")).items()
-            for media_type, encoded in _mapping(bundle).items()
-            if (image := checked_image(media_type, encoded))
-        },
+        {name: dict([picture]) for name, picture in pictures.items() if picture},
+        [figure for output in outputs if (figure := _picture(_mapping(output).get("data")))],
     )
+
+
+def _picture(bundle: Any) -> Picture | None:
+    contents = (_text(each) for media_type, each in _mapping(bundle).items() if media_type.startswith("image/"))
+    return next(filter(None, map(checked_picture, contents)), None)
 
 
 def _mapping(value: Any) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from autograder.checking.calls import checked_names
 from autograder.notebooks.assignment import Assignment, Part, Role
-from autograder.notebooks.cells import Cell, Unreadable, squeezed
+from autograder.notebooks.cells import Cell, OtherNotebook, squeezed
 
 _DEFINED = re.compile(r"^(?:def +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
 
@@ -20,15 +20,12 @@ def defined_names(code: str) -> set[str]:
     return {function or value for function, value in _DEFINED.findall(code)}
 
 
-def identify(cells: Sequence[Cell], assignment: Assignment) -> list[Part | None]:
-    parts = assignment.parts
+def identify(cells: Sequence[Cell], parts: Sequence[Part]) -> list[Part | None]:
     by_grade_id = {part.grade_id: part for part in parts if part.grade_id}
     by_id = {part.handout.id: part for part in parts if part.handout.id}
-    by_text = _unique([(squeezed(part.handout.source), part) for part in parts])
-    labels = [by_grade_id.get(c.grade_id) or by_id.get(c.id) or by_text.get(squeezed(c.source)) for c in cells]
-
+    by_text = _by_unique_text(parts)
     # Some editors renumber cells, so an id alone does not outweigh text that is exactly another cell's.
-    labels = [by_text.get(squeezed(cell.source), label) for cell, label in zip(cells, labels, strict=True)]
+    labels = [by_text.get(squeezed(c.source)) or by_grade_id.get(c.grade_id) or by_id.get(c.id) for c in cells]
     for part in parts:
         if part not in labels:
             candidates = [i for i, cell in enumerate(cells) if labels[i] is None and _resembles(cell, part)]
@@ -53,9 +50,10 @@ def in_order(positions: Sequence[int]) -> set[int]:
 
 
 def is_from_handout(cells: Sequence[Cell], labels: Sequence[Part | None], assignment: Assignment) -> bool:
-    """False for a notebook that only defines the right names. Raises Unreadable if it is something else altogether."""
+    """False for a notebook that only defines the right names. Raises an error if it is something else altogether."""
     code = "\n".join(cell.source for cell in cells if cell.kind == "code")
     asked = {check.name for part in assignment.parts for check in part.checks}
+    asked |= {name for old in assignment.earlier for cell in old.handout for name in checked_names(cell.source)}
     checked = set(checked_names(code))
     tests = {part for part in labels if part and part.role is Role.TEST}
     answers = {
@@ -65,19 +63,20 @@ def is_from_handout(cells: Sequence[Cell], labels: Sequence[Part | None], assign
     if len(checked - asked) > own or not (own or any(part and part.role is Role.ANSWER for part in labels)):
         title = next((cell.source.strip().split("\n")[0] for cell in cells if cell.kind == "markdown"), "")
         begins = f' It begins "{title.lstrip("# ")[:60]}".' if title else ""
-        raise Unreadable(f"The notebook is not {assignment.name}.{begins} Hand in the right one.")
+        raise OtherNotebook(f"The notebook is not {assignment.name}.{begins} Hand in the right one.")
     return own > 0
 
 
-def _unique(pairs: list[tuple[str, Part]]) -> dict[str, Part]:
-    counts = Counter(text for text, _ in pairs)
-    return {text: part for text, part in pairs if text and counts[text] == 1 and part.role is not Role.ANSWER}
+def _by_unique_text(parts: Sequence[Part]) -> dict[str, Part]:
+    pairs = [(squeezed(part.handout.source), part) for part in parts if not part.handout.nbgrader.get("solution")]
+    counts = Counter(squeezed(part.handout.source) for part in parts)
+    return {text: part for text, part in pairs if text and counts[text] == 1}
 
 
 def _resembles(cell: Cell, part: Part) -> bool:
     if cell.kind != part.handout.kind:
         return False
-    if part.role is Role.ANSWER:
+    if part.handout.nbgrader.get("solution"):
         return cell.kind == "code" and bool(defined_names(part.handout.source) & defined_names(cell.source))
     if part.checks:
         return part.checks[0].name in checked_names(cell.source)

@@ -4,13 +4,14 @@ The student's own cells are all kept, in their order. The instructor's cells are
 """
 
 import ast
-import hashlib
 import warnings
 from dataclasses import dataclass, field, replace
 
 from autograder.notebooks.assignment import Assignment, Part, Role
 from autograder.notebooks.cells import Cell, read_cells, squeezed
 from autograder.notebooks.matching import identify, in_order, is_from_handout, without_magics
+from autograder.notebooks.versions import dropped_cells, questions_not_given
+from autograder.reasons import Cause, Reason
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,7 @@ class Repaired:
     cells: list[Placed]
     repairs: list[str] = field(default_factory=list)
     #: Questions that a person should look at if they lose marks, with the reason.
-    doubts: dict[str, str] = field(default_factory=dict)
+    doubts: dict[str, Reason] = field(default_factory=dict)
 
     def cell_of(self, part: Part) -> Placed:
         return next(placed for placed in self.cells if placed.part is part)
@@ -50,27 +51,32 @@ class Repaired:
             end += 1
         return [each for each in self.cells[start : end + 1] if each is not placed]
 
-    def digest_of(self, answer: Part) -> str:
-        own = self.cell_of(answer)
-        cells = [each.cell for each in [own, *self.added_beside(own)] if each.cell.kind == own.cell.kind]
-        return hashlib.sha256(repr([(cell.source.strip(), cell.attachments) for cell in cells]).encode()).hexdigest()
-
 
 def repair(data: bytes, assignment: Assignment) -> Repaired:
     cells = read_cells(data)
-    labels = identify(cells, assignment)
+    labels = identify(cells, [*assignment.parts, *_dropped_parts(assignment)])
     from_handout = is_from_handout(cells, labels, assignment)
     notebook = Repaired(
         [Placed(*pair) for pair in zip(cells, labels, strict=True) if pair[1] or _is_students(pair[0], assignment)]
     )
     if any(each.part and each.part.grade_id and not each.cell.grade_id for each in notebook.cells):
         notebook.repairs.append("Some cells had lost their grading labels, and were recognised by id or content.")
+    if from_handout:
+        not_given = questions_not_given(cells, assignment.version, assignment.earlier)
+        notebook.doubts = dict.fromkeys(not_given, Reason(Cause.OLDER_HANDOUT))
+    else:
+        notebook.doubts = {question.grade_id: Reason(Cause.NOT_FROM_HANDOUT) for question in assignment.questions}
     for step in (_restore_kinds, _resolve_copies, _restore_edited, _restore_order, _gather_answers):
         step(notebook, assignment)
-    if not from_handout:
-        reason = "The notebook was not made from the handout, so an answer may be under another name."
-        notebook.doubts |= {question.grade_id: reason for question in assignment.questions}
     return notebook
+
+
+def _dropped_parts(assignment: Assignment) -> list[Part]:
+    """They stay where the student has them, as later answers may use their code, but are no part of any answer."""
+    ids = {part.handout.id for part in assignment.parts}
+    cells = dropped_cells(assignment.version, assignment.earlier)
+    distinct = {cell.grade_id or cell.source: cell for cell in cells}.values()
+    return [Part(replace(cell, id="" if cell.id in ids else cell.id), Role.DROPPED, cell.source) for cell in distinct]
 
 
 def _is_students(cell: Cell, assignment: Assignment) -> bool:
@@ -81,7 +87,7 @@ def _is_students(cell: Cell, assignment: Assignment) -> bool:
 def _restore_kinds(notebook: Repaired, _: Assignment) -> None:
     for i, placed in enumerate(notebook.cells):
         part = placed.part
-        if part is None or placed.cell.kind == part.handout.kind:
+        if part is None or part.role is Role.DROPPED or placed.cell.kind == part.handout.kind:
             continue
         if part.handout.kind == "code" and not _is_python(placed.cell.source):
             notebook.cells[i] = Placed(placed.cell)  # the cell was reused for a note
@@ -118,7 +124,8 @@ def _restore_edited(notebook: Repaired, assignment: Assignment) -> None:
     cells = []
     for placed in notebook.cells:
         part = placed.part
-        if part is None or part.role is Role.ANSWER or (part.role is Role.GIVEN and part.handout.kind == "code"):
+        is_editable = placed.role is Role.GIVEN and placed.cell.kind == "code"
+        if part is None or part.role in (Role.ANSWER, Role.DROPPED) or is_editable:
             cells.append(placed)
             continue
         original, extra = Placed(part.handout, part), _beyond_handout(placed.cell, assignment)
@@ -138,15 +145,15 @@ def _beyond_handout(cell: Cell, assignment: Assignment) -> list[Placed]:
 def _restore_order(notebook: Repaired, assignment: Assignment) -> None:
     """Put back the cells that were deleted, and the instructor's cells that were moved."""
     position = {part: i for i, part in enumerate(assignment.parts)}
-    labelled = [(placed, placed.part) for placed in notebook.cells if placed.part]
-    anchors = {labelled[i][1] for i in in_order([position[part] for _, part in labelled])}
-    present = {part for _, part in labelled}
+    labelled = [placed.part for placed in notebook.cells if placed.part and placed.part in position]
+    anchors = {labelled[i] for i in in_order([position[part] for part in labelled])}
+    present, never_had = set(labelled), _never_had(notebook, assignment)
     for part in assignment.parts:
         if part in anchors or (part in present and part.role in (Role.ANSWER, Role.GIVEN)):
             continue
         cells = [placed for placed in notebook.cells if placed.part is not part]
         fixed = [(i, position[placed.part]) for i, placed in enumerate(cells) if placed.part in anchors]
-        if part.role in (Role.TEST, Role.ANSWER):  # after any cells that the student added here
+        if part.role in (Role.TEST, Role.ANSWER) or part in never_had:  # after any cells that the student added here
             index = min((i for i, at in fixed if at > position[part]), default=len(cells))
         else:
             index = max((i + 1 for i, at in fixed if at < position[part]), default=0)
@@ -154,7 +161,7 @@ def _restore_order(notebook: Repaired, assignment: Assignment) -> None:
         anchors.add(part)
         if part in present:
             notebook.repairs.append(f"{_name(part)} had been moved, and was put back.")
-        elif part.grade_id and part.role is not Role.ANSWER:
+        elif part.grade_id and part.role is not Role.ANSWER and part not in never_had:
             notebook.repairs.append(f"{_name(part)} was missing, and was restored.")
 
     for test in assignment.questions:
@@ -163,6 +170,16 @@ def _restore_order(notebook: Repaired, assignment: Assignment) -> None:
             if test_at < answer_at:
                 notebook.cells.insert(answer_at, notebook.cells.pop(test_at))
                 notebook.repairs.append(f"{_name(test)} came before its answer, and was moved after it.")
+
+
+def _never_had(notebook: Repaired, assignment: Assignment) -> set[Part]:
+    """The wording, answer and test of each question that was added since this student's handout."""
+    present = {placed.part.grade_id for placed in notebook.cells if placed.part}
+    added = [
+        name for name, doubt in notebook.doubts.items() if doubt.cause is Cause.OLDER_HANDOUT and name not in present
+    ]
+    cells = {id(cell) for name in added for cell in assignment.version.sections[name]}
+    return {part for part in assignment.parts if id(part.handout) in cells}
 
 
 def _gather_answers(notebook: Repaired, assignment: Assignment) -> None:
@@ -181,6 +198,7 @@ def _gather_answers(notebook: Repaired, assignment: Assignment) -> None:
             part.handout.kind,
             "\n\n".join(each.cell.source for each in pieces),
             attachments={name: image for each in pieces for name, image in each.cell.attachments.items()},
+            saved_figures=[figure for each in pieces for figure in each.cell.saved_figures],
         )
         notebook.cells[notebook.cells.index(pieces[0])] = Placed(joined, part)
         notebook.cells = [each for each in notebook.cells if each not in pieces and each is not placed]

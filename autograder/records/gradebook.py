@@ -1,170 +1,282 @@
-"""Read and write nbgrader's gradebook.
+"""nbgrader's gradebook, as a view of the record that people also write to.
 
-nbgrader makes the database and its cells. We reach it through SQL, because importing nbgrader takes longer than
-grading a class, and its API commits every change separately. Here a submission is one transaction.
+We reach it through SQL, because importing nbgrader takes longer than grading a class, and its API commits every change
+separately. What we last wrote is kept in the gradebook itself, so that the two change in one transaction.
 """
 
+import json
 import sqlite3
 import uuid
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
 
+from autograder import jupyter
 from autograder.course import Course
 from autograder.errors import CourseError
-from autograder.grading.result import Result
-from autograder.records.marks import Basis, Mark, carried_over
+from autograder.files import temporary_folder, write_whole
+from autograder.records.encoding import from_json, to_json
+from autograder.records.facts import Seen
+from autograder.records.ledger import advice
 
-_MARK = ("auto_score", "manual_score", "extra_credit", "needs_manual_grade")
-# Our one addition. It is in the gradebook so that it changes in the same transaction as the marks that it describes.
-_BASIS_TABLE = """
-    CREATE TABLE IF NOT EXISTS mlr_basis (
-        assignment, student, grade_id, file_digest, answer_digest, points, score, doubt,
-        PRIMARY KEY (assignment, student, grade_id)
-    )
-"""
-_SUBMITTED = """
-    JOIN submitted_notebook AS sn ON sn.id = entry.notebook_id
-    JOIN submitted_assignment AS sa ON sa.id = sn.assignment_id
-    JOIN base_cell AS cell ON cell.id = entry.cell_id
-    WHERE sn.notebook_id = ? AND sa.student_id = ?
+_EPOCH = datetime(1970, 1, 1)  # nbgrader stores a length of time as that long after this
+_NOW = "strftime('%Y-%m-%d %H:%M:%f', 'now')"
+# The triggers note when a mark was entered, and out of how many points, which nbgrader does not.
+_ADDITIONS = [
+    "CREATE TABLE IF NOT EXISTS mlr_written (assignment, student, state, basis, PRIMARY KEY (assignment, student))",
+    "CREATE TABLE IF NOT EXISTS mlr_edit (id PRIMARY KEY, at, out_of)",
+    "CREATE INDEX IF NOT EXISTS mlr_grades ON grade (notebook_id)",
+    "CREATE INDEX IF NOT EXISTS mlr_comments ON comment (notebook_id)",
+    f"""CREATE TRIGGER IF NOT EXISTS mlr_marked AFTER UPDATE OF manual_score, extra_credit ON grade BEGIN
+        REPLACE INTO mlr_edit VALUES (NEW.id, {_NOW}, (
+            SELECT max_score FROM grade_cells WHERE id = NEW.cell_id
+            UNION SELECT max_score FROM task_cells WHERE id = NEW.cell_id
+        ));
+    END""",
+    f"""CREATE TRIGGER IF NOT EXISTS mlr_commented AFTER UPDATE OF manual_comment ON comment BEGIN
+        REPLACE INTO mlr_edit VALUES (NEW.id, {_NOW}, NULL);
+    END""",
+]
+_STATES = """
+    SELECT sa.student_id AS student, json_object(
+        'grades', json((
+            SELECT json_group_object(name, json_array(auto_score, manual_score, extra_credit, needs_manual_grade))
+            FROM grade JOIN base_cell ON base_cell.id = cell_id WHERE grade.notebook_id = sn.id
+        )),
+        'comments', json((
+            SELECT json_group_object(name, manual_comment) FROM comment JOIN base_cell ON base_cell.id = cell_id
+            WHERE comment.notebook_id = sn.id AND manual_comment != ''
+        )),
+        'time', sa.timestamp, 'extension', sa.extension, 'penalty', sn.late_submission_penalty
+    ) AS state
+    FROM submitted_assignment AS sa JOIN submitted_notebook AS sn ON sn.assignment_id = sa.id
+    WHERE sa.assignment_id = :assignment AND sn.notebook_id = :notebook
 """
 
 
 @dataclass(frozen=True)
+class Row:
+    """One question of one submission."""
+
+    auto_score: float | None = None
+    manual_score: float | None = None
+    extra_credit: float | None = None
+    needs_marking: bool = True
+
+
+@dataclass(frozen=True)
+class State:
+    """One submission. Times are as nbgrader stores them."""
+
+    grades: Mapping[str, Row] = field(default_factory=dict)
+    comments: Mapping[str, str] = field(default_factory=dict)
+    time: str | None = None
+    extension: str | None = None
+    penalty: float | None = None
+
+
+@dataclass(frozen=True)
+class Basis:
+    """What a marker was shown with the rows that we last wrote."""
+
+    #: The digest of the autograded notebook. Empty if the rows are not ours.
+    view: str = ""
+    seen: Mapping[str, Seen] = field(default_factory=dict)
+    #: The cause of each doubt.
+    doubts: Mapping[str, str] = field(default_factory=dict)
+    #: New with each writing, so that one change by a person is never taken up twice.
+    token: str = ""
+
+
+@dataclass(frozen=True)
+class Edit:
+    #: In UTC. Empty if it was made before the triggers were.
+    at: str
+    out_of: float
+
+
 class Gradebook:
-    """The part of the gradebook that concerns one problem set."""
+    """The part of the gradebook that concerns one problem set. Only `transaction` allows writing."""
 
-    db: sqlite3.Connection
-    name: str
-    notebook: str
+    def __init__(self, db: sqlite3.Connection, name: str) -> None:
+        self.db, self.name = db, name
 
-    def cells(self) -> dict[str, tuple[str, float | None]]:
-        """The source and points of each cell, as they were when the problem set was last released."""
-        query = """
-            SELECT source.name, source.source, max(coalesce(g.max_score, t.max_score)) FROM source_cell AS source
-            LEFT JOIN base_cell AS cell ON cell.notebook_id = source.notebook_id AND cell.name = source.name
-            LEFT JOIN grade_cells AS g ON g.id = cell.id LEFT JOIN task_cells AS t ON t.id = cell.id
-            WHERE source.notebook_id = ? GROUP BY source.name
-        """
-        return {name: (source, points) for name, source, points in self.db.execute(query, self._ids()[:1])}
-
-    def students(self) -> list[str]:
-        query = "SELECT student_id FROM submitted_assignment WHERE assignment_id = ?"
-        return [student for (student,) in self.db.execute(query, self._ids()[1:])]
-
-    def marks(self, student: str) -> dict[str, Mark]:
-        query = f"SELECT cell.name, {', '.join(_MARK)} FROM grade AS entry {_SUBMITTED}"
-        return {name: Mark(*values) for name, *values in self.db.execute(query, (self._ids()[0], student))}
-
-    def comments(self, student: str) -> dict[str, str]:
-        """What the marker wrote, by the answer's grade id."""
-        query = f"SELECT cell.name, manual_comment FROM comment AS entry {_SUBMITTED} AND manual_comment != ''"
-        return dict(self.db.execute(query, (self._ids()[0], student)))
-
-    def earlier_marks(self, student: str) -> dict[str, str]:
-        """Notes of the marks given to answers that have since changed, by the answer's grade id."""
-        query = f"SELECT cell.name, auto_comment FROM comment AS entry {_SUBMITTED} AND auto_comment LIKE 'An earlier%'"
-        return dict(self.db.execute(query, (self._ids()[0], student)))
-
-    def is_as_recorded(self, student: str) -> bool:
-        """False if we never recorded this student, or if stock nbgrader has since changed the automatic scores."""
-        scores = {grade_id: basis.score for grade_id, basis in self._bases(student).items()}
-        return bool(scores) and scores == {grade_id: mark.auto_score for grade_id, mark in self.marks(student).items()}
-
-    def record(self, student: str, result: Result, file_digest: str, changed_from_stock: Collection[str]) -> None:
-        """Store the scores. Marks made before our first record stay unless their answer is in `changed_from_stock`."""
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Nobody else can write until it ends, so no mark can slip in between our reading and our writing."""
         with self.db:
             self.db.execute("BEGIN IMMEDIATE")
-            notebook = self._submitted_notebook(student)
-            marks, comments, bases = self.marks(student), self.comments(student), self._bases(student)
-            for question in result.questions:
-                old, basis = marks[question.grade_id], bases.get(question.grade_id)
-                answer = question.answer_id or question.grade_id
-                has_changed = answer in changed_from_stock
-                if basis:
-                    has_changed = basis.file_digest != file_digest and basis.answer_digest != question.answer_digest
-                if has_changed and (old.is_by_hand or answer in comments):
-                    note = _earlier_mark(old, (basis or question).points, comments.get(answer))
-                    self._set("comment", notebook, answer, auto_comment=note, manual_comment=None)
-                new = carried_over(old, basis, question, has_changed=has_changed)
-                self._set("grade", notebook, question.grade_id, **dict(zip(_MARK, astuple(new), strict=True)))
-                now = Basis(file_digest, question.answer_digest, question.points, question.score, question.doubt)
-                key = (self.name, student, question.grade_id)
-                self.db.execute("REPLACE INTO mlr_basis VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (*key, *astuple(now)))
+            vars(self).pop("ids", None)  # nbgrader may have made the assignment afresh
+            for statement in _ADDITIONS:
+                self.db.execute(statement)
+            yield
 
-    def record_penalties(self, penalties: Mapping[str, float]) -> None:
-        """So that Formgrader and `nbgrader export` show the same totals as we do."""
+    @cached_property
+    def ids(self) -> dict[str, str | None]:
         query = """
-            UPDATE submitted_notebook SET late_submission_penalty = :penalty
-            WHERE notebook_id = :notebook AND coalesce(late_submission_penalty, 0) != :penalty
-            AND assignment_id IN (SELECT id FROM submitted_assignment WHERE student_id = :student)
+            SELECT assignment.id, notebook.id FROM assignment LEFT JOIN notebook ON assignment_id = assignment.id
+            WHERE assignment.name = ?
         """
-        notebook = self._ids()[0]
-        with self.db:
-            self.db.execute("BEGIN")
-            self.db.executemany(
-                query, [{"notebook": notebook, "student": s, "penalty": p} for s, p in penalties.items()]
-            )
+        assignment, notebook = self.db.execute(query, (self.name,)).fetchone() or (None, None)
+        return {"assignment": assignment, "notebook": notebook}
 
-    def _bases(self, student: str) -> dict[str, Basis]:
-        self.db.execute(_BASIS_TABLE)
-        rows = self.db.execute("SELECT * FROM mlr_basis WHERE assignment = ? AND student = ?", (self.name, student))
-        return {grade_id: Basis(*values) for _, _, grade_id, *values in rows}
+    def has_table(self, table: str) -> bool:
+        return self.db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (table,)).fetchone() is not None
 
-    def _set(self, table: str, notebook: str, cell: str, **values: object) -> None:
-        assignments = ", ".join(f"{column} = ?" for column in values)
-        where = "notebook_id = ? AND cell_id IN (SELECT id FROM base_cell WHERE name = ? AND notebook_id = ?)"
-        parameters = (*values.values(), notebook, cell, self._ids()[0])
-        self.db.execute(f"UPDATE {table} SET {assignments} WHERE {where}", parameters)
+    # Reading.
 
-    def _submitted_notebook(self, student: str) -> str:
-        """The id of the student's notebook, with a row for each grade and comment, as nbgrader would add them."""
-        notebook, assignment = self._ids()
-        self.db.execute("INSERT OR IGNORE INTO student (id) VALUES (?)", (student,))
-        submission = self._row("submitted_assignment", assignment_id=assignment, student_id=student)
-        submitted = self._row("submitted_notebook", assignment_id=submission, notebook_id=notebook)
-        for cell, kind in self.db.execute(
-            "SELECT id, type FROM base_cell WHERE notebook_id = ?", (notebook,)
-        ).fetchall():
-            if kind != "SolutionCell":
-                self._row("grade", notebook_id=submitted, cell_id=cell)
-            if kind != "GradeCell":
-                self._row("comment", notebook_id=submitted, cell_id=cell)
-        return submitted
+    def students(self) -> list[str]:
+        query = "SELECT student_id FROM submitted_assignment WHERE assignment_id = :assignment"
+        return [student for (student,) in self.db.execute(query, self.ids)]
 
-    def _row(self, table: str, **key: str) -> str:
+    def has_news(self) -> bool:
+        """Whether anyone has changed anything since we last wrote."""
+        is_due_moved = self.due() != (self.remembered(self.name, "")[0] or "")
+        return is_due_moved or self.names() != self.written_states("") or bool(self.changed_students())
+
+    def changed_students(self) -> list[str]:
+        """Those whose rows differ from what we last wrote or read."""
+        now, written = dict(self.db.execute(_STATES, self.ids)), self.written_states(self.name)
+        written.pop("", None)
+        return sorted(student for student in now.keys() | written.keys() if now.get(student) != written.get(student))
+
+    def written_states(self, assignment: str) -> dict[str, str]:
+        query = "SELECT student, state FROM mlr_written WHERE assignment = ?"
+        return dict(self.db.execute(query, (assignment,))) if self.has_table("mlr_written") else {}
+
+    def tokens(self) -> dict[str, str]:
+        query = "SELECT student, json_extract(basis, '$.token') FROM mlr_written WHERE assignment = ?"
+        return dict(self.db.execute(query, (self.name,)))
+
+    def state(self, student: str) -> State:
+        return _as_state(self._state_text(student))
+
+    def written(self, student: str) -> tuple[State, Basis]:
+        text, basis = self.remembered(self.name, student)
+        return _as_state(text), basis
+
+    def remembered(self, assignment: str, student: str) -> tuple[str | None, Basis]:
+        query = "SELECT state, basis FROM mlr_written WHERE assignment = ? AND student = ?"
+        found = self.db.execute(query, (assignment, student)).fetchone() if self.has_table("mlr_written") else None
+        return (found[0], from_json(Basis, found[1])) if found else (None, Basis())
+
+    def edit(self, table: str, student: str, cell: str) -> Edit | None:
+        """When a grade or a comment was last changed, and what its question was then worth. None if it has gone."""
+        query = f"""
+            SELECT entry.id, coalesce(g.max_score, t.max_score, 0) FROM {table} AS entry
+            JOIN base_cell AS cell ON cell.id = entry.cell_id
+            LEFT JOIN grade_cells AS g ON g.id = cell.id LEFT JOIN task_cells AS t ON t.id = cell.id
+            WHERE entry.notebook_id = ? AND cell.name = ?
+        """
+        row, points = self.db.execute(query, (self.submitted_notebook(student), cell)).fetchone() or (None, 0)
+        if row is None:
+            return None
+        query = "SELECT at, coalesce(out_of, ?) FROM mlr_edit WHERE id = ?"
+        found = self.db.execute(query, (points, row)).fetchone() if self.has_table("mlr_edit") else None
+        return Edit(*found) if found else Edit("", points)
+
+    def due(self) -> str:
+        found = self.db.execute("SELECT duedate FROM assignment WHERE id = :assignment", self.ids).fetchone()
+        return (found and found[0]) or ""
+
+    def names(self) -> dict[str, str]:
+        """Each student's first and last name, on two lines."""
+        query = "SELECT id, coalesce(first_name, '') || char(10) || coalesce(last_name, '') FROM student"
+        return dict(self.db.execute(query))
+
+    def submitted_notebook(self, student: str) -> str | None:
+        query = """
+            SELECT sn.id FROM submitted_assignment AS sa JOIN submitted_notebook AS sn ON sn.assignment_id = sa.id
+            WHERE sa.assignment_id = :assignment AND sa.student_id = :student AND sn.notebook_id = :notebook
+        """
+        found = self.db.execute(query, self.ids | {"student": student}).fetchone()
+        return found[0] if found else None
+
+    # Writing.
+
+    def put(self, table: str, key: Mapping[str, object], **values: object) -> str:
+        """Add or update the row with that key, and return its id. A row that is already right is left alone."""
         where = " AND ".join(f"{column} = ?" for column in key)
-        if found := self.db.execute(f"SELECT id FROM {table} WHERE {where}", tuple(key.values())).fetchone():
-            return str(found[0])
-        defaults = {"grade": {"needs_manual_grade": True}, "submitted_notebook": {"flagged": False}}
-        row = {"id": uuid.uuid4().hex, **key, **defaults.get(table, {})}
-        self.db.execute(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", [*row.values()])
-        return str(row["id"])
+        found = self.db.execute(f"SELECT {', '.join(['id', *values])} FROM {table} WHERE {where}", [*key.values()])
+        if not (row := found.fetchone()):
+            new = {"id": uuid.uuid4().hex, **key, **values}
+            self.db.execute(
+                f"INSERT INTO {table} ({', '.join(new)}) VALUES ({', '.join('?' * len(new))})", [*new.values()]
+            )
+            return str(new["id"])
+        if list(row[1:]) != list(values.values()):
+            settings = ", ".join(f"{column} = ?" for column in values)
+            self.db.execute(f"UPDATE {table} SET {settings} WHERE id = ?", [*values.values(), row[0]])
+        return str(row[0])
 
-    def _ids(self) -> tuple[str, str]:
-        """Those of the notebook and of its assignment. They change each time that it is released afresh."""
-        query = """
-            SELECT notebook.id, assignment.id FROM notebook JOIN assignment ON assignment.id = notebook.assignment_id
-            WHERE assignment.name = :name AND notebook.name = :notebook
-        """
-        return self.db.execute(query, {"name": self.name, "notebook": self.notebook}).fetchone() or ("", "")
+    def remember(self, assignment: str, student: str, state: str | None, basis: Basis) -> None:
+        before, old = self.remembered(assignment, student)
+        if state is None:
+            self.db.execute("DELETE FROM mlr_written WHERE assignment = ? AND student = ?", (assignment, student))
+        elif (state, vars(basis) | {"token": ""}) != (before, vars(old) | {"token": ""}):
+            text = to_json(vars(basis) | {"token": uuid.uuid4().hex})
+            self.db.execute("REPLACE INTO mlr_written VALUES (?, ?, ?, ?)", (assignment, student, state, text))
+
+    def remember_rows(self, student: str, basis: Basis) -> None:
+        """Take the student's rows, as they now are, for what we last wrote."""
+        self.remember(self.name, student, self._state_text(student), basis)
+
+    def _state_text(self, student: str) -> str | None:
+        found = self.db.execute(f"{_STATES} AND sa.student_id = :student", self.ids | {"student": student}).fetchone()
+        return found[1] if found else None
 
 
-def _earlier_mark(old: Mark, points: float, comment: str | None) -> str:
-    marked = "not marked" if old.score is None else f"marked {old.score:g} of {points:g}"
-    remark = f', with the comment "{comment}"' if comment else ""
-    return f"An earlier version of this answer was {marked}{remark}."
+def stored_time(time: datetime | None) -> str | None:
+    return f"{time.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f}" if time else None
+
+
+def stored_interval(length: timedelta) -> str | None:
+    return f"{_EPOCH + length:%Y-%m-%d %H:%M:%S.%f}" if length > timedelta() else None
+
+
+def read_interval(stored: str | None) -> timedelta:
+    return datetime.fromisoformat(stored) - _EPOCH if stored else timedelta()
+
+
+def _as_state(text: str | None) -> State:
+    if text is None:
+        return State()
+    fields = json.loads(text)
+    return State(**fields | {"grades": {name: Row(*values) for name, values in fields["grades"].items()}})
+
+
+def change_count(course: Course) -> bytes:
+    """Where SQLite counts a file's transactions. Unlike the file's time, it cannot miss one."""
+    with course.gradebook.open("rb") as file:
+        return file.read(28)[24:]
 
 
 @contextmanager
 def open_gradebook(course: Course, name: str) -> Iterator[Gradebook]:
+    """One that is missing is made afresh."""
     path = course.gradebook
-    try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?mode=rw", uri=True, timeout=30, isolation_level=None)) as db:
-            yield Gradebook(db, name, course.source(name).stem)
-    except sqlite3.DatabaseError as error:
-        raise CourseError(
-            f"Cannot use {path}: {error}. Close other programs that hold it, run `nbgrader db upgrade` if it is from "
-            "an older nbgrader, or restore it from a backup."
-        ) from None
+    if not path.exists() or not path.stat().st_size:
+        with temporary_folder() as folder:
+            jupyter.nbgrader(folder, "db", "assignment", "list", "--db=sqlite:///gradebook.db")
+            write_whole(path, (folder / "gradebook.db").read_bytes())
+    with closing(sqlite3.connect(path, timeout=30, isolation_level=None, factory=_Connection)) as db:
+        db.path = path
+        yield Gradebook(db, name)
+
+
+class _Connection(sqlite3.Connection):
+    """Names the gradebook in its errors, which would otherwise be taken for the record's."""
+
+    path: object
+
+    def execute(self, *arguments):  # type: ignore[no-untyped-def, override]
+        try:
+            return super().execute(*arguments)
+        except sqlite3.DatabaseError as error:
+            damaged = (
+                "If it is from an older nbgrader, run `nbgrader db upgrade`. If it is damaged, move it away, "
+                "and it will be rebuilt from the record."
+            )
+            raise CourseError(f"Cannot use {self.path}: {error}. {advice(error, damaged)}") from None

@@ -1,48 +1,68 @@
-"""What becomes of a person's mark when a submission is graded again."""
+"""A mark counts while what the marker saw is unchanged. If that answer comes back, so does its mark."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Sequence
+from typing import TypeVar
 
-from autograder.grading.result import Question
+from autograder.files import digest
+from autograder.grading.result import Question, Result, ShownCell
+from autograder.notebooks.assignment import Role
+from autograder.records.encoding import to_json
+from autograder.records.facts import Commented, Edition, Judged, Marked, Seen
 
-
-@dataclass(frozen=True)
-class Mark:
-    """One question's row in the gradebook."""
-
-    auto_score: float | None
-    manual_score: float | None
-    extra_credit: float | None
-    needs_marking: bool
-
-    @property
-    def score(self) -> float | None:
-        base = self.auto_score if self.manual_score is None else self.manual_score
-        return None if base is None else base + (self.extra_credit or 0)
-
-    @property
-    def is_by_hand(self) -> bool:
-        return self.manual_score is not None or bool(self.extra_credit)
+Remark = TypeVar("Remark", Marked, Commented)
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")  # as in <matplotlib.lines.Line2D at 0x7f…>, which differs in every run
 
 
-@dataclass(frozen=True)
-class Basis:
-    """The question as we last recorded it, which is what any mark was given for."""
-
-    file_digest: str
-    answer_digest: str
-    points: float
-    score: float | None
-    doubt: str
+def run_of(file: str, edition: Edition) -> str:
+    return digest(f"{file} {edition.inputs}")[:16]
 
 
-def carried_over(old: Mark, basis: Basis | None, question: Question, *, has_changed: bool) -> Mark:
-    """A mark stays on an unchanged answer, as the same share of its points. A changed one is to be marked again."""
-    is_open = question.score is None or bool(question.doubt)
-    if has_changed or (basis and not basis.points and question.points):
-        return Mark(question.score, None, None, is_open or old.is_by_hand)
-    if old.manual_score is not None:
-        scale = question.points / basis.points if basis and basis.points else 1
-        return Mark(question.score, old.manual_score * scale, old.extra_credit, False)
-    if basis and question.score is not None and (basis.score, basis.doubt) == (question.score, question.doubt):
-        is_open = old.needs_marking  # a person may have settled a doubt, or have yet to
-    return Mark(question.score, None, old.extra_credit, is_open)
+def seen_in(result: Result, run: str) -> dict[str, Seen]:
+    """What a marker sees of each answer and each question, by grade id."""
+    answers = [cell.grade_id for cell in result.cells if cell.role == Role.ANSWER]
+    seen = {name: _seen(run, _with_neighbours(result.cells, name), None) for name in answers}
+    for question in result.questions:
+        if question.answer_id:
+            cells = _with_neighbours(result.cells, question.answer_id)
+        else:  # a task has no cell for its answer, so any of the work may bear on it
+            cells = [cell for cell in result.cells if cell.role in (Role.ANSWER, Role.ADDED)]
+        seen[question.grade_id] = _seen(run, cells, question)
+    return seen
+
+
+def sightings(judgements: Sequence[Judged], grade_id: str) -> list[Seen]:
+    return [each.seen[grade_id] for each in judgements if grade_id in each.seen]
+
+
+def is_same_answer(marked: Seen, now: Seen, history: Sequence[Seen]) -> bool:
+    """Running the same file again may redraw a figure or reword a verdict, and that is no reason to mark it again."""
+    reruns = [each for each in history if each.run == marked.run]
+    gist = marked.gist or next((each.gist for each in reruns), "")
+    details = {marked.detail, *(each.detail for each in reruns if each.gist == gist)}
+    return now.gist == gist and now.detail in details
+
+
+def still_standing(remarks: Sequence[Remark], now: Seen, history: Sequence[Seen]) -> Remark | None:
+    return next((each for each in reversed(remarks) if is_same_answer(each.seen, now, history)), None)
+
+
+def _with_neighbours(cells: Sequence[ShownCell], answer: str) -> list[ShownCell]:
+    """An answer's cell, and those of its kind that the student added beside it."""
+    start = end = own = next(i for i, cell in enumerate(cells) if cell.grade_id == answer)
+    while start > 0 and cells[start - 1].role == Role.ADDED:
+        start -= 1
+    while end + 1 < len(cells) and cells[end + 1].role == Role.ADDED:
+        end += 1
+    return [cell for cell in cells[start : end + 1] if cell.kind == cells[own].kind]
+
+
+def _seen(run: str, cells: Sequence[ShownCell], question: Question | None) -> Seen:
+    outputs = [(kind, _ADDRESS.sub("", content)) for cell in cells for kind, content in cell.outputs]
+    pasted = [list(cell.attachments.values()) for cell in cells]
+    pictures = sum(kind != "text/plain" for kind, _ in outputs) + sum(map(len, pasted))
+    credit, verdict = None, None
+    if question and not question.by_hand and question.verdict is not None:
+        credit, verdict = float(question.verdict.credit), (question.verdict.outcome, question.verdict.message)
+    detail = [[cell.source.strip() for cell in cells], pasted, outputs, verdict]
+    return Seen(run, digest(to_json([credit, pictures]))[:16], digest(to_json(detail))[:16])

@@ -1,13 +1,29 @@
-"""Where one student stands: the stored result, joined with the gradebook's marks and the late policy."""
+"""Where one student stands. `standing` is the only place where a score, a penalty or a status is decided."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
 from autograder.grading.result import Question, Result
-from autograder.grading.submission import Origin
-from autograder.records.deadlines import Lateness
-from autograder.records.marks import Mark
+from autograder.reasons import Cause, Reason
+from autograder.records import attempts as ranking
+from autograder.records.attempts import Attempt
+from autograder.records.deadlines import Deadline, Lateness, deadline
+from autograder.records.facts import (
+    Commented,
+    Edition,
+    Enrolled,
+    Excused,
+    Fact,
+    Judged,
+    Marked,
+    Withdrawn,
+    Worth,
+    every,
+    latest,
+)
+from autograder.records.marks import sightings, still_standing
+from autograder.records.people import Person, is_near, open_promises, person
 
 
 class Status(StrEnum):
@@ -15,85 +31,218 @@ class Status(StrEnum):
     NEEDS_MARKING = "needs_marking"
     UNREADABLE = "unreadable"
     MISSING = "missing"
+    EXCUSED = "excused"
+    #: Left out of the results: withdrawn, or never in this class.
+    OUT = "out"
+
+
+@dataclass(frozen=True)
+class Scored:
+    """One question of the current edition."""
+
+    worth: Worth
+    #: None if the attempt has not been judged on it.
+    question: Question | None = None
+    #: The mark that counts.
+    mark: Marked | None = None
+    doubt: Reason | None = None
+    #: A mark on an answer that has since changed.
+    outdated: Marked | None = None
+
+    @property
+    def automatic(self) -> float | None:
+        if self.question is None:
+            return None
+        if not self.worth.points:
+            return 0.0
+        return None if self.question.credit is None else self.question.credit * self.worth.points
+
+    @property
+    def by_marker(self) -> float | None:
+        """The same share of the points as it was given."""
+        if self.mark is None or self.mark.score is None:
+            return None
+        if self.mark.out_of == self.worth.points:
+            return self.mark.score
+        return self.mark.score * self.worth.points / self.mark.out_of
+
+    @property
+    def extra_credit(self) -> float | None:
+        return self.mark.extra_credit if self.mark else None
+
+    @property
+    def score(self) -> float | None:
+        """None while the question waits for a person."""
+        if self.by_marker is not None:
+            return self.by_marker + (self.extra_credit or 0)
+        if self.automatic is None or (self.worth.points and self._is_in_question):
+            return None
+        return self.automatic + (self.extra_credit or 0)
+
+    @property
+    def _is_in_question(self) -> bool:
+        if self.doubt:
+            return self.mark is None or self.mark.settles != self.doubt.cause
+        return self.outdated is not None
 
 
 @dataclass(frozen=True)
 class Standing:
-    student: str
-    origin: Origin
-    result: Result = Result()
-    marks: Mapping[str, Mark] = field(default_factory=dict)
+    person: Person
+    edition: Edition
+    status: Status
+    deadline: Deadline
+    attempts: Sequence[Attempt] = ()
+    #: The one that counts, and the one that says how late it is.
+    attempt: Attempt | None = None
+    timing: Attempt | None = None
+    is_chosen: bool = False
+    questions: Sequence[Scored] = ()
+    #: By the answer's grade id.
     comments: Mapping[str, str] = field(default_factory=dict)
-    earlier_marks: Mapping[str, str] = field(default_factory=dict)
+    outdated_comments: Mapping[str, str] = field(default_factory=dict)
     lateness: Lateness = Lateness()
-    #: Whether the problem set has changed since this was graded, or stock nbgrader has overwritten the scores.
-    is_stale: bool = False
-    #: Why the file that was graded may not be the right one.
-    caveat: str = ""
-    #: Other students whose data were made from the same id.
-    shares_id_with: Sequence[str] = ()
+    #: Why the grade is not final, apart from any questions that wait.
+    holds: Sequence[Reason] = ()
 
     @property
-    def label(self) -> str:
-        return f"{self.origin.name} ({self.student})" if self.origin.name else self.student
-
-    @property
-    def status(self) -> Status:
-        if self.result.unreadable:
-            return Status.UNREADABLE
-        if not self.result.questions:
-            return Status.MISSING
-        return Status.NEEDS_MARKING if self.unmarked or self.is_stale else Status.GRADED
-
-    @property
-    def unmarked(self) -> list[Question]:
-        return [question for question in self.result.questions if self.score_of(question) is None]
-
-    def score_of(self, question: Question) -> float | None:
-        """None while the question waits for a person."""
-        mark = self.marks.get(question.grade_id)
-        return None if mark is None or (mark.needs_marking and mark.manual_score is None) else mark.score
+    def result(self) -> Result:
+        return self.attempt.result if self.attempt else Result()
 
     @property
     def auto_score(self) -> float | None:
-        scores = [question.score or 0 for question in self.result.questions if not question.by_hand]
+        scores = [each.automatic or 0 for each in self.questions if not each.worth.by_hand]
         return sum(scores) if self.result.questions else None
+
+    @property
+    def earned(self) -> float:
+        return sum(each.score or 0 for each in self.questions)
 
     @property
     def penalty(self) -> float:
         """Points lost for lateness. They never take a score below 0."""
-        return min(self.lateness.share * sum(question.points for question in self.result.questions), self._earned)
+        if self.status is Status.EXCUSED:
+            return 0.0
+        return max(0.0, min(self.lateness.share * self.edition.max_score, self.earned))
 
     @property
     def score(self) -> float | None:
-        """The final score. Work that is unfinished, unreadable or missing has none."""
-        return self._earned - self.penalty if self.status is Status.GRADED else None
-
-    @property
-    def concerns(self) -> list[str]:
-        """Why this submission needs a look, beyond the ordinary marking of written answers."""
-        if self.result.unreadable:
-            return [self.result.unreadable]
-        reasons: dict[str, list[str]] = {}
-        for question in self.unmarked:
-            earlier = self.earlier_marks.get(question.answer_id)
-            if reason := question.doubt or (earlier and f"Changed since it was marked. {earlier}"):
-                reasons.setdefault(reason, []).append(question.grade_id)
-        lines = [f"{_some(ids)}: {reason}" for reason, ids in reasons.items()]
-        if self.is_stale:
-            lines.append("The problem set, or the gradebook's scores, changed after grading. Run `mlr grade` again.")
-        if self.caveat and self.caveat not in reasons:
-            lines.append(self.caveat)
-        if self.origin.unread_time:
-            lines.append(f"The time {self.origin.unread_time!r} could not be read, so lateness is unknown.")
-        if self.shares_id_with:
-            lines.append(f"Used the same id ({self.result.data_id}) as {', '.join(self.shares_id_with)}.")
-        return lines
-
-    @property
-    def _earned(self) -> float:
-        return sum(self.score_of(question) or 0 for question in self.result.questions)
+        """The final score. Work that is unfinished, unreadable, missing or excused has none."""
+        return self.earned - self.penalty if self.status is Status.GRADED else None
 
 
-def _some(ids: Sequence[str]) -> str:
-    return ", ".join(ids) if len(ids) < 4 else f"{len(ids)} questions"
+def standing(facts: Sequence[Fact]) -> Standing:
+    """`facts` are those about the class and about one student."""
+    edition, who, due = every(Edition, facts)[-1], person(facts), deadline(facts)
+    ranked = ranking.attempts(facts)
+    attempt = ranking.counting(ranked, facts)
+    if attempt is None:
+        return Standing(who, edition, _status_by_decision(facts, is_expected=False) or Status.MISSING, due)
+
+    timing, is_chosen = ranking.timing(ranked, attempt), ranking.chosen(ranked, facts) is not None
+    lateness = due.lateness(timing.origin)
+    left_out = {} if is_chosen else ranking.left_out(ranked, attempt)
+    questions = [_scored(worth, attempt, left_out.get(worth.grade_id), is_chosen, facts) for worth in edition.questions]
+    holds = [
+        _regrading(ranked, attempt, edition),
+        ranking.rivalry(ranked, attempt, facts),
+        _unknown_time(timing, due),
+        _changed_marker(ranked, timing) if lateness.share and not is_chosen else None,
+        _unclaimed_extension(who, facts) if lateness.share and not due.extension.is_active else None,
+    ]
+    if attempt.result.unreadable:
+        status, questions, holds = Status.UNREADABLE, [], []
+    elif any(holds) or any(each.score is None for each in questions):
+        status = Status.NEEDS_MARKING
+    else:
+        status = Status.GRADED
+    comments, outdated_comments = _comments(attempt, facts)
+    return Standing(
+        who,
+        edition,
+        _status_by_decision(facts, is_expected=True) or status,
+        due,
+        ranked,
+        attempt,
+        timing,
+        is_chosen,
+        questions,
+        comments,
+        outdated_comments,
+        lateness,
+        holds=[reason for reason in holds if reason],
+    )
+
+
+def _status_by_decision(facts: Sequence[Fact], *, is_expected: bool) -> Status | None:
+    withdrawal, excuse, enrolment = latest(Withdrawn, facts), latest(Excused, facts), latest(Enrolled, facts)
+    if withdrawal and withdrawal.is_withdrawn:
+        return Status.OUT
+    if excuse and excuse.is_excused:
+        return Status.EXCUSED
+    if is_expected or (enrolment and enrolment.is_enrolled) or deadline(facts).extension.is_active:
+        return None
+    return Status.OUT
+
+
+def _scored(worth: Worth, attempt: Attempt, left_out: Reason | None, is_chosen: bool, facts: Sequence[Fact]) -> Scored:
+    question = next((each for each in attempt.result.questions if each.grade_id == worth.grade_id), None)
+    if question is None or attempt.judged is None:
+        return Scored(worth)
+    # A mark out of 0 has no share of the points, so it means something only while there are none.
+    marks = [each for each in every(Marked, facts) if each.question == worth.grade_id]
+    marks = [each for each in marks if each.out_of or not worth.points]
+    history = sightings(every(Judged, facts), worth.grade_id)
+    mark = still_standing(marks, attempt.judged.seen[worth.grade_id], history)
+
+    doubt = left_out or question.doubt
+    if not doubt and question.verdict is not None and not question.is_right and not is_chosen:
+        doubt = attempt.received.caveat
+    outdated = None
+    if marks and mark is None and marks[-1].changes_score and not (question.is_blank and is_chosen):
+        outdated = marks[-1]
+    return Scored(worth, question, mark, doubt, outdated)
+
+
+def _comments(attempt: Attempt, facts: Sequence[Fact]) -> tuple[dict[str, str], dict[str, str]]:
+    """Those on the answers as they stand, and the last of those on each answer that has changed."""
+    current, outdated = {}, {}
+    judgements, comments = every(Judged, facts), every(Commented, facts)
+    for answer, seen in (attempt.judged.seen if attempt.judged else {}).items():
+        own = [each for each in comments if each.answer == answer]
+        comment = still_standing(own, seen, sightings(judgements, answer)) if own else None
+        if comment and comment.text:
+            current[answer] = comment.text
+        elif own and comment is None and own[-1].text:
+            outdated[answer] = own[-1].text
+    return current, outdated
+
+
+def _regrading(ranked: Sequence[Attempt], attempt: Attempt, edition: Edition) -> Reason | None:
+    """Earlier attempts matter too, as they may have answers that this one leaves out."""
+    candidates = [attempt, *(each for each in ranked if not each.received.is_superseded)]
+    if any(each.judged is None and not each.received.problem for each in candidates):
+        return Reason(Cause.NOT_JUDGED)
+    if attempt.judged and attempt.judged.edition != edition.substance:
+        return Reason(Cause.STALE)
+    return None
+
+
+def _unknown_time(timing: Attempt, due: Deadline) -> Reason | None:
+    if timing.origin.unread_time and due.due and due.policy.per_day:
+        return Reason(Cause.TIME_UNKNOWN, (timing.origin.unread_time,))
+    return None
+
+
+def _changed_marker(ranked: Sequence[Attempt], timing: Attempt) -> Reason | None:
+    """Canvas works its marker out afresh for each download, and nothing says which download is the newer."""
+    upload = timing.origin.attempt
+    for each in ranked:
+        if upload and each.origin.attempt == upload and not each.origin.is_marked_late and not timing.origin.time:
+            return ranking.between(Cause.MARKER_CHANGED, each, timing)
+    return None
+
+
+def _unclaimed_extension(who: Person, facts: Sequence[Fact]) -> Reason | None:
+    near = [text for text in open_promises(facts) if is_near(text, who)]
+    return Reason(Cause.UNCLAIMED_EXTENSION, (near[0],)) if near else None

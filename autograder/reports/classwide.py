@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from statistics import median
 from typing import Any
 
-from autograder.checking.verdict import Outcome
-from autograder.notebooks.assignment import Assignment
-from autograder.records.standing import Standing, Status
+from autograder.records.facts import Edition
+from autograder.records.standing import Status
 from autograder.reports.pages import number
+from autograder.reports.summary import Summary
 
 
 @dataclass(frozen=True)
@@ -30,22 +30,22 @@ class Misconception:
     questions: set[str]
 
 
-def overview(assignment: Assignment, standings: Sequence[Standing]) -> dict[str, Any]:
+def overview(edition: Edition, summaries: Sequence[Summary]) -> dict[str, Any]:
     """The values for report.html. Until all marking is done, the distribution is of the automatic scores."""
-    read = [each for each in standings if each.result.questions]
-    is_final = all(each.status is Status.GRADED for each in read)
+    read = [each for each in summaries if each.scores and each.status != Status.EXCUSED]
+    is_final = all(each.status == Status.GRADED for each in read)
     scores = [(each.score if is_final else each.auto_score) or 0 for each in read]
-    top = assignment.max_score if is_final else assignment.auto_max
+    top = edition.max_score if is_final else edition.auto_max
     misconceptions = _misconceptions(read)
     return {
-        "standings": standings,
-        "statuses": Counter(each.status for each in standings),
+        "summaries": summaries,
+        "statuses": Counter(each.status for each in summaries),
         "class_size": len(read),
         "is_final": is_final,
         "top": top,
         "median": median(scores) if scores else None,
         "bins": _bins(scores, top),
-        "difficulties": _difficulties(read),
+        "difficulties": _difficulties(edition, read),
         "misconceptions": misconceptions,
         "sections": _sections(misconceptions),
     }
@@ -60,33 +60,24 @@ def _bins(scores: Sequence[float], top: float) -> list[tuple[str, int]]:
     return [*bins, (number(top), sum(score >= top for score in scores))]
 
 
-def _difficulties(standings: Sequence[Standing]) -> list[Difficulty]:
-    shares, blanks = defaultdict(list), Counter[str]()
-    for each in standings:
-        for question in each.result.questions:
-            # Until every answer is marked, a written question's only scores may be the zeros of blanks.
-            score = each.score_of(question)
-            shares[question.grade_id].append(None if score is None or not question.points else score / question.points)
-            blanks[question.grade_id] += (
-                question.verdict is not None and question.verdict.outcome is Outcome.NOT_ATTEMPTED
-            )
-    known = {grade_id: [share for share in values if share is not None] for grade_id, values in shares.items()}
-    found = [
-        Difficulty(grade_id, sum(values) / len(values), len(values), blanks[grade_id])
-        for grade_id, values in known.items()
-        if values and (len(values) > blanks[grade_id] or len(values) == len(standings))
-    ]
+def _difficulties(edition: Edition, summaries: Sequence[Summary]) -> list[Difficulty]:
+    found, blanks = [], Counter(grade_id for each in summaries for grade_id in each.blanks)
+    for question in edition.questions:
+        name = question.grade_id
+        scores = [score for each in summaries if (score := each.scores.get(name)) is not None]
+        # Until every answer is marked, a written question's only scores may be the zeros of blanks.
+        if question.points and scores and (len(scores) > blanks[name] or len(scores) == len(summaries)):
+            found.append(Difficulty(name, sum(scores) / len(scores) / question.points, len(scores), blanks[name]))
     return sorted(found, key=lambda each: each.share)
 
 
-def _misconceptions(standings: Sequence[Standing]) -> list[Misconception]:
+def _misconceptions(summaries: Sequence[Summary]) -> list[Misconception]:
     found: dict[str, Misconception] = {}
-    for each in standings:
-        for question in each.result.questions:
-            if (verdict := question.verdict) is not None and verdict.outcome is Outcome.MISTAKE:
-                entry = found.setdefault(verdict.message, Misconception(verdict.message, verdict.see, set(), set()))
-                entry.students.add(each.student)
-                entry.questions.add(question.grade_id)
+    for each in summaries:
+        for grade_id, message, see in each.mistakes:
+            entry = found.setdefault(message, Misconception(message, see, set(), set()))
+            entry.students.add(each.student)
+            entry.questions.add(grade_id)
     return sorted(found.values(), key=lambda entry: -len(entry.students))
 
 

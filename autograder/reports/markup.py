@@ -11,6 +11,8 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
+from autograder import limits
+
 _LONGEST_FORMULA = 2_000
 _LONGEST_MARKDOWN = 50_000
 _MATHML_ATTRIBUTES = {"display", "mathvariant", "stretchy", "fence", "form", "accent", "columnalign", "linethickness"}
@@ -18,9 +20,12 @@ _MATHML_ATTRIBUTES = {"display", "mathvariant", "stretchy", "fence", "form", "ac
 
 def markdown(text: str, pictures: Mapping[str, Mapping[str, str]] | None = None) -> Markup:
     """Raw HTML and links stay text. The only pictures shown are those pasted into the cell."""
-    if len(text) > _LONGEST_MARKDOWN:
-        return Markup("<pre>{}</pre>").format(text)
-    return Markup(_PARSER.render(text, {"pictures": pictures}) if pictures else _without_pictures(text))
+    unshown = dict(pictures or {})  # each is shown once, however often it is used
+    if len(text) > _LONGEST_MARKDOWN or text.count("|") > limits.MARKDOWN_TABLE_CELLS:
+        rendered = f"<pre>{html.escape(text)}</pre>"
+    else:
+        rendered = _PARSER.render(text, {"pictures": unshown}) if unshown else _without_pictures(text)
+    return Markup(rendered + "".join(_image(picture, "A pasted picture") for picture in unshown.values()))
 
 
 @lru_cache(maxsize=256)  # the questions are the same on every student's page
@@ -47,9 +52,14 @@ def _serialised(element: Element) -> str:
 def _picture(_: Any, tokens: Any, index: int, __: Any, env: dict[str, Any]) -> str:
     token = tokens[index]
     name = _PARSER.normalizeLinkText(token.attrs["src"]).removeprefix("attachment:")
-    for media_type, data in env.get("pictures", {}).get(name, {}).items():
-        return f'<img src="data:{media_type};base64,{data}" alt="{html.escape(token.content)}">'
+    if picture := env.get("pictures", {}).pop(name, None):
+        return _image(picture, token.content)
     return html.escape(f"[picture: {token.content}]")
+
+
+def _image(picture: Mapping[str, str], description: str) -> str:
+    ((media_type, data),) = picture.items()
+    return f'<img src="data:{media_type};base64,{data}" alt="{html.escape(description)}">'
 
 
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table")

@@ -1,62 +1,245 @@
-"""Write grades.csv, the class report and every feedback page, from what is stored. No student's code is run."""
+"""Bring every view up to date with the record. No student's code is run.
 
+The views are the gradebook, submitted/, autograded/, the feedback, grades.csv and the class report. A student's are
+written only if their facts have changed, or someone has touched the views themselves.
+"""
+
+import shutil
 from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-from autograder.course import Course
-from autograder.files import write_whole
-from autograder.grading.submission import Origin
-from autograder.notebooks.assignment import Assignment
-from autograder.records.deadlines import load_deadline
-from autograder.records.gradebook import open_gradebook
-from autograder.records.standing import Standing
-from autograder.records.store import Store
+from autograder.files import digest, write_whole
+from autograder.notebooks.assignment import Assignment, read_assignment
+from autograder.records import filed, rows
+from autograder.records.editions import current_edition
+from autograder.records.facts import Enrolled, Fact, Named, Published, Received, SetAside, every, latest
+from autograder.records.gradebook import Basis, Gradebook
+from autograder.records.judgements import shown_cells
+from autograder.records.ledger import ALL, Ledger
+from autograder.records.people import open_promises
+from autograder.records.standing import Standing, Status, standing
+from autograder.records.takeup import take_up_gradebook, take_up_names, take_up_students
+from autograder.reports.autograded import as_notebook
 from autograder.reports.classwide import overview
+from autograder.reports.feedback import feedback_page
 from autograder.reports.pages import page
-from autograder.reports.tables import grades_csv
+from autograder.reports.summary import Summary, earlier_marks, summarise
+from autograder.reports.tables import as_csv, grades_csv
+from autograder.reports.views import View, pages_signature, program_digest, save_views
+
+# Formgrader must wait while we write to the gradebook, so a large class is written a few at a time.
+_AT_ONCE = 25
 
 
-def publish(course: Course, assignment: Assignment) -> list[Standing]:
-    name, store = assignment.name, Store(course, assignment.name)
-    deadline, absent, standings = load_deadline(course, name), store.roster(), []
-    with open_gradebook(course, name) as gradebook:
-        for receipt in filter(None, map(store.receipt, store.students())):
-            student, origin = receipt.student, receipt.origin
-            result = store.result(student)
-            is_intact = bool(result.unreadable) or gradebook.is_as_recorded(student)
-            standing = Standing(
-                student,
-                replace(origin, name=absent.pop(student, "") or origin.name),
-                result,
-                gradebook.marks(student),
-                gradebook.comments(student),
-                gradebook.earlier_marks(student),
-                deadline.lateness(student, origin.time, origin.is_marked_late),
-                is_stale=receipt.problem_set != assignment.digest or not is_intact,
-                caveat=receipt.caveat,
+@dataclass(frozen=True)
+class Change:
+    """A final grade that is no longer what was last published."""
+
+    label: str
+    before: Published
+    now: Published
+    status: str
+
+
+@dataclass(frozen=True)
+class Publication:
+    summaries: Sequence[Summary] = ()
+    changes: Sequence[Change] = ()
+    #: What the instructor should know, about no one student's work.
+    notices: Sequence[str] = ()
+
+
+class Publisher:
+    def __init__(
+        self, ledger: Ledger, gradebook: Gradebook, views: dict[str, View], taken_up: Mapping[str, str]
+    ) -> None:
+        """`taken_up` has the signature that each folder of submitted/ had when it was last read."""
+        self.ledger, self.gradebook, self.views, self.taken_up = ledger, gradebook, views, dict(taken_up)
+        self.course, self.name = ledger.course, ledger.name
+        self._finals: dict[str, tuple[Published | None, Published, Summary]] = {}
+        self._restored: list[str] = []
+
+    def publish(self) -> Publication:
+        changed = self.write_assignment()
+        versions, tokens = self.ledger.versions(), self.gradebook.tokens()
+        shared = f"{versions.pop(ALL, '')} {program_digest()[:16]}"
+        keys = sorted(versions.keys() - self.ledger.aliases.keys())
+        self.views = {key: self.views[key] for key in keys if key in self.views}
+        due = [
+            key
+            for key in keys
+            if key in changed or not self._is_current(self.views.get(key), f"{versions[key]} {shared}", tokens)
+        ]
+        for start in range(0, len(due), _AT_ONCE):
+            self._write_students(due[start : start + _AT_ONCE])
+        # A mark that came in meanwhile has moved its student's version on. They are then only written once more.
+        for key in due:
+            self.views[key] = replace(self.views[key], version=f"{versions[key]} {shared}")
+
+        summaries = _with_class_concerns([view.summary for view in self.views.values() if view.summary])
+        notices = self._notices()
+        if self.ledger.has_any(Received):
+            self._write_class(summaries, notices)
+        changes = self._record_finals()
+        if self.views:
+            save_views(self.course, self.name, dict(sorted(self.views.items())))
+        return Publication(summaries, changes, [*notices, *self._restored])
+
+    def write_assignment(self) -> set[str]:
+        """Returns the keys of the students whose rows someone else has changed."""
+        with self.gradebook.transaction():
+            changed = take_up_gradebook(self.gradebook, self.ledger)
+            self.ledger.commit()
+            for student, name in take_up_names(self.gradebook, self.ledger).items():
+                self.gradebook.remember(ALL, student, name, Basis())
+            rows.write_assignment(self.gradebook, self.ledger)
+            for student in changed:  # what was changed has been taken up
+                self.gradebook.remember_rows(student, self.gradebook.written(student)[1])
+        return set(map(self.ledger.key, changed))
+
+    def _is_current(self, view: View | None, version: str, tokens: Mapping[str, str]) -> bool:
+        return (
+            view is not None
+            and view.version == version
+            and view.rows == tokens.get(view.student, "")
+            and view.filed == self.taken_up.get(view.student, "")
+            and view.pages == pages_signature(self.course, self.name, view.student)
+        )
+
+    def _write_students(self, keys: Sequence[str]) -> None:
+        with self.gradebook.transaction():
+            for key in keys:
+                self._write_student(key)
+            self.ledger.commit()  # first, or a mark could be gone from the gradebook before it was in the record
+
+    def _write_student(self, key: str) -> None:
+        facts = self.ledger.facts(key)
+        spellings = {each.student for each in every(Received, facts)}  # such as an anonymous id, and then their own
+        if marked := [each for each in spellings if self.gradebook.state(each) != self.gradebook.written(each)[0]]:
+            take_up_students(self.gradebook, self.ledger, marked)
+            facts = self.ledger.facts(key)
+        now = standing(facts)
+        student, is_out = now.person.student or key, now.status is Status.OUT
+        for spelling in spellings:
+            if is_out or spelling != student:
+                self._remove_student(spelling)
+        is_filed = True
+        if now.attempt and not is_out:
+            is_filed = self._write_filed(now, self.views.get(key))
+            self._write_work(now, facts)
+            write_whole(self.course.feedback(self.name, student), feedback_page(self.ledger, now))
+
+        summary = None if is_out else summarise(replace(now, person=replace(now.person, student=student)))
+        if summary and not summary.is_stale:
+            self._finals[key] = (latest(Published, facts), Published(now.score, now.edition.max_score), summary)
+        folder = filed.signature(self.course.submitted(self.name, student).parent) if is_filed else "not taken up"
+        token = self.gradebook.written(student)[1].token
+        self.views[key] = View(student, "", folder, pages_signature(self.course, self.name, student), token, summary)
+
+    def _write_filed(self, now: Standing, before: View | None) -> bool:
+        """False if something has been collected since the folder was read. The next command takes that up."""
+        student = now.person.student
+        found = filed.signature(self.course.submitted(self.name, student).parent)
+        if found != self.taken_up.get(student, ""):
+            return False
+        if before and before.filed and not found:
+            self._restored.append(
+                f"submitted/{student}/{self.name} was gone, and has been restored. "
+                "To take a student out, use `mlr withdraw`."
             )
-            write_whole(course.feedback(name, student), page("feedback.html", assignment=assignment, standing=standing))
-            standings.append(replace(standing, result=replace(standing.result, cells=())))  # figures fill memory
-        gradebook.record_penalties({each.student: each.penalty for each in standings})
+        filed.write_filed(self.ledger, now)
+        return True
 
-    standings = _with_shared_ids(standings) + [Standing(student, Origin(known)) for student, known in absent.items()]
-    write_whole(course.results(name) / "grades.csv", grades_csv(assignment, standings))
-    report = page(
-        "report.html",
-        assignment=assignment,
-        page_name=course.feedback(name, "").name,
-        **overview(assignment, standings),
-    )
-    write_whole(course.results(name) / "report.html", report)
-    return standings
+    def _write_work(self, now: Standing, facts: Sequence[Fact]) -> None:
+        """The gradebook's rows, and the notebook that Formgrader shows with them."""
+        assert now.attempt
+        student, judged = now.person.student, now.attempt.judged
+        path = self.course.autograded(self.name, student)
+        if judged and not judged.result.unreadable:
+            notebook = as_notebook(now, shown_cells(self.ledger, judged), self._assignment)
+            write_whole(path, notebook)
+            filed.write_timestamp(path.parent, now)
+            rows.write_submission(self.gradebook, now, digest(notebook), earlier_marks(now))
+            enrolment = latest(Enrolled, facts)
+            rows.write_name(
+                self.gradebook, now, latest(Named, facts), is_from_roster=bool(enrolment and enrolment.name)
+            )
+            return
+        basis = self.gradebook.written(student)[1]
+        if now.result.unreadable and basis.view:  # the gradebook could show that only as a 0
+            self._remove_work(student)
+        else:  # any rows are stock nbgrader's, or wait for `mlr grade`
+            self.gradebook.remember_rows(student, basis)
+
+    def _remove_student(self, student: str) -> None:
+        self._remove_work(student)
+        folder = self.course.feedback(self.name, student).parent
+        self.course.feedback(self.name, student).unlink(missing_ok=True)
+        filed.remove_if_empty(folder)
+        if filed.signature(self.course.submitted(self.name, student).parent) == self.taken_up.get(student, ""):
+            filed.remove_filed(self.ledger, student)
+            self.taken_up.pop(student, None)
+
+    def _remove_work(self, student: str) -> None:
+        rows.remove_submission(self.gradebook, student)
+        folder = self.course.autograded(self.name, student).parent
+        shutil.rmtree(folder, ignore_errors=True)
+        filed.remove_if_empty(folder)
+
+    def _write_class(self, summaries: Sequence[Summary], notices: Sequence[str]) -> None:
+        edition, results = current_edition(self.ledger), self.course.results(self.name)
+        write_whole(results / "grades.csv", grades_csv(edition, summaries))
+        values = {"name": self.name, "page_name": self.course.feedback(self.name, "").name, "notices": notices}
+        write_whole(results / "report.html", page("report.html", **values, **overview(edition, summaries)))
+        if set_aside := latest(SetAside, self.ledger.facts()):
+            write_whole(results / "not-graded.csv", as_csv([("file", "reason"), *set_aside.files.items()]))
+
+    def _notices(self) -> list[str]:
+        return [
+            f"The extension given to {who!r} matches nobody. If that id is right, give it again to confirm it. "
+            "If not, end it with `mlr extend` and `--days 0`, and give it to the right student."
+            for who in (open_promises(self.ledger.facts()) if self.ledger.has_any(Received) else ())
+        ]
+
+    def _record_finals(self) -> list[Change]:
+        """This comes last, so that a change which an interrupted run made is still reported by the next."""
+        changes = []
+        for key, (before, now, summary) in sorted(self._finals.items()):
+            if _is_same_grade(before, now):
+                continue
+            self.ledger.add(now, key)
+            if before and before.score is not None:
+                changes.append(Change(summary.label, before, now, summary.status))
+        self.ledger.commit()
+        return changes
+
+    @cached_property
+    def _assignment(self) -> Assignment:
+        edition = current_edition(self.ledger)
+        return read_assignment(self.name, self.ledger.file(edition.source), self.ledger.file(edition.handout))
 
 
-def _with_shared_ids(standings: list[Standing]) -> list[Standing]:
+def _is_same_grade(before: Published | None, now: Published) -> bool:
+    if before is None or before.score is None or now.score is None:
+        return now.score is None and (before is None or before.score is None)
+    return abs(before.score - now.score) < 1e-4 and abs(before.out_of - now.out_of) < 1e-4
+
+
+def _with_class_concerns(summaries: list[Summary]) -> list[Summary]:
+    """In the order of the results: those who handed in, and then the rest."""
+    summaries.sort(key=lambda each: (each.status == Status.MISSING, each.student))
     users = defaultdict(list)
-    for each in standings:
-        users[each.result.data_id].append(each.student)
-    users.pop("", None)
-    return [
-        replace(each, shares_id_with=[other for other in users[each.result.data_id][:6] if other != each.student])
-        for each in standings
-    ]
+    for each in summaries:
+        users[each.data_id].append(each.student)
+    are_names_shown = any(each.scores and not each.is_anonymous and each.name for each in summaries)
+    for i, each in enumerate(summaries):
+        concerns = []
+        if each.data_id and (others := [other for other in users[each.data_id][:6] if other != each.student]):
+            concerns.append(f"Used the same id ({each.data_id}) as {', '.join(others)}.")
+        if each.is_anonymous and are_names_shown:
+            concerns.append("Matches nobody in the download with names. If they handed in again, `mlr withdraw` this.")
+        if concerns:
+            summaries[i] = replace(each, concerns=[*each.concerns, *concerns])
+    return summaries

@@ -5,22 +5,21 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 
-from autograder.notebooks.assignment import Assignment
-from autograder.records.standing import Standing
+from autograder.records.facts import Edition
 from autograder.reports.pages import number
+from autograder.reports.summary import Summary
 
 Row = Sequence[str | float | None]
 
 
-def grades_csv(assignment: Assignment, standings: Sequence[Standing]) -> str:
-    ids = [part.grade_id for part in assignment.questions]
+def grades_csv(edition: Edition, summaries: Sequence[Summary]) -> str:
+    ids, auto_max, max_score = [each.grade_id for each in edition.questions], edition.auto_max, edition.max_score
     totals = ["student", "status", "auto_score", "auto_max", "score", "max_score"]
     rows: list[Row] = [[*totals, *ids, "late_penalty", "name", "notes"]]
-    for each in standings:
-        scores = {question.grade_id: each.score_of(question) for question in each.result.questions}
-        notes = " ".join([*each.concerns, *each.result.repairs, each.lateness.reason]).strip()
-        first = [each.student, each.status, each.auto_score, assignment.auto_max, each.score, assignment.max_score]
-        rows.append([*first, *map(scores.get, ids), each.penalty or None, each.origin.name, notes])
+    for each in summaries:
+        notes = " ".join(dict.fromkeys([*each.concerns, *each.repairs, each.lateness])).strip()
+        first = [each.student, each.status, each.auto_score, auto_max, each.score, max_score]
+        rows.append([*first, *map(each.scores.get, ids), each.penalty or None, each.name, notes])
     return as_csv(rows)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.errors import CourseError
+from autograder.files import temporary_folder
 from autograder.limits import Limits
 from autograder.sandbox.channel import Broken, Channel
 
@@ -28,35 +30,56 @@ if not CAN_FORK:
 _FIXED = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 
 
+class CannotConfine(CourseError):
+    def __init__(self, cause: str) -> None:
+        super().__init__(
+            f"Students' code cannot be confined here ({cause}), so none was run. Grade on Linux 5.13 or later, "
+            "or add --unconfined to let it run with your own access to files and the network."
+        )
+
+
+@dataclass(frozen=True)
+class Activity:
+    """The defaults are for a system that does not say, where only the wall clock can limit a process."""
+
+    cpu_seconds: float = 0.0
+    is_waiting: bool = True
+    #: By SIGKILL, which is how the system ends a process when memory runs short.
+    was_killed: bool = False
+
+
 @dataclass(frozen=True)
 class Child:
     channel: Channel
     #: Ends the process, and wakes anything that is waiting on its channel. Safe to call from any thread.
     kill: Callable[[], None]
+    activity: Callable[[], Activity] = Activity
 
 
 class Launcher:
     """Use it in a `with` block. The server loads in the background from then on, and ends with the block."""
 
-    def __init__(self, limits: Limits, *, confined: bool, private: Sequence[Path] = ()) -> None:
+    def __init__(
+        self, limits: Limits, *, confined: bool, private: Sequence[Path] = (), user: int | None = None
+    ) -> None:
+        """`private` is hidden from confined code. `user` is an account to run the code as, which needs root."""
         if confined and not CAN_FORK:
-            raise _cannot_confine("that needs Linux")
+            raise CannotConfine("that needs Linux")
         self.limits = limits
-        self._settings = {"confined": confined, "private": list(map(str, private)), "memory_mb": limits.memory_mb}
+        self._settings = {"confined": confined, "private": list(map(str, private)), "user": user}
         self._lock = threading.Lock()
         self._children: set[Child] = set()
         self._is_closed = False
 
     def __enter__(self) -> "Launcher":
         self._cleanup = ExitStack()
-        folder = tempfile.TemporaryDirectory(prefix="mlr-", ignore_cleanup_errors=True)
-        self.folder = Path(self._cleanup.enter_context(folder))
+        self.folder = self._cleanup.enter_context(temporary_folder())
         if CAN_FORK:
             self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             with theirs, (self.folder / "server.log").open("wb") as log:
                 streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log, "pass_fds": [theirs.fileno()]}
-                server = self._start({"control": theirs.fileno()}, self.folder, **streams)
-            self._cleanup.callback(self._stop_server, server)
+                self._server = self._start({"control": theirs.fileno()}, self.folder, **streams)
+            self._cleanup.callback(self._stop_server)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -80,11 +103,17 @@ class Launcher:
                 except Broken:
                     raise CourseError("The process that runs submissions did not start. Try again.") from None
                 if "error" in greeting:
-                    raise _cannot_confine(greeting["error"])
+                    raise CannotConfine(greeting["error"])
                 yield child
             finally:
                 self._children.discard(child)
                 child.kill()
+
+    def require_working(self) -> None:
+        """Wait for the server, and raise an error if it cannot run code as it was asked to."""
+        if CAN_FORK:
+            with tempfile.TemporaryDirectory(dir=self.folder) as scratch, self.child(Path(scratch)):
+                pass
 
     def require_open(self) -> None:
         """Once grading is interrupted, a child's death says nothing about the student's code."""
@@ -97,9 +126,10 @@ class Launcher:
         with ours, ours.makefile("rb") as reader, suppress(BrokenPipeError), ours.makefile("wb") as writer:
             with theirs, self._lock:
                 if "error" in self._greeting:
-                    raise _cannot_confine(self._greeting["error"])
+                    raise CannotConfine(self._greeting["error"])
+                request = json.dumps({"scratch": str(scratch), "memory_mb": self.limits.memory_mb})
                 with suppress(OSError):  # a dead server is reported by the line after
-                    socket.send_fds(self._control, [json.dumps({"scratch": str(scratch)}).encode()], [theirs.fileno()])
+                    socket.send_fds(self._control, [request.encode()], [theirs.fileno()])
                 pid = self._reply()["pid"]
             is_alive = threading.Lock()
 
@@ -110,7 +140,11 @@ class Launcher:
                     with suppress(OSError):
                         self._control.send(json.dumps({"stop": pid}).encode())
 
-            yield Child(Channel(reader, writer), kill)
+            def activity() -> Activity:
+                # A child dies with its server, and is then gone before it can be asked why.
+                return Activity(was_killed=True) if self._server.poll() is not None else _activity(pid)
+
+            yield Child(Channel(reader, writer), kill, activity)
 
     @contextmanager
     def _spawned(self, scratch: Path) -> Iterator[Child]:
@@ -125,11 +159,11 @@ class Launcher:
         # In its own session, so that Ctrl+C reaches only the grader and is never taken for a student's crash.
         return subprocess.Popen([*_SERVER, options], cwd=folder, env=environment, start_new_session=True, **streams)
 
-    def _stop_server(self, server: subprocess.Popen[bytes]) -> None:
+    def _stop_server(self) -> None:
         if "_greeting" not in vars(self):
-            server.kill()  # it has no children to end, and may still be loading
+            self._server.kill()  # it has no children to end, and may still be loading
         self._control.close()
-        server.wait()
+        self._server.wait()
 
     @cached_property
     def _greeting(self) -> dict[str, Any]:
@@ -143,8 +177,12 @@ class Launcher:
             raise CourseError(f"The process that runs submissions stopped. {last_words} Try again.") from None
 
 
-def _cannot_confine(cause: str) -> CourseError:
-    return CourseError(
-        f"Students' code cannot be confined here ({cause}), so none was run. Grade on Linux 5.13 or later, "
-        "or add --unconfined to let it run with your own access to files and the network."
-    )
+def _activity(pid: int) -> Activity:
+    """The fields are listed in proc_pid_stat(5). A dead child can be read until its server is told to stop it."""
+    try:
+        fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b") ")[2].split()
+    except OSError:
+        return Activity()
+    state, cpu_ticks, exit_status = fields[0], int(fields[11]) + int(fields[12]), fields[49:50]
+    was_killed = exit_status == [b"%d" % signal.SIGKILL]
+    return Activity(cpu_ticks / os.sysconf("SC_CLK_TCK"), is_waiting=state == b"S", was_killed=was_killed)

@@ -12,7 +12,7 @@ from autograder.checking.attempt import LIBRARIES, Attempt, Failure, StandIns
 from autograder.checking.calls import Check
 from autograder.checking.exercise import Case
 from autograder.checking.plain import from_plain, to_plain
-from autograder.notebooks.cells import checked_image
+from autograder.notebooks.pictures import checked_picture
 from autograder.sandbox.session import Message, OutOfTime, Session, Stopped
 
 _OUT_OF_MEMORY = "used too much memory, so it was stopped"
@@ -20,10 +20,14 @@ _OUT_OF_MEMORY = "used too much memory, so it was stopped"
 
 @dataclass
 class CellRun:
-    #: (media type, content), for plain text and PNG pictures only.
+    #: (media type, content), for plain text and pictures only.
     outputs: list[tuple[str, str]] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
     stopped: Stopped | None = None
+
+    @property
+    def has_figure(self) -> bool:
+        return any(media_type != "text/plain" for media_type, _ in self.outputs)
 
 
 def run_cell(session: Session, source: str) -> CellRun:
@@ -53,8 +57,10 @@ def run_cell(session: Session, source: str) -> CellRun:
             skipped.append(current[0])
 
 
-def remember(session: Session, key: str) -> None:
-    request = {"do": "remember", "key": key}
+def remember(session: Session, key: str, checks: Sequence[Check]) -> None:
+    """Keep the answers to these checks as they now stand."""
+    expressions = [expression for check in checks for expression in (check.answer, *check.given)]
+    request = {"do": "remember", "key": key, "expressions": expressions}
     session.keep(request)
     with suppress(Stopped):  # the checks that need it will say so
         session.do(request)
@@ -137,6 +143,6 @@ def _outputs(raw: list[Any]) -> list[tuple[str, str]]:
     for media_type, content in raw[:200]:
         if media_type == "text/plain":
             outputs.append(("text/plain", str(content)[: limits.CELL_TEXT + 100]))
-        elif image := checked_image("image/png", content):
-            outputs.append(("image/png", image))
+        elif picture := checked_picture(content):
+            outputs.append(picture)
     return outputs

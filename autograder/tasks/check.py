@@ -15,9 +15,10 @@ from autograder.grading.result import Result
 from autograder.lms.archive import read_file
 from autograder.notebooks.assignment import Assignment, Part, Role, read_assignment
 from autograder.notebooks.cells import Cell, Unreadable, read_cells
+from autograder.notebooks.handout import cut
 from autograder.notebooks.repair import Placed, Repaired, repair
 from autograder.sandbox.launcher import Launcher
-from autograder.tasks.batch import available_cores
+from autograder.tasks.judging import available_cores
 from autograder.tasks.study import is_untouched
 
 # An instructor's hidden cases differ from these, but are of the same kind.
@@ -31,11 +32,11 @@ class Checked:
 
     @property
     def passed(self) -> int:
-        return sum(bool(question.verdict) for question in self.result.questions if not question.by_hand)
+        return sum(question.is_right for question in self.result.questions if not question.by_hand)
 
     @property
     def is_complete(self) -> bool:
-        return all(question.verdict for question in self.result.questions if not question.by_hand)
+        return all(question.is_right for question in self.result.questions if not question.by_hand)
 
 
 @dataclass(frozen=True)
@@ -109,15 +110,13 @@ def next_step(steps: Sequence[Step]) -> Step | None:
 
 def _check(data: bytes, source: Path, launcher: Launcher) -> Checked:
     if source in materials.problem_sets():
-        assignment = read_assignment(
-            source.stem, source.read_bytes(), materials.student_version(source).encode(), find, {}
-        )
+        assignment = read_assignment(source.stem, source.read_bytes(), cut(source).handout)
         notebook = repair(data, assignment)
     else:
         assignment, notebook = _as_assignment(read_cells(data), source)
-    result = Judge(assignment, _PRACTICE_SECRET, launcher).grade(notebook)
+    result = Judge(assignment, find, _PRACTICE_SECRET, launcher).grade(notebook)
     if source not in materials.problem_sets():  # every cell of a lecture would look like stray work
-        result = replace(result, questions=[replace(question, doubt="") for question in result.questions])
+        result = replace(result, questions=[replace(question, doubt=None) for question in result.questions])
     return Checked(result, order_warnings(data, notebook, result))
 
 
@@ -135,7 +134,7 @@ def _as_assignment(cells: Sequence[Cell], lecture: Path) -> tuple[Assignment, Re
                 Placed(test.handout, test),
             ]
             parts += [answer, test]
-    return Assignment(lecture.stem, parts, {name: find(name) for name in _asked(lecture)}, ""), Repaired(placed)
+    return Assignment(lecture.stem, parts), Repaired(placed)
 
 
 def _asked(source: Path) -> set[str]:

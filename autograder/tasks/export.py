@@ -1,47 +1,112 @@
 """Write what Canvas or Moodle takes back: the filled-in sheet, and the feedback."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.course import Course
 from autograder.errors import CourseError
-from autograder.files import write_whole
+from autograder.files import write_whole, zipped
+from autograder.grading.submission import Origin, looks_like_notebook
 from autograder.lms import canvas, moodle
-from autograder.lms.export import Filled, Grade, feedback_zip, fill
+from autograder.lms.export import Filled, Grade, fill, reply_name
 from autograder.lms.sheet import read_sheet
-from autograder.records.loading import load_assignment
-from autograder.records.standing import Status
-from autograder.tasks.marks import republish
-
-_SYSTEMS = {"canvas": canvas.grade_column, "moodle": moodle.grade_column}
+from autograder.records.facts import Judged
+from autograder.records.ledger import Ledger
+from autograder.records.people import people
+from autograder.records.standing import Standing, Status, standing
+from autograder.reports.feedback import feedback_notebook, feedback_page
+from autograder.reports.publish import Publication
+from autograder.tasks.term import open_term
 
 
 @dataclass(frozen=True)
 class Export:
-    sheet: Path
+    #: None while the students are anonymous.
+    sheet: Path | None
     feedback: Path
     #: The column that was filled, and what it is out of.
     column: str
     out_of: str
     filled: Filled
+    #: Whose feedback is not in the zip, with the reason.
+    unsent: list[str]
+    publication: Publication
 
 
-def export(course: Course, name: str, system: str, template: Path, out: Path | None, column: str | None) -> Export:
+def export(
+    course: Course,
+    name: str,
+    system: str,
+    template: Path,
+    out: Path | None = None,
+    column: str | None = None,
+    groups: Path | None = None,
+    *,
+    is_individual: bool = False,
+) -> Export:
     course.require_problem_set(name)
     path = course.export_path(name, f"{system}.csv", out)
     if path.resolve() in (template.resolve(), course.results(name) / "grades.csv"):
         raise CourseError(f"The export would overwrite {path}. Give another file with --out.")
+    if groups and system != "canvas":
+        raise CourseError("--groups is for Canvas. Moodle's worksheet names each participant's group itself.")
     sheet = read_sheet(template)
-    place = _SYSTEMS[system](sheet, name, column)
-    with course.locked():
-        standings = republish(course, name)
-        if not standings:
+    place = (canvas if system == "canvas" else moodle).grade_column(sheet, name, column)
+    with open_term(course, name) as term:
+        ledger = term.ledger
+        standings = [standing(ledger.facts(key)) for key in sorted(people(ledger))]
+        standings = [each for each in standings if each.status is not Status.OUT]
+        if not (ledger.has_any(Judged) and standings):
             raise CourseError(f"{name} has not been graded yet. Run `mlr grade {name}` first.")
-        max_score = load_assignment(course, name).max_score
-        filled = fill(sheet, place, {each.student: Grade(each.score, each.status) for each in standings}, max_score)
+        grades = {each.person.student: Grade(each.score, each.status, _origin(each)) for each in standings}
+        if all(grade.origin.is_anonymous for grade in grades.values() if grade.origin.system) and any(
+            grade.origin.is_anonymous for grade in grades.values()
+        ):
+            rows = {}
+        elif system == "canvas":
+            membership = read_sheet(groups) if groups else None
+            rows = canvas.rows(sheet, place, grades, membership, is_individual=is_individual)
+        else:
+            rows = moodle.rows(sheet, place, grades)
+        max_score = standings[0].edition.max_score
+        filled = fill(sheet, place, grades, rows, max_score) if rows else Filled(0, [])
+
+        held = {student for student, own in rows.items() if all(row in place.closed for row in own)}
         ready = [each for each in standings if each.status in (Status.GRADED, Status.UNREADABLE)]
-        pages = {each.origin.reply or f"{each.student}_": course.feedback(name, each.student) for each in ready}
+        replies, unsent = _replies(ledger, (each for each in ready if each.person.student not in held))
+        publication = term.publish()
         feedback = path.with_name(f"{path.stem}-feedback.zip")
-        write_whole(feedback, feedback_zip(pages, name))
-        write_whole(path, sheet.to_bytes())
-    return Export(path, feedback, sheet.cell(place.header_row, place.column), place.points or f"{max_score:g}", filled)
+        write_whole(feedback, zipped(replies))
+        if rows:
+            write_whole(path, sheet.to_bytes())
+    title, out_of = sheet.cell(place.header_row, place.column), place.points or f"{max_score:g}"
+    return Export(path if rows else None, feedback, title, out_of, filled, unsent, publication)
+
+
+def _origin(now: Standing) -> Origin:
+    """A correction that came by email is answered through the attempt that the system has."""
+    return next((each.origin for each in reversed(now.attempts) if each.origin.reply), Origin())
+
+
+def _replies(ledger: Ledger, standings: Iterable[Standing]) -> tuple[dict[str, bytes], list[str]]:
+    """Canvas gives a returned file the name of the one that was handed in, so it must be of that kind to open."""
+    files, unsent = {}, []
+    for each in standings:
+        origin, page = _origin(each), f"{ledger.name}-feedback.html"
+        start, kept_name = origin.reply or f"{each.person.student}_", origin.returned_as.lower()
+        if kept_name.endswith(".zip"):
+            files[reply_name(start, f"{ledger.name}-feedback.zip")] = zipped(
+                {page: _bytes(feedback_page(ledger, each))}
+            )
+        elif looks_like_notebook(kept_name):
+            files[reply_name(start, f"{ledger.name}-feedback.ipynb")] = _bytes(feedback_notebook(ledger, each))
+        elif not kept_name or (kept_name.endswith((".html", ".htm")) and origin.attempt):
+            files[reply_name(start, page)] = _bytes(feedback_page(ledger, each))
+        else:
+            unsent.append(f"{each.person.label}: Canvas would call it {origin.returned_as}, and it would not open.")
+    return files, unsent
+
+
+def _bytes(text: str) -> bytes:
+    return text.encode(errors="replace")

@@ -1,28 +1,36 @@
 """Grade a download, and publish the results."""
 
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from autograder.course import Course
 from autograder.errors import CourseError
-from autograder.files import write_whole
-from autograder.lms.archive import filed, open_files
-from autograder.lms.download import merge, sort_download, sort_filed
+from autograder.exercises import find
+from autograder.grading.judge import Judge
+from autograder.lms.archive import open_files
+from autograder.lms.download import sort_download
+from autograder.lms.moodle import refuse_team_worksheet
 from autograder.lms.roster import read_roster
-from autograder.records.loading import load_assignment
-from autograder.records.standing import Standing
-from autograder.records.store import Store
-from autograder.reports.publish import publish
-from autograder.reports.tables import as_csv
+from autograder.lms.sheet import read_sheet
+from autograder.notebooks.assignment import Assignment
+from autograder.records.editions import load_assignment
+from autograder.records.facts import LimitsSet, Received, SetAside
+from autograder.records.ledger import Ledger
+from autograder.records.people import keep_promises
+from autograder.reports.publish import Publication
 from autograder.sandbox.launcher import Launcher
-from autograder.tasks.batch import available_cores, grade_class
+from autograder.tasks.intake import Intake, enrol, not_counted, receive_download
+from autograder.tasks.judging import available_cores, current_setting, judge_all, outstanding
+from autograder.tasks.term import open_term
 
 
 @dataclass(frozen=True)
 class GradingRun:
-    standings: Sequence[Standing]
+    publication: Publication
+    #: Numbers of students.
     run_now: int
     unchanged: int
     #: The files that were not graded, with the reason.
@@ -38,36 +46,59 @@ def grade(
     roster: Path | None = None,
     id_column: str | None = None,
     jobs: int | None = None,
+    remember_limits: bool = False,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> GradingRun:
-    """Submissions already in nbgrader's submitted/ folder take part too, so that the class all meets the same tests."""
-    course.require_problem_set(name)
-    submitted, store = course.root / "submitted", Store(course, name)
-    source = submitted if path is None or path.resolve() == submitted else path
-    with course.locked(), ExitStack() as archives:
-        download = new = sort_filed(filed(submitted, name))
-        if source != submitted:
-            new = sort_download(archives.enter_context(open_files(source)), name)
-            download = merge(new, download, store.graded_origin)
-        if not new.submissions:
-            raise CourseError(f"There are no {name} submissions in {source}. Give the zip or folder that holds them.")
-        submissions = download.submissions
-        class_list = read_roster(roster, [each.student for each in submissions], id_column) if roster else None
-        assignment = load_assignment(course, name)
+    """Work that was received before takes part too, so that the class all meets the same tests."""
+    submitted = course.root / "submitted"
+    download = None if path is None or path.resolve() == submitted else path
+    with open_term(course, name, reread=True) as term:
+        ledger, assignment = term.ledger, load_assignment(term.ledger)
+        judge = Judge(assignment, partial(find, course=course.root), course.secret(), launcher)
+        intake = _receive(ledger, download, assignment) if download else Intake()
+        if not ledger.has_any(Received):
+            raise CourseError(
+                f"There are no {name} submissions in {submitted}. Give the zip or folder that holds them."
+            )
+        if roster:
+            _enrol(ledger, roster, id_column)
+        keep_promises(ledger)
+        if remember_limits and (intake.readable or not download):
+            ledger.decide(LimitsSet(launcher.limits), everywhere=True)
+        setting = current_setting(ledger, launcher)
+        if waiting := outstanding(ledger, setting):
+            launcher.require_working()
+        ledger.commit()
 
-        handled = []
-        on_progress(0, len(submissions))
-        for each in grade_class(course, assignment, submissions, launcher, jobs or available_cores()):
-            handled.append(each)
-            on_progress(len(handled), len(submissions))
-        if class_list is not None:
-            store.save_roster(class_list)
-        standings = publish(course, assignment)
+        on_progress(0, len(waiting))
+        with closing(judge_all(ledger, judge, waiting, setting, jobs or available_cores())) as judged:
+            for done, _ in enumerate(judged, 1):
+                on_progress(done, len(waiting))
+        set_aside = intake.set_aside | not_counted(ledger, intake.receipts)
+        if download:
+            ledger.decide(SetAside(set_aside))
+        publication = term.publish()
+    run_now = len({job.student for job in waiting})
+    handed_in = sum(bool(each.scores) or each.status == "unreadable" for each in publication.summaries)
+    return GradingRun(publication, run_now, max(handed_in - run_now, 0), set_aside | term.passed_over)
 
-        counted = {(each.student, each.file) for each in handled}
-        others = [file.path for each in submissions for file in each.files if (each.student, file.path) not in counted]
-        set_aside = download.set_aside | dict.fromkeys(others, "Another of this student's files was used.")
-        if source != submitted or set_aside:
-            write_whole(course.results(name) / "not-graded.csv", as_csv([("file", "reason"), *set_aside.items()]))
-    run_now = sum(each.was_run for each in handled)
-    return GradingRun(standings, run_now, len(handled) - run_now, set_aside)
+
+def _receive(ledger: Ledger, path: Path, assignment: Assignment) -> Intake:
+    with open_files(path) as files:
+        download = sort_download(files, ledger.name)
+        if not download.submissions:
+            raise CourseError(
+                f"There are no {ledger.name} submissions in {path}. Give the zip or folder that holds them."
+            )
+        return receive_download(ledger, download, assignment)
+
+
+def _enrol(ledger: Ledger, path: Path, id_column: str | None) -> None:
+    sheet, receipts = read_sheet(path), [fact for _, fact in ledger.all_of(Received)]
+    named = [each for each in receipts if not each.origin.is_anonymous]
+    if not named:
+        raise CourseError(
+            "The download is anonymous, so no roster can match it. Leave out --roster until names are shown."
+        )
+    refuse_team_worksheet(sheet, {each.student: each.origin for each in named})
+    enrol(ledger, read_roster(sheet, list({each.student: None for each in named}), id_column))

@@ -1,7 +1,11 @@
 """Build a self-contained Gradescope autograder. The zip holds this package, and runs this module on each submission."""
 
 import json
+import os
 import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -11,26 +15,33 @@ import mlrlib.data
 from autograder.checking.display import verdict_card
 from autograder.course import Course
 from autograder.errors import CourseError
-from autograder.exercises import private_files
+from autograder.exercises import find
 from autograder.files import write_whole, zipped
-from autograder.grading.judge import Judge
-from autograder.grading.result import Question
-from autograder.grading.submission import Submission, choose
+from autograder.grading.judge import Judge, exercises_of
+from autograder.grading.result import Question, Result
+from autograder.grading.submission import choose
 from autograder.limits import Limits
-from autograder.lms.archive import open_files
+from autograder.lms.archive import expanded, open_files
 from autograder.lms.download import without_litter
+from autograder.notebooks.assignment import Assignment
 from autograder.notebooks.cells import Unreadable
-from autograder.records.loading import load_assignment, with_handout
-from autograder.sandbox.launcher import Launcher
+from autograder.notebooks.repair import Repaired
+from autograder.notebooks.versions import Version
+from autograder.records.editions import assemble, current_edition, load_assignment
+from autograder.records.encoding import rebuilder, to_json
+from autograder.records.facts import LimitsSet, latest
+from autograder.sandbox.launcher import CannotConfine, Launcher
 
-_NEEDED = ("formulaic", "ipython", "matplotlib", "numpy", "pandas", "py-landlock", "pyseccomp", "scipy")
+_NEEDED = ("filelock", "formulaic", "ipython", "matplotlib", "numpy", "pandas", "py-landlock", "pyseccomp", "scipy")
 # Gradescope's default container has 768 MB, and the loaded libraries take some of that.
-_LIMITS = Limits(memory_mb=400)
+_MEMORY_MB = 400
+_NOBODY = 65534
 _SETUP = """#!/usr/bin/env bash
 set -euo pipefail
 cd "$(dirname "$0")"
 if ! python3 -m pip --version; then apt-get update && apt-get install -y python3-pip; fi
 python3 -m pip install --quiet --target tools uv
+export UV_PYTHON_INSTALL_DIR="$PWD/python"  # where an account without privileges can read it
 tools/bin/uv venv --python {python} venv
 tools/bin/uv pip install --python venv --compile-bytecode -r requirements.txt
 venv/bin/python -c "import matplotlib.pyplot"  # builds the font cache now, and not for each submission
@@ -44,20 +55,31 @@ PYTHONPATH="$root/source/packages" exec "$root/source/venv/bin/python" -P -m aut
 
 
 def build(course: Course, name: str, out: Path | None, *, confined: bool) -> Path:
-    with course.locked():
-        load_assignment(course, name)
-        own = [*course.source(name).parent.rglob("*"), course.release(name), *private_files(course.root)]
-        files = {
-            f"course/{path.relative_to(course.root).as_posix()}": path.read_bytes() for path in own if path.is_file()
-        }
+    from autograder.tasks.term import open_term  # Gradescope's container has no need of what this imports
+
+    with open_term(course, name) as term:
+        ledger, source = term.ledger, course.source(name)
+        edition, assignment = current_edition(ledger), load_assignment(ledger)
+        exercises_of(assignment, partial(find, course=course.root))
+        packed = assignment.packing.handed_out | assignment.packing.for_tests
+        own = {source.parent / path: content for path, content in packed.items()}
+        own |= {source: ledger.file(edition.source), course.release(name): ledger.file(edition.handout)}
+        own |= {path: path.read_bytes() for path in course.own_exercises()}
+        files = {f"course/{path.relative_to(course.root).as_posix()}": content for path, content in own.items()}
         files["course/.mlr/secret"] = course.secret().encode()
+        earlier = [{"handout": each.handout, "sources": each.sources} for each in assignment.earlier]
+        files["course/earlier.json"] = to_json(earlier).encode()
+        saved = latest(LimitsSet, ledger.facts())
+    limits = saved.limits if saved else Limits()
+    if limits.memory_mb == Limits.memory_mb:
+        limits = replace(limits, memory_mb=_MEMORY_MB)
     for package in (autograder, mlrlib):
         folder = Path(package.__path__[0])
         files |= {
             f"packages/{path.relative_to(folder.parent).as_posix()}": path.read_bytes() for path in folder.rglob("*.py")
         }
     files |= {f"packages/mlrlib/_datasets/{path.name}": path.read_bytes() for path in mlrlib.data.DATA_FOLDER.iterdir()}
-    files["settings.json"] = json.dumps({"name": name, "confined": confined}).encode()
+    files["settings.json"] = to_json({"name": name, "confined": confined, "limits": limits}).encode()
     files["requirements.txt"] = "".join(f"{_pinned(package)}\n" for package in _NEEDED).encode()
     scripts = {"setup.sh": _SETUP.format(python="{}.{}".format(*sys.version_info)), "run_autograder": _RUN}
 
@@ -70,27 +92,48 @@ def grade_submission(root: Path) -> dict[str, Any]:
     """The contents of results.json. Work that could not be graded gets its cause and no score."""
     settings, course = json.loads((root / "source" / "settings.json").read_bytes()), Course(root / "source" / "course")
     name = settings["name"]
-    assignment = with_handout(course, name, course.release(name).read_bytes())
+    assignment = assemble(course, name, course.source(name).read_bytes(), course.release(name).read_bytes())
+    earlier = rebuilder(Sequence[Version])(json.loads((course.root / "earlier.json").read_bytes()))
+    assignment = replace(assignment, earlier=earlier)
     with open_files(root / "submission") as files:
-        files, _ = without_litter(files)
-        choice = choose(Submission("student", files), assignment) if files else None
+        files, _ = without_litter(expanded(files))
+        choice = choose(files, assignment) if files else None
     if choice is None or isinstance(choice.notebook, Unreadable):
         return {"output": f"Not graded. {choice.notebook if choice else 'No file was handed in.'}", "tests": []}
-    with Launcher(_LIMITS, confined=settings["confined"], private=[course.root]) as launcher:
-        result = Judge(assignment, course.secret(), launcher).grade(choice.notebook)
-    by_hand = [question.grade_id for question in result.questions if question.by_hand]
-    notes = [f"Marked by hand later: {', '.join(by_hand)}."] * bool(by_hand) + [*result.repairs, choice.caveat]
+    result = _judge(course, assignment, choice.notebook, Limits(**settings["limits"]), confined=settings["confined"])
+    notes = [*result.repairs, str(choice.caveat or "")]
+    if by_hand := [question.grade_id for question in result.questions if question.by_hand]:
+        notes.insert(0, f"Marked by hand later: {', '.join(by_hand)}.")
     tests = [_test(question) for question in result.questions if not question.by_hand]
-    return {"output": "\n".join(filter(None, notes)), "output_format": "text", "tests": tests}
+    score = sum(test["score"] for test in tests)
+    return {"score": score, "output": "\n".join(filter(None, notes)), "output_format": "text", "tests": tests}
+
+
+def _judge(course: Course, assignment: Assignment, notebook: Repaired, limits: Limits, *, confined: bool) -> Result:
+    """Where the container cannot confine code, it runs as an account that can read no answer and write no result."""
+
+    def grade(launcher: Launcher) -> Result:
+        with launcher:
+            judge = Judge(assignment, partial(find, course=course.root), course.secret(), launcher)
+            return judge.grade(notebook)
+
+    try:
+        return grade(Launcher(limits, confined=confined, private=[course.root]))
+    except CannotConfine:
+        if os.geteuid() != 0:
+            raise
+    for private in (course.root, course.root.with_name("packages") / "autograder"):
+        private.chmod(0o700)
+    return grade(Launcher(limits, confined=False, user=_NOBODY))
 
 
 def _test(question: Question) -> dict[str, Any]:
     card = verdict_card(question.grade_id, question.verdict).text() if question.verdict is not None else ""
     return {
         "name": question.grade_id,
-        "score": question.score,
+        "score": (question.credit or 0) * question.points,
         "max_score": question.points,
-        "output": f"{card}\n{question.doubt}".strip(),
+        "output": f"{card}\n{question.doubt or ''}".strip(),
         "output_format": "text",
         "visibility": "visible",
     }

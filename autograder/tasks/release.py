@@ -1,54 +1,76 @@
 """Check a problem set, rebuild its student version, and pack it to hand out."""
 
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
 
-from autograder import materials
+from autograder.checking.verdict import Outcome
 from autograder.course import Course
 from autograder.errors import CourseError
+from autograder.exercises import find
 from autograder.files import write_whole, zipped
 from autograder.grading.judge import Judge
 from autograder.notebooks.assignment import Assignment
 from autograder.notebooks.cells import Unreadable
 from autograder.notebooks.repair import repair
-from autograder.records.deadlines import load_deadline, read_time, save_deadline
-from autograder.records.loading import is_in_gradebook, with_handout
+from autograder.records.editions import current_edition, load_assignment
+from autograder.records.facts import DueDate, Edition
+from autograder.records.times import read_time
+from autograder.reports.publish import Publication
 from autograder.sandbox.launcher import Launcher
-from autograder.tasks.marks import republish
+from autograder.tasks.term import open_term
 
 
-def release(course: Course, name: str, due: str | None, launcher: Launcher) -> Assignment:
+@dataclass(frozen=True)
+class Release:
+    edition: Edition
+    packed: list[str]
+    #: The files beside the notebook that were not packed, with the reason.
+    withheld: Mapping[str, str]
+    publication: Publication
+
+
+def release(course: Course, name: str, due: str | None, launcher: Launcher) -> Release:
     """Nothing changes unless the instructor's own solutions earn full marks."""
-    course.require_problem_set(name)
     if due is not None:
         read_time(due)
-    with course.locked():
-        is_in_gradebook(course, name)  # refuses a change that the gradebook could not follow
-        try:
-            handout = materials.student_version(course.source(name))
-        except Exception as error:  # nbgrader and nbformat raise many kinds, for a stray marker or bad metadata
-            cause = str(error).strip().partition("\n")[0]
-            raise CourseError(f"Cannot make the student version of {name}: {cause}") from None
-        assignment = with_handout(course, name, handout.encode())
-        _require_full_marks(course, assignment, launcher)
-        course.rebuild(name)
-        notebook = course.release(name)
-        write_whole(course.handout(name), zipped({notebook.name: notebook.read_bytes(), **assignment.files}))
+    with open_term(course, name) as term:
+        ledger = term.ledger
+        edition, assignment = current_edition(ledger), load_assignment(ledger)
+        _require_full_marks(course, assignment, ledger.file(edition.source), launcher)
         if due is not None:
-            save_deadline(course, name, replace(load_deadline(course, name), due=due))
-        republish(course, name)
-    return assignment
+            ledger.decide(DueDate(due))
+        ledger.commit()  # before the handout exists, so that the record knows of every one
+        files = {edition.notebook: ledger.file(edition.handout), **assignment.packing.handed_out}
+        _write_release(course, name, files)
+        write_whole(course.handout(name), zipped(files))
+        return Release(edition, list(files), assignment.packing.withheld, term.publish())
 
 
-def _require_full_marks(course: Course, assignment: Assignment, launcher: Launcher) -> None:
+def _write_release(course: Course, name: str, files: Mapping[str, bytes]) -> None:
+    """`nbgrader release_assignment` hands out all that is in this folder, so it holds nothing else."""
+    folder = course.release(name).parent
+    for path in list(folder.rglob("*")):
+        if not path.is_dir() and path.relative_to(folder).as_posix() not in files:
+            path.unlink()
+    for path_in_zip, content in files.items():
+        write_whole(folder / path_in_zip, content)
+
+
+def _require_full_marks(course: Course, assignment: Assignment, source: bytes, launcher: Launcher) -> None:
     if not assignment.questions:
         raise CourseError(f"{assignment.name} has no graded cell. Mark some with nbgrader's Create Assignment panel.")
+    judge = Judge(assignment, partial(find, course=course.root), course.secret(), launcher)
     try:
-        solutions = repair(course.source(assignment.name).read_bytes(), assignment)
+        solutions = repair(source, assignment)
     except Unreadable as problem:
         raise CourseError(f"Cannot grade the solutions of {assignment.name}: {problem}") from None
-    for question in Judge(assignment, course.secret(), launcher).grade(solutions).questions:
-        if not question.by_hand and (verdict := question.verdict) is not None and not verdict:
-            raise CourseError(
-                f"Your own solution does not pass {question.grade_id!r} ({verdict.outcome}), so nothing was released. "
-                f"{verdict.message} {verdict.example if verdict.outcome == 'error' else ''}".strip()
-            )
+    for question in judge.grade(solutions).questions:
+        if question.by_hand or question.verdict is None or question.is_right:
+            continue
+        verdict = question.verdict
+        message = f"Your own solution does not pass {question.grade_id!r} ({verdict.outcome}), so nothing was released."
+        details = [verdict.message, verdict.example if verdict.outcome is Outcome.ERROR else ""]
+        if withheld := ", ".join(assignment.packing.withheld):
+            details.append(f"It ran without {withheld}. To hand out such a file, name it in the notebook's text.")
+        raise CourseError(" ".join(filter(None, [message, *details])))

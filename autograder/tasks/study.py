@@ -10,6 +10,7 @@ from autograder import jupyter, materials
 from autograder.errors import CourseError
 from autograder.files import write_whole
 from autograder.notebooks.cells import Unreadable, read_cells
+from autograder.notebooks.handout import cut
 from mlrlib.data import DATA_FOLDER
 
 #: For each notebook that we wrote: the digests of its source in the package, and of the cells that we wrote.
@@ -37,7 +38,8 @@ def lay_out(folder: Path, *, solutions: bool = False) -> Changes:
             changes.added.append(name)
         elif cells_digest(path.read_bytes()) != (written_cells or cells_digest(make(source).encode())):
             changes.kept.append(name)
-            changes.outdated.extend([name] if written_version not in ("", version) else [])
+            if written_version not in ("", version):
+                changes.outdated.append(name)
             continue
         elif written_version == version:
             continue
@@ -76,10 +78,13 @@ def _contents(solutions: bool) -> dict[str, tuple[Path, Callable[[Path], str]]]:
     def as_it_is(path: Path) -> str:
         return path.read_text(encoding="utf-8")
 
+    def student_version(path: Path) -> str:
+        return cut(path).handout.decode()
+
     groups: list[tuple[str, list[Path], Callable[[Path], str]]] = [
         ("", [materials.WELCOME], as_it_is),
         ("lectures/", materials.lectures(), as_it_is),
-        ("assignments/", materials.problem_sets(), materials.student_version),
+        ("assignments/", materials.problem_sets(), student_version),
         ("solutions/", materials.problem_sets() if solutions else [], materials.worked_version),
     ]
     return {prefix + path.name: (path, make) for prefix, paths, make in groups for path in paths}

@@ -28,7 +28,8 @@ _SYSTEM = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/share/fonts", "/usr
 _DEVICES = ("/dev/zero", "/dev/urandom", "/sys/devices/system/cpu")
 _HARMLESS_CALLS = """
     read readv pread64 write writev pwrite64 lseek close close_range dup dup2 dup3 pipe pipe2 fsync fdatasync ftruncate
-    flock sendfile stat lstat fstat newfstatat statx fstatfs access faccessat faccessat2 readlink readlinkat getdents64
+    flock sendfile copy_file_range
+    stat lstat fstat newfstatat statx fstatfs access faccessat faccessat2 readlink readlinkat getdents64
     getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2 umask
     brk mmap munmap mremap mprotect madvise msync mbind membarrier
     futex set_robust_list set_tid_address rseq sched_yield sched_getaffinity getcpu exit exit_group restart_syscall
@@ -38,7 +39,7 @@ _HARMLESS_CALLS = """
     getpid getppid gettid getuid geteuid getgid getegid uname sysinfo
 """
 # These report success and do nothing, so that copying a file within the scratch folder still works.
-_IGNORED_CALLS = "chmod fchmod fchmodat utimensat"
+_IGNORED_CALLS = "chmod fchmod fchmodat fchmodat2 utimensat listxattr llistxattr flistxattr"
 _CLONE_THREAD = 0x10000
 _PR_SET_PDEATHSIG = 1
 _CAPABILITY_VERSION_3 = 0x20080522
@@ -52,8 +53,12 @@ class Confinement:
     calls: Any
 
     def enter(self, scratch: Path) -> None:
+        from py_landlock import AccessFs
+
         _drop_capabilities()
-        self.files.allow_read_write(scratch).apply()
+        self.files.allow_read_write(scratch)
+        self.files.add_path_rule(scratch, access=AccessFs.READ_DIR | AccessFs.REFER)  # to move a file between folders
+        self.files.apply()
         self.calls.load()
 
 
@@ -76,6 +81,16 @@ def prepare(private: Iterable[Path]) -> Confinement:
     rules.add_path_rule(os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
     rules.add_path_rule(*_resolved(python), access=AccessFs.READ_DIR)  # importing lists these folders
     return Confinement(rules, _call_filter())
+
+
+def become(user: int, scratch: Path) -> None:
+    """Give up root for an account that owns nothing but the scratch folder."""
+    scratch.parent.chmod(0o711)
+    for path in [scratch, *scratch.rglob("*")]:
+        os.chown(path, user, user)
+    os.setgroups([])
+    os.setgid(user)
+    os.setuid(user)
 
 
 def limit_resources(memory_mb: int) -> None:

@@ -54,7 +54,9 @@ def serve_forks(control: socket.socket, settings: dict[str, Any]) -> None:
         pid = os.fork()
         if pid == 0:
             control.close()
-            _be_child(shell, descriptors[0], Path(request["scratch"]), confinement, settings["memory_mb"])
+            _be_child(
+                shell, descriptors[0], Path(request["scratch"]), confinement, settings["user"], request["memory_mb"]
+            )
         os.close(descriptors[0])
         children.add(pid)
         control.send(json.dumps({"pid": pid}).encode())
@@ -70,7 +72,9 @@ def serve_one(settings: dict[str, Any]) -> None:
         Worker(shell, channel).serve()
 
 
-def _be_child(shell: Shell, descriptor: int, scratch: Path, confinement: Any, memory_mb: int) -> NoReturn:
+def _be_child(
+    shell: Shell, descriptor: int, scratch: Path, confinement: Any, user: int | None, memory_mb: int
+) -> NoReturn:
     from autograder.sandbox.child import confine
 
     try:
@@ -78,6 +82,8 @@ def _be_child(shell: Shell, descriptor: int, scratch: Path, confinement: Any, me
         channel = Channel(os.fdopen(descriptor, "rb"), os.fdopen(descriptor, "wb", closefd=False))
         try:
             _move_into(scratch)
+            if user is not None:
+                confine.become(user, scratch)
             confine.limit_resources(memory_mb)
             if confinement:
                 confinement.enter(scratch)

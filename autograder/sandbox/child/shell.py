@@ -16,6 +16,8 @@ from traitlets.config import Config
 
 from autograder import limits
 from autograder.checking.attempt import Failure, failure_from
+from autograder.notebooks.pictures import MEDIA_TYPES
+from autograder.sandbox.child import figures
 
 
 class Outputs(io.TextIOBase):
@@ -34,11 +36,12 @@ class Outputs(io.TextIOBase):
         return len(text)
 
     def show(self, data: dict[str, Any]) -> None:
-        if png := data.get("image/png"):
-            encoded = png if isinstance(png, str) else base64.b64encode(png).decode()
+        if media_type := next((each for each in MEDIA_TYPES if data.get(each)), None):
+            picture = data[media_type]
+            encoded = picture if isinstance(picture, str) else base64.b64encode(picture).decode()
             self.figures_left -= len(encoded)
             if self.figures_left >= 0:
-                self.items.append(["image/png", encoded])
+                self.items.append([media_type, encoded])
             else:
                 self.write("[figure dropped: too large]\n")
         elif "text/plain" in data:
@@ -126,18 +129,10 @@ def new_shell(profile_folder: str) -> Shell:
     shell = Shell.instance(
         config=config, ipython_dir=profile_folder, display_pub_class=_Publisher, displayhook_class=_ResultHook
     )
-    shell.display_formatter.active_types = ["text/plain", "image/png"]  # type: ignore[union-attr]
+    shell.display_formatter.active_types = ["text/plain", *MEDIA_TYPES]  # type: ignore[union-attr]
     for installer in ("pip", "conda", "mamba", "uv"):
         shell.register_magic_function(shell.system, "line", installer)  # type: ignore[arg-type]
     shell.enable_matplotlib()
-    shell.display_formatter.formatters["image/png"].for_type(Figure, _as_png)  # type: ignore[union-attr]
+    shell.events.register("post_execute", figures.show_remaining)
+    shell.display_formatter.formatters["image/png"].for_type(Figure, figures.as_png)  # type: ignore[union-attr]
     return shell
-
-
-def _as_png(figure: Figure) -> bytes:
-    """Jupyter draws each figure twice, to fit the picture round it. Only one that spills over its edges needs that."""
-    figure.savefig(png := io.BytesIO(), format="png", dpi="figure")
-    drawn, canvas = figure.get_tightbbox(), figure.bbox_inches
-    if not (canvas.contains(*drawn.min) and canvas.contains(*drawn.max)):
-        figure.savefig(png := io.BytesIO(), format="png", dpi="figure", bbox_inches="tight")
-    return png.getvalue()

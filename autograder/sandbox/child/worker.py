@@ -20,6 +20,7 @@ from autograder.checking.attempt import Attempt, attempt, failure_from
 from autograder.checking.plain import from_plain, to_plain
 from autograder.sandbox.channel import Channel
 from autograder.sandbox.child.shell import Outputs, Shell
+from autograder.sandbox.child.snapshot import snapshot
 
 # What assertions are usually written with, as it was before any student's code ran.
 _PRISTINE = [(module, dict(vars(module))) for module in (builtins, math, np, np.linalg, np.testing, pandas.testing)]
@@ -52,8 +53,8 @@ class Worker:
         self.shell.run(source, skipped, lambda number: self.channel.send(statement=number))
         return {"outputs": self.shell.outputs.items, "failures": list(map(asdict, self.shell.failures[:20]))}
 
-    def remember(self, key: str) -> dict[str, Any]:
-        self.snapshots[key] = dict(self.shell.user_ns)
+    def remember(self, key: str, expressions: list[str]) -> dict[str, Any]:
+        self.snapshots[key] = snapshot(self.shell.user_ns, expressions)
         return {}
 
     def answer(self, key: str, answer: str, given: list[str], cases: Any, stand_ins: list[str]) -> dict[str, Any]:

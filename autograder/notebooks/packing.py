@@ -1,0 +1,68 @@
+"""Decide which of the files beside the instructor's notebook students may have. In doubt, a file stays behind."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from autograder.notebooks.cells import Cell
+
+_TABLES = {".csv", ".tsv", ".dat", ".xls", ".xlsx", ".parquet", ".feather", ".npy", ".npz", ".dta", ".sav", ".rds"}
+_COPY = re.compile(r"\.ipynb|~$|^#|\.(bak|old|orig|swp|tmp)$", re.IGNORECASE)
+_KEY = re.compile(r"answer|solution|soln|solved|rubric|expected|hidden|(?<![a-z])(key|sol|grade|mark)s?(?![a-z])")
+_MARKERS = re.compile(rb"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
+
+
+@dataclass(frozen=True)
+class Packing:
+    """Files by their path from the notebook's folder."""
+
+    handed_out: dict[str, bytes] = field(default_factory=dict)
+    #: Those that only hidden tests read.
+    for_tests: dict[str, bytes] = field(default_factory=dict)
+    #: Every file that is not handed out, with the reason.
+    withheld: dict[str, str] = field(default_factory=dict)
+
+
+def pack(files: Mapping[str, bytes], source: Sequence[Cell], handout: Sequence[Cell]) -> Packing:
+    """A file goes out if the handout names it, or if it is data and does not look like an answer key."""
+    public = "\n".join(cell.source for cell in handout)
+    solutions = _code([cell for cell in source if not cell.is_test])
+    tests = _code([cell for cell in source if cell.is_test])
+    packing = Packing()
+    for name, content in files.items():
+        path = PurePosixPath(name)
+        if _COPY.search(path.name) or _MARKERS.search(content):
+            packing.withheld[name] = "It is a backup, or a copy of a notebook with its solutions."
+        elif _is_named(path, public):
+            packing.handed_out[name] = content
+        elif _is_named(path, tests) and not _is_named(path, solutions):
+            packing.for_tests[name] = content
+            packing.withheld[name] = "Only hidden tests use it."
+        elif _KEY.search(name.lower()):
+            packing.withheld[name] = "It may hold answers, and the handout does not name it."
+        elif path.suffix.lower() in _TABLES or _is_named(path, solutions) or _is_in_named_folder(path, public):
+            packing.handed_out[name] = content
+        else:
+            packing.withheld[name] = "It is not a data table, and the handout does not name it."
+    return packing
+
+
+def _code(cells: Sequence[Cell]) -> str:
+    """Without comments, where an instructor may well mention the answer key."""
+    return "\n".join(re.sub(r"(?m)(^|\s)#.*", "", cell.source) for cell in cells if cell.kind == "code")
+
+
+def _is_named(path: PurePosixPath, text: str) -> bool:
+    spellings = {path.name, path.name.replace(" ", "%20")}
+    if not path.suffix:  # a name such as "answers" is also a word
+        spellings = {f"{quote}{path}{quote}" for quote in "'\"`"}
+    if any(re.search(rf"(?<![\w.-]){re.escape(each)}(?![\w-]|\.\w)", text) for each in spellings):
+        return True
+    module = re.escape(path.parts[0].removesuffix(".py"))
+    imported = rf"(?m)^[ \t]*(from {module}[ .]|import (\w+, *)*{module}\b)"
+    return path.suffix == ".py" and bool(re.search(imported, text))
+
+
+def _is_in_named_folder(path: PurePosixPath, text: str) -> bool:
+    return len(path.parts) > 1 and bool(re.search(rf"(?<![\w-]){re.escape(path.parts[0])}/", text))

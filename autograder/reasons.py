@@ -1,0 +1,64 @@
+"""Why something needs a person. A reason is kept as data, and becomes a sentence only to be shown."""
+
+from dataclasses import dataclass
+from enum import StrEnum, auto
+
+
+class Cause(StrEnum):
+    """The values are stored, so they must not change."""
+
+    # Doubts about one question.
+    NOT_FROM_HANDOUT = auto()
+    OLDER_HANDOUT = auto()
+    MISNAMED = auto()
+    ELSEWHERE = auto()
+    LACKING = auto()
+    BORROWED_NAME = auto()
+    OUT_OF_TIME = auto()
+    CUT_SHORT = auto()
+    SEVERAL_VERSIONS = auto()
+    LEFT_OUT = auto()
+    # Reasons that a whole grade is not final.
+    NOT_JUDGED = auto()
+    STALE = auto()
+    LATER_UNREADABLE = auto()
+    AFTER_CHOICE = auto()
+    ORDER_UNKNOWN = auto()
+    MARKER_CHANGED = auto()
+    TIME_UNKNOWN = auto()
+    UNCLAIMED_EXTENSION = auto()
+
+
+SENTENCES = {
+    Cause.NOT_FROM_HANDOUT: "The notebook was not made from the handout, so an answer may be under another name.",
+    Cause.OLDER_HANDOUT: "The notebook is from an older handout, which did not have this question as it now stands.",
+    Cause.MISNAMED: "The answer cell has work in it, but gives no answer under the name that was asked for.",
+    Cause.ELSEWHERE: "The answer cell is blank, but another cell may hold the answer.",
+    Cause.LACKING: "The code needs a package, file or permission that grading does not have ({}).",
+    Cause.BORROWED_NAME: "The answer uses `{}`, which comes from a cell that failed here or that runs later.",
+    Cause.OUT_OF_TIME: "The notebook used up its total time before this question was checked.",
+    Cause.CUT_SHORT: "Some of the code was stopped by the wall clock or the system, so the machine may be at fault.",
+    Cause.SEVERAL_VERSIONS: "Several versions were handed in ({}). The fullest that could be read, {}, was graded.",
+    Cause.LEFT_OUT: "Attempt {} answered this, but attempt {} leaves it blank. Settle which counts with `mlr choose`.",
+    Cause.NOT_JUDGED: "Some of this work has not been checked yet. Run `mlr grade`.",
+    Cause.STALE: "The problem set changed after grading. Run `mlr grade` again.",
+    Cause.LATER_UNREADABLE: "Attempt {} is later than attempt {}, but cannot be read. Settle which counts with "
+    "`mlr choose`, or grade a sound copy.",
+    Cause.AFTER_CHOICE: "Attempt {} came in after attempt {} was chosen. Settle which counts with `mlr choose`.",
+    Cause.ORDER_UNKNOWN: "Attempt {} has no time, so it may be a correction of attempt {}. Settle which counts with "
+    "`mlr choose`.",
+    Cause.MARKER_CHANGED: "One file came in as on time (attempt {}), and then as late (attempt {}). Settle which "
+    "counts with `mlr choose`.",
+    Cause.TIME_UNKNOWN: "The time {!r} could not be read, so lateness is unknown. Put the right one in "
+    "timestamp.txt, in the student's folder of submitted/, or waive it with `mlr extend`.",
+    Cause.UNCLAIMED_EXTENSION: "The extension given to {!r} matches nobody, and may have been meant for this student.",
+}
+
+
+@dataclass(frozen=True)
+class Reason:
+    cause: Cause
+    details: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return SENTENCES[self.cause].format(*self.details)

@@ -1,0 +1,110 @@
+"""Keep each state of a problem set's source, and load the one that stands now."""
+
+from dataclasses import replace
+
+from autograder.course import Course
+from autograder.errors import CourseError
+from autograder.files import digest
+from autograder.notebooks.assignment import Assignment, Role, read_assignment
+from autograder.notebooks.cells import Unreadable, read_cells
+from autograder.notebooks.handout import cut
+from autograder.notebooks.packing import pack
+from autograder.notebooks.versions import Version
+from autograder.records.encoding import to_json
+from autograder.records.facts import Edition, HandoutFound, Worth, every, latest
+from autograder.records.ledger import Ledger
+
+
+def take_up_source(ledger: Ledger) -> None:
+    """Add an edition if the source has changed. The release and the handout are left as they are."""
+    course, name = ledger.course, ledger.name
+    source, files = course.source(name), support_files(course, name)
+    own_exercises = [digest(path.read_bytes()) for path in course.own_exercises()]
+    parts = [source.name, digest(source.read_bytes()), digest(course.config.read_bytes()), _digests(files)]
+    made_from = digest(to_json([parts, own_exercises]))
+    edition = latest(Edition, ledger.facts())
+    if edition is None or edition.made_from != made_from:
+        ledger.add(_new_edition(ledger, made_from))
+    if course.release(name).is_file():
+        take_up_handout(ledger, course.release(name).read_bytes())
+
+
+def take_up_handout(ledger: Ledger, handout: bytes) -> None:
+    known = {fact.handout for fact in ledger.facts() if isinstance(fact, Edition | HandoutFound)}
+    if digest(handout) not in known:
+        ledger.add(HandoutFound(ledger.keep(handout)))
+
+
+def current_edition(ledger: Ledger) -> Edition:
+    return every(Edition, ledger.facts())[-1]
+
+
+def load_assignment(ledger: Ledger) -> Assignment:
+    edition, facts = current_edition(ledger), ledger.facts()
+    assignment = assemble(ledger.course, ledger.name, ledger.file(edition.source), ledger.file(edition.handout))
+    older = {each.substance: each for each in every(Edition, facts) if each.substance != edition.substance}
+    earlier = [
+        read_assignment(ledger.name, ledger.file(each.source), ledger.file(each.handout)).version
+        for each in older.values()
+    ]
+    for found in every(HandoutFound, facts):
+        try:
+            earlier.append(Version(read_cells(ledger.file(found.handout)), {}))
+        except Unreadable:
+            continue  # nobody can have worked from it
+    return replace(assignment, earlier=earlier)
+
+
+def own_exercises_in(course: Course, assignment: Assignment) -> list[bytes]:
+    """The instructor's modules, or none if this problem set checks only our own exercises."""
+    from autograder.exercises import catalogue  # slow, and needed only when the source has changed
+
+    names = {check.name for part in assignment.parts for check in part.checks}
+    paths = course.own_exercises()
+    return [path.read_bytes() for path in paths] if paths and not names <= catalogue().keys() else []
+
+
+def support_files(course: Course, name: str) -> dict[str, bytes]:
+    """Data and other files that lie beside the source notebook, by relative path."""
+    folder = course.source(name).parent
+    paths = [
+        path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file() and path.suffix != ".ipynb"
+    ]
+    wanted = [path for path in paths if not any(part.startswith((".", "__pycache__")) for part in path.parts)]
+    return {path.as_posix(): (folder / path).read_bytes() for path in wanted}
+
+
+def _new_edition(ledger: Ledger, made_from: str) -> Edition:
+    path = ledger.course.source(ledger.name)
+    try:
+        read_cells(source := path.read_bytes())
+    except Unreadable as problem:
+        raise CourseError(f"Cannot read {path}: {problem}") from None
+    versions = cut(path, ledger.course.root)
+    assignment = assemble(ledger.course, ledger.name, source, versions.handout)
+    files = _digests(assignment.packing.handed_out | assignment.packing.for_tests)
+    # Not the notebook's bytes, which change whenever the instructor runs it.
+    cells = [(part.grade_id, part.role, part.points, part.source, part.handout.source) for part in assignment.parts]
+    code = [part for part in assignment.parts if part.handout.kind == "code"]
+    set_up = [part.source for part in code if part.role in (Role.LOCKED, Role.GIVEN)]
+    return Edition(
+        made_from,
+        substance=digest(to_json([cells, files, list(map(digest, own_exercises_in(ledger.course, assignment)))])),
+        inputs=digest(to_json([set_up, files])),
+        notebook=path.name,
+        source=ledger.keep(source),
+        master=ledger.keep(versions.master),
+        handout=ledger.keep(versions.handout),
+        questions=tuple(
+            Worth(part.grade_id, part.points or 0, part.is_marked_by_hand) for part in assignment.questions
+        ),
+    )
+
+
+def assemble(course: Course, name: str, source: bytes, handout: bytes) -> Assignment:
+    assignment, files = read_assignment(name, source, handout), support_files(course, name)
+    return replace(assignment, packing=pack(files, read_cells(source), assignment.version.handout))
+
+
+def _digests(files: dict[str, bytes]) -> dict[str, str]:
+    return {name: digest(content) for name, content in sorted(files.items())}

@@ -1,0 +1,154 @@
+"""Write the record into the gradebook, as nbgrader itself would lay it out. Call these within a transaction."""
+
+import json
+import re
+from collections.abc import Mapping
+from datetime import timedelta
+from pathlib import PurePath
+
+from autograder.records.deadlines import deadline
+from autograder.records.editions import current_edition
+from autograder.records.facts import Named, Seen
+from autograder.records.gradebook import Basis, Gradebook, stored_interval, stored_time
+from autograder.records.ledger import ALL, Ledger
+from autograder.records.standing import Standing
+
+_CELL_TABLES = {"GradeCell": "grade_cells", "SolutionCell": "solution_cells", "TaskCell": "task_cells"}
+
+
+def write_assignment(gradebook: Gradebook, ledger: Ledger) -> None:
+    """The due date, and the cells with their points. Unlike nbgrader, we can add and remove cells at any time."""
+    edition, db = current_edition(ledger), gradebook.db
+    master = json.loads(ledger.file(edition.master))
+    if gradebook.ids["assignment"] is None:
+        gradebook.put("assignment", {"name": gradebook.name}, course_id="")
+        del gradebook.ids
+    gradebook.put("assignment", {"name": gradebook.name}, duedate=stored_time(deadline(ledger.facts()).class_due))
+    gradebook.remember(gradebook.name, ALL, gradebook.due(), Basis())
+    kernel = json.dumps(master["metadata"].get("kernelspec", {}))
+    key = {"assignment_id": gradebook.ids["assignment"]}
+    notebook = gradebook.put("notebook", key, name=PurePath(edition.notebook).stem, kernelspec=kernel)
+    del gradebook.ids
+
+    wanted = {row for cell in master["cells"] for row in _write_cell(gradebook, notebook, cell)}
+    for table in ("base_cell", "source_cell"):
+        for (row,) in db.execute(f"SELECT id FROM {table} WHERE notebook_id = ?", (notebook,)).fetchall():
+            if row not in wanted:
+                _remove_cell(gradebook, row)
+
+
+def write_submission(gradebook: Gradebook, standing: Standing, view: str, notes: Mapping[str, str]) -> None:
+    """`view` is the digest of the notebook that Formgrader shows, and `notes` go beside its answers."""
+    assert standing.attempt and standing.attempt.judged and standing.timing
+    student, seen = standing.person.student, standing.attempt.judged.seen
+    gradebook.put("student", {"id": student})
+    submission = gradebook.put(
+        "submitted_assignment",
+        {"assignment_id": gradebook.ids["assignment"], "student_id": student},
+        timestamp=stored_time(standing.deadline.handed_in(standing.timing.origin)),
+        extension=stored_interval(_extension(standing)),
+    )
+    notebook = gradebook.put(
+        "submitted_notebook",
+        {"assignment_id": submission, "notebook_id": gradebook.ids["notebook"]},
+        late_submission_penalty=standing.penalty,
+    )
+    gradebook.db.execute("UPDATE submitted_notebook SET flagged = 0 WHERE id = ? AND flagged IS NULL", (notebook,))
+
+    questions, shown = {each.worth.grade_id: each for each in standing.questions}, gradebook.written(student)[1].seen
+    cells = gradebook.db.execute("SELECT id, name, type FROM base_cell WHERE notebook_id = :notebook", gradebook.ids)
+    for cell, name, kind in cells.fetchall():
+        key = {"cell_id": cell, "notebook_id": notebook}
+        if name in shown and _look(shown[name]) != _look(seen.get(name)):
+            _remove_rows(gradebook, "cell_id = :cell_id AND notebook_id = :notebook_id", key)
+        if kind != "SolutionCell":
+            scored = questions[name]
+            scores = {"auto_score": scored.automatic, "manual_score": scored.by_marker}
+            gradebook.put(
+                "grade", key, **scores, extra_credit=scored.extra_credit, needs_manual_grade=scored.score is None
+            )
+        if kind != "GradeCell":
+            gradebook.put("comment", key, auto_comment=notes.get(name), manual_comment=standing.comments.get(name))
+    _forget_edits(gradebook, "notebook_id = :notebook_id", {"notebook_id": notebook})
+    doubts = {name: each.doubt.cause for name, each in questions.items() if each.doubt}
+    gradebook.remember_rows(student, Basis(view, seen, doubts))
+
+
+def remove_submission(gradebook: Gradebook, student: str) -> None:
+    notebook, key = gradebook.submitted_notebook(student), gradebook.ids | {"student": student}
+    _remove_rows(gradebook, "notebook_id = :notebook_id", {"notebook_id": notebook})
+    gradebook.db.execute("DELETE FROM submitted_notebook WHERE id = ?", (notebook,))
+    gradebook.db.execute(
+        "DELETE FROM submitted_assignment WHERE assignment_id = :assignment AND student_id = :student", key
+    )
+    gradebook.remember_rows(student, Basis())
+
+
+def write_name(gradebook: Gradebook, standing: Standing, named: Named | None, *, is_from_roster: bool) -> None:
+    """One list serves every problem set, so a name from a download never replaces another."""
+    student = standing.person.student
+    query = "SELECT coalesce(first_name, ''), coalesce(last_name, '') FROM student WHERE id = ?"
+    first, last = gradebook.db.execute(query, (student,)).fetchone()
+    if named and (named.first or named.last):
+        first, last = named.first, named.last
+    elif is_from_roster or not (first or last):
+        first, last = _first_and_last(standing.person.name)
+    gradebook.put("student", {"id": student}, first_name=first or None, last_name=last or None)
+    gradebook.remember(ALL, student, f"{first}\n{last}", Basis())
+
+
+def _first_and_last(name: str) -> tuple[str, str]:
+    text = re.sub(r'[<>"\\`\n]', "", name.encode(errors="replace").decode())  # Formgrader puts it in its pages as it is
+    if "," in text:
+        last, _, first = text.partition(",")
+    else:
+        first, _, last = text.rpartition(" ")
+    return first.strip(), last.strip()
+
+
+def _write_cell(gradebook: Gradebook, notebook: str, cell: dict) -> list[str]:
+    """The ids of the cell's rows."""
+    settings = cell["metadata"].get("nbgrader", {})
+    kinds = [kind for kind in _CELL_TABLES if settings.get(kind.removesuffix("Cell").lower())]
+    if not (kinds or settings.get("locked")):
+        return []
+    key = {"name": settings["grade_id"], "notebook_id": notebook}
+    is_locked = not settings.get("solution") and bool(settings.get("grade") or settings.get("locked"))
+    text = {"cell_type": cell["cell_type"], "source": "".join(cell["source"]), "checksum": settings.get("checksum")}
+    rows = [gradebook.put("source_cell", key, locked=is_locked, **text)]
+    for kind in kinds:
+        rows.append(gradebook.put("base_cell", key | {"type": kind}))
+        worth = {} if kind == "SolutionCell" else {"max_score": settings["points"], "cell_type": cell["cell_type"]}
+        gradebook.put(_CELL_TABLES[kind], {"id": rows[-1]}, **worth)
+    return rows
+
+
+def _remove_cell(gradebook: Gradebook, row: str) -> None:
+    _remove_rows(gradebook, "cell_id = :cell_id", {"cell_id": row})
+    for table in (*_CELL_TABLES.values(), "base_cell", "source_cell"):
+        gradebook.db.execute(f"DELETE FROM {table} WHERE id = ?", (row,))
+
+
+def _remove_rows(gradebook: Gradebook, where: str, key: Mapping[str, object]) -> None:
+    """A row that is then made again has a new id. So a page left open on the old answer cannot mark the new one."""
+    _forget_edits(gradebook, where, key)
+    for table in ("grade", "comment"):
+        gradebook.db.execute(f"DELETE FROM {table} WHERE {where}", key)
+
+
+def _forget_edits(gradebook: Gradebook, where: str, key: Mapping[str, object]) -> None:
+    rows = f"SELECT id FROM grade WHERE {where} UNION SELECT id FROM comment WHERE {where}"
+    gradebook.db.execute(f"DELETE FROM mlr_edit WHERE id IN ({rows})", key)
+
+
+def _look(seen: Seen | None) -> tuple[str, str] | None:
+    return (seen.gist, seen.detail) if seen else None
+
+
+def _extension(standing: Standing) -> timedelta:
+    """nbgrader has no waiver, so that shows as an extension to the moment of handing in."""
+    due, timing = standing.deadline, standing.timing
+    until = due.due or (due.handed_in(timing.origin) if timing else None)
+    if not (until and due.class_due):
+        return timedelta()
+    return timedelta(seconds=until.timestamp() - due.class_due.timestamp())

@@ -1,0 +1,151 @@
+"""Turn what people changed in the gradebook, through Formgrader or nbgrader's API, into facts."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from functools import cached_property
+
+from autograder.files import digest
+from autograder.notebooks.cells import Cell, Unreadable, read_cells
+from autograder.records.attempts import attempts, counting
+from autograder.records.deadlines import deadline
+from autograder.records.editions import current_edition
+from autograder.records.facts import Commented, DueDate, Edition, Extended, Fact, Marked, Named, Seen
+from autograder.records.gradebook import Edit, Gradebook, Row, read_interval, stored_time
+from autograder.records.ledger import ALL, Ledger
+from autograder.records.marks import run_of
+
+WHO = "nbgrader"
+#: No answer is ever the same as this.
+UNKNOWN = Seen("unknown")
+
+
+def take_up_gradebook(gradebook: Gradebook, ledger: Ledger) -> list[str]:
+    """Returns the students whose rows differ from what we wrote. Doing this twice adds nothing."""
+    _take_up_due_date(gradebook, ledger)
+    take_up_names(gradebook, ledger)
+    changed = gradebook.changed_students()
+    take_up_students(gradebook, ledger, changed)
+    return changed
+
+
+def take_up_students(gradebook: Gradebook, ledger: Ledger, students: Iterable[str]) -> None:
+    for student in students:
+        _Changes(gradebook, ledger, student).take_up()
+
+
+def take_up_names(gradebook: Gradebook, ledger: Ledger) -> dict[str, str]:
+    """Returns the names that differ from what we wrote."""
+    written = gradebook.written_states(ALL)
+    changed = {student: name for student, name in gradebook.names().items() if written.get(student) != name}
+    for student, name in changed.items():
+        first, _, last = name.partition("\n")
+        token = gradebook.remembered(ALL, student)[1].token
+        ledger.add(Named(student, first, last), student, everywhere=True, who=WHO, once=f"{token} {student} {name}")
+    return changed
+
+
+def out_of(score: float | None, shown: float, question: str, edition: Edition) -> float:
+    """A score that is too high for the points in the gradebook was meant for those that the source now gives."""
+    points = next((each.points for each in edition.questions if each.grade_id == question), shown)
+    return points if score is not None and shown < score <= points else shown
+
+
+def _take_up_due_date(gradebook: Gradebook, ledger: Ledger) -> None:
+    (written, basis), due = gradebook.remembered(gradebook.name, ALL), gradebook.due()
+    if gradebook.ids["assignment"] is None or due == (written or ""):
+        return
+    text = ""
+    if due:
+        zone = deadline(ledger.facts()).zone or UTC
+        time = datetime.fromisoformat(due).replace(tzinfo=UTC).astimezone(zone)
+        text = f"{time:%Y-%m-%d %H:%M} {getattr(zone, 'key', None) or f'{time:%z}'}"
+    ledger.add(DueDate(text), who=WHO, once=f"{basis.token} {gradebook.name} due {due}")
+
+
+class _Changes:
+    """How one student's rows differ from what we last wrote."""
+
+    def __init__(self, gradebook: Gradebook, ledger: Ledger, student: str) -> None:
+        self.gradebook, self.ledger, self.student = gradebook, ledger, student
+        self.now, (self.before, self.basis) = gradebook.state(student), gradebook.written(student)
+        self.view = ledger.course.autograded(ledger.name, student)
+
+    def take_up(self) -> None:
+        for name, row in self.now.grades.items():
+            if row != self.before.grades.get(name, Row()):
+                self._grade(name, self.before.grades.get(name, Row()), row)
+        if not self.now.grades:
+            return  # the rows were removed, which takes back no comment
+        for name in sorted(self.now.comments.keys() | self.before.comments.keys()):
+            text = self.now.comments.get(name, "")
+            if text != self.before.comments.get(name, "") and (
+                edit := self.gradebook.edit("comment", self.student, name)
+            ):
+                self._add(Commented(name, self._seen(name, edit, is_flagged=False), text), [name, text], edit)
+        if self.now.extension != self.before.extension:
+            self._extension()
+
+    def _grade(self, name: str, before: Row, row: Row) -> None:
+        is_scored = (row.manual_score, row.extra_credit) != (before.manual_score, before.extra_credit)
+        # Stock autograde also clears the flag, and that is no person's word.
+        is_flag_by_person = self._is_our_view and self.now.penalty is not None and row.auto_score == before.auto_score
+        if not (is_scored or (is_flag_by_person and row.manual_score is None)):
+            return
+        edit = self.gradebook.edit("grade", self.student, name)
+        assert edit
+        is_accepted = is_flag_by_person and row.manual_score is None and not row.needs_marking
+        mark = Marked(
+            name,
+            self._seen(name, edit, is_flagged=row.needs_marking),
+            row.manual_score,
+            out_of(row.manual_score, edit.out_of, name, current_edition(self.ledger)),
+            row.extra_credit,
+            settles=self.basis.doubts.get(name, "") if is_accepted else None,
+        )
+        self._add(mark, [name, row.manual_score, row.extra_credit, is_accepted], edit)
+
+    def _extension(self) -> None:
+        length, due = read_interval(self.now.extension), deadline(self.ledger.facts()).class_due
+        if due:
+            until = (due.astimezone(UTC) + length).astimezone(due.tzinfo).isoformat(" ", "minutes")
+            self._add(Extended(until) if length else Extended(), [self.now.extension], None)
+
+    def _add(self, fact: Fact, change: list[object], edit: Edit | None) -> None:
+        at = edit.at if edit else ""
+        once = f"{self.basis.token} {self.ledger.name} {self.student} {change} {at}"
+        self.ledger.add(fact, self.student, who=WHO, at=at, once=once)
+
+    def _seen(self, name: str, edit: Edit, *, is_flagged: bool) -> Seen:
+        """What Formgrader showed when the edit was made. Stock autograde flags a mark that was there before it ran."""
+        if self._is_our_view:
+            return self.basis.seen.get(name, UNKNOWN)
+        if self.view.exists() and edit.at and (self.basis.view or is_flagged):
+            replaced_at = stored_time(datetime.fromtimestamp(self.view.stat().st_mtime, UTC)) or ""
+            if edit.at < replaced_at:
+                return self.basis.seen.get(name, UNKNOWN)
+        return self._seen_in_stock_view(name)
+
+    def _seen_in_stock_view(self, name: str) -> Seen:
+        """The marker saw stock nbgrader's run of the file that counts, unless a newer one has since been collected."""
+        facts = self.ledger.facts(self.student)
+        attempt = counting(attempts(facts), facts)
+        if attempt is None or not self.ledger.has_file(attempt.received.file):
+            return UNKNOWN
+        if self.view.exists():
+            shown, filed = _answers(self.view.read_bytes()), _answers(self.ledger.file(attempt.received.file))
+            is_essay = name in shown and shown[name].kind == "markdown"
+            bearing = [name] if is_essay else [each for each, cell in shown.items() if cell.kind == "code"]
+            if any(each not in filed or shown[each].source.strip() != filed[each].source.strip() for each in bearing):
+                return UNKNOWN
+        return Seen(run_of(attempt.received.file, current_edition(self.ledger)))
+
+    @cached_property
+    def _is_our_view(self) -> bool:
+        return bool(self.basis.view) and (not self.view.exists() or digest(self.view.read_bytes()) == self.basis.view)
+
+
+def _answers(notebook: bytes) -> dict[str, Cell]:
+    try:
+        return {cell.grade_id: cell for cell in read_cells(notebook) if cell.nbgrader.get("solution")}
+    except Unreadable:
+        return {}

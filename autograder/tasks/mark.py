@@ -1,0 +1,47 @@
+"""Run Formgrader, and publish each mark as it is entered."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from autograder import jupyter
+from autograder.course import Course
+from autograder.errors import CourseError
+from autograder.records.gradebook import change_count, open_gradebook
+from autograder.tasks.term import republish
+
+
+def mark(course: Course) -> int:
+    """Returns when the user stops the server."""
+    names = course.graded_sets()
+    if not names:
+        raise CourseError("Nothing has been graded yet, so there is nothing to mark. Run `mlr grade` first.")
+    for name in names:
+        if any(each.is_stale for each in republish(course, name).summaries):
+            raise CourseError(f"{name} has changed since it was graded. Run `mlr grade {name}` before marking.")
+    refresh = refresher(course)
+
+    def refresh_if_free() -> None:
+        with suppress(CourseError, OSError):  # another command, or a spreadsheet, holds a file: try again shortly
+            refresh()
+
+    extension = "--ServerApp.jpserver_extensions=autograder.formgrader=True"
+    status = jupyter.open_lab(course.root, "/formgrader/gradebook", extension, meanwhile=refresh_if_free)
+    refresh()
+    return status
+
+
+def refresher(course: Course) -> Callable[[], None]:
+    """A function that publishes whatever has been entered since it last ran."""
+    published: bytes | None = None
+
+    def refresh() -> None:
+        nonlocal published
+        if (now := change_count(course)) != published:
+            for name in course.graded_sets():
+                with open_gradebook(course, name) as gradebook:
+                    has_news = gradebook.has_news()
+                if has_news:
+                    republish(course, name)
+            published = now
+
+    return refresh

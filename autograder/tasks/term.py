@@ -1,0 +1,53 @@
+"""What every command on a problem set begins and ends with: take up what others changed, and publish."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from autograder.course import Course
+from autograder.records.editions import take_up_source
+from autograder.records.gradebook import Gradebook, open_gradebook
+from autograder.records.ledger import Ledger, open_ledger
+from autograder.records.migration import migrate
+from autograder.records.people import keep_promises
+from autograder.records.takeup import take_up_gradebook
+from autograder.reports.publish import Publication, Publisher
+from autograder.reports.views import filed_signatures, load_views
+from autograder.tasks.intake import take_up_submitted
+
+
+@dataclass(frozen=True)
+class Term:
+    ledger: Ledger
+    gradebook: Gradebook
+    publisher: Publisher
+    #: Files in submitted/ that were passed over, with the reason.
+    passed_over: dict[str, str]
+
+    def publish(self) -> Publication:
+        self.ledger.commit()
+        return self.publisher.publish()
+
+
+@contextmanager
+def open_term(course: Course, name: str, *, reread: bool = False) -> Iterator[Term]:
+    """Nothing is stored before a commit, so a command that fails leaves the course as it was.
+
+    With `reread`, every file in submitted/ is read, and not only those whose size or time has changed.
+    """
+    course.require_problem_set(name)
+    with open_ledger(course, name) as ledger:
+        migrate(ledger)
+        take_up_source(ledger)
+        views, folders = load_views(course, name), filed_signatures(course, name)
+        as_written = {} if reread else {view.student: view.filed for view in views.values()}
+        passed_over = take_up_submitted(ledger, [each for each in folders if folders[each] != as_written.get(each)])
+        with open_gradebook(course, name) as gradebook:
+            take_up_gradebook(gradebook, ledger)
+            keep_promises(ledger)
+            yield Term(ledger, gradebook, Publisher(ledger, gradebook, views, folders), passed_over)
+
+
+def republish(course: Course, name: str) -> Publication:
+    with open_term(course, name) as term:
+        return term.publish()
