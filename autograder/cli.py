@@ -1,5 +1,8 @@
 """The `mlr` command: arguments in, progress and a summary out. Each command imports only what it needs."""
 
+import atexit
+import gc
+import os
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -131,7 +134,7 @@ def grade(
     folder: CourseOption = Path(),
     roster: Annotated[Path | None, typer.Option(metavar="FILE", help="A class list, to show who is missing.")] = None,
     id_column: Annotated[str | None, typer.Option(metavar="NAME", help="The roster's column of ids.")] = None,
-    jobs: Annotated[int | None, typer.Option(min=1, help="Submissions at once. By default, one a core.")] = None,
+    jobs: Annotated[int | None, typer.Option(min=1, help="Submissions at once. By default, cores + 1.")] = None,
     timeout: Annotated[float | None, typer.Option(min=1, help="CPU seconds for a cell or check. At first, 30.")] = None,
     memory: Annotated[int | None, typer.Option(min=100, help="Megabytes for a submission. At first, 2048.")] = None,
     unconfined: Unconfined = False,
@@ -268,6 +271,7 @@ def export(
 
 
 def _grade(course: Course, name: str, submissions: Path | None, launcher: Launcher, **options: Any) -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores are for students' code
     with launcher as started, console.progress_bar("Grading") as on_progress:
         from autograder.tasks.grade import grade  # while the launcher's server loads
 
@@ -280,6 +284,8 @@ def _grade(course: Course, name: str, submissions: Path | None, launcher: Launch
 
 def main() -> None:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    gc.set_threshold(50_000)  # most of what a command makes is libraries, which are never garbage
+    atexit.register(gc.freeze)
     try:
         app()
     except CourseError as error:

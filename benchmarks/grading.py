@@ -1,6 +1,6 @@
 """Grade a generated ps1 class with `mlr grade` and with stock nbgrader, feedback included. Linux only.
 
-python benchmarks/grading.py [--students 50] [--large 500]
+python benchmarks/grading.py [--students 50] [--large 100 1000]
 """
 
 import argparse
@@ -17,15 +17,18 @@ import time
 from contextlib import closing, redirect_stdout, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import matplotlib.pyplot as plt
+from nbgrader.api import Gradebook
 
 from autograder import jupyter
 from autograder.course import Course
 from autograder.files import write_whole
 from autograder.tasks.create import create_course
 from autograder.tasks.demo import MISTAKES, completed
+from autograder.tasks.mark import refresher
 
 OURS = [["autograder", "grade", "ps1"]]
 STOCK = [["nbgrader", "autograde", "ps1"], ["nbgrader", "generate_feedback", "ps1"]]
@@ -65,6 +68,22 @@ def measure(course: Course, commands: list[list[str]]) -> Cost:
         if run.returncode:
             raise SystemExit(f"{' '.join(command)} failed")
     return Cost(time.perf_counter() - start, _children_cpu() - cpu_before, peak_kb / 1024)
+
+
+def publish_one_mark(course: Course) -> float:
+    """From a mark's entry in the gradebook to its being in every view, as `mlr mark` does it. The median of five."""
+    refresh, seconds = refresher(course), []
+    refresh()
+    for i in range(5):
+        with Gradebook(f"sqlite:///{course.gradebook}") as book:
+            book.find_grade("advice_to_owner", "ps1", "ps1", f"s{i:04}").manual_score = 3.25
+            book.db.commit()
+        start = time.perf_counter()
+        refresh()
+        seconds.append(time.perf_counter() - start)
+        if (course.results("ps1") / "grades.csv").read_text().count(",3.25,") != i + 1:
+            raise SystemExit("A mark was not published.")
+    return median(seconds)
 
 
 def floor(course: Course) -> Cost:
@@ -107,7 +126,7 @@ def _children_cpu() -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time mlr grade beside stock nbgrader.")
     parser.add_argument("--students", type=int, default=50)
-    parser.add_argument("--large", type=int, default=500, help="the size of a second class, for mlr grade alone")
+    parser.add_argument("--large", type=int, nargs="*", default=[100, 1000], help="more classes, for mlr grade alone")
     options = parser.parse_args()
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
     with tempfile.TemporaryDirectory() as name:
@@ -118,7 +137,6 @@ def main() -> None:
         ours = sorted((measure(each, OURS) for each in copies), key=lambda cost: cost.wall)[1]
         one, other = copies[0], with_class(template, folder / "stock", n)
         lowest = floor(one)
-        large = measure(with_class(template, folder / "large", options.large), OURS)
         stock = measure(other, STOCK)
         if scores(one) != scores(other):
             raise SystemExit("The two graders gave different scores.")
@@ -126,10 +144,14 @@ def main() -> None:
         print(stock.row(f"nbgrader `autograde` and `generate_feedback`, {n} submissions", n))
         print(ours.row(f"`mlr grade`, {n} submissions", n))
         print(lowest.row(f"Floor: the same {n} notebooks' own code, in one warm process", n))
-        print(large.row(f"`mlr grade`, {options.large} submissions", options.large))
         print(f"\nAll {len(scores(one))} scores agree.")
         print(f"Against nbgrader: {stock.wall / ours.wall:.1f}× in wall time, {stock.cpu / ours.cpu:.1f}× in CPU time.")
-        print(f"CPU time over the floor: {ours.cpu / lowest.cpu:.1f}×. Parent's peak memory: {large.peak_mb:.0f} MB.")
+        print(f"CPU time over the floor: {ours.cpu / lowest.cpu:.1f}×.\n")
+        print("| Submissions | Wall for each | Parent's peak memory | Publishing one mark |\n|---|---|---|---|")
+        for size in options.large:
+            course = with_class(template, folder / f"large{size}", size)
+            cost, publishing = measure(course, OURS), publish_one_mark(course)
+            print(f"| {size:,} | {1000 * cost.wall / size:.0f} ms | {cost.peak_mb:.0f} MB | {publishing:.2f} s |")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The two real data tables of the course. Their sources and terms are in the data card beside them."""
 
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -34,7 +35,7 @@ def load_housing() -> pd.DataFrame:
     >>> list(load_housing())
     ['no', 'date', 'age', 'distance_to_transit', 'num_stores', 'lat', 'long', 'price_per_unit_area']
     """
-    return pd.read_csv(DATA_FOLDER / "housing.csv")
+    return _table("housing").copy()
 
 
 def load_nyc() -> pd.DataFrame:
@@ -45,4 +46,9 @@ def load_nyc() -> pd.DataFrame:
     >>> list(load_nyc())
     ['Restaurant', 'Price', 'Food', 'Decor', 'Service', 'East']
     """
-    return pd.read_csv(DATA_FOLDER / "nyc.csv")
+    return _table("nyc").copy()
+
+
+@cache
+def _table(name: str) -> pd.DataFrame:
+    return pd.read_csv(DATA_FOLDER / f"{name}.csv")

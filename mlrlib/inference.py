@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from mlrlib.diagnostics import centred
 from mlrlib.errors import NotNestedError, RegressionError, require_level
@@ -23,12 +23,12 @@ Alternative = Literal["two-sided", "greater", "less"]
 
 def t_upper_tail(t: Any, df: int) -> Any:
     """P(T > t)."""
-    return special.stdtr(df, -t)
+    return scipy.special.stdtr(df, -t)
 
 
 def f_upper_tail(f: Any, df_num: int, df_den: int) -> Any:
     """P(F > f)."""
-    return special.fdtrc(df_num, df_den, f)
+    return scipy.special.fdtrc(df_num, df_den, f)
 
 
 def two_sided_p(t: Any, df: int) -> Any:
@@ -38,7 +38,7 @@ def two_sided_p(t: Any, df: int) -> Any:
 def t_critical(level: float, df: int) -> float:
     """The t* that leaves (1 − level) / 2 in each tail."""
     require_level(level)
-    return float(-special.stdtrit(df, (1 - level) / 2))
+    return float(-scipy.special.stdtrit(df, (1 - level) / 2))
 
 
 def t_test(fit: Fit, term: str, value: float, alternative: Alternative) -> TTest:

@@ -14,7 +14,6 @@ from mlrlib import diagnostics, inference
 from mlrlib.arrays import Array
 from mlrlib.design import Design, from_arrays, require_variation
 from mlrlib.errors import RegressionError
-from mlrlib.formula import from_formula
 from mlrlib.results import FTest, ShapiroWilk, TTest
 from mlrlib.solver import Solution, solve
 from mlrlib.summary import Summary
@@ -26,6 +25,8 @@ def lm(formula: str, data: Any) -> "Fit":
     >>> lm("Price ~ Food + Decor + East", load_nyc()).coef.round(4).to_dict()
     {'(Intercept)': -24.0269, 'Food': 1.5363, 'Decor': 1.9094, 'East': 2.067}
     """
+    from mlrlib.formula import from_formula  # its parser is slow to load, and `ols` has no need of it
+
     return _fit(from_formula(formula, data))
 
 

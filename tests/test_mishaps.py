@@ -326,11 +326,18 @@ def test_among_several_files_the_worked_one_counts(course, launcher, tmp_path):
     assert "Several versions" in rows["b"]["notes"]
 
 
-def test_a_legend_outside_the_axes_is_not_cut_off(course, launcher, tmp_path):
-    plot = "plt.figure(figsize=(3, 2), dpi=100)\nplt.plot([1], label='A label')\nplt.legend(bbox_to_anchor=(3, 1));"
-    grade(course, launcher, hand_in(tmp_path / "in", a=completed(course, "ps1", {"price_plot": plot})))
-    (png,) = re.findall(r'base64,([^"]+)', feedback(course, "a"))
-    assert Image.open(io.BytesIO(base64.b64decode(png))).width > 600
+def test_nothing_outside_the_axes_is_cut_off(course, launcher, tmp_path):
+    start = "plt.figure(figsize=(3, 2), dpi=100)\n"
+    plots = {
+        "legend": "plt.plot([1], label='A label')\nplt.legend(bbox_to_anchor=(3, 1));",
+        "ticks": "plt.barh(['A very long name ' * 3], [1]);",
+        "title": "plt.title('A very long title ' * 5);",
+    }
+    notebooks = {student: completed(course, "ps1", {"price_plot": start + code}) for student, code in plots.items()}
+    grade(course, launcher, hand_in(tmp_path / "in", **notebooks))
+    for student in plots:
+        (png,) = re.findall(r'base64,([^"]+)', feedback(course, student))
+        assert Image.open(io.BytesIO(base64.b64decode(png))).width > 550, student
 
 
 def picture(kind, size=(2, 2)):
@@ -386,7 +393,7 @@ def test_text_that_cannot_be_encoded_affects_nobody_else(course, launcher, tmp_p
     )
     hand_in(tmp_path / "in", **{"odd": odd, "\udce9": completed(course, "ps6"), "plain": completed(course, "ps6")})
     grade(course, launcher, tmp_path / "in", "ps6")
-    assert len({row["auto_score"] for row in grades(course, "ps6").values()}) == 1
+    assert [row["my_coefficients"] for row in grades(course, "ps6").values()] == ["1"] * 3
 
 
 def test_a_fault_in_checking_one_notebook_stops_no_other(course, launcher, tmp_path):

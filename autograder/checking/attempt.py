@@ -54,14 +54,18 @@ class Attempt:
 
 def attempt(answer: Any, cases: Sequence[Case] | None, stand_ins: StandIns) -> Attempt:
     """Call `answer` on each case, or if there are no cases, take it as the value."""
+    return attempt_unshared(answer, None if cases is None else list(map(plain_copy, cases)), stand_ins)
+
+
+def attempt_unshared(answer: Any, cases: Sequence[Case] | None, stand_ins: StandIns) -> Attempt:
+    """The same, on cases that nobody else will use. The function may change its arguments."""
     if cases is None or not callable(answer):
         return Attempt([plain_copy(answer)])
     namespace = getattr(answer, "__globals__", {})
     answers, failure, watch, output = [], None, _Watch(), _Discard()
     # Stock nbgrader gives 0 to a cell that writes to stderr, even a harmless warning.
     with redirect_stdout(output), redirect_stderr(_Discard()), warnings.catch_warnings(action="ignore"):
-        for case in cases:
-            arguments = plain_copy(case)  # the function may change its arguments
+        for arguments in cases:
             try:
                 with watch.watching(namespace, stand_ins):
                     result = answer(*arguments)

@@ -11,7 +11,7 @@ import numpy as np
 
 from autograder.checking.attempt import Failure, failure_from
 from autograder.checking.exercise import Case, Exercise, Mistake
-from autograder.checking.plain import plain_copy
+from autograder.checking.plain import plain_copy, to_plain
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +29,10 @@ class Trial:
             return None
         seed = hashlib.sha256(f"{self.secret}/{self.name}".encode()).digest()
         return self.exercise.cases(np.random.default_rng(list(seed)))
+
+    @cached_property
+    def plain_cases(self) -> Any:
+        return to_plain(self.cases)
 
     @cached_property
     def expected(self) -> list[Any]:

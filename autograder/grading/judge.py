@@ -55,7 +55,8 @@ class Judge:
 
     def grade(self, notebook: Repaired) -> Result:
         packing = self.assignment.packing
-        with closing(Session(self.launcher, packing.handed_out, packing.for_tests)) as session:
+        code = "\n".join(each.cell.source for each in notebook.cells if each.cell.kind == "code")
+        with closing(Session(self.launcher, code, packing.handed_out, packing.for_tests)) as session:
             return _Grading(self, notebook, session).result()
 
 
@@ -145,7 +146,7 @@ class _Grading:
 
     def _verdict(self, part: Part, check: Check, trial: Trial, key: str) -> Verdict:
         def run(stand_ins: StandIns) -> Attempt:
-            attempt, _ = remote.try_answer(self.session, key, check, trial.cases, stand_ins)
+            attempt, _ = remote.try_answer(self.session, key, check, trial.plain_cases, stand_ins)
             if trial.secret:
                 return replace(attempt, global_data=())
             return _blank_if_undefined(attempt)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -22,7 +23,10 @@ from autograder.sandbox.channel import Broken, Channel
 
 # macOS has fork, but its system libraries are not safe to use after one.
 CAN_FORK = sys.platform == "linux"
-_SERVER = [sys.executable, "-P", "-m", "autograder.sandbox.child.server"]
+# Loading libraries makes no garbage, so looking for it only slows that down.
+_START = "import gc; gc.disable(); from autograder.sandbox.child.server import main; main()"
+_SERVER = [sys.executable, "-P", "-c", _START]
+_SLOW_TO_LOAD = re.compile(r"\b(scipy|lm|plots)\b")
 # All that Python and matplotlib need to start. The rest of the instructor's environment stays behind.
 _PASSED_ON = ["HOME", "USERPROFILE", "SYSTEMROOT", "APPDATA", "LD_LIBRARY_PATH", "PYTHONPATH", "OPENBLAS_CORETYPE"]
 if not CAN_FORK:
@@ -93,8 +97,9 @@ class Launcher:
             child.kill()
 
     @contextmanager
-    def child(self, scratch: Path) -> Iterator[Child]:
-        with self._forked(scratch) if CAN_FORK else self._spawned(scratch) as child:
+    def child(self, scratch: Path, code: str = "") -> Iterator[Child]:
+        """`code` is what it will run, so that the libraries for that can be loaded once for all."""
+        with self._forked(scratch, set(_SLOW_TO_LOAD.findall(code))) if CAN_FORK else self._spawned(scratch) as child:
             self._children.add(child)
             try:
                 self.require_open()
@@ -121,13 +126,15 @@ class Launcher:
             raise CourseError("Grading was interrupted.")
 
     @contextmanager
-    def _forked(self, scratch: Path) -> Iterator[Child]:
+    def _forked(self, scratch: Path, words: set[str]) -> Iterator[Child]:
         ours, theirs = socket.socketpair()
         with ours, ours.makefile("rb") as reader, suppress(BrokenPipeError), ours.makefile("wb") as writer:
             with theirs, self._lock:
                 if "error" in self._greeting:
                     raise CannotConfine(self._greeting["error"])
-                request = json.dumps({"scratch": str(scratch), "memory_mb": self.limits.memory_mb})
+                request = json.dumps(
+                    {"scratch": str(scratch), "memory_mb": self.limits.memory_mb, "words": list(words)}
+                )
                 with suppress(OSError):  # a dead server is reported by the line after
                     socket.send_fds(self._control, [request.encode()], [theirs.fileno()])
                 pid = self._reply()["pid"]

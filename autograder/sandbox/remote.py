@@ -3,7 +3,7 @@
 import json
 import secrets
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -40,7 +40,7 @@ def run_cell(session: Session, source: str) -> CellRun:
         current[0] = number if isinstance(number := message.get("statement"), int) else -1
 
     while True:
-        current[0] = -1
+        current[0] = 0
         request = {"do": "run", "source": source, "skipped": list(skipped)}
         try:
             reply = session.do(request, follow)
@@ -60,16 +60,11 @@ def run_cell(session: Session, source: str) -> CellRun:
 def remember(session: Session, key: str, checks: Sequence[Check]) -> None:
     """Keep the answers to these checks as they now stand."""
     expressions = [expression for check in checks for expression in (check.answer, *check.given)]
-    request = {"do": "remember", "key": key, "expressions": expressions}
-    session.keep(request)
-    with suppress(Stopped):  # the checks that need it will say so
-        session.do(request)
+    session.do_with_next({"do": "remember", "key": key, "expressions": expressions})
 
 
-def try_answer(
-    session: Session, key: str, check: Check, cases: Sequence[Case] | None, stand_ins: StandIns
-) -> tuple[Attempt, Case]:
-    """The attempt, and the values of the check's further arguments."""
+def try_answer(session: Session, key: str, check: Check, cases: Any, stand_ins: StandIns) -> tuple[Attempt, Case]:
+    """The attempt, and the values of the check's further arguments. `cases` are already plain data, or None."""
     used = set()
 
     def stand_in(message: Message) -> Message:
@@ -83,13 +78,13 @@ def try_answer(
             return {"error": str(error)}
 
     request = {"do": "answer", "key": key, "answer": check.answer, "given": check.given}
-    reply = session.do(request | {"cases": to_plain(cases), "stand_ins": list(stand_ins)}, stand_in)
+    reply = session.do(request | {"cases": cases, "stand_ins": list(stand_ins)}, stand_in)
     with _distrusting(session):
         failure = _failure(reply["failure"]) if reply["failure"] else None
         _require_memory(session, [failure] if failure else [])
         answers = [from_plain(answer) for answer in reply["answers"]]
         is_function = bool(reply["is_function"]) and cases is not None
-        if not failure and len(answers) != (len(cases) if is_function and cases else 1):
+        if not failure and len(answers) != (len(cases[1]) if is_function else 1):
             raise ValueError("not one answer for each case")
         attempt = Attempt(
             answers,

@@ -38,12 +38,15 @@ class _Interrupted(Stopped):
 
 
 class Session:
-    def __init__(self, launcher: Launcher, files: Mapping[str, bytes], test_files: Mapping[str, bytes]) -> None:
+    def __init__(
+        self, launcher: Launcher, code: str, files: Mapping[str, bytes], test_files: Mapping[str, bytes]
+    ) -> None:
         """`files` are in the notebook's folder throughout, and `test_files` only while the instructor's tests run."""
-        self._launcher, self._files, self._test_files = launcher, files, test_files
+        self._launcher, self._code, self._files, self._test_files = launcher, code, files, test_files
         self._seconds_left = launcher.limits.total_seconds
         self._overruns = 0
         self._history: list[Message] = []
+        self._postponed: list[Message] = []
         self._process = ExitStack()
         self._child: Child | None = None
         #: Whether a step was lost to the machine, even when it was tried again.
@@ -52,17 +55,25 @@ class Session:
         self.was_cut_short = False
 
     def do(self, request: Message, listener: Listener = lambda _: None) -> Message:
-        with suppress(_Interrupted):
-            return self._try(request, listener)
+        """The step is kept for replay only if `keep` is then called."""
+        request, self._postponed = request | {"first": self._postponed}, []
         try:
+            with suppress(_Interrupted):
+                return self._try(request, listener)
             return self._try(request, listener)
         except _Interrupted:
             self.was_interrupted = True
             raise
+        finally:
+            self._history += request["first"]
 
     def keep(self, request: Message) -> None:
         """Replay this finished step in any later process."""
         self._history.append(request)
+
+    def do_with_next(self, request: Message) -> None:
+        """For a quick step that has no result, and is kept. Each exchange wakes two processes, which is slow."""
+        self._postponed.append(request)
 
     def close(self) -> None:
         """End the process. A later step starts another."""
@@ -81,7 +92,7 @@ class Session:
             self._scratch = Path(self._process.enter_context(folder))
             for name, content in self._files.items():
                 write_whole(self._scratch / name, content)
-            child = self._child = self._process.enter_context(self._launcher.child(self._scratch))
+            child = self._child = self._process.enter_context(self._launcher.child(self._scratch, self._code))
             ours = sum(map(len, [*self._files.values(), *self._test_files.values()]))
             self._watchdog = Watchdog(child, self._scratch, ours)
             self._process.callback(self._watchdog.close)

@@ -71,7 +71,7 @@ def grade(
         ledger.commit()
 
         on_progress(0, len(waiting))
-        with closing(judge_all(ledger, judge, waiting, setting, jobs or available_cores())) as judged:
+        with closing(judge_all(ledger, judge, waiting, setting, jobs or available_cores() + 1)) as judged:
             for done, _ in enumerate(judged, 1):
                 on_progress(done, len(waiting))
         set_aside = intake.set_aside | not_counted(ledger, intake.receipts)

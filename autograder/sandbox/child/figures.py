@@ -1,19 +1,37 @@
 """Turn a student's matplotlib figures into pictures, whichever backend they chose."""
 
 import io
+from typing import Any
 
 import matplotlib.pyplot as plt
 from IPython.display import display
+from matplotlib.artist import Artist
 from matplotlib.figure import Figure
+from matplotlib.legend import Legend
+from matplotlib.table import Table
+from matplotlib.text import Text
+
+_PNG: dict[str, Any] = {"format": "png", "dpi": "figure", "pil_kwargs": {"compress_level": 2}}
 
 
 def as_png(figure: Figure) -> bytes:
     """Jupyter draws each figure twice, to fit the picture round it. Only one that spills over its edges needs that."""
-    figure.savefig(png := io.BytesIO(), format="png", dpi="figure")
-    drawn, canvas = figure.get_tightbbox(), figure.bbox_inches
-    if not (canvas.contains(*drawn.min) and canvas.contains(*drawn.max)):
-        figure.savefig(png := io.BytesIO(), format="png", dpi="figure", bbox_inches="tight")
+    figure.savefig(png := io.BytesIO(), **_PNG)
+    if _spills_over(figure):
+        figure.savefig(png := io.BytesIO(), **_PNG, bbox_inches="tight")
     return png.getvalue()
+
+
+def _spills_over(figure: Figure) -> bool:
+    """An axis's label lies beyond its ticks even when it is empty, so they need not be laid out again."""
+    outermost: list[Artist] = [*figure.texts, *figure.legends]
+    for axes in figure.axes:
+        written = [each for each in axes.get_children() if isinstance(each, Text | Legend | Table)]
+        outermost += [axes, *axes.child_axes, *written]
+        if axes.axison:
+            outermost += [axis.label for axis in (axes.xaxis, axes.yaxis) if axis.get_visible()]
+    boxes = [each.get_window_extent() for each in outermost if each.get_visible()]
+    return not all(figure.bbox.contains(*box.min) and figure.bbox.contains(*box.max) for box in boxes)
 
 
 def show_remaining() -> None:

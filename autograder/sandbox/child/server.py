@@ -19,12 +19,20 @@ from autograder.sandbox.child.worker import Worker
 
 # First uses are slow, so make them before forking.
 _WARM_UP = """
-import matplotlib.pyplot as plt, numpy as np, pandas as pd, scipy.linalg, scipy.stats
-import mlrlib, mlrlib.plots
-fit = mlrlib.lm("Price ~ Food", mlrlib.load_nyc())
-mlrlib.plots.residuals_vs_fitted(fit)
-fit.X.describe()
+import matplotlib.pyplot as plt, numpy as np, pandas as pd, mlrlib
+from autograder.checking.attempt import attempt
+nyc, _ = mlrlib.load_nyc(), mlrlib.load_housing()
+attempt(lambda table: np.linalg.pinv(table[["Food", "Decor"]]), [(nyc,)], {})
+plt.scatter(nyc["Food"], nyc["Price"])
+plt.plot(nyc["Food"], label="abcdefghijklmnopqrstuvwxyz")
+plt.legend();
 """
+# Slower still, and so loaded only once a notebook has one of these words. The server is told the word and no more.
+_LOADED_FOR = {
+    "scipy": "import scipy.linalg, scipy.stats",
+    "lm": "import mlrlib; mlrlib.lm('Price ~ Food', mlrlib.load_nyc()).summary()",
+    "plots": "import mlrlib.plots",
+}
 
 
 def serve_forks(control: socket.socket, settings: dict[str, Any]) -> None:
@@ -38,7 +46,6 @@ def serve_forks(control: socket.socket, settings: dict[str, Any]) -> None:
     except Exception as error:
         control.send(json.dumps({"error": str(error)}).encode())
         return
-    gc.freeze()  # a collection in a child would otherwise touch, and so copy, every shared page
     control.send(b"{}")
 
     children: set[int] = set()
@@ -51,6 +58,9 @@ def serve_forks(control: socket.socket, settings: dict[str, Any]) -> None:
             children.remove(request["stop"])
             _stop(request["stop"])
             continue
+        for word in _LOADED_FOR.keys() & request["words"]:
+            exec(_LOADED_FOR.pop(word), {})
+        gc.freeze()  # a collection in a child would otherwise touch, and so copy, every shared page
         pid = os.fork()
         if pid == 0:
             control.close()
@@ -68,6 +78,7 @@ def serve_one(settings: dict[str, Any]) -> None:
     channel = Channel(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
     shell = new_shell(settings["folder"])
     _move_into(Path.cwd())
+    gc.enable()
     with suppress(Broken):
         Worker(shell, channel).serve()
 
@@ -78,6 +89,7 @@ def _be_child(
     from autograder.sandbox.child import confine
 
     try:
+        gc.enable()
         os.setsid()
         channel = Channel(os.fdopen(descriptor, "rb"), os.fdopen(descriptor, "wb", closefd=False))
         try:
@@ -112,7 +124,7 @@ def _stop(pid: int) -> None:
     os.waitpid(pid, 0)
 
 
-if __name__ == "__main__":
+def main() -> NoReturn:
     options = json.loads(sys.argv.pop())
     if "control" in options:
         with suppress(ConnectionError):

@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection
 from contextlib import redirect_stderr, redirect_stdout
 from typing import Any
 
+import matplotlib.pyplot as plt
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
@@ -118,7 +119,9 @@ class Shell(InteractiveShell):
         pass
 
     def enable_matplotlib(self, gui: Any = None) -> Any:
-        return super().enable_matplotlib("inline")  # whichever was asked for, figures must reach the feedback
+        chosen = super().enable_matplotlib("inline")  # whichever was asked for, figures must reach the feedback
+        plt.uninstall_repl_displayhook()  # it would draw each figure once more, for nobody
+        return chosen
 
     def init_virtualenv(self) -> None:
         pass

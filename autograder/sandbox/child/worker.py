@@ -16,7 +16,7 @@ import numpy.testing
 import pandas.testing
 
 import autograder
-from autograder.checking.attempt import Attempt, attempt, failure_from
+from autograder.checking.attempt import Attempt, attempt_unshared, failure_from
 from autograder.checking.plain import from_plain, to_plain
 from autograder.sandbox.channel import Channel
 from autograder.sandbox.child.shell import Outputs, Shell
@@ -44,13 +44,19 @@ class Worker:
         self.channel.send(ready=True)
         while True:
             request = self.channel.receive()
+            for postponed in request.pop("first", ()):
+                getattr(self, postponed.pop("do"))(**postponed)
             reply = getattr(self, request.pop("do"))(**request)
             if os.getpid() != process:
                 return  # the student's code forked, and only the original may answer
             self.channel.send(**reply)
 
     def run(self, source: str, skipped: list[int]) -> dict[str, Any]:
-        self.shell.run(source, skipped, lambda number: self.channel.send(statement=number))
+        def announce(number: int) -> None:
+            if number:  # the grader takes the first for granted
+                self.channel.send(statement=number)
+
+        self.shell.run(source, skipped, announce)
         return {"outputs": self.shell.outputs.items, "failures": list(map(asdict, self.shell.failures[:20]))}
 
     def remember(self, key: str, expressions: list[str]) -> dict[str, Any]:
@@ -65,7 +71,7 @@ class Worker:
         try:
             values = [to_plain(eval(code, namespace)) for code in given]
             helpers = {name: self._stand_in(name) for name in stand_ins}
-            result = attempt(eval(answer, namespace), from_plain(cases), helpers)
+            result = attempt_unshared(eval(answer, namespace), from_plain(cases), helpers)
         except Exception as error:
             result = Attempt(failure=failure_from(error, {}))
         return asdict(replace(result, answers=())) | {"answers": list(map(to_plain, result.answers)), "given": values}
