@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 
 def plain_id(student_id: str | int) -> str:
@@ -10,6 +11,7 @@ def plain_id(student_id: str | int) -> str:
     return "".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
+@lru_cache(maxsize=20_000)
 def id_key(student_id: str) -> str:
     """Two ids are the same if their keys are. A spreadsheet drops leading zeros, and may add "'" or ".0"."""
     text = plain_id(student_id).lstrip("'")

@@ -102,6 +102,7 @@ class Gradebook:
 
     def __init__(self, db: sqlite3.Connection, name: str) -> None:
         self.db, self.name = db, name
+        self._changed: tuple[object, list[str]] = (None, [])
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -127,10 +128,6 @@ class Gradebook:
 
     # Reading.
 
-    def students(self) -> list[str]:
-        query = "SELECT student_id FROM submitted_assignment WHERE assignment_id = :assignment"
-        return [student for (student,) in self.db.execute(query, self.ids)]
-
     def has_news(self) -> bool:
         """Whether anyone has changed anything since we last wrote."""
         is_due_moved = self.due() != (self.remembered(self.name, "")[0] or "")
@@ -138,9 +135,12 @@ class Gradebook:
 
     def changed_students(self) -> list[str]:
         """Those whose rows differ from what we last wrote or read."""
-        now, written = dict(self.db.execute(_STATES, self.ids)), self.written_states(self.name)
-        written.pop("", None)
-        return sorted(student for student in now.keys() | written.keys() if now.get(student) != written.get(student))
+        version = (self.db.execute("PRAGMA data_version").fetchone(), self.db.total_changes)
+        if self._changed[0] != version:  # this reads every row, so it is not repeated until someone writes
+            now, written = dict(self.db.execute(_STATES, self.ids)), self.written_states(self.name)
+            students = (now.keys() | written.keys()) - {""}
+            self._changed = (version, sorted(each for each in students if now.get(each) != written.get(each)))
+        return self._changed[1]
 
     def written_states(self, assignment: str) -> dict[str, str]:
         query = "SELECT student, state FROM mlr_written WHERE assignment = ?"
@@ -248,7 +248,10 @@ def _as_state(text: str | None) -> State:
 
 
 def change_count(course: Course) -> bytes:
-    """Where SQLite counts a file's transactions. Unlike the file's time, it cannot miss one."""
+    """Where SQLite counts a file's transactions. Unlike the file's time, it cannot miss one.
+
+    Call this only while the gradebook is not open, as closing any handle on a file drops the process's locks on it.
+    """
     with course.gradebook.open("rb") as file:
         return file.read(28)[24:]
 

@@ -1,5 +1,6 @@
 """Fill the page templates. Every value is escaped unless it is Markup."""
 
+from functools import lru_cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -9,6 +10,7 @@ from autograder.checking.display import prose, verdict_card
 from autograder.reports.markup import markdown
 
 
+@lru_cache(maxsize=1024)  # a large class has few different scores
 def number(value: float | None) -> str:
     return "" if value is None else f"{round(value, 4):g}"
 

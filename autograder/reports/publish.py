@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from urllib.parse import quote
 
 from autograder.files import digest, write_whole
 from autograder.notebooks.assignment import Assignment, read_assignment
@@ -191,7 +192,8 @@ class Publisher:
     def _write_class(self, summaries: Sequence[Summary], notices: Sequence[str]) -> None:
         edition, results = current_edition(self.ledger), self.course.results(self.name)
         write_whole(results / "grades.csv", grades_csv(edition, summaries))
-        values = {"name": self.name, "page_name": self.course.feedback(self.name, "").name, "notices": notices}
+        page_path = quote(f"{self.name}/{self.course.feedback(self.name, '').name}")
+        values = {"name": self.name, "page_path": page_path, "notices": notices}
         write_whole(results / "report.html", page("report.html", **values, **overview(edition, summaries)))
         if set_aside := latest(SetAside, self.ledger.facts()):
             write_whole(results / "not-graded.csv", as_csv([("file", "reason"), *set_aside.files.items()]))

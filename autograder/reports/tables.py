@@ -10,6 +10,7 @@ from autograder.reports.pages import number
 from autograder.reports.summary import Summary
 
 Row = Sequence[str | float | None]
+_FORMULA = re.compile(r"(^|[;\t\r\n])(?=[^\S\t\r\n]*[=+\-@])")
 
 
 def grades_csv(edition: Edition, summaries: Sequence[Summary]) -> str:
@@ -31,4 +32,4 @@ def as_csv(rows: Iterable[Row]) -> str:
 
 def _as_text(value: str) -> str:
     """A spreadsheet would run a cell that starts like a formula, even one that it makes by splitting at a ";"."""
-    return re.sub(r"(^|[;\t\r\n])(?=\s*[=+\-@])", r"\1'", value)
+    return _FORMULA.sub(r"\1'", value)

@@ -7,7 +7,7 @@ from autograder import jupyter
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.records.gradebook import change_count, open_gradebook
-from autograder.tasks.term import republish
+from autograder.tasks.term import open_term, republish
 
 
 def mark(course: Course) -> int:
@@ -38,10 +38,14 @@ def refresher(course: Course) -> Callable[[], None]:
         nonlocal published
         if (now := change_count(course)) != published:
             for name in course.graded_sets():
-                with open_gradebook(course, name) as gradebook:
-                    has_news = gradebook.has_news()
-                if has_news:
-                    republish(course, name)
+                _publish_news(course, name)
             published = now
 
     return refresh
+
+
+def _publish_news(course: Course, name: str) -> None:
+    with open_gradebook(course, name) as gradebook:
+        if gradebook.has_news():
+            with open_term(course, name, opened=gradebook) as term:
+                term.publish()

@@ -1,7 +1,7 @@
 """What every command on a problem set begins and ends with: take up what others changed, and publish."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 
 from autograder.course import Course
@@ -30,10 +30,11 @@ class Term:
 
 
 @contextmanager
-def open_term(course: Course, name: str, *, reread: bool = False) -> Iterator[Term]:
+def open_term(course: Course, name: str, *, reread: bool = False, opened: Gradebook | None = None) -> Iterator[Term]:
     """Nothing is stored before a commit, so a command that fails leaves the course as it was.
 
     With `reread`, every file in submitted/ is read, and not only those whose size or time has changed.
+    `opened` is the gradebook, if the caller has it open already.
     """
     course.require_problem_set(name)
     with open_ledger(course, name) as ledger:
@@ -42,7 +43,7 @@ def open_term(course: Course, name: str, *, reread: bool = False) -> Iterator[Te
         views, folders = load_views(course, name), filed_signatures(course, name)
         as_written = {} if reread else {view.student: view.filed for view in views.values()}
         passed_over = take_up_submitted(ledger, [each for each in folders if folders[each] != as_written.get(each)])
-        with open_gradebook(course, name) as gradebook:
+        with nullcontext(opened) if opened else open_gradebook(course, name) as gradebook:
             take_up_gradebook(gradebook, ledger)
             keep_promises(ledger)
             yield Term(ledger, gradebook, Publisher(ledger, gradebook, views, folders), passed_over)
