@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -143,6 +144,12 @@ def download(path, files):
     contents = {name: each if isinstance(each, bytes) else json.dumps(each).encode() for name, each in files.items()}
     path.write_bytes(zipped(contents))
     return path
+
+
+def printed_numbers(cell):
+    outputs = [output for output in cell.get("outputs", []) if "image/png" not in output.get("data", {})]
+    text = "\n".join(output.get("text") or output.data["text/plain"] for output in outputs)
+    return [float(number) for number in re.findall(r"-?\d+\.?\d*(?:e[+-]\d+)?", text.replace("−", "-"))]
 
 
 def wait_until(condition):

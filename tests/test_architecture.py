@@ -1,6 +1,10 @@
 """Imports run one way."""
 
 import ast
+import re
+import sys
+import tomllib
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
@@ -48,3 +52,15 @@ def test_imports_run_one_way(path):
     assert not [name for name in imports(path) if (other := layer(name)) is not None and other < own]
     if own >= layer("autograder"):
         assert not [name for name in imports(path) if name.startswith(("nbgrader", "typer"))]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="some are installed only on Linux")
+def test_every_package_that_is_imported_is_declared():
+    def plain(name):
+        return re.match(r"[\w.-]+", name)[0].lower().replace("_", "-")
+
+    declared = set(map(plain, tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]))
+    imported = {name.partition(".")[0] for path in MODULES for name in imports(path)}
+    providers = packages_distributions()
+    others = imported - sys.stdlib_module_names - {"autograder", "mlrlib"}
+    assert {plain(providers[name][0]) for name in others} - declared == set()

@@ -11,6 +11,7 @@ from autograder import Exercise, materials
 from autograder.checking.calls import checked_names
 from autograder.exercises import TOPICS, catalogue
 from notebooks import sync
+from tests.helpers import printed_numbers
 
 LECTURES = sorted((sync.FOLDER / "lectures").glob("*.ipynb"))
 each_lecture = pytest.mark.parametrize("path", LECTURES, ids=lambda path: path.stem)
@@ -57,6 +58,8 @@ def test_runs_from_a_clean_kernel_without_warnings(path, tmp_path):
         outputs = new.get("outputs", [])
         assert not [output for output in outputs if output.get("name") == "stderr"]
         assert [output.output_type for output in outputs] == [output.output_type for output in old.get("outputs", [])]
+        # What is 0 but for rounding differs from one machine to the next.
+        assert printed_numbers(new) == pytest.approx(printed_numbers(old), rel=1e-6, abs=1e-9), new.source
 
 
 @each_lecture

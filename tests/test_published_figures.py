@@ -1,27 +1,31 @@
 """The figures that the course must reproduce are among its computed outputs."""
 
-import re
-
 import nbformat
 import pytest
 
 from autograder import materials
+from tests.helpers import printed_numbers
 
-FIGURES = {
-    "02": "42.977 -0.25286 -0.005379 1.29744",
-    "09": "-0.60 0.60 0.79 2.82",
-    "12": """-24.0269 1.5363 1.9094 2.0670 5.72 164 0.6279 0.6211 92.24 9.292814 0.98623 0.09733
-        58.03772 42.64722 73.42821 37.66726 22.04456 53.28997 36.24432 21.16980 51.31884 0.6202 55.55 0.8""",
-    "13": """42.977 -0.25286 -0.005379 1.29744 9.251 0.5411 161.1 410 271 9.2
-        120.6 4.619e-04 -3.774e-05 -9.802e-06 0.0091 0.651 254.9 -0.01602387 -0.06045947 -0.0246031""",
-}
-NUMBER = re.compile(r"-?\d+\.?\d*(?:e[+-]\d+)?")
-
-
-def printed_numbers(notebook):
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    texts = [o.get("text") or o.data["text/plain"] for o in outputs if "image/png" not in o.get("data", {})]
-    return [float(number) for number in NUMBER.findall("\n".join(texts).replace("−", "-"))]
+#: The lecture, a piece of one cell's code, and the figures that this cell must print, in order.
+FIGURES = [
+    ("02", '"inverse": by_inverse', "42.977 -0.25286 -0.005379 1.29744"),
+    ("09", "Correlation of Food with Service", "2.82 0.79"),
+    ("09", "np.allclose(correlation, houses.corr)", "-0.60 -0.60 0.60 0.60"),
+    ("12", "print(reduced.summary())", "-24.0269 1.5363 1.9094 2.0670 5.72 164 0.6279 0.6211 92.24"),
+    ("12", "f_published.round(3)", "0.6202 55.55"),
+    ("12", '"F": f_joint', "0.8"),
+    ("12", "s / sd =", "9.292814"),
+    ("12", "by third of fitted price", "0.98623 0.09733"),
+    (
+        "12",
+        'reduced.predict(plans, interval="prediction", level=0.99)',
+        "58.03772 42.64722 73.42821 37.66726 22.04456 53.28997 36.24432 21.16980 51.31884",
+    ),
+    ("13", "print(published.summary())", "120.6 4.619e-04 -3.774e-05 -9.802e-06 0.0091 410 0.651 254.9"),
+    ("13", "print_slope_correlations(published)", "-0.01602387 -0.06045947 -0.0246031"),
+    ("13", "print(linear.summary())", "42.977 -0.25286 -0.005379 1.29744 9.251 410 0.5411 161.1"),
+    ("13", "worst_sales(linear, 2)", "271 9.2"),
+]
 
 
 def is_shown(figure, numbers):
@@ -30,11 +34,14 @@ def is_shown(figure, numbers):
     return any(abs(number - float(figure)) <= 0.5001 * last_place for number in numbers)
 
 
-@pytest.mark.parametrize("lecture", FIGURES)
-def test_the_outputs_show_the_figures(lecture):
+@pytest.mark.parametrize(("lecture", "code", "figures"), FIGURES)
+def test_the_outputs_show_the_figures(lecture, code, figures):
     (path,) = [path for path in materials.lectures() if path.name.startswith(lecture)]
-    numbers = printed_numbers(nbformat.read(path, as_version=4))
-    assert not [figure for figure in FIGURES[lecture].split() if not is_shown(figure, numbers)]
+    (cell,) = [
+        each for each in nbformat.read(path, as_version=4).cells if each.cell_type == "code" and code in each.source
+    ]
+    numbers = iter(printed_numbers(cell))
+    assert not [figure for figure in figures.split() if not is_shown(figure, numbers)]
 
 
 def test_at_least_six_figures_have_controls_and_a_still_picture():

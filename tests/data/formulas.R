@@ -20,7 +20,8 @@ entries <- sapply(formulas, function(f) {
   printed <- printed[-seq_len(grep("^Residuals:", printed))]
   figures <- unlist(regmatches(printed, gregexpr("(?<=[ <])-?[0-9][0-9.e+-]*(?=[ ,]|$)", printed, perl = TRUE)))
   sprintf(
-    '"%s": {\n "coef": %s,\n "cov": %s,\n "sum_sq": %s,\n "predicted": %s,\n "printed": "%s"\n}', f, numbers(coef(fit)),
+    '"%s": {\n "names": "%s",\n "coef": %s,\n "cov": %s,\n "sum_sq": %s,\n "predicted": %s,\n "printed": "%s"\n}',
+    f, gsub('"', "'", paste(names(coef(fit)), collapse = "|")), numbers(coef(fit)),
     numbers(vcov(fit)[, 1]), numbers(anova(fit)$`Sum Sq`), numbers(predict(fit, d[c(5, 100), ], interval = "prediction")),
     paste(figures, collapse = " ")
   )
