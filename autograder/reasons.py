@@ -26,6 +26,7 @@ class Cause(StrEnum):
     ORDER_UNKNOWN = auto()
     MARKER_CHANGED = auto()
     TIME_UNKNOWN = auto()
+    ZONE_UNKNOWN = auto()
     UNCLAIMED_EXTENSION = auto()
 
 
@@ -51,6 +52,8 @@ SENTENCES = {
     "counts with `mlr choose`.",
     Cause.TIME_UNKNOWN: "The time {!r} could not be read, so lateness is unknown. Put the right one in "
     "timestamp.txt, in the student's folder of submitted/, or waive it with `mlr extend`.",
+    Cause.ZONE_UNKNOWN: "The download's times are local, and nbgrader's due date does not say where. Give the due date "
+    "with its zone, by `mlr release` and `--due`.",
     Cause.UNCLAIMED_EXTENSION: "The extension given to {!r} matches nobody, and may have been meant for this student.",
 }
 

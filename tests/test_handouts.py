@@ -52,7 +52,21 @@ def test_a_picture_in_a_solution_stays_behind(course, tmp_path):
 def test_only_data_and_the_files_that_the_handout_names_are_packed(course, tmp_path):
     folder, source = course.source("ps1").parent, course.source("ps1").read_bytes()
     copies = dict.fromkeys(["ps1.ipynb.bak", "ps1.ipynb~", "ps1.html", "Copy of ps1.csv"], source)
-    secret = copies | dict.fromkeys(["answer_key.csv", "ps1.pdf", "notes.txt", "Lösung.md", "old/x.py", "k.json"], b"1")
+    secret = copies | dict.fromkeys(
+        [
+            "answer_key.csv",
+            "ps1.pdf",
+            "notes.txt",
+            "Lösung.md",
+            "old/x.py",
+            "k.json",
+            "solutions/tools.py",
+            "old/codebook.txt",
+            "fit.png",
+            "coefs.csv",
+        ],
+        b"1",
+    )
     public = dict.fromkeys(["wages.csv", "data/more.tsv", "codebook.txt", "tools.py", "survey answers.csv"], b"1")
     for name, content in (secret | public).items():
         (folder / name).parent.mkdir(exist_ok=True)
@@ -60,8 +74,11 @@ def test_only_data_and_the_files_that_the_handout_names_are_packed(course, tmp_p
     (course.release("ps1").parent / "ps1.ipynb.bak").write_bytes(source)  # as release 0.1.0 left it
 
     def mention(notebook):
-        notebook["cells"][0]["source"] = "See codebook.txt and `survey answers.csv`. Keep notes."
+        notebook["cells"][0]["source"] = (
+            "See codebook.txt and `survey answers.csv`. Keep notes. Save fit.png, and hand in no ps1.pdf."
+        )
         cell(notebook, "ps1-setup")["source"].append("\nimport tools")
+        cell(notebook, "price_plot")["source"].insert(-1, "plt.savefig('fit.png'); nyc.to_csv('coefs.csv')\n")
         cell(notebook, "sse")["source"].insert(-1, "assert open('k.json').read() == '1'  # see notes.txt\n")
 
     edit_source(course, mention)
@@ -82,7 +99,9 @@ def test_only_data_and_the_files_that_the_handout_names_are_packed(course, tmp_p
     with zipfile.ZipFile(
         course.results("ps1") / run(course, "export", "ps1", "--to", "gradescope").split()[1]
     ) as archive:
-        assert not [name for name in archive.namelist() if name.endswith(tuple(secret.keys() - {"k.json"}))]
+        assert not [
+            name for name in archive.namelist() if name.removeprefix("course/source/ps1/") in secret.keys() - {"k.json"}
+        ]
 
 
 def test_a_solution_that_needs_a_withheld_file_says_so(course):

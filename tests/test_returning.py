@@ -63,6 +63,9 @@ def test_canvas_group_work_reaches_every_member_or_is_refused(course, run, names
     assert exported(course, "canvas") == ["7", "7", "4", "4", ""]
     run("export", "--to", "canvas", "--sheet", CANVAS, "--no-groups")
     assert exported(course, "canvas") == ["7", "", "", "4", ""]
+    run("excuse", "104")
+    run("export", "--to", "canvas", "--sheet", CANVAS, "--groups", groups)
+    assert exported(course, "canvas") == ["7", "7", "4", "EX", ""]
 
 
 def test_students_own_names_are_not_taken_for_groups(course, run):
@@ -83,6 +86,13 @@ def test_canvas_feedback_opens_under_the_name_of_the_file_that_was_handed_in(cou
     assert b"3 of 10" in zipfile.ZipFile(io.BytesIO(archive.read("samplebb_102_2_hw-feedback.zip"))).read(
         "hw-feedback.html"
     )
+
+
+def test_an_anonymous_download_hides_no_name_that_is_known(course, run):
+    run("grade", {"sampleaa_101_9001_hw.ipynb": worth(7)})
+    run("grade", {"anon_aB3x9_9001_hw.ipynb": worth(7)})
+    run("export", "--to", "canvas", "--sheet", CANVAS)
+    assert (list(grades(course, "hw")), exported(course, "canvas")[0]) == (["101"], "7")
 
 
 def test_anonymous_work_keeps_its_marks_when_names_are_shown(course, run):

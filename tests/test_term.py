@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 import pytest
 
 from autograder.errors import CourseError
+from autograder.limits import Limits
 from autograder.tasks.demo import completed
 from tests.helpers import (
     cell,
@@ -221,7 +222,66 @@ def test_canvass_marker_may_change_between_downloads(term):
     assert term.score("2") == "21.6"
 
 
+def test_what_an_instructor_puts_right_in_submitted_stays_right(term):
+    late, on_time = "2027-02-03 10:00:00.000000 UTC", "2027-02-01 10:00:00 UTC"
+    term.penalise()
+    for student in ("both", "o'time"):
+        term.collect(student, term.work(SLIP), late)
+    term.grade({blackboard("zone", 1): term.work()})
+    term.finish("both", "o_time", "zone")
+    term.collect("both", term.work(), on_time)
+    for student, time in (("o'time", on_time), ("zone", "2027-02-01 11:00:00-08:00")):
+        term.course.submitted("ps1", student).with_name("timestamp.txt").write_text(time)
+    term("grade")
+    assert [term.score(each) for each in ("both", "o_time", "zone")] == ["24", "22", "21.6"]
+    term.collect("o'time", term.work(SLIP), late)  # as `collect --update` does
+    term("grade")
+    assert term.score("o_time") == "22"
+    assert sorted(path.name for path in (term.course.root / "submitted").iterdir()) == ["both", "o'time", "zone"]
+
+
+def test_a_copy_of_submitted_keeps_its_times(term):
+    term("release", "--due", DUE)
+    term.grade(
+        {"a/ps1/ps1.ipynb": term.work(), "a/ps1/timestamp.txt": b"2027-02-03 10:00:00 UTC", "b.ipynb": term.work()}
+    )
+    assert "2 days late" in term.row("a")["notes"]
+
+
+def test_a_collected_file_that_is_too_large_stays_where_it_is(term):
+    term.collect("a", b" " * 26 * 2**20, "0001-01-01 00:00:00 UTC")
+    term.grade({"b.ipynb": term.work()})
+    assert (term.row("a")["status"], term.course.submitted("ps1", "a").stat().st_size) == ("unreadable", 26 * 2**20)
+
+
+def test_the_wrong_download_is_refused_before_any_grading_too(term):
+    with pytest.raises(CourseError, match="None of these files is a ps1"):
+        term.grade({blackboard(student, 15): completed(term.course, "ps2") for student in "ab"})
+    assert not term.course.results("ps1").exists()
+
+
 # Marks
+
+
+def test_a_mark_that_is_changed_back_while_a_run_is_cut_off_counts(term, monkeypatch):
+    term.grade({"a.ipynb": term.work()})
+    term.finish("a")
+    mark(term.course, "a", advice_to_owner=1)
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr("autograder.reports.publish.Publisher.publish", lambda _: 1 / 0)
+        term("grade")
+    term.finish("a")
+    assert term.score("a") == "24"
+
+
+def test_a_mark_on_code_that_failed_goes_back_to_a_person_once_it_runs(term, launcher, monkeypatch):
+    work = term.work(price_plot="import time\nend = time.process_time() + 0.6\nwhile time.process_time() < end: pass")
+    with monkeypatch.context() as patch:
+        patch.setattr(launcher, "limits", Limits(step_seconds=0.3))
+        term.grade({"a.ipynb": work})
+    mark(term.course, "a", price_plot=0)
+    term("grade")
+    assert term.row("a")["price_plot"] == ""
 
 
 def test_marks_return_when_points_do_and_when_an_answer_does(term):
@@ -398,6 +458,27 @@ def test_an_extension_before_the_first_grading_applies_or_is_refused(term):
     assert [term.score(each) for each in ("1001", "2002", "7008", "4444")] == ["24", "24", "", "21.6"]
     term("extend", "7080", "--days", "2")  # it was no slip
     assert (term.score("7008"), term.row("7080")["status"]) == ("21.6", "missing")
+
+
+def test_an_id_is_never_taken_for_part_of_a_name(term, tmp_path):
+    term.penalise()
+    term("extend", "lee", "--days", "3")
+    (tmp_path / "roster.csv").write_text("id,name\nother,Sample Lee\n")
+    term.grade({blackboard("other", 3): term.work()}, "--roster", tmp_path / "roster.csv")
+    term.grade({blackboard("lee", 3): term.work()})
+    term.finish("lee", "other")
+    assert (term.score("lee"), term.score("other")) == ("24", "19.2")
+
+
+def test_local_times_wait_for_a_due_date_that_names_its_zone(term):
+    with gradebook(term.course) as book:
+        book.update_or_create_assignment("ps1", duedate="2027-02-01 10:30 UTC")
+    term("late", "--per-day", "10")
+    term.grade({blackboard("a", 1): term.work()})
+    term.finish("a")
+    assert term.score("a") == ""
+    term("release", "--due", "2027-02-01 11:30 Europe/Berlin")
+    assert term.score("a") == "24"
 
 
 def test_a_name_from_an_earlier_set_can_be_given_an_extension(term, tmp_path):

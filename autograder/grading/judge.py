@@ -216,7 +216,9 @@ class _Grading:
         notes += [f"Code in this cell {run.stopped}."] if run.stopped else []
         outputs = [*run.outputs, *(("text/plain", f"{note}\n") for note in notes)]
         cell, grade_id = placed.cell, placed.part.grade_id if placed.part else ""
-        return ShownCell(cell.kind, placed.role, grade_id, cell.source, outputs, cell.attachments)
+        return ShownCell(
+            cell.kind, placed.role, grade_id, cell.source, outputs, cell.attachments, has_failed=bool(notes)
+        )
 
 
 def _saved_figures(placed: Placed, run: CellRun) -> list[tuple[str, str]]:

@@ -18,6 +18,8 @@ class ShownCell:
     #: (media type, content), for plain text and pictures.
     outputs: Sequence[Sequence[str]] = ()
     attachments: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    #: Whether any of its code raised an error, or was stopped.
+    has_failed: bool = False
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from autograder.lms.names import Label, Names, matches
 from autograder.notebooks.cells import Unreadable
 
 # The word "attempt" is translated.
-_NAME = re.compile(r"(?P<start>.+?_.+?)_[^_\d]{1,30}_(?P<time>\d{4}(?:-\d\d){5})(?P<rest>\.txt|_.+)")
+_NAME = re.compile(r"(?P<start>.+?_.+?)_[^_\d]{1,30}_(?P<time>2\d{3}(?:-\d\d){5})(?P<rest>\.txt|_.+)")
 _RECEIPT = re.compile(r"[^:\n]+: *(?P<name>.*?) *\((?P<username>[^()\n]+)\)")
 
 

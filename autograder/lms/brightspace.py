@@ -8,7 +8,7 @@ from autograder.grading.submission import File, Origin, System
 from autograder.lms.names import Label, Names, matches
 
 _NAME = re.compile(r"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- (?P<when>(?:(?!- ).)*\d{4}(?:(?!- ).)*?)(?: - .+)?")
-_TIME = re.compile(r"(.+\d{4}) (\d\d?)[:_]?(\d\d) ?([AP]M)?", re.IGNORECASE)
+_TIME = re.compile(r"(.+2\d{3}) (\d\d?)[:_]?(\d\d) ?([AP]M)?", re.IGNORECASE)
 _DATES = ("%b %d %Y", "%B %d %Y", "%d %b %Y", "%d %B %Y")
 
 

@@ -72,7 +72,7 @@ def _numbered_groups(names: Names, named: dict[File, re.Match[str]]) -> dict[Fil
 def rows(
     sheet: Sheet, place: GradeColumn, grades: Mapping[str, Grade], groups: Sheet | None, *, is_individual: bool
 ) -> dict[str, list[int]]:
-    """Each student's row or, given Canvas's list of `groups`, the rows of all who worked with them."""
+    """Each student's row and, given Canvas's list of `groups`, then the rows of all who worked with them."""
     own = rows_by_id(sheet, place, list(grades))
     handed_in = {student: row for student, (row,) in own.items() if grades[student].origin.system is System.CANVAS}
     if groups is None:
@@ -94,7 +94,7 @@ def rows(
     found = defaultdict(list)
     for row, student in owner_of.items():
         found[student].append(row)
-    return {student: found[student] for student in own}
+    return {student: sorted(found[student], key=lambda each: each != row) for student, (row,) in own.items()}
 
 
 def _refuse_groups(sheet: Sheet, place: GradeColumn, names: Mapping[int, str]) -> None:

@@ -124,13 +124,13 @@ def _receive(ranked: list[Attempt], fact: Received) -> None:
     if same := same_attempt(ranked, fact):  # it may come under a new name, as when anonymity ends
         ranked[ranked.index(same)] = replace(same, received=_renamed(same.received, fact))
         return
-    later = (i for i, each in enumerate(ranked) if fact.origin.is_before(each.origin))
+    later = (i for i, each in enumerate(ranked) if fact.origin.is_before(each.origin) and not fact.is_placed)
     ranked.insert(next(later, len(ranked)), Attempt(len(ranked) + 1, fact.key, fact))
 
 
 def _renamed(before: Received, now: Received) -> Received:
     caveat, old = now.caveat or before.caveat, before.origin
-    if not now.origin.system:
+    if not now.origin.system or (now.origin.is_anonymous and old.system and not old.is_anonymous):
         return replace(before, caveat=caveat)
     origin = now.origin
     if old.system:  # any correction of its time stands

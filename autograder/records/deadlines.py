@@ -27,6 +27,7 @@ class Deadline:
     class_due: datetime | None
     policy: LatePolicy
     extension: Extended
+    is_zone_known: bool = True
 
     @property
     def zone(self) -> tzinfo | None:
@@ -70,4 +71,5 @@ class Deadline:
 def deadline(facts: Sequence[Fact]) -> Deadline:
     date = latest(DueDate, facts)
     class_due = read_time(date.due) if date and date.due else None
-    return Deadline(class_due, latest(LatePolicy, facts) or LatePolicy(), latest(Extended, facts) or Extended())
+    policy, extension = latest(LatePolicy, facts) or LatePolicy(), latest(Extended, facts) or Extended()
+    return Deadline(class_due, policy, extension, date is None or date.is_zone_known)

@@ -103,7 +103,9 @@ def _new_edition(ledger: Ledger, made_from: str) -> Edition:
 
 def assemble(course: Course, name: str, source: bytes, handout: bytes) -> Assignment:
     assignment, files = read_assignment(name, source, handout), support_files(course, name)
-    return replace(assignment, packing=pack(files, read_cells(source), assignment.version.handout))
+    return replace(
+        assignment, packing=pack(files, course.source(name).stem, read_cells(source), assignment.version.handout)
+    )
 
 
 def _digests(files: dict[str, bytes]) -> dict[str, str]:

@@ -66,6 +66,8 @@ class HandoutFound(Fact):
 class DueDate(Fact):
     #: With its time zone. Empty if there is none.
     due: str
+    #: False if it was set through nbgrader, which keeps only the instant.
+    is_zone_known: bool = True
 
 
 @dataclass(frozen=True)
@@ -109,6 +111,8 @@ class Received(Fact):
     #: Why the file's contents could not be had, if they could not.
     problem: str = ""
     is_notebook: bool = True
+    #: It was put in submitted/, in place of whatever counted. So it is the latest attempt, whatever its time.
+    is_placed: bool = False
     #: Format 1 kept a replaced file, but not when or how it came. Such an attempt counts only if it is chosen.
     is_superseded: bool = False
 
@@ -135,7 +139,7 @@ class Seen:
 
     #: Covers the file and the problem set's inputs. Two runs of these can differ only by chance or by an upgrade.
     run: str
-    #: Covers the automatic credit, and how many pictures there are. Empty if the marker saw a run that was not ours.
+    #: Covers the automatic credit, how many pictures there are, and whether the code ran. Empty for a run not ours.
     gist: str = ""
     #: Covers the text, the outputs and the verdict.
     detail: str = ""

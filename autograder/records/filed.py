@@ -20,7 +20,14 @@ def signature(folder: str | Path) -> str:
             found = [(entry.name, entry.stat(follow_symlinks=False)) for entry in entries]
     except (FileNotFoundError, NotADirectoryError):
         return ""
-    return " ".join(sorted(f"{name}:{status.st_size}:{status.st_mtime_ns}" for name, status in found))
+    return "/".join(
+        sorted(f"{name}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}" for name, status in found)
+    )
+
+
+def is_recopied(before: str, now: str) -> bool:
+    """Whether two signatures differ in more than the time's file."""
+    return any(not each.startswith(f"{TIMESTAMP}:") for each in set(now.split("/")) - set(before.split("/")))
 
 
 def write_timestamp(folder: Path, standing: Standing) -> None:
@@ -36,19 +43,19 @@ def write_timestamp(folder: Path, standing: Standing) -> None:
         (folder / TIMESTAMP).unlink(missing_ok=True)
 
 
-def write_filed(ledger: Ledger, standing: Standing) -> None:
+def write_filed(ledger: Ledger, standing: Standing, folder_name: str) -> None:
     """The attempt that counts goes where nbgrader expects it, and the others in `.mlr/earlier`.
 
     The time is removed first and written last, so that no interruption leaves it beside another attempt's file.
     """
     assert standing.attempt
     course, student, file = ledger.course, standing.person.student, standing.attempt.received.file
-    path, earlier = course.submitted(ledger.name, student), course.earlier(ledger.name, student)
+    path, earlier = course.submitted(ledger.name, folder_name), course.earlier(ledger.name, student)
     for each in standing.attempts:
-        if each.received.file != file and ledger.has_file(each.received.file):
+        if each.received.file != file and not each.received.problem and ledger.has_file(each.received.file):
             write_whole(earlier_file(earlier, each.received.file), ledger.file(each.received.file))
-    if not ledger.has_file(file):
-        return
+    if standing.attempt.received.problem or not ledger.has_file(file):
+        return  # we have no copy, and the folder may have the only one
     present = [each for each in path.parent.rglob("*") if each.is_file() and not each.is_symlink()]
     if not any(digest(each.read_bytes()) == file for each in present if each.name != PARTIAL):
         _clear(path.parent, earlier)

@@ -139,8 +139,24 @@ class Gradebook:
         if self._changed[0] != version:  # this reads every row, so it is not repeated until someone writes
             now, written = dict(self.db.execute(_STATES, self.ids)), self.written_states(self.name)
             students = (now.keys() | written.keys()) - {""}
-            self._changed = (version, sorted(each for each in students if now.get(each) != written.get(each)))
+            changed = {each for each in students if now.get(each) != written.get(each)}
+            self._changed = (version, sorted(changed | {student for student, _, _ in self.edited()}))
         return self._changed[1]
+
+    def has_changed(self, student: str) -> bool:
+        is_edited = any(who == student for who, _, _ in self.edited())
+        return is_edited or self._state_text(student) != self.remembered(self.name, student)[0]
+
+    def edited(self) -> list[tuple[str, str, str]]:
+        """The student, table and cell of each edit since we last wrote. One may have put back the very same value."""
+        query = " UNION ALL ".join(
+            f"""SELECT sa.student_id, '{table}', cell.name FROM mlr_edit CROSS JOIN {table} AS entry USING (id)
+            CROSS JOIN submitted_notebook AS sn ON sn.id = entry.notebook_id AND sn.notebook_id = :notebook
+            CROSS JOIN submitted_assignment AS sa ON sa.id = sn.assignment_id
+            CROSS JOIN base_cell AS cell ON cell.id = entry.cell_id"""
+            for table in ("grade", "comment")
+        )
+        return self.db.execute(query, self.ids).fetchall() if self.has_table("mlr_edit") else []
 
     def written_states(self, assignment: str) -> dict[str, str]:
         query = "SELECT student, state FROM mlr_written WHERE assignment = ?"
@@ -222,6 +238,8 @@ class Gradebook:
     def remember_rows(self, student: str, basis: Basis) -> None:
         """Take the student's rows, as they now are, for what we last wrote."""
         self.remember(self.name, student, self._state_text(student), basis)
+        rows = "SELECT id FROM grade WHERE notebook_id = :id UNION SELECT id FROM comment WHERE notebook_id = :id"
+        self.db.execute(f"DELETE FROM mlr_edit WHERE id IN ({rows})", {"id": self.submitted_notebook(student)})
 
     def _state_text(self, student: str) -> str | None:
         found = self.db.execute(f"{_STATES} AND sa.student_id = :student", self.ids | {"student": student}).fetchone()

@@ -243,13 +243,20 @@ def _read(ledger: Ledger, path: Path) -> _Old:
         fields["unreadable"],
         is_other_notebook=fields["unreadable"].startswith(f"The notebook is not {ledger.name}."),
         questions=questions,
-        cells=rebuilder(Sequence[ShownCell])(fields["cells"]),
+        cells=[_with_failure(cell) for cell in rebuilder(Sequence[ShownCell])(fields["cells"])],
         repairs=[each for each in fields["repairs"] if each != old["caveat"]],
         data_id=fields["data_id"],
     )
     origin = _origin(old["origin"], old["file"])
     receipt = Received(old["student"], old["digest"], old["file"], origin, _reason(old["caveat"]))
     return _Old(receipt, old["problem_set"], result)
+
+
+def _with_failure(cell: ShownCell) -> ShownCell:
+    """Format 1 noted a failure only as a last piece of output."""
+    media_type, last = cell.outputs[-1] if cell.outputs else ("", "")
+    is_note = re.match(r"Code in this cell |\w*(Error|Exception|Interrupt|Exit)\b", last)
+    return replace(cell, has_failed=media_type == "text/plain" and bool(is_note))
 
 
 def _origin(old: dict[str, Any], path: str) -> Origin:

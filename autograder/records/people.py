@@ -60,8 +60,7 @@ def find_person(text: str, known: Mapping[str, Person]) -> Person:
     if id_key(text) in known:
         return known[id_key(text)]
     words = _words(text) if re.search(r"[^\W\d_]", text) else []
-    spellings = {"".join([*words[i:], *words[:i]]) for i in range(len(words))}  # Canvas joins them, surname first
-    matches = [each for each in known.values() if each.name and "".join(_words(each.name)) in spellings]
+    matches = _called(words, known)
     matches = matches or [each for each in known.values() if words and set(words) <= set(_words(each.name))]
     if len(matches) > 1:
         raise CourseError(f"{text!r} could be several students. Give one of their ids: {_listed(matches)}.")
@@ -89,12 +88,17 @@ def keep_promises(ledger: Ledger) -> None:
     promises = open_promises(ledger.facts())
     known = people(ledger) if promises else {}
     for who, extension in promises.items():
-        try:
-            student = find_person(who, known).student
-        except CourseError:
-            continue
-        ledger.add(extension, student)
-        ledger.add(Promised(who, Extended()))
+        # One word of a name is not enough, as it may be the id of someone who has yet to hand in.
+        matches = [known[id_key(who)]] if id_key(who) in known else _called(_words(who), known)
+        if len(matches) == 1:
+            ledger.add(extension, matches[0].student)
+            ledger.add(Promised(who, Extended()))
+
+
+def _called(words: Sequence[str], known: Mapping[str, Person]) -> list[Person]:
+    """Those whose whole name this is. Canvas joins its words, surname first."""
+    spellings = {"".join([*words[i:], *words[:i]]) for i in range(len(words))}
+    return [each for each in known.values() if each.name and "".join(_words(each.name)) in spellings]
 
 
 def _is_for_one_set(received: Received) -> bool:

@@ -69,7 +69,6 @@ def write_submission(gradebook: Gradebook, standing: Standing, view: str, notes:
             )
         if kind != "GradeCell":
             gradebook.put("comment", key, auto_comment=notes.get(name), manual_comment=standing.comments.get(name))
-    _forget_edits(gradebook, "notebook_id = :notebook_id", {"notebook_id": notebook})
     doubts = {name: each.doubt.cause for name, each in questions.items() if each.doubt}
     gradebook.remember_rows(student, Basis(view, seen, doubts))
 
@@ -131,14 +130,9 @@ def _remove_cell(gradebook: Gradebook, row: str) -> None:
 
 def _remove_rows(gradebook: Gradebook, where: str, key: Mapping[str, object]) -> None:
     """A row that is then made again has a new id. So a page left open on the old answer cannot mark the new one."""
-    _forget_edits(gradebook, where, key)
     for table in ("grade", "comment"):
+        gradebook.db.execute(f"DELETE FROM mlr_edit WHERE id IN (SELECT id FROM {table} WHERE {where})", key)
         gradebook.db.execute(f"DELETE FROM {table} WHERE {where}", key)
-
-
-def _forget_edits(gradebook: Gradebook, where: str, key: Mapping[str, object]) -> None:
-    rows = f"SELECT id FROM grade WHERE {where} UNION SELECT id FROM comment WHERE {where}"
-    gradebook.db.execute(f"DELETE FROM mlr_edit WHERE id IN ({rows})", key)
 
 
 def _look(seen: Seen | None) -> tuple[str, str] | None:

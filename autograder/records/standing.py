@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import StrEnum
 
 from autograder.grading.result import Question, Result
@@ -229,8 +230,13 @@ def _regrading(ranked: Sequence[Attempt], attempt: Attempt, edition: Edition) ->
 
 
 def _unknown_time(timing: Attempt, due: Deadline) -> Reason | None:
-    if timing.origin.unread_time and due.due and due.policy.per_day:
-        return Reason(Cause.TIME_UNKNOWN, (timing.origin.unread_time,))
+    origin = timing.origin
+    if not (due.due and due.policy.per_day):
+        return None
+    if origin.unread_time:
+        return Reason(Cause.TIME_UNKNOWN, (origin.unread_time,))
+    if origin.time and not due.is_zone_known and datetime.fromisoformat(origin.time).tzinfo is None:
+        return Reason(Cause.ZONE_UNKNOWN)
     return None
 
 

@@ -54,12 +54,13 @@ def _take_up_due_date(gradebook: Gradebook, ledger: Ledger) -> None:
     (written, basis), due = gradebook.remembered(gradebook.name, ALL), gradebook.due()
     if gradebook.ids["assignment"] is None or due == (written or ""):
         return
-    text = ""
+    text, before = "", deadline(ledger.facts())
     if due:
-        zone = deadline(ledger.facts()).zone or UTC
+        zone = before.zone or UTC
         time = datetime.fromisoformat(due).replace(tzinfo=UTC).astimezone(zone)
         text = f"{time:%Y-%m-%d %H:%M} {getattr(zone, 'key', None) or f'{time:%z}'}"
-    ledger.add(DueDate(text), who=WHO, once=f"{basis.token} {gradebook.name} due {due}")
+    is_zone_known = before.zone is not None and before.is_zone_known
+    ledger.add(DueDate(text, is_zone_known), who=WHO, once=f"{basis.token} {gradebook.name} due {due}")
 
 
 class _Changes:
@@ -71,22 +72,21 @@ class _Changes:
         self.view = ledger.course.autograded(ledger.name, student)
 
     def take_up(self) -> None:
+        edited = {(table, name) for who, table, name in self.gradebook.edited() if who == self.student}
         for name, row in self.now.grades.items():
-            if row != self.before.grades.get(name, Row()):
-                self._grade(name, self.before.grades.get(name, Row()), row)
-        if not self.now.grades:
-            return  # the rows were removed, which takes back no comment
-        for name in sorted(self.now.comments.keys() | self.before.comments.keys()):
-            text = self.now.comments.get(name, "")
-            if text != self.before.comments.get(name, "") and (
-                edit := self.gradebook.edit("comment", self.student, name)
-            ):
+            before = self.before.grades.get(name, Row())
+            is_scored = (row.manual_score, row.extra_credit) != (before.manual_score, before.extra_credit)
+            if row != before or ("grade", name) in edited:
+                self._grade(name, before, row, is_scored=is_scored or ("grade", name) in edited)
+        texts = self.now.comments.items() ^ self.before.comments.items()
+        for name in sorted({name for name, _ in texts} | {name for table, name in edited if table == "comment"}):
+            if edit := self.gradebook.edit("comment", self.student, name):  # a row that was removed takes nothing back
+                text = self.now.comments.get(name, "")
                 self._add(Commented(name, self._seen(name, edit, is_flagged=False), text), [name, text], edit)
-        if self.now.extension != self.before.extension:
+        if self.now.grades and self.now.extension != self.before.extension:
             self._extension()
 
-    def _grade(self, name: str, before: Row, row: Row) -> None:
-        is_scored = (row.manual_score, row.extra_credit) != (before.manual_score, before.extra_credit)
+    def _grade(self, name: str, before: Row, row: Row, *, is_scored: bool) -> None:
         # Stock autograde also clears the flag, and that is no person's word.
         is_flag_by_person = self._is_our_view and self.now.penalty is not None and row.auto_score == before.auto_score
         if not (is_scored or (is_flag_by_person and row.manual_score is None)):

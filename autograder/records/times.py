@@ -31,6 +31,8 @@ def read_timestamp(text: str, course_zone: tzinfo | None) -> datetime | None:
     """
     with suppress(CourseError, ValueError, OSError, ZoneInfoNotFoundError):
         clock, zone = _split(text)
+        if not 1970 < clock.year < 3000:
+            return None
         if not re.fullmatch(r"[A-Za-z]{2,5}", zone):
             return read_time(text, UTC)
         offsets = _offsets(clock, zone, [course_zone] if course_zone else []) or _offsets(clock, zone, _all_zones())

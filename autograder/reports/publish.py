@@ -12,6 +12,7 @@ from functools import cached_property
 from urllib.parse import quote
 
 from autograder.files import digest, write_whole
+from autograder.ids import id_key
 from autograder.notebooks.assignment import Assignment, read_assignment
 from autograder.records import filed, rows
 from autograder.records.editions import current_edition
@@ -57,13 +58,14 @@ class Publisher:
         self, ledger: Ledger, gradebook: Gradebook, views: dict[str, View], taken_up: Mapping[str, str]
     ) -> None:
         """`taken_up` has the signature that each folder of submitted/ had when it was last read."""
-        self.ledger, self.gradebook, self.views, self.taken_up = ledger, gradebook, views, dict(taken_up)
+        self.ledger, self.gradebook, self.views = ledger, gradebook, views
+        self._taken_up = {id_key(folder): (folder, found) for folder, found in taken_up.items()}
         self.course, self.name = ledger.course, ledger.name
         self._finals: dict[str, tuple[Published | None, Published, Summary]] = {}
         self._restored: list[str] = []
 
     def publish(self) -> Publication:
-        changed = self.write_assignment()
+        changed = self._write_assignment()
         versions, tokens = self.ledger.versions(), self.gradebook.tokens()
         shared = f"{versions.pop(ALL, '')} {program_digest()[:16]}"
         keys = sorted(versions.keys() - self.ledger.aliases.keys())
@@ -88,7 +90,7 @@ class Publisher:
             save_views(self.course, self.name, dict(sorted(self.views.items())))
         return Publication(summaries, changes, [*notices, *self._restored])
 
-    def write_assignment(self) -> set[str]:
+    def _write_assignment(self) -> set[str]:
         """Returns the keys of the students whose rows someone else has changed."""
         with self.gradebook.transaction():
             changed = take_up_gradebook(self.gradebook, self.ledger)
@@ -100,12 +102,19 @@ class Publisher:
                 self.gradebook.remember_rows(student, self.gradebook.written(student)[1])
         return set(map(self.ledger.key, changed))
 
+    def _filed(self, student: str) -> tuple[str, str]:
+        """Their folder's name, which stock `collect` may spell in its own way, and its signature when it was read."""
+        return self._taken_up.get(id_key(student), (student, ""))
+
+    def _signature_now(self, student: str) -> str:
+        return filed.signature(self.course.submitted(self.name, self._filed(student)[0]).parent)
+
     def _is_current(self, view: View | None, version: str, tokens: Mapping[str, str]) -> bool:
         return (
             view is not None
             and view.version == version
             and view.rows == tokens.get(view.student, "")
-            and view.filed == self.taken_up.get(view.student, "")
+            and view.filed == self._filed(view.student)[1]
             and view.pages == pages_signature(self.course, self.name, view.student)
         )
 
@@ -118,14 +127,15 @@ class Publisher:
     def _write_student(self, key: str) -> None:
         facts = self.ledger.facts(key)
         spellings = {each.student for each in every(Received, facts)}  # such as an anonymous id, and then their own
-        if marked := [each for each in spellings if self.gradebook.state(each) != self.gradebook.written(each)[0]]:
+        spellings |= {self._filed(each)[0] for each in spellings}
+        if marked := [each for each in spellings if self.gradebook.has_changed(each)]:
             take_up_students(self.gradebook, self.ledger, marked)
             facts = self.ledger.facts(key)
         now = standing(facts)
         student, is_out = now.person.student or key, now.status is Status.OUT
         for spelling in spellings:
             if is_out or spelling != student:
-                self._remove_student(spelling)
+                self._remove_student(spelling, with_files=is_out or id_key(spelling) != id_key(student))
         is_filed = True
         if now.attempt and not is_out:
             is_filed = self._write_filed(now, self.views.get(key))
@@ -135,22 +145,22 @@ class Publisher:
         summary = None if is_out else summarise(replace(now, person=replace(now.person, student=student)))
         if summary and not summary.is_stale:
             self._finals[key] = (latest(Published, facts), Published(now.score, now.edition.max_score), summary)
-        folder = filed.signature(self.course.submitted(self.name, student).parent) if is_filed else "not taken up"
+        folder = self._signature_now(student) if is_filed else "not taken up"
         token = self.gradebook.written(student)[1].token
         self.views[key] = View(student, "", folder, pages_signature(self.course, self.name, student), token, summary)
 
     def _write_filed(self, now: Standing, before: View | None) -> bool:
         """False if something has been collected since the folder was read. The next command takes that up."""
         student = now.person.student
-        found = filed.signature(self.course.submitted(self.name, student).parent)
-        if found != self.taken_up.get(student, ""):
+        folder, found = self._filed(student)
+        if self._signature_now(student) != found:
             return False
         if before and before.filed and not found:
             self._restored.append(
                 f"submitted/{student}/{self.name} was gone, and has been restored. "
                 "To take a student out, use `mlr withdraw`."
             )
-        filed.write_filed(self.ledger, now)
+        filed.write_filed(self.ledger, now, folder)
         return True
 
     def _write_work(self, now: Standing, facts: Sequence[Fact]) -> None:
@@ -174,14 +184,14 @@ class Publisher:
         else:  # any rows are stock nbgrader's, or wait for `mlr grade`
             self.gradebook.remember_rows(student, basis)
 
-    def _remove_student(self, student: str) -> None:
+    def _remove_student(self, student: str, *, with_files: bool) -> None:
         self._remove_work(student)
         folder = self.course.feedback(self.name, student).parent
         self.course.feedback(self.name, student).unlink(missing_ok=True)
         filed.remove_if_empty(folder)
-        if filed.signature(self.course.submitted(self.name, student).parent) == self.taken_up.get(student, ""):
-            filed.remove_filed(self.ledger, student)
-            self.taken_up.pop(student, None)
+        if with_files and self._signature_now(student) == self._filed(student)[1]:
+            filed.remove_filed(self.ledger, self._filed(student)[0])
+            self._taken_up.pop(id_key(student), None)
 
     def _remove_work(self, student: str) -> None:
         rows.remove_submission(self.gradebook, student)

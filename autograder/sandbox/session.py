@@ -51,7 +51,7 @@ class Session:
         self._child: Child | None = None
         #: Whether a step was lost to the machine, even when it was tried again.
         self.was_interrupted = False
-        #: Whether a step was stopped by the wall clock, or could not be replayed.
+        #: Whether a step was stopped by the wall clock, or could not be replayed or given its files.
         self.was_cut_short = False
 
     def do(self, request: Message, listener: Listener = lambda _: None) -> Message:
@@ -138,11 +138,15 @@ class Session:
     @contextmanager
     def _files_for(self, request: Message) -> Iterator[None]:
         lent = self._test_files if request["do"] == "test" else {}
-        for name, content in lent.items():
-            write_whole(self._scratch / name, content)
+        try:
+            for name, content in lent.items():
+                write_whole(self._scratch / name, content)
+        except (FileExistsError, IsADirectoryError, NotADirectoryError):  # one of the student's is in the way
+            self.was_cut_short = True
         yield
         for name in lent:
-            (self._scratch / name).unlink(missing_ok=True)
+            with suppress(OSError):
+                (self._scratch / name).unlink()
 
 
 def _practice_data(message: Message) -> Message:

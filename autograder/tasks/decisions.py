@@ -1,6 +1,7 @@
 """What an instructor decides: the late policy, extensions, excuses, withdrawals and which attempt counts."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -94,18 +95,22 @@ def withdraw(course: Course, name: str, who: str, *, undo: bool, all_sets: bool)
 
 def tell_history(course: Course, name: str, who: str) -> list[str]:
     with open_term(course, name) as term:
-        student = find_person(who, people(term.ledger))
+        known = people(term.ledger)
+        student = known.get(term.ledger.key(who)) or find_person(who, known)
         term.publish()
         return list(history(term.ledger, student.student))
 
 
 def _student(ledger: Ledger, who: str) -> Person:
     """One who is known only from another problem set joins this one's class list."""
-    here = people(ledger)
-    try:
-        return find_person(ledger.key(who) if ledger.key(who) in here else who, here)
-    except NoSuchStudent:
-        student = find_person(who, people(ledger, everywhere=True) | here)
+    here, key = people(ledger), ledger.key(who)
+    if key in here:
+        return here[key]
+    everyone = people(ledger, everywhere=True) | here
+    if key not in everyone:  # an id comes before any name
+        with suppress(NoSuchStudent):
+            return find_person(who, here)
+    student = find_person(who, everyone)
     ledger.add(Enrolled(student.student, student.name), student.student)
     return student
 

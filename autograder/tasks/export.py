@@ -1,6 +1,6 @@
 """Write what Canvas or Moodle takes back: the filled-in sheet, and the feedback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +11,8 @@ from autograder.grading.submission import Origin, looks_like_notebook
 from autograder.lms import canvas, moodle
 from autograder.lms.export import Filled, Grade, fill, reply_name
 from autograder.lms.sheet import read_sheet
-from autograder.records.facts import Judged
+from autograder.records.editions import current_edition
+from autograder.records.facts import Excused, Judged
 from autograder.records.ledger import Ledger
 from autograder.records.people import people
 from autograder.records.standing import Standing, Status, standing
@@ -55,26 +56,22 @@ def export(
     place = (canvas if system == "canvas" else moodle).grade_column(sheet, name, column)
     with open_term(course, name) as term:
         ledger = term.ledger
-        standings = [standing(ledger.facts(key)) for key in sorted(people(ledger))]
-        standings = [each for each in standings if each.status is not Status.OUT]
+        standings = {key: standing(ledger.facts(key)) for key in sorted(people(ledger))}
+        standings = {each.person.student: each for each in standings.values() if each.status is not Status.OUT}
         if not (ledger.has_any(Judged) and standings):
             raise CourseError(f"{name} has not been graded yet. Run `mlr grade {name}` first.")
-        grades = {each.person.student: Grade(each.score, each.status, _origin(each)) for each in standings}
-        if all(grade.origin.is_anonymous for grade in grades.values() if grade.origin.system) and any(
-            grade.origin.is_anonymous for grade in grades.values()
-        ):
-            rows = {}
-        elif system == "canvas":
+        rows: dict[str, list[int]] = {}
+        if system == "moodle":
+            rows = moodle.rows(sheet, place, _grades(standings))
+        elif not _is_anonymous(standings):
             membership = read_sheet(groups) if groups else None
-            rows = canvas.rows(sheet, place, grades, membership, is_individual=is_individual)
-        else:
-            rows = moodle.rows(sheet, place, grades)
-        max_score = standings[0].edition.max_score
-        filled = fill(sheet, place, grades, rows, max_score) if rows else Filled(0, [])
+            rows = canvas.rows(sheet, place, _grades(standings), membership, is_individual=is_individual)
+            _keep_excuses_personal(ledger, standings, rows)
+        max_score = current_edition(ledger).max_score
+        filled = fill(sheet, place, _grades(standings), rows, max_score) if rows else Filled(0, [])
 
         held = {student for student, own in rows.items() if all(row in place.closed for row in own)}
-        ready = [each for each in standings if each.status in (Status.GRADED, Status.UNREADABLE)]
-        replies, unsent = _replies(ledger, (each for each in ready if each.person.student not in held))
+        replies, unsent = _replies(ledger, [each for student, each in standings.items() if student not in held])
         publication = term.publish()
         feedback = path.with_name(f"{path.stem}-feedback.zip")
         write_whole(feedback, zipped(replies))
@@ -82,6 +79,24 @@ def export(
             write_whole(path, sheet.to_bytes())
     title, out_of = sheet.cell(place.header_row, place.column), place.points or f"{max_score:g}"
     return Export(path if rows else None, feedback, title, out_of, filled, unsent, publication)
+
+
+def _grades(standings: Mapping[str, Standing]) -> dict[str, Grade]:
+    return {student: Grade(each.score, each.status, _origin(each)) for student, each in standings.items()}
+
+
+def _is_anonymous(standings: Mapping[str, Standing]) -> bool:
+    origins = [origin for each in standings.values() if (origin := _origin(each)).system]
+    return bool(origins) and all(origin.is_anonymous for origin in origins)
+
+
+def _keep_excuses_personal(ledger: Ledger, standings: dict[str, Standing], rows: dict[str, list[int]]) -> None:
+    """A group's work is under one member's id. If that member is excused, the others still get its grade."""
+    for student, (own, *others) in list(rows.items()):
+        if others and standings[student].status is Status.EXCUSED:
+            group = f"the group of {student}"
+            rows[student], rows[group] = [own], others
+            standings[group] = standing([*ledger.facts(student), Excused(False)])
 
 
 def _origin(now: Standing) -> Origin:
@@ -93,6 +108,8 @@ def _replies(ledger: Ledger, standings: Iterable[Standing]) -> tuple[dict[str, b
     """Canvas gives a returned file the name of the one that was handed in, so it must be of that kind to open."""
     files, unsent = {}, []
     for each in standings:
+        if each.status not in (Status.GRADED, Status.UNREADABLE):
+            continue
         origin, page = _origin(each), f"{ledger.name}-feedback.html"
         start, kept_name = origin.reply or f"{each.person.student}_", origin.returned_as.lower()
         if kept_name.endswith(".zip"):

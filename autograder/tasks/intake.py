@@ -1,8 +1,8 @@
 """Receive students' files into the record: from a download, from submitted/, and the roster that lists them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, tzinfo
 from functools import cache, partial
 
 from autograder import limits
@@ -18,10 +18,10 @@ from autograder.notebooks.repair import Repaired
 from autograder.records.attempts import Attempt, attempts, counting, same_attempt
 from autograder.records.deadlines import deadline
 from autograder.records.editions import load_assignment
-from autograder.records.facts import Enrolled, Identified, Received, Retimed, every
+from autograder.records.facts import DueDate, Enrolled, Identified, Received, Retimed, every
 from autograder.records.filed import TIMESTAMP
 from autograder.records.ledger import Ledger
-from autograder.records.times import read_timestamp
+from autograder.records.times import read_time, read_timestamp
 
 
 @dataclass
@@ -40,13 +40,17 @@ def receive_download(ledger: Ledger, download: Download, assignment: Assignment)
     for submission in download.submissions:
         files, litter = without_litter(expanded(submission.files))
         choice = choose(files or submission.files, assignment)
-        intake.receipts.append(_receive(ledger, submission.student, choice, submission.origin))
+        origin = submission.origin
+        if not origin.system:  # it may be a copy of nbgrader's submitted/ folder
+            stamps = [each for each in submission.files if each.path.endswith(f"/{ledger.name}/{TIMESTAMP}")]
+            origin = _collected(ledger, submission.student, stamps)
+        intake.receipts.append(_receive(ledger, submission.student, choice, origin))
         intake.set_aside |= litter | {each.path: "Another of this student's files was used." for each in files}
         intake.set_aside.pop(choice.file.path, None)
         intake.readable += isinstance(choice.notebook, Repaired)
         if isinstance(choice.notebook, OtherNotebook):
             others[submission.student] = choice.notebook
-    _refuse_wrong_download(ledger, intake.readable, others)
+    _refuse_wrong_download(ledger, intake, others)
     return intake
 
 
@@ -62,8 +66,11 @@ def not_counted(ledger: Ledger, receipts: Sequence[Received]) -> dict[str, str]:
     return reasons
 
 
-def take_up_submitted(ledger: Ledger, students: Sequence[str]) -> dict[str, str]:
-    """Take up whatever is new in these students' folders. Returns the files that were passed over, and why."""
+def take_up_submitted(ledger: Ledger, students: Sequence[str], recopied: Collection[str]) -> dict[str, str]:
+    """Take up whatever is new in these students' folders. Returns the files that were passed over, and why.
+
+    In the folders that were `recopied`, more than the time has been written since we last looked.
+    """
     assignment = cache(partial(load_assignment, ledger))  # most commands find nothing new, and so never need it
     passed_over, owners = dict[str, str](), dict[str, str]()
     for student in students:
@@ -84,8 +91,9 @@ def take_up_submitted(ledger: Ledger, students: Sequence[str]) -> dict[str, str]
             choice = choose(files, assignment())
             known = [each for each in ranked if each.received.file == digest(choice.data)]
             if not known or choice.caveat:
-                _receive(ledger, folder_name(student), choice, known[-1].origin if known else origin)
-        if known:
+                _receive(ledger, folder_name(student), choice, known[-1].origin if known else origin, is_placed=True)
+        is_collected_again = any(_is_first_copy(each, known, origin) for each in every(Received, facts))
+        if known and not (student in recopied and is_collected_again and counting(ranked, facts) in known):
             passed_over |= _take_up_time(ledger, student, ranked, known, origin)
     return passed_over
 
@@ -101,19 +109,16 @@ def enrol(ledger: Ledger, roster: Mapping[str, str]) -> None:
             ledger.add(replace(each, is_enrolled=False), each.student)
 
 
-def _receive(ledger: Ledger, student: str, choice: Choice, origin: Origin) -> Received:
+def _receive(ledger: Ledger, student: str, choice: Choice, origin: Origin, *, is_placed: bool = False) -> Received:
     """Receiving the same thing twice adds nothing, which is why an old download cannot undo a newer correction."""
     problem = str(choice.notebook) if isinstance(choice.notebook, Unreadable) and not choice.data else ""
     is_notebook = choice.file.looks_like_notebook or choice.file.name.lower().endswith(".zip")
     receipt = Received(student, ledger.keep(choice.data), choice.file.path, origin, choice.caveat, problem, is_notebook)
-    facts = ledger.facts(student)
+    receipt, facts = replace(receipt, is_placed=is_placed), ledger.facts(student)
     same = same_attempt(attempts(facts), receipt)
     alike = [each for each in every(Received, facts) if each.key == receipt.key]
-    has_news = (
-        origin.system
-        and not any((each.origin.system, each.origin.reply) == (origin.system, origin.reply) for each in alike)
-    ) or (receipt.caveat and same and receipt.caveat != same.received.caveat)
-    if same is None or has_news:
+    is_new_route = all((each.origin.system, each.origin.reply) != (origin.system, origin.reply) for each in alike)
+    if same is None or (origin.system and is_new_route) or receipt.caveat not in (None, same.received.caveat):
         ledger.add(receipt, student)
     return receipt
 
@@ -133,13 +138,15 @@ def _identify(ledger: Ledger, submissions: Sequence[Submission]) -> None:
             ledger.add(Identified(min(named)), min(keys))
 
 
-def _refuse_wrong_download(ledger: Ledger, readable: int, others: Mapping[str, OtherNotebook]) -> None:
-    """Another problem set's download may hold a stray notebook of this one, which must not pass for a later attempt."""
+def _refuse_wrong_download(ledger: Ledger, intake: Intake, others: Mapping[str, OtherNotebook]) -> None:
+    """Another problem set's download must leave no trace: not its times, its ids, or a stray notebook of this set."""
+    readable = intake.readable
     if len(others) < max(readable, 1):
         return
     is_graded = any(each.result.questions for student in others for each in attempts(ledger.facts(student)))
-    problem = next(iter(others.values()))
-    if is_graded and not readable:
+    is_whole_download = len(others) > 1 and any(each.origin.system for each in intake.receipts)
+    if not readable and (is_graded or is_whole_download):
+        problem = next(iter(others.values()))
         raise CourseError(f"None of these files is a {ledger.name} notebook, so nothing was changed. {problem}")
     if readable and (is_graded or len(others) >= 3 * readable):
         raise CourseError(
@@ -163,25 +170,36 @@ def _take_up_time(
     ledger: Ledger, student: str, ranked: Sequence[Attempt], known: Sequence[Attempt], origin: Origin
 ) -> dict[str, str]:
     """The folder holds the file of the `known` attempts. Only its time can be news."""
-    best = counting(ranked, ledger.facts(student))
+    facts = ledger.facts(student)
+    best = counting(ranked, facts)
+    zones = [read_time(each.due).tzinfo for each in every(DueDate, facts) if each.due]
     assert best
     # A plain file is given the time of the attempt that it corrects.
     lenders = ranked if any(each.is_plain and not each.received.is_superseded for each in known) else known
-    is_new_time = origin.system and not any(_is_same_time(each.origin, origin) for each in lenders)
+    is_new_time = origin.system and not any(_is_same_time(each.origin, origin, zones) for each in lenders)
     if is_new_time and best in known:
         ledger.add(Retimed(best.key, origin.time, origin.unread_time, origin.timestamp), student)
     elif is_new_time:
-        ledger.add(replace(known[-1].received, origin=origin, is_superseded=False), student)
+        ledger.add(replace(known[-1].received, origin=origin, is_superseded=False, is_placed=True), student)
     elif best not in known:
         return {f"submitted/{student}/{ledger.name}": _gives_way(known[-1], best, is_earlier=True)}
     return {}
 
 
-def _is_same_time(known: Origin, found: Origin) -> bool:
+def _is_first_copy(receipt: Received, known: Sequence[Attempt], found: Origin) -> bool:
+    """`collect --update` fetches an attempt again once its time has been corrected to an earlier one."""
+    is_known = any(each.received.file == receipt.file for each in known)
+    return is_known and bool(found.time) and receipt.origin.time == found.time
+
+
+def _is_same_time(known: Origin, found: Origin, zones: Sequence[tzinfo | None]) -> bool:
+    """A time with no zone was written down in the due date's, which is one of `zones`, or else with none."""
     if not (known.time and found.time):
         return bool(known.unread_time) and known.unread_time == found.unread_time
     ours, theirs = datetime.fromisoformat(known.time), datetime.fromisoformat(found.time)
-    return ours == (theirs if ours.tzinfo else theirs.replace(tzinfo=None))
+    if ours.tzinfo:
+        return ours == theirs
+    return found.timestamp == ours.isoformat(" ") or any(ours.replace(tzinfo=zone) == theirs for zone in zones)
 
 
 def _gives_way(own: Attempt, best: Attempt, *, is_earlier: bool) -> str:

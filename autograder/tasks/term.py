@@ -5,7 +5,9 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 
 from autograder.course import Course
+from autograder.ids import id_key
 from autograder.records.editions import take_up_source
+from autograder.records.filed import is_recopied
 from autograder.records.gradebook import Gradebook, open_gradebook
 from autograder.records.ledger import Ledger, open_ledger
 from autograder.records.migration import migrate
@@ -41,8 +43,10 @@ def open_term(course: Course, name: str, *, reread: bool = False, opened: Gradeb
         migrate(ledger)
         take_up_source(ledger)
         views, folders = load_views(course, name), filed_signatures(course, name)
-        as_written = {} if reread else {view.student: view.filed for view in views.values()}
-        passed_over = take_up_submitted(ledger, [each for each in folders if folders[each] != as_written.get(each)])
+        written = {id_key(view.student): view.filed for view in views.values()}
+        changed = [each for each, now in folders.items() if now != written.get(id_key(each))]
+        recopied = {each for each in changed if is_recopied(written.get(id_key(each), ""), folders[each])}
+        passed_over = take_up_submitted(ledger, list(folders) if reread else changed, recopied)
         with nullcontext(opened) if opened else open_gradebook(course, name) as gradebook:
             take_up_gradebook(gradebook, ledger)
             keep_promises(ledger)
