@@ -134,7 +134,7 @@ def show_export(name: str, done: "Export") -> None:
         say(
             f"Once Canvas shows names, download the work again and run `mlr grade {name}` on it. Your marks carry over."
         )
-    say_list("Feedback to send yourself, from the feedback folder:", done.unsent)
+    say_list("Feedback that you must give yourself:", done.unsent)
     say(f"Feedback: {short(done.feedback)}")
 
 

@@ -18,6 +18,7 @@ class Cause(StrEnum):
     CUT_SHORT = auto()
     SEVERAL_VERSIONS = auto()
     LEFT_OUT = auto()
+    POINTS_UNCLEAR = auto()
     # Reasons that a whole grade is not final.
     NOT_JUDGED = auto()
     STALE = auto()
@@ -26,6 +27,7 @@ class Cause(StrEnum):
     ORDER_UNKNOWN = auto()
     MARKER_CHANGED = auto()
     TIME_UNKNOWN = auto()
+    TIME_NOT_KEPT = auto()
     ZONE_UNKNOWN = auto()
     UNCLAIMED_EXTENSION = auto()
 
@@ -41,6 +43,7 @@ SENTENCES = {
     Cause.CUT_SHORT: "Some of the code was stopped by the wall clock or the system, so the machine may be at fault.",
     Cause.SEVERAL_VERSIONS: "Several versions were handed in ({}). The fullest that could be read, {}, was graded.",
     Cause.LEFT_OUT: "Attempt {} answered this, but attempt {} leaves it blank. Settle which counts with `mlr choose`.",
+    Cause.POINTS_UNCLEAR: "A mark of {} was entered while the points were changing from {} to {}. Enter it again.",
     Cause.NOT_JUDGED: "Some of this work has not been checked yet. Run `mlr grade`.",
     Cause.STALE: "The problem set changed after grading. Run `mlr grade` again.",
     Cause.LATER_UNREADABLE: "Attempt {} is later than attempt {}, but cannot be read. Settle which counts with "
@@ -52,6 +55,8 @@ SENTENCES = {
     "counts with `mlr choose`.",
     Cause.TIME_UNKNOWN: "The time {!r} could not be read, so lateness is unknown. Put the right one in "
     "timestamp.txt, in the student's folder of submitted/, or waive it with `mlr extend`.",
+    Cause.TIME_NOT_KEPT: "Version 0.1.0 did not keep this attempt's time. Grade the download that held it again, or "
+    "waive lateness with `mlr extend`.",
     Cause.ZONE_UNKNOWN: "The download's times are local, and nbgrader's due date does not say where. Give the due date "
     "with its zone, by `mlr release` and `--due`.",
     Cause.UNCLAIMED_EXTENSION: "The extension given to {!r} matches nobody, and may have been meant for this student.",

@@ -64,6 +64,16 @@ def test_the_old_download_does_not_undo_an_old_correction(old, tmp_path):
     assert grades(old)["106"]["score"] == "22.5"
 
 
+def test_a_group_that_was_taken_for_the_number_in_its_name_keeps_its_marks(old, tmp_path):
+    path = old.records / "results" / "ps1" / "101.jsonl"
+    path.write_text(
+        path.read_text().replace("marked_101_9001_", "team_101_9001_77777_", 1).replace("marked_101", "team_101")
+    )
+    work = {"team_101_9001_77777_ps1.ipynb": old.submitted("ps1", "101").read_bytes()}
+    run(old, "grade", "ps1", download(tmp_path / "in.zip", work))
+    assert ("101" in grades(old), grades(old)["9001"]["score"]) == (False, "23")
+
+
 def test_marks_and_points_that_the_old_release_had_yet_to_publish(old):
     mark(old, "104", advice_to_owner=2)
     set_points(old, advice_to_owner=8)

@@ -68,6 +68,18 @@ def test_canvas_group_work_reaches_every_member_or_is_refused(course, run, names
     assert exported(course, "canvas") == ["7", "7", "4", "EX", ""]
 
 
+def test_a_groups_members_each_keep_their_own_decisions(course, run):
+    run("late", "--per-day", "10")
+    run("grade", {"team1_LATE_101_9001_hw.ipynb": worth(7)}, "--roster", CANVAS)
+    run("withdraw", "101")
+    run("extend", "103")
+    run("grade", {"104.ipynb": worth(9)})
+    run("excuse", "105")
+    groups = "canvas_user_id,group_name\n" + "".join(f"{n},One\n" for n in range(101, 106))
+    run("export", "--to", "canvas", "--sheet", CANVAS, "--groups", groups)
+    assert exported(course, "canvas") == ["", "6", "7", "8", "EX"]
+
+
 def test_students_own_names_are_not_taken_for_groups(course, run):
     run("grade", {"sampleaa_101_9001_hw.ipynb": worth(7), "sampledd_104_9002_hw.ipynb": worth(4)})
     run("export", "--to", "canvas", "--sheet", CANVAS)
@@ -134,6 +146,9 @@ def test_moodle_team_grades_go_by_the_groups_name(course, run, header):
             "--sheet",
             sheet.replace("Red_team", "A").replace("Blue", "B").replace("Gruppe", "Group"),
         )
+    run("grade", {"2.ipynb": worth(9)})  # a participant's id, or a group's?
+    with pytest.raises(CourseError, match="the work of 2 is no group's"):
+        run("export", "--to", "moodle", "--sheet", sheet)
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import json
 import shutil
 import sqlite3
+import time
 from contextlib import closing
 from datetime import datetime, timedelta
 
@@ -50,8 +51,8 @@ class Term:
         self.printed = self("grade", path, *options)
         return path
 
-    def collect(self, student, notebook, time):
-        (hand_in(self.course.submitted("ps1", student).parent, ps1=notebook) / "timestamp.txt").write_text(time)
+    def collect(self, student, notebook, when):
+        (hand_in(self.course.submitted("ps1", student).parent, ps1=notebook) / "timestamp.txt").write_text(when)
 
     def finish(self, *students):
         for student in students:
@@ -185,16 +186,16 @@ def test_a_student_can_be_withdrawn_from_every_set(term, tmp_path):
 def test_lateness_follows_timestamp_txt_and_a_bad_one_affects_one_student(term):
     term.penalise()
     times = {"a": "2027-02-01 12:30:00.000000 EST", "b": "2027-02-01 17:59:00.000000 CET", "c": "soon"}
-    for student, time in times.items():
-        term.collect(student, term.work(), time)
+    for student, when in times.items():
+        term.collect(student, term.work(), when)
     term("grade")
     term.finish(*"abc")
     assert [term.score(each) for each in "abc"] == ["21.6", "24", ""]
     assert "'soon' could not be read" in term.row("c")["notes"]
 
-    for time, score in (("2027-02-01 11:00:00 EST", "24"), (times["a"], "21.6"), ("2027-02-03 11:00:00 EST", "19.2")):
+    for when, score in (("2027-02-01 11:00:00 EST", "24"), (times["a"], "21.6"), ("2027-02-03 11:00:00 EST", "19.2")):
         for student in "ac":
-            term.course.submitted("ps1", student).with_name("timestamp.txt").write_text(time)
+            term.course.submitted("ps1", student).with_name("timestamp.txt").write_text(when)
         term("grade")
         assert (term.score("a"), term.score("c")) == (score, score)
 
@@ -230,8 +231,8 @@ def test_what_an_instructor_puts_right_in_submitted_stays_right(term):
     term.grade({blackboard("zone", 1): term.work()})
     term.finish("both", "o_time", "zone")
     term.collect("both", term.work(), on_time)
-    for student, time in (("o'time", on_time), ("zone", "2027-02-01 11:00:00-08:00")):
-        term.course.submitted("ps1", student).with_name("timestamp.txt").write_text(time)
+    for student, when in (("o'time", on_time), ("zone", "2027-02-01 11:00:00-08:00")):
+        term.course.submitted("ps1", student).with_name("timestamp.txt").write_text(when)
     term("grade")
     assert [term.score(each) for each in ("both", "o_time", "zone")] == ["24", "22", "21.6"]
     term.collect("o'time", term.work(SLIP), late)  # as `collect --update` does
@@ -313,6 +314,16 @@ def test_a_mark_is_out_of_the_points_that_stood_when_it_was_entered(term, how):
     mark(term.course, "b", advice_to_owner=6 if how == "the source alone" else 3)
     term("grade")
     assert [term.row(each)["advice_to_owner"] for each in "ab"] == ["6", "6" if how == "the source alone" else "3"]
+
+
+def test_a_mark_that_may_be_out_of_the_old_points_or_the_new_waits(term):
+    term.grade({"a.ipynb": term.work()})
+    set_points(term.course, advice_to_owner=8)
+    time.sleep(0.05)
+    term.finish("a")
+    assert "A mark of 4 was entered while the points were changing from 4 to 8" in term.row("a")["notes"]
+    term.finish("a")
+    assert term.score("a") == "24"
 
 
 def test_fixing_an_early_function_sends_later_marks_back_to_a_person(term):
@@ -520,6 +531,14 @@ def test_nbgrader_shows_names_times_and_penalties_and_its_changes_are_taken_up(t
     term("extend", "a", "--days", "3")
     with gradebook(term.course) as book:
         assert book.find_submission("ps1", "a").extension == timedelta(days=3)
+        book.find_submission("ps1", "a").timestamp = datetime(2027, 1, 1)
+        book.db.commit()
+    assert "The time and penalty of a in the gradebook have been restored" in term("extend", "a", "--days", "0")
+    with gradebook(term.course) as book:
+        book.remove_assignment("ps1")
+        book.add_assignment("ps1")
+    term("grade")
+    assert term.score("a") == "21.6"
 
 
 def test_an_old_copy_of_the_gradebook_undoes_nothing(term):

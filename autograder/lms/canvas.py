@@ -8,7 +8,7 @@ from itertools import takewhile
 from autograder.errors import CourseError
 from autograder.grading.submission import File, Origin, System
 from autograder.ids import id_key
-from autograder.lms.export import Grade, body, rows_by_id
+from autograder.lms.export import body
 from autograder.lms.names import Label, Names, letters, matches
 from autograder.lms.sheet import GradeColumn, Sheet, as_number, candidates
 
@@ -69,36 +69,20 @@ def _numbered_groups(names: Names, named: dict[File, re.Match[str]]) -> dict[Fil
     }
 
 
-def rows(
-    sheet: Sheet, place: GradeColumn, grades: Mapping[str, Grade], groups: Sheet | None, *, is_individual: bool
-) -> dict[str, list[int]]:
-    """Each student's row and, given Canvas's list of `groups`, then the rows of all who worked with them."""
-    own = rows_by_id(sheet, place, list(grades))
-    handed_in = {student: row for student, (row,) in own.items() if grades[student].origin.system is System.CANVAS}
-    if groups is None:
-        if not is_individual:
-            _refuse_groups(sheet, place, {row: grades[student].origin.name for student, row in handed_in.items()})
-        return own
-
-    group_of, owners = _group_of_rows(sheet, place, groups), dict[str, str]()
-    for student, row in handed_in.items():
-        if row in group_of and owners.setdefault(group_of[row], student) != student:
-            raise CourseError(
-                f"{owners[group_of[row]]} and {student} both have work, and are both in {group_of[row]!r}. If they are "
-                "graded one by one, leave out --groups. If not, `mlr withdraw` the one whose work does not count."
-            )
-    # A member keeps what is theirs alone: an excuse, or work that they sent by email.
-    apart = {row: student for student, (row,) in own.items() if grades[student].status != "missing"}
-    owner_of = {row: student for student, (row,) in own.items()}
-    owner_of |= {row: owners[group] for row, group in group_of.items() if group in owners} | apart
-    found = defaultdict(list)
-    for row, student in owner_of.items():
-        found[student].append(row)
-    return {student: sorted(found[student], key=lambda each: each != row) for student, (row,) in own.items()}
+def teammates(sheet: Sheet, place: GradeColumn, groups: Sheet, uploads: Mapping[str, int]) -> dict[int, list[str]]:
+    """For the row of each member of a group, the ids under which that group's work is. `uploads` has their rows."""
+    group_of, uploaders = _group_of_rows(sheet, place, groups), defaultdict(list)
+    for student, row in uploads.items():
+        if row in group_of:
+            uploaders[group_of[row]].append(student)
+    return {row: uploaders[group] for row, group in group_of.items() if group in uploaders}
 
 
-def _refuse_groups(sheet: Sheet, place: GradeColumn, names: Mapping[int, str]) -> None:
-    """Neither the download nor the sheet says that work is a group's. But the files then bear no student's name."""
+def refuse_groups(sheet: Sheet, place: GradeColumn, names: Mapping[int, str]) -> None:
+    """Neither the download nor the sheet says that work is a group's. But the files then bear no student's name.
+
+    `names` has the name in each download, by the row of the id that came with it.
+    """
     strangers = {name for row, name in names.items() if name and not _is_name_of(name, sheet.cell(row, 0))}
     students = sum(bool(sheet.cell(row, place.id_columns[0])) for row in body(sheet, place))
     has_group_name = any(_GROUP_WORD.search(name) or re.search(r"\d", name) for name in strangers)

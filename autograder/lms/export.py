@@ -52,7 +52,8 @@ def fill(sheet: Sheet, place: GradeColumn, grades: Mapping[str, Grade], rows: Ro
         else:
             sheet.put(row, place.column, f"{round(grade.score * scale, 2):g}".replace(".", decimal_mark))
             count += 1
-    return Filled(count, left + [f"{student}: not in the sheet" for student in grades if student not in rows])
+    unplaced = [student for student, grade in grades.items() if student not in rows and grade.status != "missing"]
+    return Filled(count, left + [f"{student}: not in the sheet" for student in unplaced])
 
 
 def rows_by_id(sheet: Sheet, place: GradeColumn, students: Sequence[str]) -> dict[str, list[int]]:

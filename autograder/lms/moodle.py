@@ -39,6 +39,11 @@ def rows(sheet: Sheet, place: GradeColumn, grades: Mapping[str, Grade]) -> dict[
     members: dict[str, list[int]] = {}
     for row in body(sheet, place):
         members.setdefault(letters(sheet.cell(row, column)), []).append(row)
+    if strays := [student for student, grade in grades.items() if not grade.origin.system and grade.score is not None]:
+        raise CourseError(
+            f"This is a team assignment, and the work of {strays[0]} is no group's in the download. To count it, grade "
+            f"it again under the group's id from grades.csv. Then `mlr withdraw` {strays[0]}."
+        )
     found, owners = {}, dict[str, str]()
     for student, name in _names(origins).items():
         spellings = {sheet.cell(row, column) for row in members.get(name, [])}

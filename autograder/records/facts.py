@@ -169,6 +169,8 @@ class Marked(Fact):
     extra_credit: float | None = None
     #: Set if the marker accepted the automatic score: the cause of the doubt that they saw, or "".
     settles: str | None = None
+    #: Set if the source already gave these points while the gradebook still showed `out_of`. Either may be meant.
+    or_out_of: float | None = None
 
     @property
     def changes_score(self) -> bool:
@@ -240,7 +242,7 @@ class Named(Fact):
 
 @dataclass(frozen=True)
 class Identified(Fact):
-    """An anonymous student turned out to be the one with this key."""
+    """A student who was known by another id, such as an anonymous one, turned out to be the one with this key."""
 
     student: str
 

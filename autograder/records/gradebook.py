@@ -81,11 +81,12 @@ class State:
 class Basis:
     """What a marker was shown with the rows that we last wrote."""
 
-    #: The digest of the autograded notebook. Empty if the rows are not ours.
+    #: The digest of the autograded notebook. Empty if the rows are not ours. For a due date, the assignment's id.
     view: str = ""
     seen: Mapping[str, Seen] = field(default_factory=dict)
     #: The cause of each doubt.
     doubts: Mapping[str, str] = field(default_factory=dict)
+    points: Mapping[str, float] = field(default_factory=dict)
     #: New with each writing, so that one change by a person is never taken up twice.
     token: str = ""
 

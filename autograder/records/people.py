@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 from autograder.errors import CourseError
 from autograder.grading.submission import System
 from autograder.ids import id_key
-from autograder.records.facts import Enrolled, Extended, Fact, Named, Promised, Received, every
+from autograder.records.facts import Enrolled, Extended, Fact, Identified, Named, Promised, Received, every
 from autograder.records.ledger import Ledger
 
 _NEAR = 0.75
@@ -40,14 +40,16 @@ def person(facts: Sequence[Fact]) -> Person:
         *(f"{each.first} {each.last}".strip() for each in named),
         *(each.name for each in enrolled),
     ]
-    student = next(iter(ids + [each.student for each in received]), "")
+    ids += [each.student for each in received]
+    identities = {each.student for each in every(Identified, facts)}
+    student = next(iter([each for each in ids if id_key(each) in identities] or ids), "")
     return Person(student, next(filter(None, reversed(names)), ""))
 
 
 def people(ledger: Ledger, *, everywhere: bool = False) -> dict[str, Person]:
     """By key. With `everywhere`, those of other problem sets too, unless their ids hold for one set only."""
     about: dict[str, list[Fact]] = {}
-    for kind in (Received, Enrolled, Named):
+    for kind in (Received, Enrolled, Named, Identified):
         for key, fact in ledger.all_of(kind, everywhere=everywhere):
             about.setdefault(ledger.key(key), []).append(fact)
     if everywhere:

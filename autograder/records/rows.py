@@ -24,7 +24,7 @@ def write_assignment(gradebook: Gradebook, ledger: Ledger) -> None:
         gradebook.put("assignment", {"name": gradebook.name}, course_id="")
         del gradebook.ids
     gradebook.put("assignment", {"name": gradebook.name}, duedate=stored_time(deadline(ledger.facts()).class_due))
-    gradebook.remember(gradebook.name, ALL, gradebook.due(), Basis())
+    gradebook.remember(gradebook.name, ALL, gradebook.due(), Basis(gradebook.ids["assignment"] or ""))
     kernel = json.dumps(master["metadata"].get("kernelspec", {}))
     key = {"assignment_id": gradebook.ids["assignment"]}
     notebook = gradebook.put("notebook", key, name=PurePath(edition.notebook).stem, kernelspec=kernel)
@@ -55,11 +55,13 @@ def write_submission(gradebook: Gradebook, standing: Standing, view: str, notes:
     )
     gradebook.db.execute("UPDATE submitted_notebook SET flagged = 0 WHERE id = ? AND flagged IS NULL", (notebook,))
 
-    questions, shown = {each.worth.grade_id: each for each in standing.questions}, gradebook.written(student)[1].seen
+    questions, shown = {each.worth.grade_id: each for each in standing.questions}, gradebook.written(student)[1]
+    points = {name: each.worth.points for name, each in questions.items()}
     cells = gradebook.db.execute("SELECT id, name, type FROM base_cell WHERE notebook_id = :notebook", gradebook.ids)
     for cell, name, kind in cells.fetchall():
         key = {"cell_id": cell, "notebook_id": notebook}
-        if name in shown and _look(shown[name]) != _look(seen.get(name)):
+        is_other_answer = name in shown.seen and _look(shown.seen[name]) != _look(seen.get(name))
+        if is_other_answer or (name in shown.points and shown.points[name] != points.get(name)):
             _remove_rows(gradebook, "cell_id = :cell_id AND notebook_id = :notebook_id", key)
         if kind != "SolutionCell":
             scored = questions[name]
@@ -70,7 +72,7 @@ def write_submission(gradebook: Gradebook, standing: Standing, view: str, notes:
         if kind != "GradeCell":
             gradebook.put("comment", key, auto_comment=notes.get(name), manual_comment=standing.comments.get(name))
     doubts = {name: each.doubt.cause for name, each in questions.items() if each.doubt}
-    gradebook.remember_rows(student, Basis(view, seen, doubts))
+    gradebook.remember_rows(student, Basis(view, seen, doubts, points))
 
 
 def remove_submission(gradebook: Gradebook, student: str) -> None:
@@ -129,7 +131,7 @@ def _remove_cell(gradebook: Gradebook, row: str) -> None:
 
 
 def _remove_rows(gradebook: Gradebook, where: str, key: Mapping[str, object]) -> None:
-    """A row that is then made again has a new id. So a page left open on the old answer cannot mark the new one."""
+    """A row that is made again has a new id, so a page left open on an old answer or old points cannot mark it."""
     for table in ("grade", "comment"):
         gradebook.db.execute(f"DELETE FROM mlr_edit WHERE id IN (SELECT id FROM {table} WHERE {where})", key)
         gradebook.db.execute(f"DELETE FROM {table} WHERE {where}", key)

@@ -6,6 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from autograder.grading.result import Question, Result
+from autograder.grading.submission import Origin
 from autograder.reasons import Cause, Reason
 from autograder.records import attempts as ranking
 from autograder.records.attempts import Attempt
@@ -111,6 +112,11 @@ class Standing:
         return self.attempt.result if self.attempt else Result()
 
     @property
+    def reply(self) -> Origin:
+        """Of the latest attempt that a system can return feedback to, even if an emailed copy counts."""
+        return next((each.origin for each in reversed(self.attempts) if each.origin.reply), Origin())
+
+    @property
     def auto_score(self) -> float | None:
         scores = [each.automatic or 0 for each in self.questions if not each.worth.by_hand]
         return sum(scores) if self.result.questions else None
@@ -148,6 +154,7 @@ def standing(facts: Sequence[Fact]) -> Standing:
         _regrading(ranked, attempt, edition),
         ranking.rivalry(ranked, attempt, facts),
         _unknown_time(timing, due),
+        Reason(Cause.TIME_NOT_KEPT) if lateness.share and attempt.received.is_superseded and attempt.is_plain else None,
         _changed_marker(ranked, timing) if lateness.share and not is_chosen else None,
         _unclaimed_extension(who, facts) if lateness.share and not due.extension.is_active else None,
     ]
@@ -199,6 +206,9 @@ def _scored(worth: Worth, attempt: Attempt, left_out: Reason | None, is_chosen: 
     doubt = left_out or question.doubt
     if not doubt and question.verdict is not None and not question.is_right and not is_chosen:
         doubt = attempt.received.caveat
+    if mark and mark.or_out_of:
+        figures = tuple(f"{each:g}" for each in (mark.score or 0, mark.out_of, mark.or_out_of))
+        return Scored(worth, question, doubt=Reason(Cause.POINTS_UNCLEAR, figures))
     outdated = None
     if marks and mark is None and marks[-1].changes_score and not (question.is_blank and is_chosen):
         outdated = marks[-1]

@@ -1,6 +1,7 @@
 """Turn what people changed in the gradebook, through Formgrader or nbgrader's API, into facts."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
 
@@ -15,6 +16,7 @@ from autograder.records.ledger import ALL, Ledger
 from autograder.records.marks import run_of
 
 WHO = "nbgrader"
+_CLOCK_TICK = 0.01  # by which a file's time may be behind
 #: No answer is ever the same as this.
 UNKNOWN = Seen("unknown")
 
@@ -52,7 +54,8 @@ def out_of(score: float | None, shown: float, question: str, edition: Edition) -
 
 def _take_up_due_date(gradebook: Gradebook, ledger: Ledger) -> None:
     (written, basis), due = gradebook.remembered(gradebook.name, ALL), gradebook.due()
-    if gradebook.ids["assignment"] is None or due == (written or ""):
+    is_made_afresh = basis.view not in ("", gradebook.ids["assignment"])
+    if gradebook.ids["assignment"] is None or due == (written or "") or (is_made_afresh and not due):
         return
     text, before = "", deadline(ledger.facts())
     if due:
@@ -102,7 +105,16 @@ class _Changes:
             row.extra_credit,
             settles=self.basis.doubts.get(name, "") if is_accepted else None,
         )
+        if mark.score and (points := self._points_since(edit, name)) and mark.out_of not in (points, 0):
+            mark = replace(mark, or_out_of=points)
         self._add(mark, [name, row.manual_score, row.extra_credit, is_accepted], edit)
+
+    def _points_since(self, edit: Edit, name: str) -> float | None:
+        """What the source made the question worth, if it was saved before the edit."""
+        saved = self.ledger.course.source(self.ledger.name).stat().st_mtime + _CLOCK_TICK
+        if edit.at <= (stored_time(datetime.fromtimestamp(saved, UTC)) or ""):
+            return None
+        return next((each.points for each in current_edition(self.ledger).questions if each.grade_id == name), None)
 
     def _extension(self) -> None:
         length, due = read_interval(self.now.extension), deadline(self.ledger.facts()).class_due

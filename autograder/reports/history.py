@@ -99,7 +99,7 @@ def _event(fact: kinds.Fact, now: Standing) -> str:
         case kinds.Enrolled():
             return "On the class list." if fact.is_enrolled else "No longer on the class list."
         case kinds.Identified():
-            return "Matched to their anonymous work."
+            return "Matched to their work under another id."
         case kinds.Published():
             return (
                 "No final grade."

@@ -99,7 +99,13 @@ class Publisher:
                 self.gradebook.remember(ALL, student, name, Basis())
             rows.write_assignment(self.gradebook, self.ledger)
             for student in changed:  # what was changed has been taken up
-                self.gradebook.remember_rows(student, self.gradebook.written(student)[1])
+                now, (before, basis) = self.gradebook.state(student), self.gradebook.written(student)
+                if basis.view and now.penalty is not None and (now.time, now.penalty) != (before.time, before.penalty):
+                    self._restored.append(
+                        f"The time and penalty of {student} in the gradebook have been restored. "
+                        "To change them, correct timestamp.txt in submitted/, or use `mlr extend`."
+                    )
+                self.gradebook.remember_rows(student, basis)
         return set(map(self.ledger.key, changed))
 
     def _filed(self, student: str) -> tuple[str, str]:

@@ -7,17 +7,18 @@ from pathlib import Path
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.files import write_whole, zipped
-from autograder.grading.submission import Origin, looks_like_notebook
+from autograder.grading.submission import looks_like_notebook
 from autograder.lms import canvas, moodle
 from autograder.lms.export import Filled, Grade, fill, reply_name
 from autograder.lms.sheet import read_sheet
 from autograder.records.editions import current_edition
-from autograder.records.facts import Excused, Judged
+from autograder.records.facts import Judged
 from autograder.records.ledger import Ledger
 from autograder.records.people import people
 from autograder.records.standing import Standing, Status, standing
 from autograder.reports.feedback import feedback_notebook, feedback_page
 from autograder.reports.publish import Publication
+from autograder.tasks.groups import canvas_places
 from autograder.tasks.term import open_term
 
 
@@ -56,22 +57,31 @@ def export(
     place = (canvas if system == "canvas" else moodle).grade_column(sheet, name, column)
     with open_term(course, name) as term:
         ledger = term.ledger
-        standings = {key: standing(ledger.facts(key)) for key in sorted(people(ledger))}
-        standings = {each.person.student: each for each in standings.values() if each.status is not Status.OUT}
-        if not (ledger.has_any(Judged) and standings):
+        everyone = {
+            each.person.student: each for each in (standing(ledger.facts(key)) for key in sorted(people(ledger)))
+        }
+        if not (ledger.has_any(Judged) and _grades(everyone)):
             raise CourseError(f"{name} has not been graded yet. Run `mlr grade {name}` first.")
-        rows: dict[str, list[int]] = {}
+        rows, members = dict[str, list[int]](), dict[str, Standing]()
         if system == "moodle":
-            rows = moodle.rows(sheet, place, _grades(standings))
-        elif not _is_anonymous(standings):
+            rows = moodle.rows(sheet, place, _grades(everyone))
+        elif not _is_anonymous(everyone):
+            known = {
+                student: each for student, each in everyone.items() if each.attempts or each.status is not Status.OUT
+            }
             membership = read_sheet(groups) if groups else None
-            rows = canvas.rows(sheet, place, _grades(standings), membership, is_individual=is_individual)
-            _keep_excuses_personal(ledger, standings, rows)
-        max_score = current_edition(ledger).max_score
-        filled = fill(sheet, place, _grades(standings), rows, max_score) if rows else Filled(0, [])
+            rows, members = canvas_places(ledger, sheet, place, known, membership, is_individual=is_individual)
+        grades, max_score = _grades(everyone | members), current_edition(ledger).max_score
+        placed = {student: own for student, own in rows.items() if student in grades}
+        filled = fill(sheet, place, grades, placed, max_score) if rows else Filled(0, [])
 
         held = {student for student, own in rows.items() if all(row in place.closed for row in own)}
-        replies, unsent = _replies(ledger, [each for student, each in standings.items() if student not in held])
+        replies, unsent = _replies(ledger, [each for student, each in everyone.items() if student not in held])
+        unsent += [
+            f"{student}: their grade is not the one in their group's feedback. Tell them why."
+            for student, each in members.items()
+            if each.score is not None and each.score != everyone[each.person.student].score
+        ]
         publication = term.publish()
         feedback = path.with_name(f"{path.stem}-feedback.zip")
         write_whole(feedback, zipped(replies))
@@ -82,26 +92,13 @@ def export(
 
 
 def _grades(standings: Mapping[str, Standing]) -> dict[str, Grade]:
-    return {student: Grade(each.score, each.status, _origin(each)) for student, each in standings.items()}
+    included = {student: each for student, each in standings.items() if each.status is not Status.OUT}
+    return {student: Grade(each.score, each.status, each.reply) for student, each in included.items()}
 
 
 def _is_anonymous(standings: Mapping[str, Standing]) -> bool:
-    origins = [origin for each in standings.values() if (origin := _origin(each)).system]
+    origins = [each.reply for each in standings.values() if each.reply.system]
     return bool(origins) and all(origin.is_anonymous for origin in origins)
-
-
-def _keep_excuses_personal(ledger: Ledger, standings: dict[str, Standing], rows: dict[str, list[int]]) -> None:
-    """A group's work is under one member's id. If that member is excused, the others still get its grade."""
-    for student, (own, *others) in list(rows.items()):
-        if others and standings[student].status is Status.EXCUSED:
-            group = f"the group of {student}"
-            rows[student], rows[group] = [own], others
-            standings[group] = standing([*ledger.facts(student), Excused(False)])
-
-
-def _origin(now: Standing) -> Origin:
-    """A correction that came by email is answered through the attempt that the system has."""
-    return next((each.origin for each in reversed(now.attempts) if each.origin.reply), Origin())
 
 
 def _replies(ledger: Ledger, standings: Iterable[Standing]) -> tuple[dict[str, bytes], list[str]]:
@@ -110,7 +107,7 @@ def _replies(ledger: Ledger, standings: Iterable[Standing]) -> tuple[dict[str, b
     for each in standings:
         if each.status not in (Status.GRADED, Status.UNREADABLE):
             continue
-        origin, page = _origin(each), f"{ledger.name}-feedback.html"
+        origin, page = each.reply, f"{ledger.name}-feedback.html"
         start, kept_name = origin.reply or f"{each.person.student}_", origin.returned_as.lower()
         if kept_name.endswith(".zip"):
             files[reply_name(start, f"{ledger.name}-feedback.zip")] = zipped(
@@ -121,7 +118,7 @@ def _replies(ledger: Ledger, standings: Iterable[Standing]) -> tuple[dict[str, b
         elif not kept_name or (kept_name.endswith((".html", ".htm")) and origin.attempt):
             files[reply_name(start, page)] = _bytes(feedback_page(ledger, each))
         else:
-            unsent.append(f"{each.person.label}: Canvas would call it {origin.returned_as}, and it would not open.")
+            unsent.append(f"{each.person.label}: Canvas would call it {origin.returned_as}. Send it from feedback/.")
     return files, unsent
 
 

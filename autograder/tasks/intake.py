@@ -18,7 +18,7 @@ from autograder.notebooks.repair import Repaired
 from autograder.records.attempts import Attempt, attempts, counting, same_attempt
 from autograder.records.deadlines import deadline
 from autograder.records.editions import load_assignment
-from autograder.records.facts import DueDate, Enrolled, Identified, Received, Retimed, every
+from autograder.records.facts import DueDate, Enrolled, Identified, Received, Retimed, Withdrawn, every, latest
 from autograder.records.filed import TIMESTAMP
 from autograder.records.ledger import Ledger
 from autograder.records.times import read_time, read_timestamp
@@ -61,7 +61,9 @@ def not_counted(ledger: Ledger, receipts: Sequence[Received]) -> dict[str, str]:
         facts = ledger.facts(receipt.student)
         ranked = attempts(facts)
         own, best = same_attempt(ranked, receipt), counting(ranked, facts)
-        if own and best and own.received.file != best.received.file:
+        if (withdrawal := latest(Withdrawn, facts)) and withdrawal.is_withdrawn:
+            reasons[receipt.path] = "This student has been withdrawn."
+        elif own and best and own.received.file != best.received.file:
             reasons[receipt.path] = _gives_way(own, best, is_earlier=ranked.index(own) < ranked.index(best))
     return reasons
 
@@ -128,7 +130,9 @@ def _identify(ledger: Ledger, submissions: Sequence[Submission]) -> None:
     owners: dict[tuple[int, bool], set[str]] = {}
     uploads = [(each.student, each.origin) for each in submissions if each.origin.system is System.CANVAS]
     if uploads:
-        uploads += [(fact.student, fact.origin) for _, fact in ledger.all_of(Received)]
+        earlier = [fact for _, fact in ledger.all_of(Received)]
+        uploads += [(fact.student, fact.origin) for fact in earlier]
+        _identify_misread(ledger, submissions, earlier)
     for student, origin in uploads:
         if origin.attempt:
             owners.setdefault((origin.attempt, origin.is_anonymous), set()).add(id_key(student))
@@ -136,6 +140,16 @@ def _identify(ledger: Ledger, submissions: Sequence[Submission]) -> None:
         named = owners.get((upload, False), set())
         if is_anonymous and len(keys) == len(named) == 1 and ledger.key(min(keys)) != min(named):
             ledger.add(Identified(min(named)), min(keys))
+
+
+def _identify_misread(ledger: Ledger, submissions: Sequence[Submission], earlier: Sequence[Received]) -> None:
+    """A course of format 1 may hold a group's work, and its marks, under the number in the group's name."""
+    owners = {each.origin.reply + each.origin.returned_as: each.student for each in submissions if each.origin.reply}
+    keys = {id_key(each.student) for each in submissions}
+    for fact in earlier:
+        owner = owners.get(fact.origin.reply + fact.origin.returned_as)
+        if owner and ledger.key(fact.student) not in keys and ledger.key(fact.student) != ledger.key(owner):
+            ledger.add(Identified(id_key(owner)), fact.student)
 
 
 def _refuse_wrong_download(ledger: Ledger, intake: Intake, others: Mapping[str, OtherNotebook]) -> None:
