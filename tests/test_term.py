@@ -523,6 +523,7 @@ def test_nbgrader_shows_names_times_and_penalties_and_its_changes_are_taken_up(t
         assert (submission.timestamp, submission.duedate) == (datetime(2027, 2, 3, 16), datetime(2027, 2, 1, 17))
         assert submission.late_submission_penalty == pytest.approx(4.8)
         book.update_or_create_assignment("ps1", duedate="2027-02-02 17:00 UTC")
+    assert "2 days late. The penalty is 20%" in term.course.autograded("ps1", "a").read_text()
     assert "from 19.2 of 24 to 21.6 of 24" in term("grade")
     with gradebook(term.course) as book:
         book.grant_extension("ps1", "a", days=1)

@@ -57,11 +57,12 @@ def load_assignment(ledger: Ledger) -> Assignment:
 
 def own_exercises_in(course: Course, assignment: Assignment) -> list[bytes]:
     """The instructor's modules, or none if this problem set checks only our own exercises."""
+    if not (paths := course.own_exercises()):
+        return []
     from autograder.exercises import catalogue  # slow, and needed only when the source has changed
 
     names = {check.name for part in assignment.parts for check in part.checks}
-    paths = course.own_exercises()
-    return [path.read_bytes() for path in paths] if paths and not names <= catalogue().keys() else []
+    return [] if names <= catalogue().keys() else [path.read_bytes() for path in paths]
 
 
 def support_files(course: Course, name: str) -> dict[str, bytes]:

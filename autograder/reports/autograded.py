@@ -34,6 +34,8 @@ def as_notebook(standing: Standing, shown_cells: Sequence[ShownCell], assignment
     questions = {each.worth.grade_id: each for each in standing.questions}
     notes, repairs = summary.earlier_marks(standing), summary.repairs(standing)
     cells = [note_cell(str(hold)) for hold in standing.holds]
+    if late := summary.lateness(standing):  # Formgrader has no place of its own for a penalty
+        cells.append(note_cell(f"{late} The penalty is {100 * standing.lateness.share:g}% of the points."))
     if repairs:
         cells.append(note_cell("Repairs: " + " ".join(repairs)))
     for shown in shown_cells:

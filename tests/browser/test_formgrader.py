@@ -20,6 +20,8 @@ def test_a_mark_entered_in_formgrader_reaches_the_export(course, launcher, tmp_p
     wait_until(lambda: "Say why." in feedback(course, "s1") and grades(course)["s1"]["score"] == "22.5")
     declined = page.evaluate("$.post(base_url + '/api/submission/ps1/s1/autograde', {_xsrf: getCookie('_xsrf')})")
     assert "mlr grade" in declined["error"]
+    declined = page.evaluate("$.post(base_url + '/api/assignment/ps1/assign', {_xsrf: getCookie('_xsrf')})")
+    assert "mlr release" in declined["error"]
 
     (tmp_path / "sheet.csv").write_text("Student,ID,SIS Login ID,ps1 (1)\nPoints Possible,,,48\nSample,9,s1,\n")
     command("export", "ps1", "--to", "canvas", "--sheet", tmp_path / "sheet.csv", "--course", course.root)
