@@ -58,7 +58,7 @@ def test_canvas_group_work_reaches_every_member_or_is_refused(course, run, names
     run("grade", {f"{names[0]}_101_9001_hw.ipynb": worth(7), f"{names[1]}_104_9002_hw.ipynb": worth(4)})
     with pytest.raises(CourseError, match="group work"):
         run("export", "--to", "canvas", "--sheet", CANVAS)
-    groups = "name,canvas_user_id,login_id,group_name\nA,101,,One\nB,,s102,One\nC,103,,Two\nD,104,,Two\nE,105,,\n"
+    groups = "name,Canvas User ID,login_id,Group Name\nA,101,,One\nB,,s102,ONE\nC,103,,Two\nD,104,,Two\nE,105,,\n"
     assert "105: missing" in run("export", "--to", "canvas", "--sheet", CANVAS, "--groups", groups)
     assert exported(course, "canvas") == ["7", "7", "4", "4", ""]
     run("export", "--to", "canvas", "--sheet", CANVAS, "--no-groups")

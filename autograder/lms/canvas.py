@@ -83,7 +83,11 @@ def refuse_groups(sheet: Sheet, place: GradeColumn, names: Mapping[int, str]) ->
 
     `names` has the name in each download, by the row of the id that came with it.
     """
-    strangers = {name for row, name in names.items() if name and not _is_name_of(name, sheet.cell(row, 0))}
+    header = sheet.headings(place.header_row)
+    column = header.index("student") if "student" in header else 0
+    if column in place.id_columns:
+        return
+    strangers = {name for row, name in names.items() if name and not _is_name_of(name, sheet.cell(row, column))}
     students = sum(bool(sheet.cell(row, place.id_columns[0])) for row in body(sheet, place))
     has_group_name = any(_GROUP_WORD.search(name) or re.search(r"\d", name) for name in strangers)
     if students > len(names) and (has_group_name or (len(strangers) > 1 and 2 * len(strangers) > len(names))):
@@ -103,11 +107,12 @@ def _is_name_of(in_file: str, in_sheet: str) -> bool:
 
 
 def _group_of_rows(sheet: Sheet, place: GradeColumn, groups: Sheet) -> dict[int, str]:
-    titles = ("group_name", "canvas_group_id", "group_id", "group")
-    top = next((i for i in range(len(groups.rows)) if set(titles) & set(groups.headings(i))), None)
+    titles = ("canvas_group_id", "group_name", "group_id", "group")
+    headings = [[text.replace(" ", "_") for text in groups.headings(i)] for i in range(len(groups.rows))]
+    top = next((i for i, row in enumerate(headings) if set(titles) & set(row)), None)
     if top is None:
         raise CourseError(f"{groups.name} has no group_name column. Download the group set's CSV from Canvas again.")
-    header, members = groups.headings(top), range(top + 1, len(groups.rows))
+    header, members = headings[top], range(top + 1, len(groups.rows))
     columns = [header.index(title) for title in titles if title in header]
     column = max(columns, key=lambda j: sum(bool(groups.cell(i, j)) for i in members))
     found: dict[int, str] = {}
@@ -130,7 +135,7 @@ def _group_of_rows(sheet: Sheet, place: GradeColumn, groups: Sheet) -> dict[int,
 def _values_by_id(sheet: Sheet, rows: Sequence[int], ids: int, values: int) -> dict[str, str]:
     found: dict[str, str] = {}
     for row in rows:
-        key, value = id_key(sheet.cell(row, ids)), sheet.cell(row, values)
+        key, value = id_key(sheet.cell(row, ids)), sheet.cell(row, values).casefold()
         if key and value and found.setdefault(key, value) != value:
             raise CourseError(f"The id {key} is in two groups in {sheet.name}. Give the file of one group set.")
     return found
