@@ -67,8 +67,9 @@ def temporary_folder() -> Iterator[Path]:
 
 def _remove(lock: Path) -> None:
     shutil.rmtree(lock.with_suffix(""), ignore_errors=True)
-    with suppress(OSError):  # Windows removes it when it is released
-        lock.unlink()
+    if not lock.with_suffix("").exists():  # else a killed run's child is still writing there, and we try again later
+        with suppress(OSError):  # Windows removes it when it is released
+            lock.unlink()
 
 
 def _as_bytes(content: bytes | str) -> bytes:

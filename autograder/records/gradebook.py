@@ -141,23 +141,33 @@ class Gradebook:
             now, written = dict(self.db.execute(_STATES, self.ids)), self.written_states(self.name)
             students = (now.keys() | written.keys()) - {""}
             changed = {each for each in students if now.get(each) != written.get(each)}
-            self._changed = (version, sorted(changed | {student for student, _, _ in self.edited()}))
+            self._changed = (version, sorted(changed | self._edited_students()))
         return self._changed[1]
 
     def has_changed(self, student: str) -> bool:
-        is_edited = any(who == student for who, _, _ in self.edited())
-        return is_edited or self._state_text(student) != self.remembered(self.name, student)[0]
+        return bool(self.edited(student)) or self._state_text(student) != self.remembered(self.name, student)[0]
 
-    def edited(self) -> list[tuple[str, str, str]]:
-        """The student, table and cell of each edit since we last wrote. One may have put back the very same value."""
-        query = " UNION ALL ".join(
-            f"""SELECT sa.student_id, '{table}', cell.name FROM mlr_edit CROSS JOIN {table} AS entry USING (id)
-            CROSS JOIN submitted_notebook AS sn ON sn.id = entry.notebook_id AND sn.notebook_id = :notebook
-            CROSS JOIN submitted_assignment AS sa ON sa.id = sn.assignment_id
-            CROSS JOIN base_cell AS cell ON cell.id = entry.cell_id"""
+    def edited(self, student: str) -> set[tuple[str, str]]:
+        """The table and cell of each edit since we last wrote. One may have put back the very same value."""
+        if not self.has_table("mlr_edit"):
+            return set()
+        query = " UNION ".join(
+            f"""SELECT '{table}', cell.name FROM {table} AS entry CROSS JOIN mlr_edit USING (id)
+            CROSS JOIN base_cell AS cell ON cell.id = entry.cell_id WHERE entry.notebook_id = :id"""
             for table in ("grade", "comment")
         )
-        return self.db.execute(query, self.ids).fetchall() if self.has_table("mlr_edit") else []
+        return set(self.db.execute(query, {"id": self.submitted_notebook(student)}))
+
+    def _edited_students(self) -> set[str]:
+        if not self.has_table("mlr_edit"):
+            return set()
+        query = " UNION ".join(
+            f"""SELECT sa.student_id FROM mlr_edit CROSS JOIN {table} AS entry USING (id)
+            CROSS JOIN submitted_notebook AS sn ON sn.id = entry.notebook_id AND sn.notebook_id = :notebook
+            CROSS JOIN submitted_assignment AS sa ON sa.id = sn.assignment_id"""
+            for table in ("grade", "comment")
+        )
+        return {student for (student,) in self.db.execute(query, self.ids)}
 
     def written_states(self, assignment: str) -> dict[str, str]:
         query = "SELECT student, state FROM mlr_written WHERE assignment = ?"

@@ -75,7 +75,7 @@ class _Changes:
         self.view = ledger.course.autograded(ledger.name, student)
 
     def take_up(self) -> None:
-        edited = {(table, name) for who, table, name in self.gradebook.edited() if who == self.student}
+        edited = self.gradebook.edited(self.student)
         for name, row in self.now.grades.items():
             before = self.before.grades.get(name, Row())
             is_scored = (row.manual_score, row.extra_credit) != (before.manual_score, before.extra_credit)

@@ -15,7 +15,7 @@ from autograder.records.people import keep_promises
 from autograder.records.takeup import take_up_gradebook
 from autograder.reports.publish import Publication, Publisher
 from autograder.reports.views import filed_signatures, load_views
-from autograder.tasks.intake import take_up_submitted
+from autograder.tasks.submitted import take_up_submitted
 
 
 @dataclass(frozen=True)
