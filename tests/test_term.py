@@ -176,6 +176,16 @@ def test_withdrawing_and_excusing_can_be_undone(term, tmp_path):
     assert snapshot(term.course.root / "feedback") | snapshot(term.course.root / "submitted") == views
 
 
+def test_the_files_of_a_withdrawn_student_are_rebuilt_with_the_other_views(term):
+    term.grade({"a.ipynb": term.work(), "b.ipynb": term.work()})
+    handed_in = term.course.submitted("ps1", "a").read_bytes()
+    term("withdraw", "a")
+    for folder in ("earlier", "views"):
+        shutil.rmtree(term.course.root / ".mlr" / folder)
+    term("grade")
+    assert [path.read_bytes() for path in term.course.earlier("ps1", "a").iterdir()] == [handed_in]
+
+
 def test_a_student_can_be_withdrawn_from_every_set(term, tmp_path):
     term.grade({"a.ipynb": term.work(), "b.ipynb": term.work()})
     term("withdraw", "a", "--all-sets")

@@ -1,12 +1,14 @@
 """nbgrader's submitted/ folder, as a view of the record. Stock `collect` writes there too."""
 
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
 from autograder.files import PARTIAL, digest, keep_copy, write_whole
 from autograder.grading.submission import Origin, looks_like_notebook
+from autograder.records.attempts import Attempt
 from autograder.records.ledger import Ledger
 from autograder.records.standing import Standing
 
@@ -51,9 +53,7 @@ def write_filed(ledger: Ledger, standing: Standing, folder_name: str) -> None:
     assert standing.attempt
     course, student, file = ledger.course, standing.person.student, standing.attempt.received.file
     path, earlier = course.submitted(ledger.name, folder_name), course.earlier(ledger.name, student)
-    for each in standing.attempts:
-        if each.received.file != file and not each.received.problem and ledger.has_file(each.received.file):
-            write_whole(earlier_file(earlier, each.received.file), ledger.file(each.received.file))
+    write_earlier(ledger, student, [each for each in standing.attempts if each.received.file != file])
     if standing.attempt.received.problem or not ledger.has_file(file):
         return  # we have no copy, and the folder may have the only one
     present = [each for each in path.parent.rglob("*") if each.is_file() and not each.is_symlink()]
@@ -62,6 +62,13 @@ def write_filed(ledger: Ledger, standing: Standing, folder_name: str) -> None:
         write_whole(path, ledger.file(file))
     write_timestamp(path.parent, standing)
     earlier_file(earlier, file).unlink(missing_ok=True)
+
+
+def write_earlier(ledger: Ledger, student: str, attempts: Iterable[Attempt]) -> None:
+    folder = ledger.course.earlier(ledger.name, student)
+    for each in attempts:
+        if not each.received.problem and ledger.has_file(each.received.file):
+            write_whole(earlier_file(folder, each.received.file), ledger.file(each.received.file))
 
 
 def remove_filed(ledger: Ledger, student: str) -> None:

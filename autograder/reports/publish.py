@@ -143,7 +143,9 @@ class Publisher:
             if is_out or spelling != student:
                 self._remove_student(spelling, with_files=is_out or id_key(spelling) != id_key(student))
         is_filed = True
-        if now.attempt and not is_out:
+        if is_out:
+            filed.write_earlier(self.ledger, student, now.attempts)
+        elif now.attempt:
             is_filed = self._write_filed(now, self.views.get(key))
             self._write_work(now, facts)
             write_whole(self.course.feedback(self.name, student), feedback_page(self.ledger, now))

@@ -18,7 +18,10 @@ def test_a_learner_opens_a_lecture_moves_a_control_and_corrects_a_mistake(tmp_pa
     page.goto(serve("study", tmp_path / "study"))
     page.get_by_role("link", name="2 Least squares").click()
     expect(page.locator(".jp-mod-current")).to_contain_text("02-least-squares")
-    expect(page.get_by_text("| Idle")).to_be_visible()
+    lecture = page.locator(".jp-NotebookPanel:not(.lm-mod-hidden)").filter(has_text="Lecture 2: Least squares")
+    # The status bar may still speak of the welcome page, and with no kernel "Run All" only clears the cells.
+    expect(lecture.locator(".jp-Toolbar-kernelName")).to_contain_text("Python 3")
+    expect(lecture.locator(".jp-Notebook-ExecutionIndicator")).to_have_attribute("data-status", "idle")
     menu(page, "Run", "Run All Cells")
     page.get_by_role("tab", name="Table of Contents").click()
 
