@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import re
 import secrets
 import shutil
 import tempfile
@@ -53,9 +54,7 @@ def zipped(files: Mapping[str, bytes], executable: Collection[str] = ()) -> byte
 @contextmanager
 def temporary_folder() -> Iterator[Path]:
     """Each has a lock beside it, which dies with its process. So those of a killed run can be told, and removed."""
-    for lock in Path(tempfile.gettempdir()).glob("mlr-work-*.lock"):
-        with suppress(Timeout, OSError), FileLock(lock, timeout=0):
-            _remove(lock)
+    _remove_abandoned()
     lock = Path(tempfile.gettempdir(), f"mlr-work-{secrets.token_hex(8)}.lock")
     with FileLock(lock, mode=0o600):
         try:
@@ -65,11 +64,19 @@ def temporary_folder() -> Iterator[Path]:
             _remove(lock)
 
 
+def _remove_abandoned() -> None:
+    """A folder may have no lock, as a killed run's child can make it again after it was removed."""
+    for path in Path(tempfile.gettempdir()).glob("mlr-work-*"):
+        if re.fullmatch(r"mlr-work-[0-9a-f]{16}(\.lock)?", path.name):
+            lock = path.with_suffix(".lock")
+            with suppress(Timeout, OSError), FileLock(lock, timeout=0):
+                _remove(lock)
+
+
 def _remove(lock: Path) -> None:
     shutil.rmtree(lock.with_suffix(""), ignore_errors=True)
-    if not lock.with_suffix("").exists():  # else a killed run's child is still writing there, and we try again later
-        with suppress(OSError):  # Windows removes it when it is released
-            lock.unlink()
+    with suppress(OSError):  # Windows removes it when it is released
+        lock.unlink()
 
 
 def _as_bytes(content: bytes | str) -> bytes:

@@ -210,3 +210,14 @@ def test_kill_9_at_any_point_ends_as_an_unbroken_run_does(course, launcher, tmp_
     for folder in killed:
         grade(Course(folder), launcher, second)
         assert views(folder) == views(unbroken.root), folder.name
+
+
+def test_abandoned_temporary_folders_are_removed_and_no_others(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    with temporary_folder() as in_use:
+        for name in ("0" * 16, "1" * 16, "notes"):
+            (tmp_path / f"mlr-work-{name}" / "inner").mkdir(parents=True)
+        (tmp_path / f"mlr-work-{'1' * 16}.lock").touch()
+        with temporary_folder():
+            assert in_use.is_dir()
+    assert [path.name for path in tmp_path.iterdir()] == ["mlr-work-notes"]
