@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
+from pathlib import Path
 
 from autograder.files import digest
 from autograder.notebooks.cells import Cell, Unreadable, read_cells
@@ -48,8 +49,17 @@ def take_up_names(gradebook: Gradebook, ledger: Ledger) -> dict[str, str]:
 
 def out_of(score: float | None, shown: float, question: str, edition: Edition) -> float:
     """A score that is too high for the points in the gradebook was meant for those that the source now gives."""
-    points = next((each.points for each in edition.questions if each.grade_id == question), shown)
-    return points if score is not None and shown < score <= points else shown
+    points = _points(edition, question)
+    return points if score is not None and points is not None and shown < score <= points else shown
+
+
+def _points(edition: Edition, question: str) -> float | None:
+    return next((each.points for each in edition.questions if each.grade_id == question), None)
+
+
+def _saved_at(path: Path, later_by: float = 0) -> str:
+    """In the form of an edit's time, so that the two compare."""
+    return stored_time(datetime.fromtimestamp(path.stat().st_mtime + later_by, UTC)) or ""
 
 
 def _take_up_due_date(gradebook: Gradebook, ledger: Ledger) -> None:
@@ -111,10 +121,9 @@ class _Changes:
 
     def _points_since(self, edit: Edit, name: str) -> float | None:
         """What the source made the question worth, if it was saved before the edit."""
-        saved = self.ledger.course.source(self.ledger.name).stat().st_mtime + _CLOCK_TICK
-        if edit.at <= (stored_time(datetime.fromtimestamp(saved, UTC)) or ""):
+        if edit.at <= _saved_at(self.ledger.course.source(self.ledger.name), _CLOCK_TICK):
             return None
-        return next((each.points for each in current_edition(self.ledger).questions if each.grade_id == name), None)
+        return _points(current_edition(self.ledger), name)
 
     def _extension(self) -> None:
         length, due = read_interval(self.now.extension), deadline(self.ledger.facts()).class_due
@@ -131,10 +140,8 @@ class _Changes:
         """What Formgrader showed when the edit was made. Stock autograde flags a mark that was there before it ran."""
         if self._is_our_view:
             return self.basis.seen.get(name, UNKNOWN)
-        if self.view.exists() and edit.at and (self.basis.view or is_flagged):
-            replaced_at = stored_time(datetime.fromtimestamp(self.view.stat().st_mtime, UTC)) or ""
-            if edit.at < replaced_at:
-                return self.basis.seen.get(name, UNKNOWN)
+        if self.view.exists() and edit.at and (self.basis.view or is_flagged) and edit.at < _saved_at(self.view):
+            return self.basis.seen.get(name, UNKNOWN)
         return self._seen_in_stock_view(name)
 
     def _seen_in_stock_view(self, name: str) -> Seen:

@@ -57,9 +57,7 @@ def grade(
         judge = Judge(assignment, partial(find, course=course.root), course.secret(), launcher)
         intake = _receive(ledger, download, assignment) if download else Intake()
         if not ledger.has_any(Received):
-            raise CourseError(
-                f"There are no {name} submissions in {submitted}. Give the zip or folder that holds them."
-            )
+            raise _no_submissions(name, submitted)
         if roster:
             _enrol(ledger, roster, id_column)
         keep_promises(ledger)
@@ -87,9 +85,7 @@ def _receive(ledger: Ledger, path: Path, assignment: Assignment) -> Intake:
     with open_files(path) as files:
         download = sort_download(files, ledger.name)
         if not download.submissions:
-            raise CourseError(
-                f"There are no {ledger.name} submissions in {path}. Give the zip or folder that holds them."
-            )
+            raise _no_submissions(ledger.name, path)
         return receive_download(ledger, download, assignment)
 
 
@@ -102,3 +98,7 @@ def _enrol(ledger: Ledger, path: Path, id_column: str | None) -> None:
         )
     refuse_team_worksheet(sheet, {each.student: each.origin for each in named})
     enrol(ledger, read_roster(sheet, list({each.student: None for each in named}), id_column))
+
+
+def _no_submissions(name: str, path: Path) -> CourseError:
+    return CourseError(f"There are no {name} submissions in {path}. Give the zip or folder that holds them.")
