@@ -17,8 +17,8 @@ from autograder.course import Course, open_course
 from autograder.errors import CourseError
 from autograder.limits import Limits
 from autograder.records.facts import LatePolicy
-from autograder.records.settings import course_limits
 from autograder.sandbox.launcher import Launcher
+from autograder.tasks.record import course_limits, needs_upgrade
 
 app = typer.Typer(
     help="A course on multiple linear regression, and its autograder.",
@@ -31,10 +31,20 @@ ProblemSet = Annotated[str, typer.Argument(metavar="psN", help="The problem set,
 Unconfined = Annotated[bool, typer.Option("--unconfined", help="Let students' code reach files and the network.")]
 Student = Annotated[str, typer.Argument(help="An id or a name.")]
 Undo = Annotated[bool, typer.Option("--undo", help="Take this decision back.")]
+AllSets = Annotated[bool, typer.Option("--all-sets", help="For every problem set, past and to come.")]
+SetAndStudent = Annotated[
+    list[str],
+    typer.Argument(metavar="psN STUDENT", help="The problem set, and an id or a name. --all-sets needs no set."),
+]
+Groups = Annotated[Path | None, typer.Option(metavar="FILE", help="Canvas's CSV of who is in which group.")]
+NoGroups = Annotated[bool, typer.Option("--no-groups", help="It is not group work, though it looks so.")]
+Weights = Annotated[list[str] | None, typer.Option(metavar="ps1=10,ps2=15", help="For totals. By default, the points.")]
+DropLowest = Annotated[int, typer.Option(min=0, metavar="N", help="How many sets each student drops from the total.")]
+MissingAsZero = Annotated[bool, typer.Option("--missing-as-zero", help="In totals, count what never came as 0.")]
 _WHEN = 'Such as "2027-02-01 23:59 America/New_York".'
 
 
-class System(StrEnum):
+class Destination(StrEnum):
     CANVAS = "canvas"
     MOODLE = "moodle"
     GRADESCOPE = "gradescope"
@@ -137,7 +147,7 @@ def release(
     folder: CourseOption = Path(),
 ) -> None:
     """Check that your solutions earn full marks, rebuild the student version, and pack it to hand out."""
-    course = open_course(folder)
+    course = _open(folder)
     if re.fullmatch(r"lecture(s|\d{1,3})", name) and name not in course.problem_sets():
         from autograder.tasks.release import release_lectures
 
@@ -156,20 +166,23 @@ def grade(
     name: ProblemSet,
     submissions: Annotated[Path | None, typer.Argument(help="A zip or folder. By default, submitted/.")] = None,
     folder: CourseOption = Path(),
-    roster: Annotated[Path | None, typer.Option(metavar="FILE", help="A class list, to show who is missing.")] = None,
+    roster: Annotated[Path | None, typer.Option(metavar="FILE", help="A class list, or Moodle's worksheet.")] = None,
     id_column: Annotated[str | None, typer.Option(metavar="NAME", help="The roster's column of ids.")] = None,
+    groups: Groups = None,
+    no_groups: NoGroups = False,
     jobs: Annotated[int | None, typer.Option(min=1, help="Submissions at once. By default, cores + 1.")] = None,
     timeout: Annotated[float | None, typer.Option(min=1, help="CPU seconds for a cell or check. At first, 30.")] = None,
     memory: Annotated[int | None, typer.Option(min=100, help="Megabytes for a submission. At first, 2048.")] = None,
     unconfined: Unconfined = False,
 ) -> None:
     """Grade submissions, record them in the gradebook, and write grades.csv, feedback and a class report."""
-    course = open_course(folder)
+    _refuse_both(groups, no_groups)
+    course = _open(folder)
     private = [course.root, *([submissions.resolve()] if submissions else [])]
     limits = course_limits(course).changed(timeout, memory)
     launcher = Launcher(limits, confined=not unconfined, private=private)
-    options = {"roster": roster, "id_column": id_column, "jobs": jobs, "remember_limits": bool(timeout or memory)}
-    _grade(course, name, submissions, launcher, **options)
+    people = {"roster": roster, "id_column": id_column, "groups": groups, "is_individual": no_groups}
+    _grade(course, name, submissions, launcher, **people, jobs=jobs, remember_limits=bool(timeout or memory))
 
 
 @app.command()
@@ -183,7 +196,7 @@ def mark(
     from autograder.tasks.serving import serve
     from autograder.tasks.term import republish
 
-    course = open_course(folder)
+    course = _open(folder)
     if formgrader:
         say("Opening Formgrader. Marks reach the results as you go. To stop it, press Ctrl+C here twice.")
         raise typer.Exit(run_formgrader(course))
@@ -198,13 +211,17 @@ def share(
     name: ProblemSet,
     assistants: Annotated[list[str], typer.Argument(help="A name for each assistant.")],
     question: Annotated[list[str] | None, typer.Option(metavar="N", help="Only this one. May be repeated.")] = None,
+    again: Annotated[bool, typer.Option("--again", help="Include answers that are in a packet already.")] = False,
     folder: CourseOption = Path(),
 ) -> None:
     """Write a packet for each assistant: one page with their share of the marking, which works offline."""
     from autograder.tasks.sharing import share
 
-    packets = share(course := open_course(folder), name, assistants, question or [])
-    say_list("Send each assistant their packet:", [f"{short(each.path)}: {each.answers} answers" for each in packets])
+    course = _open(folder)
+    packets, publication = share(course, name, assistants, question or [], again=again)
+    console.show_publication(publication)
+    lines = [f"{short(packet.path)}: {packet.answers} answers" for packet in packets]
+    say_list("Send each assistant their packet:", lines)
     say("They hold students' work and the model answers.")
     say(f"When the files of marks come back: mlr merge {name} FILES{console.course_option(course)}")
 
@@ -218,7 +235,7 @@ def merge(
     """Take in assistants' marks. One that disagrees with another, or whose answer has changed, goes to you."""
     from autograder.tasks.sharing import take_in
 
-    counts, publication = take_in(course := open_course(folder), name, files)
+    counts, publication = take_in(course := _open(folder), name, files)
     for path, own in counts.items():
         say(f"{path.name}: {', '.join(f'{count} {what}' for what, count in own.items()) or 'no marks'}.")
     console.show_marking(course, name, publication)
@@ -235,7 +252,7 @@ def pair(
     """Let one notebook count for two students or more."""
     from autograder.tasks import pairing
 
-    course = open_course(folder)
+    course = _open(folder)
     if named and (students or undo):
         raise CourseError("Give --named alone, or else the students.")
     decide = pairing.unpair if undo else pairing.pair
@@ -246,19 +263,40 @@ def pair(
 
 
 @app.command()
-def totals(
-    weights: Annotated[list[str] | None, typer.Option(metavar="ps1=10,ps2=15", help="By default, the points.")] = None,
-    drop_lowest: Annotated[int, typer.Option(min=0, metavar="N", help="How many sets each student drops.")] = 0,
-    missing_as_zero: Annotated[bool, typer.Option("--missing-as-zero", help="Count what never came as 0.")] = False,
+def link(
+    ids: Annotated[list[str] | None, typer.Argument(help="Two ids. Write one of Moodle's as ps1:17.")] = None,
+    by_name: Annotated[bool, typer.Option("--by-name", help="Link Moodle's participants who have one name.")] = False,
+    undo: Annotated[bool, typer.Option("--undo", help="Say that they are two people.")] = False,
     folder: CourseOption = Path(),
 ) -> None:
-    """Write results/totals.csv, with each student's score on every graded set, and their total."""
-    from autograder.tasks.totals import Rules, read_weights, write_totals
+    """Say that two ids are one person's, where no roster or grade sheet shows it."""
+    from autograder.tasks import linking
 
-    done = write_totals(open_course(folder), Rules(read_weights(weights or []), drop_lowest, missing_as_zero))
-    say(f"{done.students - len(done.unfinished)} of {done.students} students have a total over {', '.join(done.sets)}.")
-    say_list("No total yet:", done.unfinished, done.path)
-    say(f"Totals: {short(done.path)}")
+    if by_name and not (ids or undo):
+        done = linking.link_by_name(_open(folder))
+    elif ids and len(ids) == 2 and not by_name:
+        done = linking.link(_open(folder), ids[0], ids[1], undo=undo)
+    else:
+        raise CourseError("Give two ids, or else --by-name alone.")
+    for line in done.lines:
+        say(line)
+    console.show_publication(done.publication, with_sets=True)
+
+
+@app.command()
+def totals(
+    weights: Weights = None,
+    drop_lowest: DropLowest = 0,
+    missing_as_zero: MissingAsZero = False,
+    behind_below: Annotated[float, typer.Option(min=0, max=100, help="Name those under this percentage.")] = 60,
+    folder: CourseOption = Path(),
+) -> None:
+    """Write results/totals.csv, with each student's scores and total, and name those who are falling behind."""
+    from autograder.records.totals import Rules
+    from autograder.tasks.totals import read_weights, write_totals
+
+    rules = Rules(read_weights(weights or []), drop_lowest, missing_as_zero, behind_below)
+    console.show_totals(write_totals(_open(folder), rules))
 
 
 @app.command()
@@ -272,26 +310,46 @@ def late(
     """Set the late policy. Without one, lateness is noted and costs nothing."""
     from autograder.tasks.decisions import set_late_policy
 
-    publication = set_late_policy(open_course(folder), name, LatePolicy(per_day, at_most, grace))
+    publication = set_late_policy(_open(folder), name, LatePolicy(per_day, at_most, grace))
     say(f"Late work on {name} loses {per_day:g}% of the points a day, up to {at_most:g}%.")
-    say_list("Late:", [f"{each.label}: {each.lateness}" for each in publication.summaries if each.lateness])
+    console.show_lateness(publication)
     console.show_publication(publication)
 
 
 @app.command()
 def extend(
-    name: ProblemSet,
-    student: Student,
+    arguments: SetAndStudent,
     until: Annotated[str | None, typer.Option(metavar="WHEN", help=_WHEN)] = None,
     days: Annotated[float | None, typer.Option(min=0, max=366, help="Days to add. 0 ends an extension.")] = None,
+    all_sets: AllSets = False,
     folder: CourseOption = Path(),
 ) -> None:
-    """Give one student more time or, with neither option, waive their lateness."""
-    from autograder.tasks.decisions import extend
+    """Give one student more time or, with neither --until nor --days, waive their lateness."""
+    from autograder.tasks.decisions import accommodate, extend
 
+    name, student = _set_and_student(arguments, all_sets=all_sets)
     if until and days is not None:
         raise CourseError("Give --until or --days, not both.")
-    console.show_extension(name, extend(open_course(folder), name, student, until, days))
+    if name and not all_sets:
+        console.show_extension(name, extend(_open(folder), name, student, until, days))
+    elif days is None:
+        raise CourseError("--all-sets needs --days, since each set has its own due date.")
+    else:
+        console.show_accommodation(days, accommodate(_open(folder), name, student, days))
+
+
+@app.command()
+def time(
+    name: ProblemSet,
+    student: Student,
+    when: Annotated[str, typer.Argument(help='Such as "2027-02-02 09:30", in the due date\'s zone.')],
+    folder: CourseOption = Path(),
+) -> None:
+    """Say when a student's work was handed in, where the download does not, or is wrong."""
+    from autograder.tasks.decisions import set_time
+
+    decided = set_time(_open(folder), name, student, when)
+    console.show_decision(f"The work of {decided.who.label} was handed in at {when}.", decided)
 
 
 @app.command()
@@ -299,8 +357,10 @@ def history(name: ProblemSet, student: Student, folder: CourseOption = Path()) -
     """Show one student's attempts, marks and decisions, and how they give the grade."""
     from autograder.tasks.decisions import tell_history
 
-    for line in tell_history(open_course(folder), name, student):
+    lines, publication = tell_history(_open(folder), name, student)
+    for line in lines:
         say(line)
+    console.show_publication(publication)
 
 
 @app.command()
@@ -316,9 +376,25 @@ def choose(
 
     if undo == (attempt is not None):
         raise CourseError("Give the attempt's number, as `mlr history` lists it, or else --undo.")
-    decided = choose(open_course(folder), name, student, attempt)
+    decided = choose(_open(folder), name, student, attempt)
     which = "The latest attempt that can be read" if undo else f"Attempt {attempt}"
     console.show_decision(f"{which} counts for {decided.who.label}.", decided)
+
+
+@app.command()
+def retract(
+    name: ProblemSet,
+    student: Student,
+    attempt: Annotated[int | None, typer.Argument(help="Its number in `mlr history`, if they have several.")] = None,
+    undo: Undo = False,
+    folder: CourseOption = Path(),
+) -> None:
+    """Take back an attempt that was graded under the wrong student's id."""
+    from autograder.tasks.decisions import retract
+
+    decided, retracted = retract(_open(folder), name, student, attempt, undo=undo)
+    state = "is again" if undo else "is no longer"
+    console.show_decision(f"{retracted.received.path} {state} an attempt of {decided.who.label}.", decided)
 
 
 @app.command()
@@ -326,51 +402,84 @@ def excuse(name: ProblemSet, student: Student, undo: Undo = False, folder: Cours
     """Excuse a student from a problem set. They stay in the results, with no score."""
     from autograder.tasks.decisions import excuse
 
-    decided = excuse(open_course(folder), name, student, undo=undo)
+    decided = excuse(_open(folder), name, student, undo=undo)
     console.show_decision(f"{decided.who.label} is {'no longer ' if undo else ''}excused from {name}.", decided)
 
 
 @app.command()
 def withdraw(
-    name: ProblemSet,
-    student: Student,
-    all_sets: Annotated[bool, typer.Option("--all-sets", help="From every problem set, past and to come.")] = False,
-    undo: Undo = False,
-    folder: CourseOption = Path(),
+    arguments: SetAndStudent, all_sets: AllSets = False, undo: Undo = False, folder: CourseOption = Path()
 ) -> None:
     """Take a student out of the results. Their work and marks stay in the record."""
-    from autograder.tasks.decisions import withdraw
+    from autograder.tasks.decisions import withdraw, withdraw_everywhere
 
-    decided = withdraw(open_course(folder), name, student, undo=undo, all_sets=all_sets)
-    where = "every problem set" if all_sets else name
+    name, student = _set_and_student(arguments, all_sets=all_sets)
+    if name and not all_sets:
+        decided, where = withdraw(_open(folder), name, student, undo=undo), name
+    else:
+        decided, where = withdraw_everywhere(_open(folder), name, student, undo=undo), "every problem set"
     console.show_decision(f"{decided.who.label} is {'back in' if undo else 'out of'} the results of {where}.", decided)
 
 
 @app.command()
 def export(
-    name: ProblemSet,
-    to: Annotated[System, typer.Option(case_sensitive=False, help="Where the results go.")],
+    name: Annotated[str, typer.Argument(metavar="psN", help="A problem set, or totals.")],
+    to: Annotated[Destination, typer.Option(case_sensitive=False, help="Where the results go.")],
     sheet: Annotated[Path | None, typer.Option(metavar="FILE", help="The grade sheet that you downloaded.")] = None,
-    out: Annotated[Path | None, typer.Option(metavar="PATH", help="By default, in results/psN/.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="PATH", help="By default, in results/.")] = None,
     column: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet's column to fill.")] = None,
-    groups: Annotated[Path | None, typer.Option(metavar="FILE", help="Canvas's CSV of who is in which group.")] = None,
-    no_groups: Annotated[bool, typer.Option("--no-groups", help="It is not group work, though it looks so.")] = False,
+    groups: Groups = None,
+    no_groups: NoGroups = False,
+    weights: Weights = None,
+    drop_lowest: DropLowest = 0,
+    missing_as_zero: MissingAsZero = False,
     unconfined: Unconfined = False,
     folder: CourseOption = Path(),
 ) -> None:
-    """Fill in a Canvas or Moodle sheet and pack the feedback, or build a Gradescope autograder."""
+    """Write a sheet of grades for Canvas or Moodle and pack the feedback, or build a Gradescope autograder."""
+    from autograder.records.totals import Rules
     from autograder.tasks.export import export
+    from autograder.tasks.totals import export_totals, read_weights
 
-    course = open_course(folder)
-    if to is System.GRADESCOPE:
+    _refuse_both(groups, no_groups)
+    course = _open(folder)
+    is_totals = name == "totals" and name not in course.problem_sets()
+    if (weights or drop_lowest or missing_as_zero) and not is_totals:
+        raise CourseError("--weights, --drop-lowest and --missing-as-zero are for `mlr export totals`.")
+    if is_totals and (to is Destination.GRADESCOPE or groups or no_groups):
+        raise CourseError("Totals go to Canvas or Moodle. Give --groups or --no-groups with each set, to `mlr grade`.")
+    if to is Destination.GRADESCOPE:
         from autograder.tasks import gradescope
 
         path = gradescope.build(course, name, out, confined=not unconfined)
         say(f"Upload {short(path)} as the autograder. It holds the solutions, so keep it from students.")
-        return
-    if sheet is None:
+    elif sheet is None:
         raise CourseError(f"Download the assignment's grade sheet from {to.title()}, and give it with --sheet.")
-    console.show_export(name, export(course, name, to, sheet, out, column, groups, is_individual=no_groups))
+    elif is_totals:
+        rules = Rules(read_weights(weights or []), drop_lowest, missing_as_zero)
+        console.show_export(name, export_totals(course, rules, to, sheet, out, column))
+    else:
+        console.show_export(name, export(course, name, to, sheet, out, column, groups, is_individual=no_groups))
+
+
+@app.command()
+def recover(unconfined: Unconfined = False, folder: CourseOption = Path()) -> None:
+    """Go on from a record that is missing, older than the results, or in two conflicting copies."""
+    from autograder.tasks.grade import grade
+    from autograder.tasks.recovery import recover
+    from autograder.tasks.term import open_sets
+
+    course = open_course(folder)
+    recovery = recover(course)
+    console.show_recovery(recovery)
+    if recovery is None:
+        return
+    with Launcher(course_limits(course), confined=not unconfined, private=[course.root]) as launcher:
+        for name in sorted(open_sets(course)):
+            with console.progress_bar(f"Grading {name}") as on_progress:
+                run = grade(course, name, None, launcher, on_progress=on_progress)
+            console.show_statuses(name, run)
+            console.show_publication(run.publication)
 
 
 @app.command()
@@ -384,6 +493,33 @@ def slides(
     say_list("Open in a browser, and keep the folder lib beside it:", list(map(str, write_slides(lecture, out))))
 
 
+def _open(folder: Path) -> Course:
+    """A course from an earlier release is upgraded first, so that whatever that changes is listed by itself."""
+    course = open_course(folder)
+    if needs_upgrade(course):
+        from autograder.tasks.term import republish_all
+
+        publication = republish_all(course)
+        say("The course has been upgraded to this release's format.")
+        console.show_publication(publication, with_sets=True)
+    return course
+
+
+def _set_and_student(arguments: list[str], *, all_sets: bool) -> tuple[str | None, str]:
+    if len(arguments) == 2:
+        return arguments[0], arguments[1]
+    if len(arguments) == 1 and all_sets:
+        return None, arguments[0]
+    raise CourseError(
+        'Give the problem set and the student, as in ps1 "Sample One". With --all-sets, the student will do.'
+    )
+
+
+def _refuse_both(groups: Path | None, no_groups: bool) -> None:
+    if groups and no_groups:
+        raise CourseError("Give --groups or --no-groups, not both.")
+
+
 def _grade(course: Course, name: str, submissions: Path | None, launcher: Launcher, **options: Any) -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores are for students' code
     with launcher as started, console.progress_bar("Grading") as on_progress:
@@ -391,8 +527,9 @@ def _grade(course: Course, name: str, submissions: Path | None, launcher: Launch
 
         run = grade(course, name, submissions, started, on_progress=on_progress, **options)
     console.summarise(course, name, run)
-    unreadable = [each for each in run.publication.summaries if each.status == "unreadable"]
-    if unreadable and not any(each.scores for each in run.publication.summaries):
+    summaries = run.publication.summaries
+    unreadable = [summary for summary in summaries if summary.status == "unreadable"]
+    if unreadable and not any(summary.scores or summary.score is not None for summary in summaries):
         raise CourseError(f"No submission could be read. {unreadable[0].concerns[0]}")
 
 

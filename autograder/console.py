@@ -16,12 +16,15 @@ from autograder.invocation import as_runnable, quoted
 if TYPE_CHECKING:
     from autograder.records.facts import Published
     from autograder.reports.publish import Publication
+    from autograder.reports.summary import Summary
     from autograder.tasks.check import Checked, Step
     from autograder.tasks.decisions import Decided
     from autograder.tasks.export import Export
     from autograder.tasks.grade import GradingRun
+    from autograder.tasks.recovery import Recovery
     from autograder.tasks.release import Release
     from autograder.tasks.study import Changes
+    from autograder.tasks.totals import TermTotals
 
 _MOST_LISTED = 15
 
@@ -36,7 +39,7 @@ def say_list(heading: str, lines: Sequence[str], rest: Path | None = None) -> No
     if lines:
         say(heading)
     for line in lines[: _MOST_LISTED if rest else None]:
-        say(f"  {line[:400]}")
+        say(f"  {line[:600]}")
     if rest and len(lines) > _MOST_LISTED:
         say(f"  and {len(lines) - _MOST_LISTED} more, in {short(rest)}")
 
@@ -65,45 +68,86 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
 
 def summarise(course: Course, name: str, run: "GradingRun") -> None:
     summaries, results = run.publication.summaries, course.results(name)
-    counts, grades = Counter(each.status for each in summaries), results / "grades.csv"
-    statuses = ", ".join(f"{count} {status}" for status, count in sorted(counts.items()))
-    say(f"{name}: {statuses}. {run.run_now} checked now, {run.unchanged} unchanged.")
-    say_list("Needs a look:", [f"{each.label}: {concern}" for each in summaries for concern in each.concerns], grades)
-    say_list("May be borrowed:", [f"{each.label}: {note}" for each in summaries for note in each.likeness], grades)
-    say_list("Missing:", [each.label for each in summaries if each.status == "missing"], grades)
-    say_list("Late:", [f"{each.label}: {each.lateness}" for each in summaries if each.lateness], grades)
-    repaired = [f"{each.label}: {' '.join(each.repairs)}" for each in summaries if each.repairs]
-    say_list("Repaired:", repaired, grades)
+    grades = results / "grades.csv"
+    show_statuses(name, run)
+    say_list("Needs a look:", _by_student(summaries, lambda summary: summary.concerns), grades)
+    say_list("May be borrowed:", _by_student(summaries, lambda summary: summary.likeness), grades)
+    say_list("Missing:", [summary.label for summary in summaries if summary.status == "missing"], grades)
+    say_list("Late:", _by_student(summaries, lambda summary: [summary.lateness]), grades)
+    say_list("Repaired:", _by_student(summaries, lambda summary: [" ".join(summary.repairs)]), grades)
     say_list("Not graded:", [f"{path}: {why}" for path, why in run.set_aside.items()], results / "not-graded.csv")
     show_publication(run.publication)
     say(f"Report:   {short(results / 'report.html')}")
     say(f"Grades:   {short(grades)}")
     say(f"Feedback: {short(course.feedback(name, '<student>'))}")
     option = course_option(course)
-    if "needs_marking" in counts:
+    if any(summary.is_waiting for summary in summaries):
         say(f"Next, mark the written answers: mlr mark{option}")
     else:
         say(f"Next, send the grades back: mlr export {name} --to canvas --sheet FILE{option}")
 
 
-def show_publication(publication: "Publication") -> None:
-    def grade(published: "Published", status: str) -> str:
-        if published.score is None:
-            return f"no final grade ({status})"
-        return f"{round(published.score, 4):g} of {published.out_of:g}"
+def show_statuses(name: str, run: "GradingRun") -> None:
+    counts = Counter(summary.status for summary in run.publication.summaries)
+    statuses = ", ".join(f"{count} {status}" for status, count in sorted(counts.items()))
+    say(f"{name}: {statuses}. {run.run_now} checked now, {run.unchanged} unchanged.")
 
-    changes = [f"{c.label}: from {grade(c.before, '')} to {grade(c.now, c.status)}" for c in publication.changes]
-    say_list("Final grades that changed:", changes)
+
+def show_lateness(publication: "Publication") -> None:
+    say_list("Late:", _by_student(publication.summaries, lambda summary: [summary.lateness]))
+    say_list("Needs a look:", _by_student(publication.summaries, lambda summary: summary.holds)[:_MOST_LISTED])
+
+
+def _by_student(summaries: Sequence["Summary"], notes: Callable[["Summary"], Sequence[str]]) -> list[str]:
+    return [f"{summary.label}: {note}" for summary in summaries for note in notes(summary) if note]
+
+
+def show_publication(publication: "Publication", *, with_sets: bool = False) -> None:
+    def grade(published: "Published") -> str:
+        return "no final grade" if published.score is None else f"{round(published.score, 4):g} of {published.out_of:g}"
+
+    lines = []
+    for change in publication.changes:
+        where = f"{change.problem_set}, " if with_sets else ""
+        status = f" ({change.status})" if change.now.score is None else ""
+        reason = f". {change.reason}" if change.reason else ""
+        lines.append(f"{where}{change.label}: from {grade(change.before)} to {grade(change.now)}{status}{reason}")
+    say_list("Final grades that changed:", lines)
     for notice in publication.notices:
         say(notice)
 
 
+def show_totals(done: "TermTotals") -> None:
+    show_publication(done.publication, with_sets=True)
+    unfinished = [f"{total.person.label}: {' '.join(total.notes)}" for total in done.students if total.total is None]
+    count = len(done.students)
+    say(f"{count - len(unfinished)} of {count} students have a total over {', '.join(done.sets)}.")
+    say_list("No total yet:", unfinished, done.path)
+    missed = [f"{total.person.label}: {', '.join(total.missed)}" for total in done.students if total.missed]
+    say_list("Missed work:", missed, done.path)
+    behind = [f"{total.person.label}: {total.warning}" for total in done.students if total.warning]
+    say_list("Falling behind:", behind, done.path)
+    say(f"Totals: {short(done.path)}")
+
+
+def show_recovery(recovery: "Recovery | None") -> None:
+    if recovery is None:
+        say("The record is the right one, so there is nothing to recover.")
+        return
+    say(f"The record has gained {recovery.count} entries. What was replaced is kept in {short(recovery.kept_in)}.")
+    say_list("The two copies disagreed:", recovery.conflicts)
+    say_list("Could not be recovered:", recovery.lost)
+    if not recovery.lost:
+        say("Nothing that had reached the gradebook was lost.")
+
+
 def show_marking(course: Course, name: str, publication: "Publication") -> None:
     show_publication(publication)
-    if waiting := sum(each.is_waiting for each in publication.summaries):
+    if waiting := sum(summary.is_waiting for summary in publication.summaries):
         say(f"{waiting} still to be marked, with: mlr mark {name}{course_option(course)}")
     else:
         say(f"Everything in {name} is marked.")
+        say_list("Not final yet:", _by_student(publication.summaries, lambda summary: summary.holds)[:_MOST_LISTED])
 
 
 def show_release(course: Course, name: str, done: "Release", due: str | None) -> None:
@@ -113,35 +157,40 @@ def show_release(course: Course, name: str, done: "Release", due: str | None) ->
     say_list("Not packed:", [f"{path}: {why}" for path, why in done.withheld.items()])
     say(f"Hand out {short(course.handout(name))}." + (f" It is due {due}." if due else ""))
     show_publication(done.publication)
-    if any(each.is_stale for each in done.publication.summaries):
+    if any(summary.is_stale for summary in done.publication.summaries):
         say(f"No grade is final until you run `mlr grade {name}{course_option(course)}`. Your marks are kept.")
 
 
 def show_extension(name: str, decided: "Decided") -> None:
     who = decided.who.label
     if decided.standing is None:
-        say(f"Nobody has the id {who} yet. Any extension for it will apply once someone does.")
-        show_publication(decided.publication)
+        show_decision(f"Nobody has the id {who} yet. Any extension for it will apply once someone does.", decided)
         return
     deadline = decided.standing.deadline
     due = deadline.due.isoformat(" ", "minutes") if deadline.due else "as for the class"
-    show_decision(
-        f"The due date of {name} for {who} is now {'waived' if deadline.extension.is_waiver else due}.", decided
-    )
+    team = ", and for their team," if len(decided.standing.team.members) > 1 else ""
+    show_decision(f"The due date of {name} for {who}{team} is now {'waived' if deadline.is_waived else due}.", decided)
+
+
+def show_accommodation(days: float, decided: "Decided") -> None:
+    sentence = f"{decided.who.label} has {f'{days:g}' if days else 'no'} extra days for every problem set."
+    if decided.is_promised:
+        sentence += " Nobody has that id yet, so this applies once someone does."
+    show_decision(sentence, decided)
 
 
 def show_decision(sentence: str, decided: "Decided") -> None:
     say(sentence)
-    own = [each for each in decided.publication.summaries if each.student == decided.who.student]
-    say_list("Needs a look:", [concern for each in own if each.scores for concern in each.concerns])
-    show_publication(decided.publication)
+    own = [summary for summary in decided.publication.summaries if summary.student == decided.who.student]
+    say_list("Needs a look:", [concern for summary in own if summary.scores for concern in summary.concerns])
+    show_publication(decided.publication, with_sets=not decided.publication.summaries)
 
 
 def show_export(name: str, done: "Export") -> None:
-    show_publication(done.publication)
+    show_publication(done.publication, with_sets=done.feedback is None)
     if done.sheet:
         say(f"Filled in {done.filled.count} grades under {done.column!r}, out of {done.out_of}.")
-        say_list("Left as they were:", done.filled.left)
+        say_list("Left out of the sheet, so their grades stay as they are:", done.filled.left_out)
         say(f"Grades:   {short(done.sheet)}")
     else:
         say("No grades were filled in, as the download is anonymous and the sheet is not.")
@@ -149,7 +198,8 @@ def show_export(name: str, done: "Export") -> None:
             f"Once Canvas shows names, download the work again and run `mlr grade {name}` on it. Your marks carry over."
         )
     say_list("Feedback that you must give yourself:", done.unsent)
-    say(f"Feedback: {short(done.feedback)}")
+    if done.feedback:
+        say(f"Feedback: {short(done.feedback)}")
 
 
 def show_changes(folder: Path, changes: "Changes") -> None:

@@ -42,6 +42,11 @@ class Course:
         return self.records / "record.db"
 
     @property
+    def stamp(self) -> Path:
+        """Says which record the results were made from."""
+        return self.root / "results" / "record-stamp.json"
+
+    @property
     def config(self) -> Path:
         return self.root / "nbgrader_config.py"
 
@@ -83,12 +88,6 @@ class Course:
 
     def problem_sets(self) -> list[str]:
         return sorted(folder.name for folder in (self.root / "source").iterdir() if self.source(folder.name).is_file())
-
-    def graded_sets(self) -> list[str]:
-        """The one whose results changed last comes first."""
-        grades = {name: self.results(name) / "grades.csv" for name in self.problem_sets()}
-        graded = [name for name, path in grades.items() if path.exists()]
-        return sorted(graded, key=lambda name: -grades[name].stat().st_mtime)
 
     def require_problem_set(self, name: str) -> None:
         if name not in (known := self.problem_sets()):

@@ -30,6 +30,7 @@ STAND_IN_ROWS = 2_000
 
 COMMENT_TEXT = 10_000
 RUBRIC_ITEMS = 50
+TEAM_MEMBERS = 100
 MARKS_FILE_BYTES = 20 * MB
 
 #: A step that a busy machine keeps waiting is given up after this many times its allowance.

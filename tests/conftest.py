@@ -7,10 +7,10 @@ from autograder.course import Course
 from autograder.exercises import find
 from autograder.grading.judge import Judge
 from autograder.limits import Limits
-from autograder.records.editions import load_assignment
-from autograder.records.ledger import open_ledger
 from autograder.sandbox.launcher import CAN_FORK, Launcher
+from autograder.sync.source import load_assignment
 from autograder.tasks.judging import run_solutions
+from autograder.tasks.record import open_record
 from tests.helpers import copy_course, mlr, wait_until
 
 
@@ -25,7 +25,7 @@ def new_course(tmp_path_factory):
         wait_until((shared / "ready").exists)
     else:
         mlr("init", shared / "course")
-        with Launcher(Limits(), confined=CAN_FORK) as own, open_ledger(Course(shared / "course"), "ps1") as ledger:
+        with Launcher(Limits(), confined=CAN_FORK) as own, open_record(Course(shared / "course"), "ps1") as ledger:
             run_solutions(ledger, Judge(load_assignment(ledger), find, "", own))  # or every copy's first grading would
             ledger.commit()
         (shared / "ready").touch()

@@ -105,7 +105,8 @@ def snapshot(folder):
 def views(root):
     """The files that are made from the record."""
     folders = ("results", "feedback", "submitted", "autograded", ".mlr/earlier")
-    return {path.relative_to(root): data for each in folders for path, data in snapshot(root / each).items()}
+    files = {path: data for folder in folders for path, data in snapshot(root / folder).items()}
+    return {path.relative_to(root): data for path, data in files.items() if path != Course(root).stamp}
 
 
 def descendants(pid):

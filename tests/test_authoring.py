@@ -13,9 +13,9 @@ from autograder import jupyter
 from autograder.errors import CourseError
 from autograder.limits import Limits
 from autograder.records.facts import LimitsSet
-from autograder.records.ledger import open_ledger
 from autograder.tasks import gradescope
 from autograder.tasks.demo import MISTAKES, completed
+from autograder.tasks.record import open_record
 from autograder.tasks.release import release
 from tests.helpers import (
     auto_scores,
@@ -140,8 +140,8 @@ def test_after_a_correction_no_grade_is_final_until_it_is_regraded(course, launc
 def test_the_gradescope_zip_grades_on_a_copy_of_its_layout(course, tmp_path, has_landlock):
     if not has_landlock and os.geteuid() != 0:
         pytest.skip("Gradescope runs as root")
-    with open_ledger(course) as ledger:
-        ledger.add(LimitsSet(Limits(step_seconds=2)))
+    with open_record(course) as ledger:
+        ledger.add(LimitsSet(step_seconds=2, total_seconds=180, memory_mb=Limits.memory_mb))
         ledger.commit()
     root = tmp_path / "autograder"
     with zipfile.ZipFile(gradescope.build(course, "ps1", None, confined=True)) as archive:

@@ -3,10 +3,11 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from autograder.errors import CourseError
-from autograder.grading.submission import Origin
 from autograder.records.deadlines import deadline
 from autograder.records.facts import DueDate, Extended, LatePolicy
+from autograder.records.lateness import lateness
 from autograder.records.times import read_time, read_timestamp
+from autograder.records.values import Origin
 
 POLICY = [DueDate("2027-03-13 23:59 America/New_York"), LatePolicy(10, 25)]
 UNTIL = Extended("2027-03-15 12:00+00:00")
@@ -26,7 +27,7 @@ UNTIL = Extended("2027-03-15 12:00+00:00")
         ([LatePolicy()], "2027-04-01T00:00:00", False, 0),
         ([UNTIL], "2027-03-15T08:00:00", False, 0),
         ([UNTIL], "2027-03-15T08:01:00", False, 0.1),
-        ([UNTIL], "", True, 0),
+        ([Extended(is_waiver=True)], "", True, 0),
         ([Extended(is_waiver=True)], "2028-01-01T00:00:00", False, 0),
         ([UNTIL, Extended()], "", True, 0.1),
         ([UNTIL, DueDate("2027-03-20 23:59 America/New_York")], "2027-03-20T12:00:00", False, 0),
@@ -34,7 +35,8 @@ UNTIL = Extended("2027-03-15 12:00+00:00")
     ],
 )
 def test_penalty(settings, time, is_marked, share):
-    assert deadline(POLICY + settings).lateness(Origin(time=time, is_marked_late=is_marked)).share == share
+    late = lateness(Origin(time=time, is_marked_late=is_marked), deadline(POLICY + settings, [settings]))
+    assert (late.share, late.doubt) == (share, None)
 
 
 @pytest.mark.parametrize("text", ["2027-02-01 America/New_York", "2027-02-01T23:59-05:00", "2027-02-02 4:59 UTC"])

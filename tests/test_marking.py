@@ -68,7 +68,7 @@ def hw(course, launcher, tmp_path):
             return grades(course, "hw")[student]
 
         def packet(self, assistant):
-            command("share", "hw", assistant, "--course", course.root)
+            command("share", "hw", assistant, "--again", "--course", course.root)
             page = (course.results("hw") / "packets" / f"hw-{assistant}.html").read_text(encoding="utf-8")
             return json.loads(re.search(r'type="application/json">(.*?)</script>', page)[1])
 
@@ -86,7 +86,8 @@ def hw(course, launcher, tmp_path):
     ("rubric", "score"),
     [
         (ITEMS.replace("2 points", "1.5 points"), "2.5"),
-        (ITEMS.replace("names the slope in units", "gives dollars for each rating").replace("2 p", "1 p"), "2"),
+        (ITEMS.replace("names the slope in units", "gives dollars for each rating").replace("2 p", "1 p"), ""),
+        (ITEMS.replace("names the slope in units", "names the slope, in its units").replace("2 p", "1 p"), "2"),
         ("".join(reversed(ITEMS.replace("2 points", "0.5 points").splitlines(keepends=True))), "1.5"),
         (f"- 1 point: is new\n{ITEMS}", "3"),
         (ITEMS.replace("- 1 point: holds the others fixed\n", ""), "2"),
@@ -172,7 +173,9 @@ def test_a_mark_that_agreed_is_remembered(hw, course):
     hw.merge(ann, [1, 2])
     hw.merge(bob, [1, 3], comment="Good.")
     hw.merge(ann, [1], at="2", comment="On second thoughts.")
-    assert "On second thoughts." in feedback(course, "a", "hw")
+    desk = open_desk(course, "hw")
+    sheet = desk.answer({"handle": desk.overview({})["queues"][DOUBTS][0][0], "question": "essay"})
+    assert [candidate["entry"].comment for candidate in sheet["candidates"]] == ["On second thoughts.", "Good."]
     assert "ann 2, bob 3" in hw.row()["notes"]
     hw.mark(score=4)
     assert "already" in hw.merge(bob, [1, 3], comment="Good.") and hw.row()["score"] == "4"

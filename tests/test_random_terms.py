@@ -23,7 +23,7 @@ from hypothesis.stateful import (
 from autograder import files
 from autograder.course import Course
 from autograder.records.facts import LatePolicy
-from autograder.records.ledger import Ledger
+from autograder.storage.ledger import Ledger
 from autograder.tasks import decisions, judging
 from autograder.tasks.release import release
 from autograder.tasks.term import republish
@@ -186,7 +186,7 @@ class Term(RuleBasedStateMachine):
     @rule(who=STUDENTS, crash=st.integers(0, 6))
     def withdraw_or_undo(self, who, crash):
         undo, self.students[who].is_withdrawn = self.students[who].is_withdrawn, not self.students[who].is_withdrawn
-        self.do(lambda: decisions.withdraw(self.course, "hw", who, undo=undo, all_sets=False), crash)
+        self.do(lambda: decisions.withdraw(self.course, "hw", who, undo=undo), crash)
         self.regrade()  # nothing of theirs was run while they were out
 
     @precondition(lambda self: self.last)
@@ -223,7 +223,6 @@ class Term(RuleBasedStateMachine):
 def test_random_terms(new_course, launcher, tmp_path, monkeypatch):
     Term.template, Term.launcher = Course(tmp_path / "template"), launcher
     files.write_whole(Term.template.config, new_course.config.read_bytes())
-    files.write_whole(Term.template.gradebook, new_course.gradebook.read_bytes())
     write_source(Term.template, "hw", source(4))
     release(Term.template, "hw", "2027-02-02 12:00 UTC", launcher)
     decisions.set_late_policy(Term.template, "hw", LatePolicy(10))

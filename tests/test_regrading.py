@@ -11,9 +11,9 @@ import pytest
 
 from autograder.errors import CourseError
 from autograder.limits import Limits
-from autograder.records.settings import course_limits
 from autograder.sandbox.launcher import CAN_FORK, Launcher
 from autograder.tasks.demo import completed
+from autograder.tasks.record import course_limits
 from autograder.tasks.term import republish
 from tests.helpers import (
     SCRIPTS,

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import zipfile
 
 import nbformat
@@ -45,8 +46,10 @@ def worth(score):
 
 
 def exported(course, system, column=-1):
+    """The grades, by the number in each row's id."""
     lines = (course.results("hw") / f"hw-{system}.csv").read_text(encoding="utf-8").splitlines()
-    return [line.split(",")[column] for line in lines[2 if system == "canvas" else 1 :]]
+    rows = lines[2 if system == "canvas" else 1 :]
+    return {int(re.search(r"\d+", row)[0]): row.split(",")[column] for row in rows}
 
 
 def replies(course, system):
@@ -60,15 +63,15 @@ def test_canvas_group_work_reaches_every_member_or_is_refused(course, run, names
         run("export", "--to", "canvas", "--sheet", CANVAS)
     groups = "name,Canvas User ID,login_id,Group Name\nA,101,,One\nB,,s102,ONE\nC,103,,Two\nD,104,,Two\nE,105,,\n"
     assert "105: missing" in run("export", "--to", "canvas", "--sheet", CANVAS, "--groups", groups)
-    assert exported(course, "canvas") == ["7", "7", "4", "4", ""]
+    assert exported(course, "canvas") == {101: "7", 102: "7", 103: "4", 104: "4"}
     run("export", "--to", "canvas", "--sheet", CANVAS, "--no-groups")
-    assert exported(course, "canvas") == ["7", "", "", "4", ""]
+    assert exported(course, "canvas") == {101: "7", 104: "4"}
     run("excuse", "104")
     run("export", "--to", "canvas", "--sheet", CANVAS, "--groups", groups)
-    assert exported(course, "canvas") == ["7", "7", "4", "EX", ""]
+    assert exported(course, "canvas") == {101: "7", 102: "7", 103: "4", 104: "EX"}
 
 
-def test_a_groups_members_each_keep_their_own_decisions(course, run):
+def test_a_group_shares_attempts_and_extensions_but_not_excuses_or_withdrawals(course, run):
     run("late", "--per-day", "10")
     run("grade", {"team1_LATE_101_9001_hw.ipynb": worth(7)}, "--roster", CANVAS)
     run("withdraw", "101")
@@ -77,13 +80,13 @@ def test_a_groups_members_each_keep_their_own_decisions(course, run):
     run("excuse", "105")
     groups = "canvas_user_id,group_name\n" + "".join(f"{n},One\n" for n in range(101, 106))
     run("export", "--to", "canvas", "--sheet", CANVAS, "--groups", groups)
-    assert exported(course, "canvas") == ["", "6", "7", "8", "EX"]
+    assert exported(course, "canvas") == {102: "9", 103: "9", 104: "9", 105: "EX"}
 
 
 def test_students_own_names_are_not_taken_for_groups(course, run):
     run("grade", {"sampleaa_101_9001_hw.ipynb": worth(7), "sampledd_104_9002_hw.ipynb": worth(4)})
     run("export", "--to", "canvas", "--sheet", CANVAS)
-    assert exported(course, "canvas") == ["7", "", "", "4", ""]
+    assert exported(course, "canvas") == {101: "7", 104: "4"}
 
 
 def test_canvas_feedback_opens_under_the_name_of_the_file_that_was_handed_in(course, run):
@@ -104,7 +107,7 @@ def test_an_anonymous_download_hides_no_name_that_is_known(course, run):
     run("grade", {"sampleaa_101_9001_hw.ipynb": worth(7)})
     run("grade", {"anon_aB3x9_9001_hw.ipynb": worth(7)})
     run("export", "--to", "canvas", "--sheet", CANVAS)
-    assert (list(grades(course, "hw")), exported(course, "canvas")[0]) == (["101"], "7")
+    assert (list(grades(course, "hw")), exported(course, "canvas")[101]) == (["101"], "7")
 
 
 def test_anonymous_work_keeps_its_marks_when_names_are_shown(course, run):
@@ -124,7 +127,7 @@ def test_anonymous_work_keeps_its_marks_when_names_are_shown(course, run):
     with gradebook(course) as book:
         assert sorted(each.student_id for each in book.assignment_submissions("hw")) == ["101", "102"]
     run("export", "--to", "canvas", "--sheet", CANVAS)
-    assert exported(course, "canvas")[:2] == ["8", "4"]
+    assert exported(course, "canvas") == {101: "8", 102: "4"}
 
 
 @pytest.mark.parametrize(
@@ -135,9 +138,10 @@ def test_moodle_team_grades_go_by_the_groups_name(course, run, header):
     groups = ["Red_team", "Red_team", "Blue", "Green"]
     sheet = f"{header}\n" + "".join(f"Participant {n},Sample {n},Submitted,{g},,10\n" for n, g in enumerate(groups, 1))
     assert "4: missing" in run("export", "--to", "moodle", "--sheet", sheet)
-    assert exported(course, "moodle", -2) == ["7", "7", "4", ""]
-    with pytest.raises(CourseError, match="the work is by groups"):
-        run("grade", "--roster", sheet)
+    assert exported(course, "moodle", -2) == {1: "7", 2: "7", 3: "4"}
+    run("grade", "--roster", sheet)
+    assert [row["score"] for row in grades(course, "hw").values()] == ["7", "7", "4", ""]
+    assert len(replies(course, "moodle").namelist()) == 2
     with pytest.raises(CourseError, match="none of its groups"):
         run(
             "export",
@@ -146,9 +150,11 @@ def test_moodle_team_grades_go_by_the_groups_name(course, run, header):
             "--sheet",
             sheet.replace("Red_team", "A").replace("Blue", "B").replace("Gruppe", "Group"),
         )
-    run("grade", {"2.ipynb": worth(9)})  # a participant's id, or a group's?
-    with pytest.raises(CourseError, match="the work of 2 is no group's"):
-        run("export", "--to", "moodle", "--sheet", sheet)
+    with pytest.raises(CourseError, match="3 is the number of a group, and of a participant"):
+        run("grade", {"3.ipynb": worth(9)})
+    run("grade", {"2.ipynb": worth(9)})
+    run("export", "--to", "moodle", "--sheet", sheet)
+    assert exported(course, "moodle", -2) == {1: "9", 2: "9", 3: "4"}
 
 
 @pytest.mark.parametrize(
@@ -164,7 +170,7 @@ def test_moodle_drafts_and_locked_rows_are_left_alone(course, run, words):
     rows = [(f"{submitted} - 2 days (late)", yes), (f"{draft} - Overdue", yes), (submitted, no)]
     sheet = f"{header}\n" + "".join(f"Participant {n},Sample,{s},,10,{c}\n" for n, (s, c) in enumerate(rows, 1))
     printed = run("export", "--to", "moodle", "--sheet", sheet)
-    assert exported(course, "moodle", 3) == ["1", "", ""]
+    assert exported(course, "moodle", 3) == {1: "1"}
     assert "2: a draft" in printed
     assert "3: Moodle does not let" in printed
     assert len(replies(course, "moodle").namelist()) == 1

@@ -170,7 +170,7 @@ def test_withdrawing_and_excusing_can_be_undone(term, tmp_path):
         assert [each.student_id for each in book.assignment_submissions("ps1")] == ["b"]
     (tmp_path / "sheet.csv").write_text("Student,ID,ps1 (1)\nA,a,\nB,b,\n")
     term("export", "--to", "canvas", "--sheet", tmp_path / "sheet.csv")
-    assert (term.course.results("ps1") / "ps1-canvas.csv").read_text().split()[2:] == ["A,a,", "B,b,EX"]
+    assert (term.course.results("ps1") / "ps1-canvas.csv").read_text().splitlines()[1:] == ["B,b,EX"]
 
     term("withdraw", "a", "--undo")
     term("excuse", "b", "--undo")
@@ -281,7 +281,7 @@ def test_a_mark_that_is_changed_back_while_a_run_is_cut_off_counts(term, monkeyp
     term.finish("a")
     mark(term.course, "a", advice_to_owner=1)
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr("autograder.reports.publish.Publisher.publish", lambda _: 1 / 0)
+        patch.setattr("autograder.tasks.term.publish", lambda *_: 1 / 0)
         term("grade")
     term.finish("a")
     assert term.score("a") == "24"
@@ -478,6 +478,8 @@ def test_an_extension_before_the_first_grading_applies_or_is_refused(term):
     names = ["a_LATE_1001_11", "samplelee_LATE_2002_12", "c_LATE_7008_13", "d_LATE_4444_14"]
     term.grade({f"{name}_ps1.ipynb": term.work() for name in names})
     assert "'7080' matches nobody" in term.finish("1001", "2002", "7008", "4444")
+    for student in ("1001", "2002"):
+        term("time", student, "2027-02-03 11:00")
     assert [term.score(each) for each in ("1001", "2002", "7008", "4444")] == ["24", "24", "", "21.6"]
     term("extend", "7080", "--days", "2")  # it was no slip
     assert (term.score("7008"), term.row("7080")["status"]) == ("21.6", "missing")
@@ -589,8 +591,8 @@ def test_facts_cannot_be_changed_and_a_newer_format_is_refused(term):
     with closing(sqlite3.connect(term.course.record, isolation_level=None)) as db:
         with pytest.raises(sqlite3.IntegrityError, match="only appended"):
             db.execute("DELETE FROM fact")
-        db.execute("PRAGMA user_version = 3")
-    with pytest.raises(CourseError, match="in format 3, and this mlr knows only up to 2"):
+        db.execute("PRAGMA user_version = 4")
+    with pytest.raises(CourseError, match="in format 4, and this mlr knows only up to 3"):
         term("late", "--per-day", "5")
 
 

@@ -15,12 +15,17 @@ NAMES = {
     "blackboard": lambda n, day: f"Problem Set 1_{n}_attempt_2027-02-0{day}-12-00-00_",
     "brightspace": lambda n, day: f"{n}-900 - Samplé Student - Feb {day}, 2027 1200 PM/",
 }
-#: Student 2 hands in two days late. Canvas says only that it was late, and Moodle says nothing.
-PENALTY = {"canvas": 2.4, "moodle": 0, "blackboard": 4.8, "brightspace": 4.8}
+#: Student 2 hands in two days late. Canvas says only that it was late, and Moodle says when in its worksheet.
+PENALTY = {"canvas": 2.4, "moodle": 4.8, "blackboard": 4.8, "brightspace": 4.8}
+#: The rows that get a grade, and then the rest.
 SHEETS = {
-    "canvas": "Student,ID,ps1 (7)\r\nPoints Possible,,100\r\nA,1,{}\r\nB,2,{}\r\nC,3,\r\nD,4,\r\nE,5,\r\n",
-    "moodle": "Identifier,Grade,Maximum Grade\r\nParticipant 1,{},100\r\nParticipant 2,{},100\r\n"
-    "Participant 3,,100\r\n",
+    "canvas": ("Student,ID,ps1 (7)\r\nPoints Possible,,100\r\nA,1,{}\r\nB,2,{}\r\n", "C,3,\r\nD,4,\r\nE,5,\r\n"),
+    "moodle": (
+        "Identifier,Grade,Maximum Grade,Last modified (submission)\r\n"
+        'Participant 1,{},100,"Monday, 1 February 2027, 12:00 PM"\r\n'
+        'Participant 2,{},100,"Wednesday, 3 February 2027, 12:00 PM"\r\n',
+        "Participant 3,,100,-\r\n",
+    ),
 }
 
 
@@ -58,16 +63,17 @@ def test_the_whole_week(course, tmp_path, system, shared_launcher):
     second = {name: data for name, data in first.items() if data != slip} | {start(2, 3) + "ps1.ipynb": right}
     run("grade", "ps1", download("second.zip", second))
     assert "graded already" in run("grade", "ps1", tmp_path / "first.zip")
+    if system in SHEETS:
+        (tmp_path / "sheet.csv").write_bytes("".join(SHEETS[system]).format("", "").encode())
+        assert "3: unreadable" in run("export", "ps1", "--to", system, "--sheet", tmp_path / "sheet.csv")
     scores = {student: row["score"] for student, row in grades(course).items()}
     assert scores == {"1": "24", "2": f"{24 - PENALTY[system]:g}", "3": "", "4": "", "5": ""}
-    assert ("taken off" in feedback(course, "2")) == (system != "moodle")
+    assert "taken off" in feedback(course, "2")
     with gradebook(course) as book:
         assert book.find_submission("ps1", "2").late_submission_penalty == pytest.approx(PENALTY[system])
 
     if system in SHEETS:
-        (tmp_path / "sheet.csv").write_bytes(SHEETS[system].format("", "").encode())
-        assert "3: unreadable" in run("export", "ps1", "--to", system, "--sheet", tmp_path / "sheet.csv")
-        expected = SHEETS[system].format(100, 90 if system == "canvas" else 100)
+        expected = SHEETS[system][0].format(100, 90 if system == "canvas" else 80)
         assert (course.results("ps1") / f"ps1-{system}.csv").read_bytes() == expected.encode()
         pages = zipfile.ZipFile(course.results("ps1") / f"ps1-{system}-feedback.zip")
         ending, count = {"canvas": ("ipynb", 2), "moodle": ("html", 3)}[system]  # Canvas would call one of them a PDF
@@ -75,4 +81,6 @@ def test_the_whole_week(course, tmp_path, system, shared_launcher):
         assert b"Well put." in pages.read(start(1, 1).replace("/", "_") + f"ps1-feedback.{ending}")
 
     run("extend", "ps1", "sample 2", "--days", "2")
+    if system == "canvas":
+        run("time", "ps1", "2", "2027-02-03 12:00")
     assert grades(course)["2"]["score"] == "24"

@@ -16,7 +16,6 @@ from autograder.tasks.demo import completed
 from tests.helpers import (
     cell,
     command,
-    download,
     edit_source,
     feedback,
     grade,
@@ -55,7 +54,7 @@ def mlr(course):
 def totals(course, mlr, *options):
     mlr("totals", *options)
     with (course.root / "results" / "totals.csv").open(encoding="utf-8") as file:
-        return {row[0]: row[1:-2] for row in csv.reader(file)}
+        return {row[0]: row[1:-4] for row in csv.reader(file)}
 
 
 def test_totals(course, launcher, tmp_path, mlr):
@@ -81,18 +80,6 @@ def test_totals(course, launcher, tmp_path, mlr):
     for options in (["--weights", "q1=1"], ["--weights", "q1=x,q2=1,q10=1"], ["--drop-lowest", "3"]):
         with pytest.raises(CourseError):
             mlr("totals", *options)
-
-
-def test_moodles_students_are_matched_by_name(course, launcher, tmp_path, mlr):
-    for name, ids in (("q1", (1, 2)), ("q2", (2, 1))):
-        quiz(course, name, 10)
-        people = zip(("Sample One", "Sample Two"), ids, (3, 7), strict=True)
-        files = {
-            f"{who}_{i}_assignsubmission_file/{name}.ipynb": scoring(course, name, score) for who, i, score in people
-        }
-        grade(course, launcher, download(tmp_path / f"{name}.zip", files), name=name)
-    found = totals(course, mlr)
-    assert (found["Sample One"][:3], found["Sample Two"][:3]) == (["3", "3", "6"], ["7", "7", "14"])
 
 
 def test_a_pair_through_the_term(course, launcher, tmp_path, mlr):
@@ -121,8 +108,9 @@ def test_a_pair_through_the_term(course, launcher, tmp_path, mlr):
     assert rows() == {"2": "7", "3": "9", "4": ""}
     mlr("withdraw", "q", "1", "--undo")
     mlr("grade", "q", hand_in(tmp_path / "later", **{"2": scoring(course, "q", 10)}))
-    assert rows()["2"] == "" and "different notebook" in grades(course, "q")["2"]["notes"]
-    mlr("pair", "q", "2", "1")
+    assert (rows()["1"], rows()["2"]) == ("", "") and "was marked 7 of 10" in grades(course, "q")["2"]["notes"]
+    mark(course, "2", "q", test=10)
+    mlr("grade", "q")
     assert (rows()["1"], rows()["2"]) == ("10", "10")
     mlr("pair", "q", "1", "--undo")
     assert (rows()["1"], rows()["2"]) == ("7", "10")

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from autograder.checking.verdict import Outcome, Verdict
 from autograder.notebooks.assignment import Part, Role
 from autograder.notebooks.repair import Placed, Repaired
-from autograder.reasons import Cause, Reason
+from autograder.records.reasons import Cause, Reason
 from autograder.sandbox.remote import CellRun
 
 # Code that fails like this may well work on the student's own computer.

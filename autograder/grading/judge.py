@@ -26,7 +26,7 @@ from autograder.ids import plain_id
 from autograder.notebooks.assignment import Assignment, Part, Role
 from autograder.notebooks.matching import defined_names
 from autograder.notebooks.repair import Placed, Repaired
-from autograder.reasons import Cause, Reason
+from autograder.records.reasons import Cause, Reason
 from autograder.sandbox import remote
 from autograder.sandbox.launcher import Launcher
 from autograder.sandbox.remote import CellRun

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from autograder.checking.verdict import Verdict
-from autograder.reasons import Reason
+from autograder.records.reasons import Reason
 
 
 @dataclass(frozen=True)

@@ -2,15 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
-from enum import StrEnum
 from pathlib import PurePosixPath
 
 from autograder import limits
 from autograder.notebooks.assignment import Assignment, Role
 from autograder.notebooks.cells import Unreadable
 from autograder.notebooks.repair import Repaired, repair
-from autograder.reasons import Cause, Reason
+from autograder.records.reasons import Cause, Reason
+from autograder.records.values import Origin
 
 
 @dataclass(frozen=True)
@@ -32,45 +31,6 @@ class File:
 def looks_like_notebook(name: str) -> bool:
     """Browsers and mail programs add endings such as .txt and .json."""
     return ".ipynb" in name.lower() or name.lower().endswith(".json")
-
-
-class System(StrEnum):
-    #: A plain file, such as one that came by email.
-    NONE = ""
-    CANVAS = "Canvas"
-    MOODLE = "Moodle"
-    BLACKBOARD = "Blackboard"
-    BRIGHTSPACE = "Brightspace"
-    NBGRADER = "nbgrader"
-
-
-@dataclass(frozen=True)
-class Origin:
-    """What the download said about an attempt. Whatever it did not say stays empty."""
-
-    system: System = System.NONE
-    name: str = ""
-    #: In ISO form. Without an offset, it is in the system's own time zone.
-    time: str = ""
-    #: A time that was given in a form that we do not know.
-    unread_time: str = ""
-    #: The text of nbgrader's timestamp.txt.
-    timestamp: str = ""
-    is_marked_late: bool = False
-    #: Rises with each attempt, where there is no time.
-    attempt: int = 0
-    #: How a file's name must start for the system to return it to this student.
-    reply: str = ""
-    #: The name that the system then gives it, if not its own.
-    returned_as: str = ""
-    is_anonymous: bool = False
-
-    def is_before(self, other: "Origin") -> bool:
-        """False where the two cannot be compared."""
-        if self.time and other.time:
-            mine, theirs = datetime.fromisoformat(self.time), datetime.fromisoformat(other.time)
-            return (mine.tzinfo is None) == (theirs.tzinfo is None) and mine < theirs
-        return 0 < self.attempt < other.attempt
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,10 @@ import re
 from contextlib import suppress
 from datetime import datetime
 
-from autograder.grading.submission import File, Origin, System
+from autograder.grading.submission import File
 from autograder.lms.names import Label, Names, matches
 from autograder.notebooks.cells import Unreadable
+from autograder.records.values import Origin, System
 
 # The word "attempt" is translated.
 _NAME = re.compile(r"(?P<start>.+?_.+?)_[^_\d]{1,30}_(?P<time>2\d{3}(?:-\d\d){5})(?P<rest>\.txt|_.+)")

@@ -4,8 +4,9 @@ import re
 from contextlib import suppress
 from datetime import datetime
 
-from autograder.grading.submission import File, Origin, System
+from autograder.grading.submission import File
 from autograder.lms.names import Label, Names, matches
+from autograder.records.values import Origin, System
 
 _NAME = re.compile(r"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- (?P<when>(?:(?!- ).)*\d{4}(?:(?!- ).)*?)(?: - .+)?")
 _TIME = re.compile(r"(.+2\d{3}) (\d\d?)[:_]?(\d\d) ?([AP]M)?", re.IGNORECASE)

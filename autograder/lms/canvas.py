@@ -2,15 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import takewhile
 
 from autograder.errors import CourseError
-from autograder.grading.submission import File, Origin, System
+from autograder.grading.submission import File
 from autograder.ids import id_key
-from autograder.lms.export import body
+from autograder.lms.export import TOTALS, body
 from autograder.lms.names import Label, Names, letters, matches
+from autograder.lms.roster import Listing, listings
 from autograder.lms.sheet import GradeColumn, Sheet, as_number, candidates
+from autograder.records.values import Origin, System
 
 _REST = (
     r"(?P<late>LATE_)?"
@@ -22,7 +25,11 @@ _NAME = re.compile(r"(?P<reply>(?P<name>[^A-Z\s]*?)_" + _REST)
 _NUMBERED_NAME = re.compile(r"(?P<reply>(?P<name>(?P<stem>[^A-Z\s]*?)_\d+)_" + _REST)
 _ANONYMOUS = re.compile(r"(?P<reply>(?P<name>)(?P<late>LATE_)?anon_(?P<id>[^\W_]+)_(?P<attachment>\d+)_)(?P<file>.+)")
 _GROUP_WORD = re.compile(r"group|gru+p+[aeo]|groep|team|[eé]quip[eo]|pair|project")
-_ASSIGNMENT = re.compile(r"(.*)\(\d+\)\s*")
+# A total may have a grading period in brackets, where an assignment has its id.
+_ASSIGNMENT = re.compile(r"(?!.*(?:current|final|override) (?:score|points|grade) \()(.*)\(\d+\)\s*")
+_ID_HEADINGS = ("id", "sis user id", "sis login id")
+#: Canvas's importer expects those that its export had, in their order.
+_STUDENT_HEADINGS = ("student", "lastname", "firstname", *_ID_HEADINGS, "integration id", "root account", "section")
 
 
 def label(names: Names) -> dict[File, Label]:
@@ -69,33 +76,16 @@ def _numbered_groups(names: Names, named: dict[File, re.Match[str]]) -> dict[Fil
     }
 
 
-def teammates(sheet: Sheet, place: GradeColumn, groups: Sheet, uploads: Mapping[str, int]) -> dict[int, list[str]]:
-    """For the row of each member of a group, the ids under which that group's work is. `uploads` has their rows."""
-    group_of, uploaders = _group_of_rows(sheet, place, groups), defaultdict(list)
-    for student, row in uploads.items():
-        if row in group_of:
-            uploaders[group_of[row]].append(student)
-    return {row: uploaders[group] for row, group in group_of.items() if group in uploaders}
+def looks_like_group_work(names: Sequence[tuple[str, str]]) -> str:
+    """Nothing in a download says that work is a group's. But the files then bear no student's name.
 
-
-def refuse_groups(sheet: Sheet, place: GradeColumn, names: Mapping[int, str]) -> None:
-    """Neither the download nor the sheet says that work is a group's. But the files then bear no student's name.
-
-    `names` has the name in each download, by the row of the id that came with it.
+    `names` has the name in each file, with the uploader's own if that is known. Returns one that seems a group's.
     """
-    header = sheet.headings(place.header_row)
-    column = header.index("student") if "student" in header else 0
-    if column in place.id_columns:
-        return
-    strangers = {name for row, name in names.items() if name and not _is_name_of(name, sheet.cell(row, column))}
-    students = sum(bool(sheet.cell(row, place.id_columns[0])) for row in body(sheet, place))
-    has_group_name = any(_GROUP_WORD.search(name) or re.search(r"\d", name) for name in strangers)
-    if students > len(names) and (has_group_name or (len(strangers) > 1 and 2 * len(strangers) > len(names))):
-        raise CourseError(
-            f"This looks like group work: the file named for {min(strangers)!r} has the id of a student with another "
-            "name, and only one member would get the grade. Download the group set's CSV from Canvas's People page, "
-            "and give it with --groups. If it is not group work, add --no-groups."
-        )
+    strangers = {in_file for in_file, own in names if in_file and own and not _is_name_of(in_file, own)}
+    unconfirmed = strangers | {in_file for in_file, own in names if not own}
+    like_groups = {name for name in unconfirmed if _GROUP_WORD.search(name) or re.search(r"\d", name)}
+    are_most_strangers = len(strangers) > 1 and 2 * len(strangers) > len(names)
+    return min(like_groups or (strangers if are_most_strangers else ()), default="")
 
 
 def _is_name_of(in_file: str, in_sheet: str) -> bool:
@@ -106,39 +96,27 @@ def _is_name_of(in_file: str, in_sheet: str) -> bool:
     return 2 * len(rest) < len(letters(in_file)) or not letters(in_sheet)
 
 
-def _group_of_rows(sheet: Sheet, place: GradeColumn, groups: Sheet) -> dict[int, str]:
-    titles = ("canvas_group_id", "group_name", "group_id", "group")
-    headings = [[text.replace(" ", "_") for text in groups.headings(i)] for i in range(len(groups.rows))]
+def read_groups(sheet: Sheet) -> list[tuple[Listing, str]]:
+    """Each student in the group set's CSV, with their group's name. That is empty for one who is in no group."""
+    titles = ("group_name", "group", "canvas_group_id", "group_id")
+    headings = [[text.replace(" ", "_") for text in sheet.headings(i)] for i in range(len(sheet.rows))]
     top = next((i for i, row in enumerate(headings) if set(titles) & set(row)), None)
     if top is None:
-        raise CourseError(f"{groups.name} has no group_name column. Download the group set's CSV from Canvas again.")
-    header, members = headings[top], range(top + 1, len(groups.rows))
+        raise CourseError(f"{sheet.name} has no group_name column. Download the group set's CSV from Canvas again.")
+    header = headings[top]
+    rows = [row for row in range(top + 1, len(sheet.rows)) if headings[row] != header]
     columns = [header.index(title) for title in titles if title in header]
-    column = max(columns, key=lambda j: sum(bool(groups.cell(i, j)) for i in members))
-    found: dict[int, str] = {}
-    for theirs, ours in (
-        ("canvas_user_id", "id"),
-        ("id", "id"),
-        ("user_id", "sis user id"),
-        ("login_id", "sis login id"),
-    ):
-        if theirs in header and ours in sheet.headings(place.header_row):
-            by_id = _values_by_id(groups, members, header.index(theirs), column)
-            ids = sheet.headings(place.header_row).index(ours)
-            keys = {row: id_key(sheet.cell(row, ids)) for row in body(sheet, place)}
-            found |= {row: by_id[key] for row, key in keys.items() if key in by_id and row not in found}
-    if not found:
-        raise CourseError(f"Nobody in {groups.name} is in {sheet.name}. Download both from the same course.")
-    return found
+    group_column = max(columns, key=lambda column: sum(bool(sheet.cell(row, column)) for row in rows))
+    id_column = next((header.index(title) for title in ("canvas_user_id", "id") if title in header), None)
+    ids = {row: "" if id_column is None else sheet.cell(row, id_column) for row in rows}
 
-
-def _values_by_id(sheet: Sheet, rows: Sequence[int], ids: int, values: int) -> dict[str, str]:
-    found: dict[str, str] = {}
-    for row in rows:
-        key, value = id_key(sheet.cell(row, ids)), sheet.cell(row, values).casefold()
-        if key and value and found.setdefault(key, value) != value:
+    members, group_of = [], dict[str, str]()
+    for listing in listings(sheet, top, ids, is_canvas=True):
+        group, key = sheet.cell(listing.row, group_column), id_key(listing.student)
+        if key and group and group_of.setdefault(key, group.casefold()) != group.casefold():
             raise CourseError(f"The id {key} is in two groups in {sheet.name}. Give the file of one group set.")
-    return found
+        members.append((listing, group))
+    return members
 
 
 def grade_column(sheet: Sheet, name: str, wanted: str | None) -> GradeColumn:
@@ -157,16 +135,37 @@ def grade_column(sheet: Sheet, name: str, wanted: str | None) -> GradeColumn:
         raise CourseError(
             f"{header[column]!r} is worth {points or 'no'} points in {sheet.name}. Set its points in Canvas."
         )
-    ids = [j for j, text in enumerate(headings) if text in ("id", "sis user id", "sis login id")]
-    return GradeColumn(top, ids, column, points, excused_as="EX")
+    place = GradeColumn(
+        header_row=top,
+        id_columns=[j for j, text in enumerate(headings) if text in _ID_HEADINGS],
+        column=column,
+        points=points,
+        excused_as="EX",
+        needed_columns=_student_columns(headings),
+        needed_rows=worth[-1:],
+    )
+    unassigned = [row for row in body(sheet, place) if sheet.cell(row, column).casefold() == "n/a"]
+    return replace(place, closed=dict.fromkeys(unassigned, "not assigned to them in Canvas, which would drop a grade"))
+
+
+def _student_columns(headings: Sequence[str]) -> list[int]:
+    """The name comes first and the section last, in any language."""
+    known = [j for j, text in enumerate(headings) if text in _STUDENT_HEADINGS]
+    ends = [j for j in (0, known[-1] + 1) if j < len(headings) and not re.search(r"\(|note|score|points", headings[j])]
+    return sorted({*known, *(ends[:1] if "section" in headings else ends)})
 
 
 def _column_for(sheet: Sheet, top: int, name: str) -> int:
     titles = {j: match[1] for j, text in enumerate(sheet.headings(top)) if (match := _ASSIGNMENT.fullmatch(text))}
-    named = [j for j, title in titles.items() if re.search(rf"\b{re.escape(_tidied(name))}(?!\d)", _tidied(title))]
+    wanted = "total" if name == TOTALS else _tidied(name)
+    named = [j for j, title in titles.items() if re.search(rf"\b{re.escape(wanted)}(?!\d)", _tidied(title))]
     if len(named) == 1:
         return named[0]
-    if len(titles) == 1 and re.findall(r"\d+", " ".join(titles.values())) in ([], re.findall(r"\d+", name)):
+    if (
+        name != TOTALS
+        and len(titles) == 1
+        and re.findall(r"\d+", " ".join(titles.values())) in ([], re.findall(r"\d+", name))
+    ):
         return next(iter(titles))
     choices = candidates(sheet.cell(top, j) for j in named or titles)
     raise CourseError(f"Cannot tell which column of {sheet.name} is {name}. Give one with --column: {choices}.")

@@ -10,11 +10,12 @@ from pathlib import PurePosixPath
 
 from autograder import limits
 from autograder.errors import CourseError
-from autograder.grading.submission import File, Origin, Submission
+from autograder.grading.submission import File, Submission
 from autograder.ids import folder_name, id_key
 from autograder.lms import blackboard, brightspace, canvas, moodle
 from autograder.lms.archive import expanded, is_zip
 from autograder.lms.names import Label, Labeller
+from autograder.records.values import Origin
 
 _LITTER = (".ipynb_checkpoints", "__macosx", ".ds_store", "thumbs.db", "desktop.ini", "__pycache__", ".git")
 _SYSTEMS: list[Labeller] = [moodle.label, blackboard.label, brightspace.label, canvas.label]

@@ -1,76 +1,86 @@
-"""Fill in the sheet that the instructor downloaded, and pack the feedback to go back with it."""
+"""Fill in the sheet that the instructor downloaded, and name the feedback to go back with it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from autograder.errors import CourseError
-from autograder.grading.submission import Origin
 from autograder.ids import folder_name, id_key
-from autograder.lms.sheet import GradeColumn, Sheet, as_number, candidates
+from autograder.lms.sheet import GradeColumn, Sheet, as_number, candidates, decimal_mark
 
-#: For each student or group that has a place in the sheet, their rows.
-Rows = Mapping[str, Sequence[int]]
+#: In place of a problem set's name, for the totals of them all.
+TOTALS = "totals"
 
 
 @dataclass(frozen=True)
 class Grade:
     #: None unless the grade is final.
     score: float | None
-    status: str
-    #: Of their latest attempt that came through a system.
-    origin: Origin = Origin()
+    #: Why there is none.
+    reason: str = ""
+    is_excused: bool = False
 
 
 @dataclass(frozen=True)
 class Filled:
+    sheet: Sheet
     count: int
     #: Who got no grade in the sheet, with the reason.
-    left: list[str]
+    left_out: list[str]
 
 
-def fill(sheet: Sheet, place: GradeColumn, grades: Mapping[str, Grade], rows: Rows, max_score: float) -> Filled:
-    """Write each final grade, scaled to the sheet's points. Every other cell stays as it was."""
+def fill(sheet: Sheet, place: GradeColumn, grades: Mapping[int, Grade], max_score: float) -> Filled:
+    """A sheet of the final grades alone, scaled to the sheet's points. `grades` are by row.
+
+    It has no other assignment's column and no row without a grade, so importing it can undo nothing.
+    """
     scale = (as_number(place.points) or 0) / max_score if place.points and max_score else 1
-    decimal_mark = "," if "," in (place.points or "") else "."
-    owners = {row: student for student, own in rows.items() for row in own}
-    count, left = 0, []
+    cells, left_out = {}, []
     for row in body(sheet, place):
-        student = owners.get(row)
-        grade, already = grades[student] if student else Grade(None, "missing"), sheet.cell(row, place.column)
-        who = student if student and len(rows[student]) == 1 else place.read_id(sheet.cell(row, place.id_columns[0]))
+        who = next(filter(None, (place.read_id(sheet.cell(row, column)) for column in place.id_columns)), "")
         if not who:
             continue
-        if already.casefold() in ("ex", "excused"):
-            left.append(f"{who}: excused in the sheet")
-        elif student and row in place.closed:
-            left.append(f"{who}: {place.closed[row]}")
-        elif grade.status == "excused" and place.excused_as:
-            sheet.put(row, place.column, place.excused_as)
-            count += 1
+        grade = grades.get(row, Grade(None, "missing"))
+        if sheet.cell(row, place.column).casefold() in ("ex", "excused"):
+            left_out.append(f"{who}: excused in the sheet")
+        elif row in grades and row in place.closed:
+            left_out.append(f"{who}: {place.closed[row]}")
+        elif grade.is_excused and place.excused_as:
+            cells[row] = place.excused_as
         elif grade.score is None:
-            left.append(f"{who}: {grade.status}" + (f" (the sheet's {already} was kept)" if already else ""))
+            left_out.append(f"{who}: {grade.reason}")
         else:
-            sheet.put(row, place.column, f"{round(grade.score * scale, 2):g}".replace(".", decimal_mark))
-            count += 1
-    unplaced = [student for student, grade in grades.items() if student not in rows and grade.status != "missing"]
-    return Filled(count, left + [f"{student}: not in the sheet" for student in unplaced])
+            cells[row] = f"{round(grade.score * scale, 2):g}".replace(".", decimal_mark(place.points or ""))
+    columns = sorted({*place.needed_columns, place.column})
+    filled = sheet.part([place.header_row, *place.needed_rows, *cells], columns)
+    for line, text in zip(filled.rows[1 + len(place.needed_rows) :], cells.values(), strict=True):
+        line[columns.index(place.column)] = text
+    return Filled(filled, len(cells), left_out)
 
 
-def rows_by_id(sheet: Sheet, place: GradeColumn, students: Sequence[str]) -> dict[str, list[int]]:
-    """From whichever column of ids holds the most of them."""
-    keys = {id_key(student): student for student in students}
-    readings = [[(id_key(place.read_id(sheet.cell(i, j))), i) for i in body(sheet, place)] for j in place.id_columns]
-    rows: dict[str, list[int]] = {}
-    for key, row in max(readings, key=lambda each: len(keys.keys() & dict(each).keys())):
-        if key in keys and rows.setdefault(keys[key], [row]) != [row]:
-            raise CourseError(f"The id {key} is in two rows of {sheet.name}. Remove one of them.")
-    if not rows:
-        columns = candidates(sheet.rows[place.header_row][j] for j in place.id_columns)
+def ids_by_row(
+    sheet: Sheet, place: GradeColumn, students: Collection[str], other_ids: Collection[str] = ()
+) -> dict[int, str]:
+    """Every row's id, from whichever column holds the most of the `students` or, failing that, of their other ids."""
+    keys, other_keys = set(map(id_key, students)), set(map(id_key, other_ids))
+    rows = body(sheet, place)
+    readings = [{row: place.read_id(sheet.cell(row, column)) for row in rows} for column in place.id_columns]
+
+    def hits(reading: dict[int, str]) -> tuple[int, int]:
+        in_column = set(map(id_key, reading.values()))
+        return len(keys & in_column), len(other_keys & in_column)
+
+    best = max(readings, key=hits)
+    found: dict[str, int] = {}
+    for row, text in best.items():
+        if id_key(text) and found.setdefault(id_key(text), row) != row:
+            raise CourseError(f"The id {text} is in two rows of {sheet.name}. Remove one of them.")
+    if not any(hits(best)):
+        columns = candidates(sheet.rows[place.header_row][column] for column in place.id_columns)
         raise CourseError(
             f"No graded student, such as {min(students)!r}, is in {sheet.name} under {columns}. "
             "Download the sheet from the same assignment as the submissions."
         )
-    return rows
+    return {row: best[row] for row in found.values()}
 
 
 def body(sheet: Sheet, place: GradeColumn) -> list[int]:

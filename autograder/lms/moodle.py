@@ -1,20 +1,20 @@
-"""Moodle: the names in its download, and its offline grading worksheet."""
+"""Moodle: the names in its download, its offline grading worksheet, and its gradebook's export."""
 
 import re
 from collections.abc import Mapping, Sequence
 
 from autograder.errors import CourseError
-from autograder.grading.submission import File, Origin, System
+from autograder.grading.submission import File
 from autograder.ids import id_key
-from autograder.lms.export import Grade, body, rows_by_id
-from autograder.lms.names import Label, Names, letters, matches
+from autograder.lms.export import body
+from autograder.lms.names import Label, Names, letters, matches, participant
 from autograder.lms.sheet import GradeColumn, Sheet, as_number, candidates
+from autograder.records.values import Origin, System
 
 _NAME = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_(?:file|onlinetext)(?:_.*)?")
-# "Participant 123", in any language.
-_IDENTIFIER = re.compile(r"\s*[^\d@]+?(\d+)\s*")
 # "Draft (not submitted)" has its brackets in each translation that we have seen. A reopened attempt is a draft too.
 _DRAFT = re.compile(r"draft|reopened|[^-(（]*[(（]", re.IGNORECASE)
+_DATE = re.compile(r"-|.{0,40}\d{4}.{0,20}\d:\d\d.{0,10}")
 _NO = ("no", "nein", "non", "nee", "não", "nej", "nei", "nie", "ne", "nem", "ei", "nu", "hayır", "нет", "いいえ", "否")
 
 
@@ -30,71 +30,55 @@ def label(names: Names) -> dict[File, Label]:
     return labels
 
 
-def rows(sheet: Sheet, place: GradeColumn, grades: Mapping[str, Grade]) -> dict[str, list[int]]:
-    """Each participant's row or, in a team assignment, the rows of each group's members."""
-    origins = {student: grade.origin for student, grade in grades.items()}
-    column = _team_column(sheet, place, origins)
-    if column is None:
-        return rows_by_id(sheet, place, list(grades))
-    members: dict[str, list[int]] = {}
-    for row in body(sheet, place):
-        members.setdefault(letters(sheet.cell(row, column)), []).append(row)
-    if strays := [student for student, grade in grades.items() if not grade.origin.system and grade.score is not None]:
-        raise CourseError(
-            f"This is a team assignment, and the work of {strays[0]} is no group's in the download. To count it, grade "
-            f"it again under the group's id from grades.csv. Then `mlr withdraw` {strays[0]}."
-        )
-    found, owners = {}, dict[str, str]()
-    for student, name in _names(origins).items():
-        spellings = {sheet.cell(row, column) for row in members.get(name, [])}
-        if owners.setdefault(name, student) != student or len(spellings) > 1:
-            raise CourseError(
-                f"Two groups have names like {origins[student].name!r}, and the worksheet knows a group only by its "
-                "name. Rename one in Moodle, then download the submissions and the worksheet again."
-            )
-        if name in members:
-            found[student] = members[name]
-    if not found:
-        raise CourseError(
-            f"{sheet.name} is for a team assignment, but none of its groups is in the download. "
-            "Download the worksheet from the same assignment as the submissions."
-        )
-    return found
+def group_column(sheet: Sheet, place: GradeColumn, names: Mapping[str, str]) -> int | None:
+    """The worksheet's column of groups, if the work is by groups. `names` has the name that came with each upload's id.
 
-
-def refuse_team_worksheet(sheet: Sheet, origins: Mapping[str, Origin]) -> None:
-    """As a roster, it would give each group the name of the participant who happens to have the group's number."""
-    try:
-        place = grade_column(sheet, "", None)
-    except CourseError:
-        return
-    if _names(origins) and _team_column(sheet, place, origins) is not None:
-        raise CourseError(
-            f"{sheet.name} lists participants, but the work is by groups. Leave out --roster: the export gives "
-            "each member their group's grade, and lists who has none."
-        )
-
-
-def _names(origins: Mapping[str, Origin]) -> dict[str, str]:
-    return {student: letters(each.name) for student, each in origins.items() if each.system is System.MOODLE}
-
-
-def _team_column(sheet: Sheet, place: GradeColumn, origins: Mapping[str, Origin]) -> int | None:
-    """It stands between the status and the grade. Where its heading is translated, the download's names show it."""
-    header, names, lines = sheet.headings(place.header_row), _names(origins), body(sheet, place)
+    It stands between the status and the grade. Where its heading is translated, the download's names show it.
+    """
+    header, lines = sheet.headings(place.header_row), body(sheet, place)
     cells = {row: [letters(sheet.cell(row, j)) for j in range(len(header))] for row in lines}
-    ids = {row: id_key(place.read_id(sheet.cell(row, place.id_columns[0]))) for row in lines}
-    wanted, by_key = set(names.values()) - {""}, {id_key(student): name for student, name in names.items()}
-    others = [j for j in range(len(header)) if j not in place.id_columns and header[j] != "full name"]
-    for j in [header.index("group")] if "group" in header else [j for j in others if 2 <= j < place.column]:
-        if any(cells[row][j] in wanted for row in lines):
-            return j
-    is_by_participant = any(by_key.get(ids[row]) in cells[row] for row in lines)
+    by_id = {id_key(student): letters(name) for student, name in names.items()}
+    in_download = set(by_id.values()) - {""}
+    others = [j for j in range(2, place.column) if j not in place.id_columns and header[j] != "full name"]
+    for column in [header.index("group")] if "group" in header else others:
+        if any(cells[row][column] in in_download for row in lines):
+            return column
+    ids = {row: id_key(participant(sheet.cell(row, place.id_columns[0]))) for row in lines}
+    # Older versions name a team's work once for each member, as "Owls-Full Name".
+    is_by_participant = any(
+        cell and by_id.get(ids[row], "").endswith(cell) for row in lines for cell in cells[row][: place.column]
+    )
     return header.index("group") if "group" in header and names and not is_by_participant else None
 
 
-def participant(text: str) -> str:
-    return match[1] if (match := _IDENTIFIER.fullmatch(text)) else ""
+def is_worksheet(sheet: Sheet) -> bool:
+    try:
+        place = grade_column(sheet, "", None)
+    except CourseError:
+        return False
+    return place.id_columns == [0] or "identifier" in sheet.headings(place.header_row)
+
+
+def gradebook_column(sheet: Sheet, wanted: str | None) -> GradeColumn:
+    """In the export of the course's gradebook, which does not say what a column is out of."""
+    id_headings = ("email address", "id number", "username")
+    top = next((i for i in range(len(sheet.rows)) if set(id_headings) & set(sheet.headings(i))), None)
+    if top is None:
+        raise CourseError(
+            f"{sheet.name} has no column of email addresses. In Moodle, use Grades > Export > Plain text file."
+        )
+    header = sheet.headings(top)
+    items = [j for j, text in enumerate(header) if text.endswith("(real)") and not text.endswith("course total (real)")]
+    totals = [j for j in items if "total" in header[j]]
+    if not wanted and len(totals) != 1:
+        choices = candidates(sheet.rows[top][j] for j in totals or items)
+        raise CourseError(
+            f"Cannot tell which column of {sheet.name} is for the totals. Give one with --column: {choices}."
+        )
+    ids = [header.index(text) for text in id_headings if text in header]
+    names = [j for j, text in enumerate(header) if text in ("first name", "last name", "surname")]
+    column = sheet.column_named(top, wanted) if wanted else totals[0]
+    return GradeColumn(top, ids, column, points=None, needed_columns=[*names, *ids])
 
 
 def grade_column(sheet: Sheet, _: str, wanted: str | None) -> GradeColumn:
@@ -102,7 +86,7 @@ def grade_column(sheet: Sheet, _: str, wanted: str | None) -> GradeColumn:
     filled = [i for i, row in enumerate(sheet.rows) if sum(bool(text.strip()) for text in row) > 1]
     top = next((i for i in filled if "identifier" in sheet.headings(i)), None)
     identifier = 0 if top is None else sheet.headings(top).index("identifier")
-    lines = [i for i in filled if i > (top or 0) and _IDENTIFIER.fullmatch(sheet.cell(i, identifier))]
+    lines = [i for i in filled if i > (top or 0) and participant(sheet.cell(i, identifier))]
     if not lines or lines[0] == filled[0]:
         raise CourseError(f"{sheet.name} lists no participants. In Moodle, use Download grading worksheet.")
     top = filled[filled.index(lines[0]) - 1] if top is None else top
@@ -123,8 +107,24 @@ def grade_column(sheet: Sheet, _: str, wanted: str | None) -> GradeColumn:
             f"{sheet.name} does not give one maximum grade in every row. Download it again, "
             "and check in Moodle that the assignment's grade type is Point."
         )
-    closed = _closed_rows(sheet, header, lines, column, maximum)
-    return GradeColumn(top, [identifier], column, sheet.cell(lines[0], maximum), participant, closed)
+    return GradeColumn(
+        header_row=top,
+        id_columns=[identifier],
+        column=column,
+        points=sheet.cell(lines[0], maximum),
+        read_id=participant,
+        closed=_closed_rows(sheet, header, lines, column, maximum),
+        needed_columns=_needed_columns(sheet, header, lines, maximum),
+    )
+
+
+def _needed_columns(sheet: Sheet, header: Sequence[str], lines: Sequence[int], maximum: int) -> list[int]:
+    """Up to the time of the last grade. The feedback comments after it would replace any that were written since."""
+    columns = range(len(header))
+    dates = [j for j in columns[maximum:] if all(_DATE.fullmatch(sheet.cell(row, j)) for row in lines)]
+    is_translated = "identifier" not in header
+    needed = columns[: dates[-1] + 1] if is_translated and dates else columns
+    return [j for j in needed if header[j] not in ("feedback comments", "online text")]
 
 
 def _closed_rows(sheet: Sheet, header: Sequence[str], lines: Sequence[int], grade: int, maximum: int) -> dict[int, str]:

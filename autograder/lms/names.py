@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from autograder.grading.submission import File, Origin
+from autograder.grading.submission import File
+from autograder.records.values import Origin
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,12 @@ def matches(names: Names, pattern: re.Pattern[str]) -> dict[File, re.Match[str]]
     return {file: match for file, name in names.items() if (match := pattern.fullmatch(name[:500]))}
 
 
+def participant(text: str) -> str:
+    """The number in Moodle's "Participant 123", in any language. Empty for any other text."""
+    match = re.fullmatch(r"\s*[^\d@]+?(\d+)\s*", text)
+    return match[1] if match else ""
+
+
 def letters(name: str) -> str:
     """What is left of a person's or a group's name, however a system has made it fit for a file's."""
-    return "".join(each for each in unicodedata.normalize("NFKD", name).casefold() if each.isalnum())
+    return "".join(letter for letter in unicodedata.normalize("NFKD", name).casefold() if letter.isalnum())

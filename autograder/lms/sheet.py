@@ -7,7 +7,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from autograder.errors import CourseError
@@ -31,6 +31,9 @@ class GradeColumn:
     closed: Mapping[int, str] = field(default_factory=dict)
     #: How the system writes that a student is excused, if it can.
     excused_as: str = ""
+    #: The other columns that the system needs to import a grade, and the rows above the students' that it needs.
+    needed_columns: Sequence[int] = ()
+    needed_rows: Sequence[int] = ()
 
 
 @dataclass(frozen=True)
@@ -47,9 +50,9 @@ class Sheet:
     def headings(self, row: int) -> list[str]:
         return [self.cell(row, column).casefold() for column in range(len(self.rows[row]))]
 
-    def put(self, row: int, column: int, text: str) -> None:
-        self.rows[row] += [""] * (column + 1 - len(self.rows[row]))
-        self.rows[row][column] = text
+    def part(self, rows: Sequence[int], columns: Sequence[int]) -> "Sheet":
+        padded = ([*self.rows[row], *[""] * max(columns)] for row in rows)
+        return replace(self, rows=[[cells[column] for column in columns] for cells in padded])
 
     def column_named(self, header_row: int, wanted: str) -> int:
         """The one column with this name or, failing that, with a name that starts so."""
@@ -79,19 +82,26 @@ def read_sheet(path: Path) -> Sheet:
     try:
         text = data.decode(encoding, "surrogateescape")  # bytes that are not UTF-8 are written back as they came
         text = re.sub(r"\Asep=.\r?\n", "", text)  # a note that some programs leave for Excel
-        readings = {each: list(csv.reader(io.StringIO(text, newline=""), delimiter=each)) for each in ",;\t|"}
+        readings = {mark: list(csv.reader(io.StringIO(text, newline=""), delimiter=mark)) for mark in ",;\t|"}
     except (UnicodeError, csv.Error) as error:
         raise CourseError(f"Cannot read {path.name} ({error}). Save it as CSV UTF-8.") from None
-    delimiter = max(readings, key=lambda each: _regularity(readings[each]))
+    delimiter = max(readings, key=lambda mark: _regularity(readings[mark]))
     return Sheet(path.name, readings[delimiter], delimiter, encoding)
 
 
 def as_number(text: str) -> float | None:
+    """With a decimal point or comma. If it has both, as in 1,200.00, the first only groups the thousands."""
+    if "," in text and "." in text:
+        text = text.replace("." if decimal_mark(text) == "," else ",", "")
     try:
-        number = float(text.replace(",", "."))
+        number = float(text.replace(",", ".").replace(" ", ""))
     except ValueError:
         return None
     return number if math.isfinite(number) else None
+
+
+def decimal_mark(number: str) -> str:
+    return "," if number.rfind(",") > number.rfind(".") else "."
 
 
 def candidates(headers: Iterable[str]) -> str:

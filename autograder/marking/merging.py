@@ -1,6 +1,7 @@
 """Take in the file of marks that a packet saved. Nothing in it replaces another person's mark."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
@@ -8,12 +9,13 @@ from typing import Any
 
 from autograder import limits
 from autograder.errors import CourseError
-from autograder.marking.entries import Answer, Entry, as_mark, read_entry
-from autograder.records.encoding import to_json
-from autograder.records.facts import Commented, Disputed, Judged, Marked, Seconded, Seen, Unmarked, every
-from autograder.records.ledger import Ledger
-from autograder.records.marks import is_same_answer, mark_in, sightings
-from autograder.records.standing import points_for
+from autograder.marking.entries import Answer, MarkEntry, as_mark, read_entry
+from autograder.records.facts import Commented, Disputed, Fact, Marked, Seconded, Unmarked, every
+from autograder.records.marks import is_same_answer, points_for, sightings
+from autograder.records.scores import CandidateMark
+from autograder.records.values import Seen
+from autograder.storage.encoding import to_json
+from autograder.storage.ledger import Ledger
 
 FORMAT = "mlr marks 1"
 
@@ -23,6 +25,7 @@ class Merged(StrEnum):
     KNOWN = "already in the record"
     CHANGED = "for an answer that has since changed"
     DISPUTED = "in dispute with another mark"
+    SETTLED = "already settled by you, so the new comment was not used"
     DROPPED = "for a question or student that is no longer in the results"
 
 
@@ -34,7 +37,7 @@ class SentMark:
     out_of: float
     is_from_full: bool
     made_at: str
-    entry: Entry
+    entry: MarkEntry
 
 
 @dataclass(frozen=True)
@@ -66,54 +69,87 @@ def read_marks(path: Path) -> MarksFile:
 
 
 def merge(ledger: Ledger, answer: Answer, sent: SentMark, assistant: str) -> Merged:
-    worth, facts, entry = answer.scored.worth, ledger.facts(answer.key), sent.entry
-    history, standing = sightings(every(Judged, facts), worth.grade_id), answer.scored.mark
-    mark = replace(as_mark(entry, worth, sent.seen, sent.out_of), assistant=assistant, made_at=sent.made_at)
-    mark = replace(mark, is_from_full=sent.is_from_full)
-    seconds = [each.mark for each in every(Seconded, facts) if each.mark.question == worth.grade_id]
-    theirs = [*seconds, *(mark_in(each) for each in facts if isinstance(each, Marked | Disputed))]
-    theirs = [each for each in theirs if (each.assistant, each.question) == (assistant, worth.grade_id)]
-    if any(each.made_at >= sent.made_at and each.seen == sent.seen for each in theirs):
-        return Merged.KNOWN
-
-    def add(fact: Marked | Unmarked | Disputed | Seconded | Commented) -> None:
-        once = to_json([ledger.name, answer.key, type(fact).__name__, assistant, sent])
-        ledger.add(fact, answer.key, who=assistant, once=once)
-
-    comment = Commented(answer.cell, sent.seen, entry.comment, assistant)
-    if not is_same_answer(sent.seen, answer.seen(worth.grade_id), history):
-        if entry.is_marked:
-            add(mark)
-        if entry.comment:
-            add(comment)
-        return Merged.CHANGED
-
-    is_own = standing is not None and standing.assistant == assistant
-    before, score = answer.scored.by_marker, points_for(mark, worth)
-    agrees = before is not None and score is not None and abs(before - score) < 1e-6
-    if entry.is_marked and not is_own and not agrees and (before is not None or answer.scored.rivals):
-        add(Disputed(mark, entry.comment))
-        return Merged.DISPUTED
-    outcome = Merged.TAKEN
-    if entry.is_marked and (is_own or before is None):
-        add(replace(mark, extra_credit=answer.scored.extra_credit))
-        others = [each for each in seconds if is_own and each.assistant != assistant and each.seen == sent.seen]
-        if others and not agrees:
-            add(Disputed(others[-1]))
-            outcome = Merged.DISPUTED
-    elif entry.is_marked:
-        add(Seconded(mark))
-    elif is_own:
-        add(Unmarked(worth.grade_id, sent.seen))
-
-    said = answer.entry.comment
-    last = [each for each in every(Commented, facts) if each.answer == answer.cell][-1:]
-    if not said or (last and last[0].assistant == assistant):
-        if entry.comment != said:
-            add(comment)
-    elif entry.comment not in said:  # it is then no one person's, and so is never replaced
-        add(Commented(answer.cell, sent.seen, f"{said}\n\n{entry.comment}"))
+    mark = as_mark(sent.entry, answer.question, sent.seen, sent.out_of)
+    mark = replace(mark, assistant=assistant, made_at=sent.made_at, is_from_full=sent.is_from_full)
+    outcome, facts = _outcome(answer, sent.entry, mark)
+    student = answer.standing.marks_filed_under
+    for fact in facts:
+        once = to_json([ledger.name, student, type(fact).__name__, assistant, sent])
+        ledger.add(fact, student, who=assistant, once=once)
     return outcome
+
+
+def _outcome(answer: Answer, entry: MarkEntry, mark: Marked) -> tuple[Merged, Sequence[Fact]]:
+    """What becomes of an assistant's entry, and the facts that record it."""
+    scored, facts, said = answer.scored, answer.standing.team.facts, answer.entry.comment
+    sent_before = _sent_before(facts, mark)
+    if any(earlier.mark.made_at >= mark.made_at for earlier in sent_before):
+        return Merged.KNOWN, []
+    comment = Commented(scored.comment_id, mark.seen, entry.comment, mark.assistant)
+    if not is_same_answer(mark.seen, answer.seen, sightings(facts, mark.question)):
+        return Merged.CHANGED, [*([mark] if entry.is_marked else []), *([comment] if entry.comment else [])]
+
+    is_own = scored.mark is not None and scored.mark.assistant == mark.assistant
+    new_comment = _comment(answer, comment, [earlier.comment for earlier in sent_before])
+    if not entry.is_marked:
+        return Merged.TAKEN, [*([Unmarked(mark.question, mark.seen)] if is_own else []), *new_comment]
+    if scored.candidates:
+        return Merged.DISPUTED, [Disputed(mark, entry.comment)]
+    if scored.by_marker is None:
+        return Merged.TAKEN, [mark, *new_comment]
+
+    agrees = abs(scored.by_marker - (points_for(mark, answer.question) or 0)) < 1e-6
+    # While marks are in dispute, each comment stays with its mark, and the student is shown none.
+    withheld = [replace(comment, text="", assistant="")] if said else []
+    if is_own:
+        seconds = [second for second in every(Seconded, facts) if _is_by_another_on_same_answer(second.mark, mark)]
+        if seconds and not agrees:
+            return Merged.DISPUTED, [mark, Disputed(seconds[-1].mark, seconds[-1].comment, entry.comment), *withheld]
+        return Merged.TAKEN, [mark, *new_comment]
+    is_resent = bool(sent_before) and _is_same_mark(sent_before[-1].mark, mark)
+    was_disputed = any(dispute.mark.question == mark.question for dispute in every(Disputed, facts))
+    has_their_comment = any(earlier.comment == said for earlier in sent_before)
+    if is_resent and (not agrees or (was_disputed and not has_their_comment)):
+        return Merged.SETTLED, []
+    if agrees:
+        return Merged.TAKEN, [Seconded(mark, entry.comment), *new_comment]
+    return Merged.DISPUTED, [Disputed(mark, entry.comment, said), *withheld]
+
+
+def _sent_before(facts: Sequence[Fact], mark: Marked) -> list[CandidateMark]:
+    """What the same assistant has sent for the same answer, earliest first."""
+    sent: list[CandidateMark] = []
+    for fact in facts:
+        if isinstance(fact, Marked):
+            sent.append(CandidateMark(fact))
+        elif isinstance(fact, Disputed | Seconded):
+            sent.append(CandidateMark(fact.mark, fact.comment))
+        elif isinstance(fact, Commented) and sent and (fact.assistant, fact.seen) == (mark.assistant, mark.seen):
+            sent[-1] = replace(sent[-1], comment=fact.text)
+    wanted = (mark.assistant, mark.question, mark.seen)
+    return [earlier for earlier in sent if (earlier.mark.assistant, earlier.mark.question, earlier.mark.seen) == wanted]
+
+
+def _comment(answer: Answer, comment: Commented, their_earlier: Sequence[str]) -> list[Commented]:
+    """An assistant's comment replaces their own earlier one, and is added to anyone else's."""
+    said = answer.entry.comment
+    comments = [fact for fact in every(Commented, answer.standing.team.facts) if fact.answer == comment.answer]
+    if not said or said in their_earlier or comments[-1].assistant == comment.assistant:
+        return [] if comment.text == said else [comment]
+    if comment.text in said:
+        return []
+    others = [paragraph for paragraph in said.split("\n\n") if paragraph not in their_earlier]
+    return [replace(comment, text="\n\n".join([*others, comment.text]), assistant="")]
+
+
+def _is_same_mark(one: Marked, other: Marked) -> bool:
+    if one.ticked is None or other.ticked is None:
+        return (one.ticked, one.score) == (other.ticked, other.score)
+    return (set(one.ticked), one.adjustment) == (set(other.ticked), other.adjustment)
+
+
+def _is_by_another_on_same_answer(one: Marked, other: Marked) -> bool:
+    return one.assistant != other.assistant and (one.question, one.seen) == (other.question, other.seen)
 
 
 def _sent(data: Any) -> SentMark:

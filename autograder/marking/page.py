@@ -5,10 +5,10 @@ import hashlib
 from pathlib import Path
 from typing import Any
 
-from autograder.records.encoding import to_json
+from autograder.storage.encoding import to_json
 
 _STATIC = Path(__file__).with_name("static")
-_SCRIPTS = ("stores.js", "saving.js", "view.js", "desk.js")
+_SCRIPTS = ("stores.js", "saving.js", "view.js", "keys.js", "desk.js")
 
 
 def marking_page(packet: dict[str, Any] | None = None) -> str:

@@ -12,7 +12,7 @@ from autograder.notebooks.assignment import Assignment, Part, Role
 from autograder.notebooks.cells import Cell, read_cells, squeezed
 from autograder.notebooks.matching import identify, in_order, is_from_handout, without_magics
 from autograder.notebooks.versions import dropped_cells, questions_not_given
-from autograder.reasons import Cause, Reason
+from autograder.records.reasons import Cause, Reason
 
 _NOBODY = ("", "none", "no", "n/a", "na", "-", "no partner", "no one")
 _PARTNER = re.compile(r"(?mi)^[#* ]{0,6}partners?\*{0,2}:(.{1,120})$")

@@ -7,6 +7,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from autograder.records.rubrics import WrittenItem
+
 _ITEM = r"{0}[-*] +(?P<points>[-−]?\d*\.?\d+) +(?:point|pt|mark)s?: *(?P<text>\S.*(?:\n{0}  +(?![-*] )\S.*)*)"
 _ITEMS = {
     "markdown": re.compile(rf"(?m)^{_ITEM.format('')}\n?"),
@@ -18,14 +20,6 @@ _END = re.compile(r"(?m)^.*END (?:SOLUTION|MARK SCHEME)")
 
 
 @dataclass(frozen=True)
-class Item:
-    points: float
-    text: str
-    #: The same in every edition, however the item is edited. 0 until the record has given it one.
-    id: int = 0
-
-
-@dataclass(frozen=True)
 class Key:
     """What a marker needs of the instructor's cell, besides the items."""
 
@@ -34,12 +28,12 @@ class Key:
     notes: str
 
 
-def items_in(source: str, kind: str) -> list[Item]:
+def items_in(source: str, kind: str) -> list[WrittenItem]:
     def one_line(text: str) -> str:
         return " ".join((re.sub(r"\n *#", " ", text) if kind == "code" else text).split())
 
     found = _ITEMS[kind].finditer(source)
-    return [Item(float(each["points"].replace("−", "-")), one_line(each["text"])) for each in found]
+    return [WrittenItem(float(each["points"].replace("−", "-")), one_line(each["text"])) for each in found]
 
 
 def key_in(source: str, kind: str) -> Key:
@@ -60,7 +54,7 @@ def without_rubric(source: str, kind: str) -> str:
     return "".join(key_in(source, kind).model_answer.split())
 
 
-def with_items(source: str, kind: str, items: Sequence[Item], *, is_task: bool) -> str:
+def with_items(source: str, kind: str, items: Sequence[WrittenItem], *, is_task: bool) -> str:
     """The cell with these items in place of its own."""
     start = "# " if kind == "code" else ""
     lines = "".join(

@@ -1,5 +1,5 @@
-"""The term's record: facts are kept, and everything else is derived from them.
+"""The facts of a term, and the rules that turn them into grades. Nothing here reads or writes a file.
 
-Start at `facts`, then `standing.standing`. A `ledger.Ledger` stores the facts. `gradebook` and `filed` are the two
-views that nbgrader also writes to, and `takeup` turns what it wrote there into facts.
+Start at `facts`, and then read `standing.standing`. It asks `teams` whose facts count, `attempts` which file counts,
+`lateness` how late that was, and `scores` what each question earned.
 """

@@ -1,48 +1,43 @@
-"""How late an attempt is, given the due date, the late policy and any extension."""
+"""When a team's work is due, given the class's due date and every extension that a member has."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
 
-from autograder.grading.submission import Origin
-from autograder.records.facts import DueDate, Extended, Fact, LatePolicy, latest
+from autograder.records.facts import Accommodated, DueDate, Extended, ExtendedInLms, Fact, LatePolicy, every, latest
 from autograder.records.times import read_time
-
-
-@dataclass(frozen=True)
-class Lateness:
-    #: A part of a day counts as a day.
-    days: int = 0
-    #: The share of the problem set's points that is lost.
-    share: float = 0.0
-    #: None if the download gives no time.
-    handed_in: datetime | None = None
+from autograder.records.values import Origin
 
 
 @dataclass(frozen=True)
 class Deadline:
-    """As it applies to one student."""
-
     class_due: datetime | None
     policy: LatePolicy
-    extension: Extended
     is_zone_known: bool = True
+    #: The most that any member has, in days after the class and as a date.
+    extra_days: float = 0.0
+    extended_until: datetime | None = None
+    is_waived: bool = False
 
     @property
     def zone(self) -> tzinfo | None:
-        due = self.class_due or self.due
+        due = self.class_due or self.extended_until
         return due.tzinfo if due else None
 
     @property
     def due(self) -> datetime | None:
         """An extension never makes anyone later than the class, and never ends sooner than they were told."""
-        if self.extension.is_waiver:
+        if self.is_waived:
             return None
-        dates = [read_time(self.extension.until)] if self.extension.until else []
+        dates = [self.extended_until] if self.extended_until else []
         if self.class_due:
-            dates.append(self.class_due + timedelta(days=self.extension.days))
+            dates.append(self.class_due + timedelta(days=self.extra_days))
         return max(dates, default=None)
+
+    @property
+    def is_extended(self) -> bool:
+        """Whether they have more time than the class."""
+        return self.is_waived or self.extra_days > 0 or self.due != self.class_due
 
     def handed_in(self, origin: Origin) -> datetime | None:
         """A time with no zone is read in the due date's."""
@@ -53,23 +48,26 @@ class Deadline:
             return time.replace(tzinfo=self.zone or UTC)
         return time.astimezone(self.zone) if self.zone else time
 
-    def lateness(self, origin: Origin) -> Lateness:
-        handed_in, due = self.handed_in(origin), self.due
-        if handed_in and due:
-            # Work is on time throughout the minute that it is due. Days follow the clock, across summer time too.
-            late = handed_in.replace(second=0, microsecond=0) - due.astimezone(self.zone)
-            if late > timedelta(minutes=self.policy.grace_minutes):
-                return self._after(math.ceil(late / timedelta(days=1)), handed_in)
-        elif origin.is_marked_late and not self.extension.is_active:
-            return self._after(1, None)
-        return Lateness()
 
-    def _after(self, days: int, handed_in: datetime | None) -> Lateness:
-        return Lateness(days, min(days * self.policy.per_day, self.policy.at_most) / 100, handed_in)
-
-
-def deadline(facts: Sequence[Fact]) -> Deadline:
-    date = latest(DueDate, facts)
-    class_due = read_time(date.due) if date and date.due else None
-    policy, extension = latest(LatePolicy, facts) or LatePolicy(), latest(Extended, facts) or Extended()
-    return Deadline(class_due, policy, extension, date is None or date.is_zone_known)
+def deadline(class_facts: Sequence[Fact], members_facts: Iterable[Sequence[Fact]] = ()) -> Deadline:
+    """A member's new extension replaces their own earlier one. The team has the most generous of what then stands."""
+    date = latest(DueDate, class_facts) or DueDate("")
+    class_due = read_time(date.due) if date.due else None
+    days, dates, is_waived = [0.0], [], False
+    for facts in members_facts:
+        extension = latest(Extended, facts) or Extended()
+        accommodation = latest(Accommodated, facts) or Accommodated(0)
+        days += [extension.days, accommodation.days]
+        is_waived |= extension.is_waiver
+        if extension.until:
+            dates.append(read_time(extension.until))
+        if class_due:
+            dates += [read_time(granted.until, class_due.tzinfo) for granted in every(ExtendedInLms, facts)[-1:]]
+    return Deadline(
+        class_due=class_due,
+        policy=latest(LatePolicy, class_facts) or LatePolicy(),
+        is_zone_known=date.is_zone_known,
+        extra_days=max(days),
+        extended_until=max(dates, default=None),
+        is_waived=is_waived,
+    )

@@ -1,18 +1,16 @@
-"""Everything that the record can say. A fact is stored as its class's name and its fields, so neither may change.
+"""Everything that the record can say. Files are named by their digests.
 
-Files are named by their digests. A field that is added later needs a default.
+A fact is stored as its class's name and its fields. So a new field needs a default, and any other change needs a
+migration. `tests/test_schema.py` notices both.
 """
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
 from autograder.files import digest
-from autograder.grading.result import Result
-from autograder.grading.submission import Origin
-from autograder.limits import Limits
-from autograder.notebooks.rubrics import Item
-from autograder.reasons import Reason
+from autograder.records.reasons import Reason
+from autograder.records.values import EditionQuestion, Origin, SavedResult, Seen
 
 
 @dataclass(frozen=True)
@@ -20,58 +18,57 @@ class Fact:
     pass
 
 
-# About the whole class.
+# Who is who. These hold for the whole course, and `directory` explains how their ids are written.
 
 
 @dataclass(frozen=True)
-class Worth:
-    grade_id: str
-    points: float
-    by_hand: bool
-    #: Such as "7. The restaurants".
-    title: str = ""
-    rubric: Sequence[Item] = ()
-    #: What the items' stated points are multiplied by.
-    scale: float = 1.0
-    #: The ids of items that are gone, but may only have been turned into others or into prose.
-    unclear: Sequence[int] = ()
+class Identified(Fact):
+    """A row of a sheet, or a download, shows that these ids are one person's."""
 
-    @property
-    def is_from_full(self) -> bool:
-        """A rubric of deductions, with perhaps a small bonus, starts from full marks."""
-        gains = self.scale * sum(max(item.points, 0) for item in self.rubric)
-        return any(item.points < 0 for item in self.rubric) and gains < self.points / 2
+    ids: Sequence[str]
+    name: str = ""
 
-    def score_of(self, ticked: Collection[int]) -> float:
-        start = self.points if self.is_from_full else 0.0
-        total = start + self.scale * sum(item.points for item in self.rubric if item.id in ticked)
-        return min(max(total, 0.0), self.points)
+
+@dataclass(frozen=True)
+class Linked(Fact):
+    """The instructor says whether two ids are one person's. This overrules any sheet."""
+
+    one: str
+    other: str
+    is_same_person: bool
+
+
+# About the whole class.
 
 
 @dataclass(frozen=True)
 class Edition(Fact):
     """The problem set, as its source stood from then on."""
 
-    #: Covers every byte that it was made from.
-    made_from: str
-    #: Covers all that could change a grade.
-    substance: str
-    #: Covers the data and the set-up code, which decide what a student's cells show.
-    inputs: str
+    #: Of every byte that it was made from.
+    source_digest: str
+    #: Of all that could change an automatic score: the cells, the points, the data and the instructor's exercises.
+    grading_digest: str
+    #: Of the data and the set-up code, which decide what a student's cells show.
+    inputs_digest: str
     #: The notebook's file name.
     notebook: str
+    #: Three files: the instructor's notebook, the copy from which nbgrader restores tests, and the students'.
     source: str
     master: str
     handout: str
-    questions: Sequence[Worth]
+    questions: Sequence[EditionQuestion]
 
     @property
     def max_score(self) -> float:
-        return sum(each.points for each in self.questions)
+        return sum(question.points for question in self.questions)
 
     @property
     def auto_max(self) -> float:
-        return sum(each.points for each in self.questions if not each.by_hand)
+        return sum(question.points for question in self.questions if not question.by_hand)
+
+    def question(self, grade_id: str) -> EditionQuestion | None:
+        return next((question for question in self.questions if question.grade_id == grade_id), None)
 
 
 @dataclass(frozen=True)
@@ -82,10 +79,10 @@ class HandoutFound(Fact):
 
 
 @dataclass(frozen=True)
-class Modelled(Fact):
+class SolutionsRun(Fact):
     """The instructor's solutions were run, so that markers can see their figures."""
 
-    substance: str
+    grading_digest: str
     cells: str
 
 
@@ -107,14 +104,40 @@ class LatePolicy(Fact):
 
 @dataclass(frozen=True)
 class LimitsSet(Fact):
-    limits: Limits
+    step_seconds: float
+    total_seconds: float
+    memory_mb: int
 
 
 @dataclass(frozen=True)
-class SetAside(Fact):
+class Downloaded(Fact):
+    """A download was graded. If it is graded again, it says nothing new about which attempt is the latest."""
+
+    download: str
+
+
+@dataclass(frozen=True)
+class NotGraded(Fact):
     """The files of the latest download that were not graded, with the reason."""
 
     files: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class GroupWork(Fact):
+    """The instructor has said whether this is a group assignment in Canvas, which no download shows for sure."""
+
+    is_group_work: bool
+
+
+@dataclass(frozen=True)
+class Promised(Fact):
+    """An extension for an id that is in no download or roster yet. Until it is, this is a fact about the class."""
+
+    who: str
+    extension: "Extended"
+    #: Then its days are an accommodation.
+    is_for_all_sets: bool = False
 
 
 @dataclass(frozen=True)
@@ -122,7 +145,7 @@ class Migrated(Fact):
     from_format: int
 
 
-# About one student.
+# About one person's work. In a team, these count for every member.
 
 
 @dataclass(frozen=True)
@@ -142,6 +165,10 @@ class Received(Fact):
     is_placed: bool = False
     #: Format 1 kept a replaced file, but not when or how it came. Such an attempt counts only if it is chosen.
     is_superseded: bool = False
+    #: Of the notebook's code and text, which saving it again does not change. Empty if it cannot be read.
+    cells_digest: str = ""
+    #: Files with the same value here came together, so neither is a correction of the other.
+    download: str = ""
 
     @property
     def key(self) -> str:
@@ -151,36 +178,48 @@ class Received(Fact):
 
 
 @dataclass(frozen=True)
-class Retimed(Fact):
-    """An attempt's timestamp.txt was changed."""
+class ReceivedAgain(Fact):
+    """A new download holds an attempt that another had replaced, and does not say when it was handed in."""
 
     attempt: str
-    time: str
-    unread_time: str
-    timestamp: str
 
 
 @dataclass(frozen=True)
-class Seen:
-    """Digests of what a marker sees of one answer. `marks.is_same_answer` compares them."""
+class Retimed(Fact):
+    """An attempt's time was given or corrected: in timestamp.txt, by Moodle's worksheet, or by `mlr time`."""
 
-    #: Covers the file and the problem set's inputs. Two runs of these can differ only by chance or by an upgrade.
-    run: str
-    #: Covers the automatic credit, how many pictures there are, and whether the code ran. Empty for a run not ours.
-    gist: str = ""
-    #: Covers the text, the outputs and the verdict.
-    detail: str = ""
+    attempt: str
+    time: str
+    unread_time: str = ""
+    timestamp: str = ""
+    minutes_late: float | None = None
+
+
+@dataclass(frozen=True)
+class Retracted(Fact):
+    """An attempt was not this student's, and counts for nothing."""
+
+    attempt: str
+    is_retracted: bool
+
+
+@dataclass(frozen=True)
+class Chose(Fact):
+    #: The attempt's key. Empty to undo a choice.
+    attempt: str
+    #: The keys of all the attempts that there were to choose from.
+    candidates: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class Judged(Fact):
     file: str
-    #: The substance of the edition that it was judged against.
-    edition: str
-    #: Covers that, the checker, the secret and the limits.
-    setting: str
-    #: Without its cells, which are large, and so are kept as a file.
-    result: Result
+    #: That of the edition which it was judged against.
+    grading_digest: str
+    #: Of the edition, the checker's code, the libraries' versions, the secret and the limits.
+    checker_digest: str
+    result: SavedResult
+    #: A file of `SavedCell`s.
     cells: str = ""
     #: By the grade id of each question and each answer.
     seen: Mapping[str, Seen] = field(default_factory=dict)
@@ -193,8 +232,7 @@ class Marked(Fact):
     #: None leaves the automatic score.
     score: float | None
     out_of: float
-    extra_credit: float | None = None
-    #: Set if the marker accepted the automatic score: the cause of the doubt that they saw, or "".
+    #: The cause of the doubt that the marker saw. With no `score`, they accepted the automatic one.
     settles: str | None = None
     #: Set if the source already gave these points while the gradebook still showed `out_of`. Either may be meant.
     or_out_of: float | None = None
@@ -206,26 +244,34 @@ class Marked(Fact):
     #: For a mark from a packet: the assistant, and when they made it.
     assistant: str = ""
     made_at: str = ""
-
-    @property
-    def changes_score(self) -> bool:
-        return self.score is not None or bool(self.extra_credit)
+    #: Format 1 kept a mark on an earlier answer only as a sentence.
+    description: str = ""
 
 
 @dataclass(frozen=True)
 class Unmarked(Fact):
-    """The marks on this answer are taken back, as far as any dispute that they settled."""
+    """The marks on this answer are taken back, as far as any doubt that they settled."""
 
     question: str
     seen: Seen
 
 
 @dataclass(frozen=True)
+class ExtraCredit(Fact):
+    question: str
+    seen: Seen
+    #: 0 takes it away.
+    points: float
+
+
+@dataclass(frozen=True)
 class Disputed(Fact):
-    """A mark from a packet disagrees with the one that stood. Neither counts until the answer is marked again."""
+    """A mark disagrees with the one that stood. Neither counts until the answer is marked again."""
 
     mark: Marked
     comment: str = ""
+    #: The comment that went with the mark that stood.
+    other_comment: str = ""
 
 
 @dataclass(frozen=True)
@@ -233,6 +279,7 @@ class Seconded(Fact):
     """A mark from a packet agrees with the one that stood. It decides nothing, unless that one is revised."""
 
     mark: Marked
+    comment: str = ""
 
 
 @dataclass(frozen=True)
@@ -241,6 +288,15 @@ class Commented(Fact):
     seen: Seen
     text: str
     assistant: str = ""
+
+
+@dataclass(frozen=True)
+class Dealt(Fact):
+    """An answer went out in an assistant's packet."""
+
+    question: str
+    seen: Seen
+    assistant: str
 
 
 @dataclass(frozen=True)
@@ -254,38 +310,44 @@ class Extended(Fact):
 
     @property
     def is_active(self) -> bool:
-        return bool(self.until or self.is_waiver)
+        return bool(self.until or self.days or self.is_waiver)
 
 
 @dataclass(frozen=True)
-class Promised(Fact):
-    """An extension for an id that is in no download or roster yet. Until it is, this is a fact about the class."""
+class ExtendedInLms(Fact):
+    """Moodle's worksheet gives this student a later due date than the class."""
 
-    who: str
-    extension: Extended
+    #: In ISO form, in the due date's zone.
+    until: str
 
 
 @dataclass(frozen=True)
-class Chose(Fact):
-    #: The attempt's key. Empty to undo a choice.
-    attempt: str
-    #: How many attempts there were to choose from.
-    among: int = 0
+class Accommodated(Fact):
+    """This student has so many more days for every problem set. 0 ends that."""
+
+    days: float
+
+
+# About one person alone.
+
+
+@dataclass(frozen=True)
+class Joined(Fact):
+    """Those whose latest such fact names one team are that team."""
+
+    #: Empty to leave one.
+    team: str
+    #: The name of the group, if the team is one in Canvas or Moodle.
+    group: str = ""
+    #: Moodle files a team's work under the group's own id, which is then a member but no person.
+    is_group_itself: bool = False
+    #: A partner's notebook counts in place of any that this student has handed in so far.
+    gives_way: bool = False
 
 
 @dataclass(frozen=True)
 class Excused(Fact):
     is_excused: bool
-
-
-@dataclass(frozen=True)
-class Partnered(Fact):
-    """This student's work is the notebook that another handed in."""
-
-    #: The other's key. Empty to undo it.
-    holder: str
-    #: How many attempts of their own this student had by then.
-    among: int = 0
 
 
 @dataclass(frozen=True)
@@ -295,9 +357,10 @@ class Withdrawn(Fact):
 
 @dataclass(frozen=True)
 class Enrolled(Fact):
+    """This student is expected to hand in."""
+
     student: str
-    name: str
-    is_enrolled: bool = True
+    name: str = ""
 
 
 @dataclass(frozen=True)
@@ -310,18 +373,32 @@ class Named(Fact):
 
 
 @dataclass(frozen=True)
-class Identified(Fact):
-    """A student who was known by another id, such as an anonymous one, turned out to be the one with this key."""
-
-    student: str
-
-
-@dataclass(frozen=True)
 class Published(Fact):
     """The final grade that the results showed from then on. It decides nothing, but lets a change be reported."""
 
     score: float | None
     out_of: float
+
+
+@dataclass(frozen=True)
+class Corrected(Fact):
+    """An upgrade has fixed a fault in the grade that was last published. It explains the change."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A fact as it stands in the record."""
+
+    number: int
+    #: The id that it is filed under. Empty for a fact about the class.
+    student: str
+    fact: Fact
+    #: In UTC.
+    at: str = ""
+    #: Who added it.
+    who: str = ""
 
 
 F = TypeVar("F", bound=Fact)

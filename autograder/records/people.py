@@ -1,25 +1,33 @@
-"""Who the students are, and which of them an instructor means."""
+"""A person as the results show them, and which person an instructor means."""
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from autograder.errors import CourseError
-from autograder.grading.submission import System
 from autograder.ids import id_key
-from autograder.records.facts import Enrolled, Extended, Fact, Identified, Named, Promised, Received, every
-from autograder.records.ledger import Ledger
+from autograder.records.directory import Directory, bare
+from autograder.records.facts import Enrolled, Entry, Fact, Joined, Named, Promised, Received, every, latest
+from autograder.records.values import System
 
 _NEAR = 0.75
+#: The kinds of fact that `person` reads.
+DESCRIBING_KINDS = (Received, Enrolled, Named, Joined)
 
 
 @dataclass(frozen=True)
 class Person:
-    #: The id, as their folders spell it.
+    #: The id that the results and their folders show.
     student: str
     name: str = ""
+    #: Their key in the directory.
+    key: str = ""
+    #: The id to file a new fact about them under.
+    filed_under: str = ""
+    #: A group in Moodle has an id and hands in work, but gets no grade of its own.
+    is_group: bool = False
 
     @property
     def label(self) -> str:
@@ -30,87 +38,95 @@ class NoSuchStudent(CourseError):
     pass
 
 
-def person(facts: Sequence[Fact]) -> Person:
-    """The roster's name comes first, then nbgrader's, then the download's."""
-    received, enrolled, named = every(Received, facts), every(Enrolled, facts), every(Named, facts)
-    known = [each for each in received if not each.origin.is_anonymous]
-    ids = [each.student for each in known] + [each.student for each in enrolled] + [each.student for each in named]
+def person(key: str, entries: Sequence[Entry], directory: Directory) -> Person:
+    """`entries` are those about this person in one problem set."""
+    facts = [entry.fact for entry in entries]
+    student, filed_under = _shown_id(entries) or (bare(key), key)
+    joined = latest(Joined, facts)
+    is_group = joined is not None and joined.is_group_itself
+    return Person(student, _name(facts, directory.name(key)), key, filed_under, is_group)
+
+
+def _shown_id(entries: Sequence[Entry]) -> tuple[str, str] | None:
+    """The id from the most trusted source, as it was first spelled, and what it was filed under."""
+    spellings: dict[str, str] = {}
+    candidates = []
+    for entry in entries:
+        if isinstance(entry.fact, Received | Enrolled | Named):
+            spellings.setdefault(entry.student, entry.fact.student)
+            candidates.append((_trust(entry.fact), entry.number, entry.student))
+    if not candidates:
+        return None
+    *_, filed_under = max(candidates)
+    return spellings[filed_under], filed_under
+
+
+def _trust(fact: Received | Enrolled | Named) -> int:
+    if isinstance(fact, Named):
+        return 1
+    if isinstance(fact, Enrolled):
+        return 3
+    if fact.origin.is_anonymous:
+        return 0
+    return {System.NONE: 2, System.NBGRADER: 4}.get(fact.origin.system, 5)
+
+
+def _name(facts: Sequence[Fact], name_in_sheet: str) -> str:
+    """The roster's name comes first, then nbgrader's, then a grade sheet's, then the download's."""
     names = [
-        *(each.origin.name for each in received),
-        *(f"{each.first} {each.last}".strip() for each in named),
-        *(each.name for each in enrolled),
+        *(receipt.origin.name for receipt in every(Received, facts)),
+        name_in_sheet,
+        *(f"{named.first} {named.last}".strip() for named in every(Named, facts)),
+        *(enrolment.name for enrolment in every(Enrolled, facts)),
     ]
-    ids += [each.student for each in received]
-    identities = {each.student for each in every(Identified, facts)}
-    student = next(iter([each for each in ids if id_key(each) in identities] or ids), "")
-    return Person(student, next(filter(None, reversed(names)), ""))
+    return next(filter(None, reversed(names)), "")
 
 
-def people(ledger: Ledger, *, everywhere: bool = False) -> dict[str, Person]:
-    """By key. With `everywhere`, those of other problem sets too, unless their ids hold for one set only."""
-    about: dict[str, list[Fact]] = {}
-    for kind in (Received, Enrolled, Named, Identified):
-        for key, fact in ledger.all_of(kind, everywhere=everywhere):
-            about.setdefault(ledger.key(key), []).append(fact)
-    if everywhere:
-        about = {key: facts for key, facts in about.items() if not any(map(_is_for_one_set, every(Received, facts)))}
-    return {key: person(facts) for key, facts in about.items()}
-
-
-def find_person(text: str, known: Mapping[str, Person]) -> Person:
-    """By id, by whole name, or by whole words of a name: Ann is not Joanna."""
-    if id_key(text) in known:
-        return known[id_key(text)]
-    words = _words(text) if re.search(r"[^\W\d_]", text) else []
-    matches = _called(words, known)
-    matches = matches or [each for each in known.values() if words and set(words) <= set(_words(each.name))]
+def find_by_name(text: str, known: Collection[Person]) -> Person:
+    """By a whole name, or by whole words of one: Ann is not Joanna."""
+    words = words_of(text) if re.search(r"[^\W\d_]", text) else []
+    matches = called(text, known) if words else []
+    if words and not matches:
+        matches = [candidate for candidate in known if set(words) <= set(words_of(candidate.name))]
     if len(matches) > 1:
-        raise CourseError(f"{text!r} could be several students. Give one of their ids: {_listed(matches)}.")
+        raise CourseError(f"{text!r} could be several students. Give one of their ids: {listed(matches)}.")
     if not matches:
-        near = [each for each in known.values() if is_near(text, each)]
-        advice = f"Near matches: {_listed(near)}." if near else "Check it, or grade their work or a --roster first."
+        near = [candidate for candidate in known if is_near(text, candidate)]
+        advice = f"Near matches: {listed(near)}." if near else "Check it, or grade their work or a --roster first."
         raise NoSuchStudent(f"No student has the id or name {text!r}. {advice}")
     return matches[0]
 
 
-def is_near(text: str, who: Person) -> bool:
-    typed = "".join(_words(text))
-    forms = filter(None, ["".join(_words(who.student)), "".join(_words(who.name)), *_words(who.name)])
+def called(name: str, known: Iterable[Person]) -> list[Person]:
+    """Those whose whole name this is. Canvas joins its words, surname first."""
+    spellings = spellings_of(name)
+    return [candidate for candidate in known if "".join(words_of(candidate.name)) in spellings]
+
+
+def spellings_of(name: str) -> set[str]:
+    """The name's words run together, starting from each in turn."""
+    words = words_of(name)
+    return {"".join([*words[start:], *words[:start]]) for start in range(len(words))}
+
+
+def is_near(text: str, candidate: Person) -> bool:
+    typed = "".join(words_of(text))
+    name = words_of(candidate.name)
+    forms = filter(None, ["".join(words_of(candidate.student)), "".join(name), *name])
     return bool(typed) and any(typed in form or SequenceMatcher(None, typed, form).ratio() >= _NEAR for form in forms)
 
 
-def open_promises(facts: Sequence[Fact]) -> dict[str, Extended]:
-    """The extensions that have yet to find their student, by the id that was typed."""
-    last = {id_key(each.who): each for each in every(Promised, facts)}
-    return {each.who: each.extension for each in last.values() if each.extension.is_active}
+def open_promises(facts: Sequence[Fact]) -> list[Promised]:
+    """The extensions that have yet to find their student."""
+    last = {(id_key(promise.who), promise.is_for_all_sets): promise for promise in every(Promised, facts)}
+    return [promise for promise in last.values() if promise.extension.is_active]
 
 
-def keep_promises(ledger: Ledger) -> None:
-    """Give each such extension to its student, if they are now known."""
-    promises = open_promises(ledger.facts())
-    known = people(ledger) if promises else {}
-    for who, extension in promises.items():
-        # One word of a name is not enough, as it may be the id of someone who has yet to hand in.
-        matches = [known[id_key(who)]] if id_key(who) in known else _called(_words(who), known)
-        if len(matches) == 1:
-            ledger.add(extension, matches[0].student)
-            ledger.add(Promised(who, Extended()))
-
-
-def _called(words: Sequence[str], known: Mapping[str, Person]) -> list[Person]:
-    """Those whose whole name this is. Canvas joins its words, surname first."""
-    spellings = {"".join([*words[i:], *words[:i]]) for i in range(len(words))}
-    return [each for each in known.values() if each.name and "".join(_words(each.name)) in spellings]
-
-
-def _is_for_one_set(received: Received) -> bool:
-    return received.origin.system is System.MOODLE or received.origin.is_anonymous
-
-
-def _words(text: str) -> list[str]:
-    unaccented = "".join(each for each in unicodedata.normalize("NFKD", text) if not unicodedata.combining(each))
+def words_of(text: str) -> list[str]:
+    letters = unicodedata.normalize("NFKD", text)
+    unaccented = "".join(letter for letter in letters if not unicodedata.combining(letter))
     return re.findall(r"[^\W_]+", unaccented.casefold())
 
 
-def _listed(found: Iterable[Person]) -> str:
-    return ", ".join(each.label for each in list(found)[:10])
+def listed(people: Iterable[Person]) -> str:
+    return ", ".join(person.label for person in list(people)[:10])

@@ -1,33 +1,33 @@
 """Where one student stands. `standing` is the only place where a score, a penalty or a status is decided."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from datetime import datetime
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from itertools import takewhile
 
-from autograder.grading.result import Question, Result
-from autograder.grading.submission import Origin
-from autograder.reasons import Cause, Reason
-from autograder.records import attempts as ranking
-from autograder.records.attempts import Attempt
-from autograder.records.deadlines import Deadline, Lateness, deadline
+from autograder.records.attempts import Attempt, attempts, chosen, latest_readable, left_out, rivalry
+from autograder.records.deadlines import Deadline, deadline
+from autograder.records.directory import Directory
 from autograder.records.facts import (
     Commented,
-    Disputed,
     Edition,
     Enrolled,
+    Entry,
     Excused,
+    Extended,
+    ExtraCredit,
     Fact,
     Judged,
     Marked,
     Withdrawn,
-    Worth,
     every,
     latest,
 )
-from autograder.records.marks import is_same_answer, mark_in, marking_of, sightings, still_standing
-from autograder.records.people import Person, is_near, open_promises, person
+from autograder.records.lateness import Lateness, changed_marker, lateness, timing
+from autograder.records.people import Person, is_near, open_promises
+from autograder.records.reasons import Cause, Reason
+from autograder.records.scores import WHOLE_FILE, QuestionScore, comments_on, score_question, whole_file_question
+from autograder.records.teams import Team, team_of
+from autograder.records.values import Origin, SavedAnswer, SavedResult, Seen
 
 
 class Status(StrEnum):
@@ -41,112 +41,82 @@ class Status(StrEnum):
 
 
 @dataclass(frozen=True)
-class Scored:
-    """One question of the current edition."""
-
-    worth: Worth
-    #: None if the attempt has not been judged on it.
-    question: Question | None = None
-    #: The mark that counts.
-    mark: Marked | None = None
-    doubt: Reason | None = None
-    #: A mark on an answer that has since changed.
-    outdated: Marked | None = None
-    #: The marks that disagree, or that a change of rubric has left unclear.
-    rivals: Sequence[Disputed] = ()
-
-    @property
-    def automatic(self) -> float | None:
-        if self.question is None:
-            return None
-        if not self.worth.points:
-            return 0.0
-        return None if self.question.credit is None else self.question.credit * self.worth.points
-
-    @property
-    def by_marker(self) -> float | None:
-        return points_for(self.mark, self.worth) if self.mark else None
-
-    @property
-    def extra_credit(self) -> float | None:
-        return self.mark.extra_credit if self.mark else None
-
-    @property
-    def score(self) -> float | None:
-        """None while the question waits for a person."""
-        if self.by_marker is not None:
-            return self.by_marker + (self.extra_credit or 0)
-        if self.automatic is None or (self.worth.points and self._is_in_question):
-            return None
-        return self.automatic + (self.extra_credit or 0)
-
-    @property
-    def _is_in_question(self) -> bool:
-        if self.doubt:
-            return self.mark is None or self.mark.settles != self.doubt.cause
-        return self.outdated is not None
-
-
-def fits_rubric(mark: Marked, worth: Worth) -> bool:
-    """False if the rubric has changed so much that the mark's items no longer say what it was."""
-    if mark.ticked is None:
-        return True
-    is_as_it_was = mark.is_from_full == worth.is_from_full or not worth.points
-    return bool(worth.rubric) and is_as_it_was and not set(mark.ticked) & set(worth.unclear)
-
-
-def points_for(mark: Marked, worth: Worth) -> float | None:
-    """What its items come to now, or else the same share of the points as it was given."""
-
-    def scaled(points: float) -> float:
-        return points if mark.out_of == worth.points else points * worth.points / mark.out_of
-
-    if mark.score is None:
-        return None
-    if mark.ticked is None or not fits_rubric(mark, worth):
-        return scaled(mark.score)
-    return min(max(worth.score_of(mark.ticked) + scaled(mark.adjustment), 0.0), worth.points)
-
-
-@dataclass(frozen=True)
 class Standing:
     person: Person
+    team: Team
     edition: Edition
     status: Status
     deadline: Deadline
+    #: The team's, earliest first.
     attempts: Sequence[Attempt] = ()
     #: The one that counts, and the one that says how late it is.
     attempt: Attempt | None = None
     timing: Attempt | None = None
     is_chosen: bool = False
-    questions: Sequence[Scored] = ()
+    #: For a file that cannot be read, there is one: `WHOLE_FILE`.
+    questions: Sequence[QuestionScore] = ()
+    #: By grade id, what a marker now sees of each answer.
+    seen: Mapping[str, Seen] = field(default_factory=dict)
     #: By the answer's grade id.
     comments: Mapping[str, str] = field(default_factory=dict)
     outdated_comments: Mapping[str, str] = field(default_factory=dict)
     lateness: Lateness = Lateness()
     #: Why the grade is not final, apart from any questions that wait.
     holds: Sequence[Reason] = ()
-    #: Set if the work is a partner's: who handed it in, and where this student's own feedback can go.
-    holder: Person | None = None
-    own_reply: Origin | None = None
 
     @property
-    def result(self) -> Result:
-        return self.attempt.result if self.attempt else Result()
+    def result(self) -> SavedResult:
+        return self.attempt.result if self.attempt else SavedResult()
+
+    @property
+    def own_attempts(self) -> list[Attempt]:
+        return [attempt for attempt in self.attempts if attempt.uploader == self.person]
+
+    @property
+    def holder(self) -> Person | None:
+        """The member who first handed in the file that counts. It is marked once, under their id."""
+        if self.attempt is None:
+            return None
+        file = self.attempt.received.file
+        copies = (attempt for attempt in self.attempts if attempt.received.file == file and attempt.is_eligible)
+        return next(copies, self.attempt).uploader
+
+    @property
+    def marks_filed_under(self) -> str:
+        """The id that the holder's file came with, so that a mark stays with the file if a team or a link is undone."""
+        assert self.attempt
+        file = self.attempt.received.file
+        own = (attempt for attempt in self.attempts if attempt.uploader == self.holder)
+        return next(attempt.filed_under for attempt in own if attempt.received.file == file)
+
+    @property
+    def is_holder(self) -> bool:
+        return self.holder == self.person
 
     @property
     def reply(self) -> Origin:
-        """Of the latest attempt that a system can return feedback to, even if an emailed copy counts."""
-        return self.own_reply or next((each.origin for each in reversed(self.attempts) if each.origin.reply), Origin())
+        """Of this person's latest upload that a system can return feedback to, even if an emailed copy counts."""
+        uploads = [attempt for attempt in self.own_attempts if attempt.origin.reply and not attempt.is_retracted]
+        return uploads[-1].origin if uploads else Origin()
+
+    @property
+    def is_withdrawn(self) -> bool:
+        return (latest(Withdrawn, _personal_facts(self.team)) or Withdrawn(False)).is_withdrawn
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether `mlr grade` has yet to bring it up to date."""
+        return any(hold.cause in (Cause.STALE, Cause.NOT_JUDGED) for hold in self.holds)
 
     @property
     def auto_score(self) -> float | None:
-        scores = [each.automatic or 0 for each in self.questions if not each.worth.by_hand]
-        return sum(scores) if self.result.questions else None
+        if not self.result.answers:
+            return None
+        return sum(scored.automatic or 0 for scored in self.questions if not scored.question.by_hand)
 
     @property
     def earned(self) -> float:
-        return sum(each.score or 0 for each in self.questions)
+        return sum(scored.score or 0 for scored in self.questions)
 
     @property
     def penalty(self) -> float:
@@ -161,140 +131,145 @@ class Standing:
         return self.earned - self.penalty if self.status is Status.GRADED else None
 
 
-def standing(facts: Sequence[Fact]) -> Standing:
-    """`facts` are those about the class and about one student."""
-    edition, who, due = every(Edition, facts)[-1], person(facts), deadline(facts)
-    ranked = ranking.attempts(facts)
-    attempt = ranking.counting(ranked, facts)
-    if attempt is None:
-        return Standing(who, edition, _status_by_decision(facts, is_expected=False) or Status.MISSING, due)
+def standing(student: str, entries: Sequence[Entry], problem_set: str, directory: Directory) -> Standing:
+    """`entries` are the problem set's, in order. Any that are about other teams are passed over."""
+    shared = _standing_of_work(team_of(student, entries, problem_set, directory))
+    return replace(shared, status=_personal_status(shared))
 
-    timing, is_chosen = ranking.timing(ranked, attempt), ranking.chosen(ranked, facts) is not None
-    lateness = due.lateness(timing.origin)
-    left_out = {} if is_chosen else ranking.left_out(ranked, attempt)
-    questions = [_scored(worth, attempt, left_out.get(worth.grade_id), is_chosen, facts) for worth in edition.questions]
-    holds = [
-        _regrading(ranked, attempt, edition),
-        ranking.rivalry(ranked, attempt, facts),
-        _unknown_time(timing, due),
-        Reason(Cause.TIME_NOT_KEPT) if lateness.share and attempt.received.is_superseded and attempt.is_plain else None,
-        _changed_marker(ranked, timing) if lateness.share and not is_chosen else None,
-        _unclaimed_extension(who, facts) if lateness.share and not due.extension.is_active else None,
-    ]
-    if attempt.result.unreadable:
-        status, questions, holds = Status.UNREADABLE, [], []
-    elif any(holds) or any(each.score is None for each in questions):
+
+def _standing_of_work(team: Team) -> Standing:
+    """All that the members of a team have in common."""
+    edition = every(Edition, team.class_facts)[-1]
+    due = deadline(team.class_facts, [team.facts_of(member) for member in team.members])
+    ranked = attempts(team)
+    missing = Standing(team.members[0], team, edition, Status.MISSING, due, attempts=ranked)
+    choice = chosen(ranked, team)
+    counting = choice or latest_readable(ranked)
+    if counting is None:
+        return missing
+
+    timed = timing(ranked, counting, due)
+    late = lateness(timed.origin, due)
+    holds = [_needs_grading(ranked, counting, edition), rivalry(ranked, counting, team), late.doubt]
+    if late.share:
+        holds += [
+            Reason(Cause.TIME_NOT_KEPT) if counting.received.is_superseded and counting.is_plain else None,
+            None if choice else changed_marker(ranked, timed),
+            _unclaimed_extension(team),
+        ]
+
+    facts = _without_marks_on_others_work(team.facts, ranked, counting)
+    if counting.result.unreadable:
+        seen = {WHOLE_FILE: Seen(*[counting.received.file] * 3)}
+        answer = SavedAnswer(WHOLE_FILE, edition.max_score, by_hand=True, verdict=None)
+        questions = [score_question(whole_file_question(edition), answer, seen[WHOLE_FILE], facts, doubt=None)]
+    else:
+        seen = dict(counting.judged.seen) if counting.judged else {}
+        questions = _question_scores(edition, ranked, counting, facts, is_chosen=choice is not None)
+    comments, outdated_comments = comments_on(seen.items(), questions, facts)
+
+    if counting.result.unreadable and questions[0].by_marker is None:
+        status, holds = Status.UNREADABLE, []
+    elif any(holds) or any(scored.score is None for scored in questions):
         status = Status.NEEDS_MARKING
     else:
         status = Status.GRADED
-    comments, outdated_comments = _comments(attempt, questions, facts)
-    return Standing(
-        who,
-        edition,
-        _status_by_decision(facts, is_expected=True) or status,
-        due,
-        ranked,
-        attempt,
-        timing,
-        is_chosen,
-        questions,
-        comments,
-        outdated_comments,
-        lateness,
+    return replace(
+        missing,
+        status=status,
+        attempt=counting,
+        timing=timed,
+        is_chosen=choice is not None,
+        questions=questions,
+        seen=seen,
+        comments=comments,
+        outdated_comments=outdated_comments,
+        lateness=late,
         holds=[reason for reason in holds if reason],
     )
 
 
-def _status_by_decision(facts: Sequence[Fact], *, is_expected: bool) -> Status | None:
-    withdrawal, excuse, enrolment = latest(Withdrawn, facts), latest(Excused, facts), latest(Enrolled, facts)
-    if withdrawal and withdrawal.is_withdrawn:
+def _personal_status(shared: Standing) -> Status:
+    facts = _personal_facts(shared.team)
+    if shared.is_withdrawn:
         return Status.OUT
-    if excuse and excuse.is_excused:
+    if (latest(Excused, facts) or Excused(False)).is_excused:
         return Status.EXCUSED
-    if is_expected or (enrolment and enrolment.is_enrolled) or deadline(facts).extension.is_active:
-        return None
-    return Status.OUT
+    is_in_class = shared.attempt is not None or _has_extension(facts) or latest(Enrolled, facts) is not None
+    return shared.status if is_in_class else Status.OUT
 
 
-def _scored(worth: Worth, attempt: Attempt, left_out: Reason | None, is_chosen: bool, facts: Sequence[Fact]) -> Scored:
-    question = next((each for each in attempt.result.questions if each.grade_id == worth.grade_id), None)
-    if question is None or attempt.judged is None:
-        return Scored(worth)
-    # A mark out of 0 has no share of the points, so it means something only while there are none.
-    history, seen = sightings(every(Judged, facts), worth.grade_id), attempt.judged.seen[worth.grade_id]
-    marking = [each for each in marking_of(worth.grade_id, facts, history) if mark_in(each).out_of or not worth.points]
-    marks = [each for each in marking if isinstance(each, Marked)]
-    mark = still_standing(marks, seen, history)
-    on_this_answer = [each for each in marking if is_same_answer(mark_in(each).seen, seen, history)]
-    if disputes := list(takewhile(lambda each: isinstance(each, Disputed), reversed(on_this_answer))):
-        rivals = [Disputed(mark)] if mark else []
-        rivals += every(Disputed, reversed(disputes))
-        said = ", ".join(f"{each.mark.assistant or 'you'} {points_for(each.mark, worth) or 0:g}" for each in rivals)
-        return Scored(worth, question, doubt=Reason(Cause.MARKS_DIFFER, (said,)), rivals=rivals)
-    if mark and not fits_rubric(mark, worth):
-        return Scored(worth, question, doubt=Reason(Cause.RUBRIC_UNCLEAR), rivals=[Disputed(mark)])
-
-    doubt = left_out or question.doubt
-    if not doubt and question.verdict is not None and not question.is_right and not is_chosen:
-        doubt = attempt.received.caveat
-    if mark and mark.or_out_of:
-        figures = tuple(f"{each:g}" for each in (mark.score or 0, mark.out_of, mark.or_out_of))
-        return Scored(worth, question, doubt=Reason(Cause.POINTS_UNCLEAR, figures))
-    outdated = None
-    if marks and mark is None and marks[-1].changes_score and not (question.is_blank and is_chosen):
-        outdated = marks[-1]
-    return Scored(worth, question, mark, doubt, outdated)
+def _personal_facts(team: Team) -> list[Fact]:
+    """An excuse or a withdrawal is one's own. One that was given to a Moodle group by its name is every member's."""
+    person, *teammates = team.members
+    return team.facts_of(person, *(member for member in teammates if member.is_group))
 
 
-def _comments(
-    attempt: Attempt, questions: Sequence[Scored], facts: Sequence[Fact]
-) -> tuple[dict[str, str], dict[str, str]]:
-    """Those on the answers as they stand, and the last of those on each answer that has changed."""
-    current, outdated = {}, {}
-    judgements, comments = every(Judged, facts), every(Commented, facts)
-    changed = {each.question.answer_id for each in questions if each.question and each.outdated}
-    for answer, seen in (attempt.judged.seen if attempt.judged else {}).items():
-        own = [each for each in comments if each.answer == answer]
-        comment = still_standing(own, seen, sightings(judgements, answer)) if own else None
-        if comment and comment.text:
-            current[answer] = comment.text
-        elif own and (comment is None or answer in changed):
-            earlier = [each.text for each in own if not is_same_answer(each.seen, seen, sightings(judgements, answer))]
-            if earlier and earlier[-1]:
-                outdated[answer] = earlier[-1]
-    return current, outdated
+def _question_scores(
+    edition: Edition, ranked: Sequence[Attempt], counting: Attempt, facts: Sequence[Fact], *, is_chosen: bool
+) -> list[QuestionScore]:
+    """By choosing an attempt, the instructor has accepted its blanks, and that it is the file that was meant."""
+    answers = {answer.grade_id: answer for answer in counting.result.answers}
+    blanked = {} if is_chosen else left_out(ranked, counting)
+    scores = []
+    for question in edition.questions:
+        answer = answers.get(question.grade_id)
+        if answer is None or counting.judged is None:
+            scores.append(QuestionScore(question))
+            continue
+        doubt = blanked.get(question.grade_id) or answer.doubt
+        if doubt is None and answer.verdict and not answer.is_right and not is_chosen:
+            doubt = counting.received.caveat
+        scored = score_question(question, answer, counting.judged.seen[question.grade_id], facts, doubt)
+        if answer.is_blank and is_chosen:
+            scored = replace(scored, outdated_mark=None, outdated_extra_credit=None)
+        scores.append(scored)
+    return scores
 
 
-def _regrading(ranked: Sequence[Attempt], attempt: Attempt, edition: Edition) -> Reason | None:
+def _without_marks_on_others_work(facts: Sequence[Fact], ranked: Sequence[Attempt], counting: Attempt) -> list[Fact]:
+    """What was said of a retracted file, or of a partner's own notebook, is not about an earlier version of this one.
+
+    It stays where the answer is the very same, since it may have been said before the two files were told apart.
+    """
+    other_files = {attempt.received.file for attempt in ranked if attempt.is_retracted or attempt.is_set_aside}
+    other_files -= {attempt.received.file for attempt in ranked if attempt.is_eligible or attempt is counting}
+    if not other_files:
+        return list(facts)
+    other_runs, own_contents = set(), set()
+    for judged in every(Judged, facts):
+        for seen in judged.seen.values():
+            if judged.file in other_files:
+                other_runs.add(seen.run)
+            else:
+                own_contents.add(seen.content)
+
+    def is_on_others_work(fact: Fact) -> bool:
+        if not isinstance(fact, Marked | Commented | ExtraCredit):
+            return False
+        return fact.seen.run in other_runs and fact.seen.content not in own_contents
+
+    return [fact for fact in facts if not is_on_others_work(fact)]
+
+
+def _needs_grading(ranked: Sequence[Attempt], counting: Attempt, edition: Edition) -> Reason | None:
     """Earlier attempts matter too, as they may have answers that this one leaves out."""
-    candidates = [attempt, *(each for each in ranked if not each.received.is_superseded)]
-    if any(each.judged is None and not each.received.problem for each in candidates):
+    candidates = [counting, *(attempt for attempt in ranked if attempt.is_eligible)]
+    if any(attempt.judged is None and not attempt.received.problem for attempt in candidates):
         return Reason(Cause.NOT_JUDGED)
-    if attempt.judged and attempt.judged.edition != edition.substance:
+    if counting.judged and counting.judged.grading_digest != edition.grading_digest:
         return Reason(Cause.STALE)
     return None
 
 
-def _unknown_time(timing: Attempt, due: Deadline) -> Reason | None:
-    origin = timing.origin
-    if not (due.due and due.policy.per_day):
-        return None
-    if origin.unread_time:
-        return Reason(Cause.TIME_UNKNOWN, (origin.unread_time,))
-    if origin.time and not due.is_zone_known and datetime.fromisoformat(origin.time).tzinfo is None:
-        return Reason(Cause.ZONE_UNKNOWN)
+def _unclaimed_extension(team: Team) -> Reason | None:
+    """An extension whose id matches nobody may have been mistyped for a member who has none."""
+    without = [member for member in team.members if not _has_extension(team.facts_of(member))]
+    for promise in open_promises(team.class_facts):
+        if any(is_near(promise.who, member) for member in without):
+            return Reason(Cause.UNCLAIMED_EXTENSION, (promise.who,))
     return None
 
 
-def _changed_marker(ranked: Sequence[Attempt], timing: Attempt) -> Reason | None:
-    """Canvas works its marker out afresh for each download, and nothing says which download is the newer."""
-    upload = timing.origin.attempt
-    for each in ranked:
-        if upload and each.origin.attempt == upload and not each.origin.is_marked_late and not timing.origin.time:
-            return ranking.between(Cause.MARKER_CHANGED, each, timing)
-    return None
-
-
-def _unclaimed_extension(who: Person, facts: Sequence[Fact]) -> Reason | None:
-    near = [text for text in open_promises(facts) if is_near(text, who)]
-    return Reason(Cause.UNCLAIMED_EXTENSION, (near[0],)) if near else None
+def _has_extension(facts: Sequence[Fact]) -> bool:
+    return (latest(Extended, facts) or Extended()).is_active

@@ -7,11 +7,13 @@ from typing import Any
 
 from autograder import limits
 from autograder.checking.display import verdict_card
-from autograder.grading.result import ShownCell
-from autograder.notebooks.assignment import Assignment, Role
-from autograder.records.standing import Scored, Standing
+from autograder.notebooks.assignment import Assignment
+from autograder.records.scores import QuestionScore
+from autograder.records.standing import Standing
+from autograder.records.values import SavedCell, SavedRole
 from autograder.reports import summary
 from autograder.reports.prices import with_prices_escaped
+from autograder.storage.judgements import as_verdict
 
 Json = dict[str, Any]
 # Commands with which MathJax makes links, sets styles, loads code, or could build any of these.
@@ -30,9 +32,9 @@ def inert_markdown(text: str) -> str:
     return _ACTIVE_TEX.sub(r"\\ ", text)
 
 
-def as_notebook(standing: Standing, shown_cells: Sequence[ShownCell], assignment: Assignment) -> str:
+def as_notebook(standing: Standing, shown_cells: Sequence[SavedCell], assignment: Assignment) -> str:
     parts = {part.grade_id: part for part in assignment.parts if part.grade_id}
-    questions = {each.worth.grade_id: each for each in standing.questions}
+    questions = {scored.question.grade_id: scored for scored in standing.questions}
     notes, repairs = summary.earlier_marks(standing), summary.repairs(standing)
     cells = [note_cell(str(hold)) for hold in standing.holds]
     if late := summary.lateness(standing):  # Formgrader has no place of its own for a penalty
@@ -63,17 +65,18 @@ def note_cell(text: str, opening: str = "> **From the grader.** ") -> Json:
     return {"cell_type": "markdown", "metadata": {}, "source": source}
 
 
-def verdict_output(scored: Scored | None) -> list[Sequence[str]]:
-    if not (scored and scored.question) or scored.question.verdict is None:
+def verdict_output(scored: QuestionScore | None) -> list[Sequence[str]]:
+    if not (scored and scored.answer and scored.answer.verdict):
         return []
-    return [("text/plain", verdict_card(scored.worth.title, scored.question.verdict).text())]
+    return [("text/plain", verdict_card(scored.question.title, as_verdict(scored.answer.verdict)).text())]
 
 
-def plain_cell(shown: ShownCell, more_outputs: Sequence[Sequence[str]]) -> Json:
+def plain_cell(shown: SavedCell, more_outputs: Sequence[Sequence[str]]) -> Json:
     cell: Json = {"cell_type": shown.kind, "metadata": {}, "source": shown.source}
     if shown.kind == "code":
-        return cell | {"execution_count": None, "outputs": [_output(*each) for each in (*shown.outputs, *more_outputs)]}
-    if shown.role in (Role.GIVEN, Role.LOCKED, Role.TEST):
+        outputs = (*shown.outputs, *more_outputs)
+        return cell | {"execution_count": None, "outputs": [_output(*output) for output in outputs]}
+    if shown.role in (SavedRole.GIVEN, SavedRole.LOCKED, SavedRole.TEST):
         return cell | {"attachments": shown.attachments}
     pictures = {f"picture-{i}": picture for i, picture in enumerate(shown.attachments.values())}
     text = inert_markdown(_PICTURE.sub("", shown.source))

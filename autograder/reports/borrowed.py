@@ -35,8 +35,9 @@ class Sign:
 
 
 def signs_in(assignment: Assignment, summaries: Sequence[Summary]) -> list[Sign]:
-    """A pair's notebook is looked at once, under the student who handed it in."""
-    authors = [each for each in summaries if not each.holder]
+    """A team's notebook is looked at once, under the member who handed it in if they are in the results."""
+    holders_last = sorted(summaries, key=lambda summary: summary.holder == summary.student)
+    authors = sorted({summary.holder: summary for summary in holders_last}.values(), key=lambda author: author.student)
     return [*_in_prose(assignment, authors), *_in_ids(assignment, authors, summaries)]
 
 
@@ -47,14 +48,17 @@ def with_notes(summaries: Sequence[Summary], signs: Sequence[Sign]) -> list[Summ
         if isinstance(sign.other, Summary) and sign.other_note:
             notes[sign.other.student].append(sign.other_note)
     found = {student: own[:_MOST_NAMED] for student, own in notes.items()}
-    return [replace(each, likeness=found[each.student]) if each.student in found else each for each in summaries]
+    return [
+        replace(summary, likeness=found[summary.student]) if summary.student in found else summary
+        for summary in summaries
+    ]
 
 
 def _in_prose(assignment: Assignment, authors: Sequence[Summary]) -> Iterator[Sign]:
-    by_id = {each.student: each for each in authors}
+    by_id = {summary.student: summary for summary in authors}
     for part in assignment.questions:
         name, title = part.grade_id, assignment.titles[part.grade_id]
-        texts = {each.student: each.prose[name] for each in authors if name in each.prose}
+        texts = {summary.student: summary.prose[name] for summary in authors if name in summary.prose}
         if not texts:
             continue
         question = "\n".join(cell.source for cell in assignment.version.sections[name])
@@ -70,28 +74,28 @@ def _in_prose(assignment: Assignment, authors: Sequence[Summary]) -> Iterator[Si
 
 
 def _in_ids(assignment: Assignment, authors: Sequence[Summary], everyone: Sequence[Summary]) -> Iterator[Sign]:
-    worked, owners = _worked_ids(assignment), {id_key(each.student): each for each in everyone}
+    worked, owners = _worked_ids(assignment), {id_key(summary.student): summary for summary in everyone}
     first_users: dict[str, Summary] = {}
-    for each in sorted(authors, key=lambda each: id_key(each.data_id) != id_key(each.student)):
-        if not (used := each.data_id):
+    for summary in sorted(authors, key=lambda summary: id_key(summary.data_id) != id_key(summary.student)):
+        if not (used := summary.data_id):
             continue
-        first, owner = first_users.setdefault(used, each), owners.get(id_key(used), each)
+        first, owner = first_users.setdefault(used, summary), owners.get(id_key(used), summary)
         made = f"Made their data from {used}"
         if used in worked:
             note = f"{made}, the id of the worked example."
-            yield Sign(each, "The worked example", (made, f"Is made from {used}"), note)
-        elif first is not each:
+            yield Sign(summary, "The worked example", (made, f"Is made from {used}"), note)
+        elif first is not summary:
             same = f"Used the same id ({used}) as"
-            yield Sign(each, first, (made, made), f"{same} {first.student}.", f"{same} {each.student}.")
-        elif owner is not each and owner.holder != each.student:
-            yield Sign(each, owner, (made, f"Has the id {owner.student}"), f"{made}, another student's id.")
+            yield Sign(summary, first, (made, made), f"{same} {first.student}.", f"{same} {summary.student}.")
+        elif owner is not summary and owner.holder != summary.holder:
+            yield Sign(summary, owner, (made, f"Has the id {owner.student}"), f"{made}, another student's id.")
 
 
 def _worked_ids(assignment: Assignment) -> set[str]:
     names = {check.given[0] for part in assignment.parts for check in part.checks if check.given}
     solutions = "\n".join(part.source for part in assignment.parts if part.role is Role.ANSWER)
     found = (re.findall(rf"""(?m)^{re.escape(name)} *= *["']?([\w@-][^"'\n#]*)""", solutions) for name in names)
-    return {_PUBLISHED_ID, *(plain_id(text) for each in found for text in each)}
+    return {_PUBLISHED_ID, *(plain_id(text) for texts in found for text in texts)}
 
 
 @lru_cache(maxsize=16)  # a marker's every mark publishes the report again

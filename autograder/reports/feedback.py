@@ -1,49 +1,61 @@
 """One student's feedback: a web page, or a notebook for a system that will call it one."""
 
-from autograder.records.judgements import shown_cells
-from autograder.records.ledger import Ledger
-from autograder.records.standing import Scored, Standing
+from autograder.records.scores import QuestionScore
+from autograder.records.standing import Standing, Status
+from autograder.records.values import SavedCell
 from autograder.reports import summary
 from autograder.reports.autograded import note_cell, notebook_json, plain_cell, verdict_output
 from autograder.reports.pages import number, page
+from autograder.storage.judgements import shown_cells
+from autograder.storage.ledger import Ledger
+
+
+def graded_cells(ledger: Ledger, standing: Standing) -> list[SavedCell]:
+    judged = standing.attempt.judged if standing.attempt else None
+    return shown_cells(ledger, judged.cells) if judged else []
 
 
 def feedback_page(ledger: Ledger, standing: Standing) -> str:
-    judged = standing.attempt.judged if standing.attempt else None
     return page(
         "feedback.html",
         name=ledger.name,
         standing=standing,
-        cells=shown_cells(ledger, judged) if judged else (),
-        questions={each.worth.grade_id: each for each in standing.questions},
+        cells=graded_cells(ledger, standing),
+        questions={scored.question.grade_id: scored for scored in standing.questions},
+        teamwork=_teamwork(standing),
         lateness=_lateness(standing),
         repairs=summary.repairs(standing),
         earlier_marks=summary.earlier_marks(standing),
         outcome=_outcome,
+        overruled=_overruled,
         rubric_lines=_rubric_lines,
     )
 
 
 def feedback_notebook(ledger: Ledger, standing: Standing) -> str:
     """For work that is finished, or that cannot be read."""
-    heading = f"{ledger.name}: feedback for {standing.person.label}"
-    if standing.result.unreadable or not (standing.attempt and standing.attempt.judged):
+    heading = note_cell(f"{ledger.name}: feedback for {standing.person.label}", "# ")
+    if standing.score is None:
         lead = f"Your file could not be graded, so it has no score yet. {standing.result.unreadable}"
-        return notebook_json([note_cell(heading, "# "), note_cell(lead, "")])
+        return notebook_json([heading, note_cell(lead, "")])
 
     rows = [
-        f"| {each.worth.title.replace('|', '/')} | {_points(each)} | {_outcome(each)} |" for each in standing.questions
+        f"| {scored.question.title.replace('|', '/')} | {_points(scored)} | {_outcome(scored)} |"
+        for scored in standing.questions
     ]
     cells = [
-        note_cell(heading, "# "),
+        heading,
         note_cell(f"Your score is **{number(standing.score)} of {number(standing.edition.max_score)}**.", ""),
         *(note_cell(text) for text in [_lateness(standing), *summary.repairs(standing)] if text),
         note_cell("\n".join(["| Question | Score | Result |", "|---|---|---|", *rows]), ""),
     ]
-    questions = {each.worth.grade_id: each for each in standing.questions}
-    for shown in shown_cells(ledger, standing.attempt.judged):
+    if standing.result.unreadable:
+        cells += [note_cell(comment, "**Marker's comment.** ") for comment in standing.comments.values()]
+    questions = {scored.question.grade_id: scored for scored in standing.questions}
+    for shown in graded_cells(ledger, standing):
         scored = questions.get(shown.grade_id)
-        cells.append(plain_cell(shown, verdict_output(scored)))
+        overruled = _overruled(scored) if scored else ""
+        cells.append(plain_cell(shown, [("text/plain", overruled)] if overruled else verdict_output(scored)))
         if comment := standing.comments.get(shown.grade_id):
             cells.append(note_cell(comment, "**Marker's comment.** "))
         if scored and (lines := _rubric_lines(scored)):
@@ -53,9 +65,18 @@ def feedback_notebook(ledger: Ledger, standing: Standing) -> str:
     return notebook_json(cells)
 
 
+def _teamwork(standing: Standing) -> str:
+    if standing.holder is None or standing.is_holder:
+        return ""
+    if standing.holder.is_group:
+        return f"This is the work of your group, {standing.team.group}."
+    whom = "you both" if len(standing.team.members) == 2 else "your team"
+    return f"This is the work that {standing.holder.label} handed in for {whom}."
+
+
 def _lateness(standing: Standing) -> str:
     late, share = summary.lateness(standing), standing.lateness.share
-    if not late or standing.status == "excused":
+    if not late or standing.status is Status.EXCUSED:
         return ""
     if not share:
         return f"{late} There is no penalty."
@@ -63,28 +84,37 @@ def _lateness(standing: Standing) -> str:
     return f"{late} The penalty is {number(100 * share)}% of the points{taken}."
 
 
-def _rubric_lines(scored: Scored) -> list[tuple[str, str, str]]:
+def _overruled(scored: QuestionScore) -> str:
+    """Shown in place of the checker's "Right", where the marker gave less."""
+    is_lowered = scored.by_marker is not None and scored.by_marker < (scored.automatic or 0)
+    if is_lowered and scored.answer and scored.answer.is_right:
+        return "This answer passed the automatic check, but the marker has read it and given a lower score."
+    return ""
+
+
+def _rubric_lines(scored: QuestionScore) -> list[tuple[str, str, str]]:
     """A sign, the points and the words, for each item that was earned, missed or deducted."""
-    mark, worth = scored.mark, scored.worth
-    if mark is None or mark.ticked is None or scored.by_marker is None:
-        return []
-    lines = []
-    for item in worth.rubric:
-        if item.id in mark.ticked:
-            lines.append(("✓" if item.points >= 0 else "✗", f"{round(item.points * worth.scale, 4):+g}", item.text))
-        elif item.points > 0:
-            lines.append(("✗", "", item.text))
-    if lines and (extra := round(scored.by_marker - worth.score_of(mark.ticked), 4)):
-        lines.append(("", f"{extra:+g}", "The marker's adjustment."))
+    mark, question, lines = scored.mark, scored.question, []
+    if mark and mark.ticked is not None and scored.by_marker is not None:
+        for item in question.rubric:
+            worth = round(question.worth_of(item), 4)
+            if item.id in mark.ticked:
+                lines.append(("✓" if item.written_points >= 0 else "✗", f"{worth:+g}", item.text))
+            elif item.written_points > 0:
+                lines.append(("✗", "", item.text))
+        if lines and (adjustment := round(scored.by_marker - question.score_of(mark.ticked), 4)):
+            lines.append(("", f"{adjustment:+g}", "The marker's adjustment."))
+    if scored.extra_credit:
+        lines.append(("", f"{scored.extra_credit:+g}", "Extra credit."))
     return lines
 
 
-def _points(scored: Scored) -> str:
-    return f"{number(scored.score)} / {number(scored.worth.points)}"
+def _points(scored: QuestionScore) -> str:
+    return f"{number(scored.score)} / {number(scored.question.points)}"
 
 
-def _outcome(scored: Scored) -> str:
-    verdict = scored.question.verdict if scored.question else None
+def _outcome(scored: QuestionScore) -> str:
+    verdict = scored.answer.verdict if scored.answer else None
     if scored.score is None:
         return "Waiting for the marker"
     if scored.by_marker is not None:

@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from autograder.checking.display import prose, verdict_card
 from autograder.reports.markup import markdown
+from autograder.storage.judgements import as_verdict
 
 
 @lru_cache(maxsize=1024)  # a large class has few different scores
@@ -27,7 +28,7 @@ _TEMPLATES.filters |= {
     "markdown": markdown,
     "number": number,
     "prose": lambda text: Markup(prose(text)),
-    "card": lambda question: Markup(verdict_card("", question.verdict).html()),
+    "card": lambda answer: Markup(verdict_card("", as_verdict(answer.verdict)).html()),
 }
 
 

@@ -14,14 +14,15 @@ _FORMULA = re.compile(r"(^|[;\t\r\n])(?=[^\S\t\r\n]*[=+\-@])")
 
 
 def grades_csv(edition: Edition, summaries: Sequence[Summary]) -> str:
-    ids, auto_max, max_score = [each.grade_id for each in edition.questions], edition.auto_max, edition.max_score
+    ids = [question.grade_id for question in edition.questions]
+    auto_max, max_score = edition.auto_max, edition.max_score
     totals = ["student", "status", "auto_score", "auto_max", "score", "max_score"]
     rows: list[Row] = [[*totals, *ids, "late_penalty", "name", "notes"]]
-    for each in summaries:
-        pairing = f"Handed in by their partner, {each.holder}." if each.holder else ""
-        notes = " ".join(dict.fromkeys([*each.concerns, *each.likeness, *each.repairs, each.lateness, pairing])).strip()
-        first = [each.student, each.status, each.auto_score, auto_max, each.score, max_score]
-        rows.append([*first, *map(each.scores.get, ids), each.penalty or None, each.name, notes])
+    for student in summaries:
+        notes = [*student.concerns, *student.likeness, *student.repairs, student.lateness, student.teamwork]
+        first = [student.student, student.status, student.auto_score, auto_max, student.score, max_score]
+        last = [student.penalty or None, student.name, " ".join(filter(None, dict.fromkeys(notes)))]
+        rows.append([*first, *map(student.scores.get, ids), *last])
     return as_csv(rows)
 
 

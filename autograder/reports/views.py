@@ -12,9 +12,9 @@ from pathlib import Path
 from autograder.course import Course
 from autograder.files import digest, write_whole
 from autograder.ids import id_key
-from autograder.records.encoding import to_json
-from autograder.records.filed import signature
 from autograder.reports.summary import Summary
+from autograder.storage.encoding import to_json
+from autograder.sync.filed import signature
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,8 @@ def load_views(course: Course, name: str) -> dict[str, View]:
     try:
         stored = json.loads(_path(course, name).read_bytes())
         return {
-            key: View(**each | {"summary": Summary(**each["summary"]) if each["summary"] else None})
-            for key, each in stored.items()
+            key: View(**view | {"summary": Summary(**view["summary"]) if view["summary"] else None})
+            for key, view in stored.items()
         }
     except (FileNotFoundError, ValueError, TypeError, KeyError, AttributeError):
         return {}
@@ -51,7 +51,8 @@ def filed_signatures(course: Course, name: str) -> dict[str, str]:
     """By the name of each student's folder in submitted/."""
     root = course.root / "submitted"
     students = sorted(os.listdir(root)) if root.is_dir() else []
-    return {each: found for each in students if id_key(each) and (found := signature(f"{root}/{each}/{name}"))}
+    signatures = {student: signature(f"{root}/{student}/{name}") for student in students if id_key(student)}
+    return {student: found for student, found in signatures.items() if found}
 
 
 def pages_signature(course: Course, name: str, student: str) -> str:

@@ -25,7 +25,8 @@ from autograder.notebooks.manifest import Manifest, manifest_in
 from autograder.notebooks.matching import without_magics
 from autograder.notebooks.packing import Packing
 from autograder.notebooks.repair import Placed, Repaired, repair
-from autograder.notebooks.rubrics import Item, Key, items_in, key_in
+from autograder.notebooks.rubrics import Key, items_in, key_in
+from autograder.records.rubrics import WrittenItem
 from autograder.sandbox.launcher import Launcher
 from autograder.tasks.judging import available_cores
 from autograder.tasks.study import is_untouched
@@ -39,7 +40,7 @@ _WORK = re.compile(r"(?m)^[ \t]*(?!#|pass\b|\.\.\.|raise NotImplementedError)\S"
 class Rubric:
     title: str
     key: Key
-    items: Sequence[Item]
+    items: Sequence[WrittenItem]
 
 
 @dataclass(frozen=True)

@@ -1,25 +1,28 @@
-"""Write what Canvas or Moodle takes back: the filled-in sheet, and the feedback."""
+"""Write what Canvas or Moodle takes back for one problem set: a sheet of grades, and the feedback."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.files import write_whole, zipped
 from autograder.grading.submission import looks_like_notebook
+from autograder.ids import id_key
 from autograder.lms import canvas, moodle
-from autograder.lms.export import Filled, Grade, fill, reply_name
-from autograder.lms.sheet import read_sheet
-from autograder.records.editions import current_edition
-from autograder.records.facts import Judged
-from autograder.records.ledger import Ledger
-from autograder.records.pairs import standing_of
-from autograder.records.people import people
+from autograder.lms.export import Filled, Grade, fill, ids_by_row, reply_name
+from autograder.lms.roster import Listing, listings
+from autograder.lms.sheet import GradeColumn, Sheet, read_sheet
+from autograder.records.directory import bare
+from autograder.records.facts import Identified, Judged, Received
+from autograder.records.people import Person
 from autograder.records.standing import Standing, Status
 from autograder.reports.feedback import feedback_notebook, feedback_page
 from autograder.reports.publish import Publication
-from autograder.tasks.groups import canvas_places
+from autograder.storage.ledger import Ledger
+from autograder.sync.groups import canvas_uploads, dissolve_groups, take_in_canvas_groups, unconfirmed_group
+from autograder.sync.identities import identify_rows
+from autograder.sync.worksheets import take_in_worksheet
 from autograder.tasks.term import open_term
 
 
@@ -27,14 +30,14 @@ from autograder.tasks.term import open_term
 class Export:
     #: None while the students are anonymous.
     sheet: Path | None
-    feedback: Path
     #: The column that was filled, and what it is out of.
     column: str
     out_of: str
     filled: Filled
-    #: Whose feedback is not in the zip, with the reason.
-    unsent: list[str]
     publication: Publication
+    feedback: Path | None = None
+    #: Whose feedback is not in the zip, with the reason.
+    unsent: Sequence[str] = ()
 
 
 def export(
@@ -50,77 +53,141 @@ def export(
 ) -> Export:
     course.require_problem_set(name)
     path = course.export_path(name, f"{system}.csv", out)
-    if path.resolve() in (template.resolve(), course.results(name) / "grades.csv"):
-        raise CourseError(f"The export would overwrite {path}. Give another file with --out.")
+    refuse_overwriting(path, template, course.results(name) / "grades.csv")
     if groups and system != "canvas":
         raise CourseError("--groups is for Canvas. Moodle's worksheet names each participant's group itself.")
     sheet = read_sheet(template)
     place = (canvas if system == "canvas" else moodle).grade_column(sheet, name, column)
     with open_term(course, name) as term:
         ledger = term.ledger
-        everyone = {each.person.student: each for each in (standing_of(ledger, key) for key in sorted(people(ledger)))}
-        if not (ledger.has_any(Judged) and _grades(everyone)):
+        if not ledger.has_any(Judged):
             raise CourseError(f"{name} has not been graded yet. Run `mlr grade {name}` first.")
-        rows, members = dict[str, list[int]](), dict[str, Standing]()
+        students: Mapping[int, str] = {}
+        notices: Sequence[str] = ()
         if system == "moodle":
-            rows = moodle.rows(sheet, place, _grades(everyone))
-        elif not _is_anonymous(everyone):
-            known = {
-                student: each for student, each in everyone.items() if each.attempts or each.status is not Status.OUT
-            }
-            membership = read_sheet(groups) if groups else None
-            rows, members = canvas_places(ledger, sheet, place, known, membership, is_individual=is_individual)
-        grades, max_score = _grades(everyone | members), current_edition(ledger).max_score
-        placed = {student: own for student, own in rows.items() if student in grades}
-        filled = fill(sheet, place, grades, placed, max_score) if rows else Filled(0, [])
-
-        held = {student for student, own in rows.items() if all(row in place.closed for row in own)}
-        replies, unsent = _replies(ledger, [each for student, each in everyone.items() if student not in held])
-        unsent += [
-            f"{student}: their grade is not the one in their group's feedback. Tell them why."
-            for student, each in members.items()
-            if each.score is not None and each.score != everyone[each.person.student].score
-        ]
+            worksheet = take_in_worksheet(ledger, sheet, column)
+            students, notices = worksheet.students, worksheet.notices
+            place = replace(place, closed={**place.closed, **worksheet.closed})
+        elif not _is_anonymous(ledger):
+            students, notices = _take_in_canvas(ledger, sheet, place, groups, is_individual)
         publication = term.publish()
+
+        standings = {key: ledger.standing(key) for key in sorted(ledger.people())}
+        keys = {row: ledger.key(id_key(student)) for row, student in students.items()}
+        grades = {row: _grade(standings[key]) for row, key in keys.items() if key in standings}
+        filled = fill(sheet, place, grades, ledger.edition.max_score)
+        filled = replace(filled, left_out=[*filled.left_out, *_not_in_sheet(standings, set(keys.values()))])
+        closed = {key for row, key in keys.items() if row in place.closed}
+        replies, unsent = _replies(ledger, standings, closed)
         feedback = path.with_name(f"{path.stem}-feedback.zip")
         write_whole(feedback, zipped(replies))
-        if rows:
-            write_whole(path, sheet.to_bytes())
-    title, out_of = sheet.cell(place.header_row, place.column), place.points or f"{max_score:g}"
-    return Export(path if rows else None, feedback, title, out_of, filled, unsent, publication)
+        if students:
+            write_whole(path, filled.sheet.to_bytes())
+        return Export(
+            sheet=path if students else None,
+            column=sheet.cell(place.header_row, place.column),
+            out_of=place.points or f"{ledger.edition.max_score:g}",
+            filled=filled,
+            publication=replace(publication, notices=[*notices, *publication.notices]),
+            feedback=feedback,
+            unsent=unsent,
+        )
 
 
-def _grades(standings: Mapping[str, Standing]) -> dict[str, Grade]:
-    included = {student: each for student, each in standings.items() if each.status is not Status.OUT}
-    return {student: Grade(each.score, each.status, each.reply) for student, each in included.items()}
+def refuse_overwriting(path: Path, *precious: Path) -> None:
+    if path.resolve() in [file.resolve() for file in precious]:
+        raise CourseError(f"The export would overwrite {path}. Give another file with --out.")
 
 
-def _is_anonymous(standings: Mapping[str, Standing]) -> bool:
-    origins = [each.reply for each in standings.values() if each.reply.system]
+def take_in_canvas_sheet(
+    ledger: Ledger, sheet: Sheet, place: GradeColumn, people: Mapping[str, Person]
+) -> tuple[list[Listing], list[str]]:
+    """Learn every row's ids. The sheet must have some of these `people`. Returns its rows, and notices."""
+    shown_ids = [person.student for person in people.values()]
+    other_ids = [bare(student_id) for key in people for student_id in ledger.directory.course_wide_ids(key)]
+    rows = listings(sheet, place.header_row, ids_by_row(sheet, place, shown_ids, other_ids), is_canvas=True)
+    return rows, identify_rows(ledger, [Identified((id_key(row.student), *row.ids), row.name) for row in rows])
+
+
+def _take_in_canvas(
+    ledger: Ledger, sheet: Sheet, place: GradeColumn, groups: Path | None, is_individual: bool
+) -> tuple[dict[int, str], list[str]]:
+    """Returns the id in each row, and notices."""
+    rows, notices = take_in_canvas_sheet(ledger, sheet, place, ledger.people())
+    if groups:
+        notices += take_in_canvas_groups(ledger, read_sheet(groups))
+    if is_individual:
+        dissolve_groups(ledger)
+    names = {ledger.key(id_key(row.student)): row.name for row in rows}
+    has_row_without_upload = bool(names.keys() - canvas_uploads(ledger).keys())
+    if has_row_without_upload and (group := unconfirmed_group(ledger, names)):
+        raise CourseError(
+            f"This looks like group work: the file named for {group!r} has the id of a student with another name, and "
+            "only one member would get the grade. Download the group set's CSV from Canvas's People page, and give it "
+            "with --groups. If it is not group work, add --no-groups."
+        )
+    return {row.row: row.student for row in rows}, notices
+
+
+def _grade(standing: Standing) -> Grade:
+    reason = str(standing.status)
+    if standing.status is Status.OUT:
+        reason = "withdrawn" if standing.is_withdrawn else "missing"
+    elif standing.holds:
+        reason = f"{reason}. {standing.holds[0]}"
+    return Grade(standing.score, reason, is_excused=standing.status is Status.EXCUSED)
+
+
+def _not_in_sheet(standings: Mapping[str, Standing], in_sheet: set[str]) -> list[str]:
+    """A Moodle group is in the sheet by way of its members."""
+    return [
+        f"{standing.person.label}: not in the sheet"
+        for key, standing in standings.items()
+        if key not in in_sheet and standing.status not in (Status.MISSING, Status.OUT) and not standing.person.is_group
+    ]
+
+
+def _is_anonymous(ledger: Ledger) -> bool:
+    origins = [receipt.origin for _, receipt in ledger.all_of(Received) if receipt.origin.system]
     return bool(origins) and all(origin.is_anonymous for origin in origins)
 
 
-def _replies(ledger: Ledger, standings: Iterable[Standing]) -> tuple[dict[str, bytes], list[str]]:
-    """Canvas gives a returned file the name of the one that was handed in, so it must be of that kind to open."""
-    files, unsent = {}, []
-    for each in standings:
-        if each.status not in (Status.GRADED, Status.UNREADABLE):
-            continue
-        origin, page = each.reply, f"{ledger.name}-feedback.html"
-        start, kept_name = origin.reply or f"{each.person.student}_", origin.returned_as.lower()
-        if each.holder and not origin.reply:
-            unsent.append(f"{each.person.label}: their partner handed in. Send it from feedback/.")
-        elif kept_name.endswith(".zip"):
-            files[reply_name(start, f"{ledger.name}-feedback.zip")] = zipped(
-                {page: _bytes(feedback_page(ledger, each))}
-            )
-        elif looks_like_notebook(kept_name):
-            files[reply_name(start, f"{ledger.name}-feedback.ipynb")] = _bytes(feedback_notebook(ledger, each))
-        elif not kept_name or (kept_name.endswith((".html", ".htm")) and origin.attempt):
-            files[reply_name(start, page)] = _bytes(feedback_page(ledger, each))
+def _replies(ledger: Ledger, standings: Mapping[str, Standing], closed: set[str]) -> tuple[dict[str, bytes], list[str]]:
+    """The files of feedback, and those that cannot be sent. `closed` are the students whose rows take no grade."""
+
+    def has_feedback(key: str) -> bool:
+        members = (
+            [member.key for member in standings[key].team.members[1:]] if standings[key].person.is_group else [key]
+        )
+        return standings[key].status in (Status.GRADED, Status.UNREADABLE) and not closed.issuperset(members)
+
+    files: dict[str, bytes] = {}
+    unsent = []
+    for standing in (standing for key, standing in standings.items() if has_feedback(key)):
+        who, teammates = standing.person.label, standing.team.members[1:]
+        if teammates and not standing.reply.reply:
+            # The system shows a group's feedback to all of its members.
+            is_sent = any(has_feedback(member.key) and standings[member.key].reply.reply for member in teammates)
+            if not (standing.team.group and is_sent):
+                unsent.append(f"{who}: they made no upload to reply to. Send it from feedback/.")
+        elif reply := _reply(ledger, standing):
+            files.update([reply])
         else:
-            unsent.append(f"{each.person.label}: Canvas would call it {origin.returned_as}. Send it from feedback/.")
+            unsent.append(f"{who}: Canvas would call it {standing.reply.returned_as}. Send it from feedback/.")
     return files, unsent
+
+
+def _reply(ledger: Ledger, standing: Standing) -> tuple[str, bytes] | None:
+    """Canvas gives a returned file the name of the one that was handed in, so it must be of that kind to open."""
+    origin, stem = standing.reply, f"{ledger.name}-feedback"
+    start, kept_name = origin.reply or f"{standing.person.student}_", origin.returned_as.lower()
+    if kept_name.endswith(".zip"):
+        return reply_name(start, f"{stem}.zip"), zipped({f"{stem}.html": _bytes(feedback_page(ledger, standing))})
+    if looks_like_notebook(kept_name):
+        return reply_name(start, f"{stem}.ipynb"), _bytes(feedback_notebook(ledger, standing))
+    if not kept_name or (kept_name.endswith((".html", ".htm")) and origin.attempt):
+        return reply_name(start, f"{stem}.html"), _bytes(feedback_page(ledger, standing))
+    return None
 
 
 def _bytes(text: str) -> bytes:

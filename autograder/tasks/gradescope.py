@@ -27,10 +27,9 @@ from autograder.notebooks.assignment import Assignment
 from autograder.notebooks.cells import Unreadable
 from autograder.notebooks.repair import Repaired
 from autograder.notebooks.versions import Version
-from autograder.records.editions import assemble, current_edition, load_assignment
-from autograder.records.encoding import rebuilder, to_json
-from autograder.records.facts import LimitsSet, latest
 from autograder.sandbox.launcher import CannotConfine, Launcher
+from autograder.storage.encoding import rebuilder, to_json
+from autograder.sync.source import assemble, load_assignment
 
 _NEEDED = ("filelock", "ipython", "matplotlib", "numpy", "pandas", "py-landlock", "pyseccomp", "scipy")
 # Gradescope's default container has 768 MB, and the loaded libraries take some of that.
@@ -55,11 +54,13 @@ PYTHONPATH="$root/source/packages" exec "$root/source/venv/bin/python" -P -m aut
 
 
 def build(course: Course, name: str, out: Path | None, *, confined: bool) -> Path:
-    from autograder.tasks.term import open_term  # Gradescope's container has no need of what this imports
+    # Gradescope's container has no need of what these import.
+    from autograder.tasks.record import saved_limits
+    from autograder.tasks.term import open_term
 
     with open_term(course, name) as term:
         ledger, source = term.ledger, course.source(name)
-        edition, assignment = current_edition(ledger), load_assignment(ledger)
+        edition, assignment = ledger.edition, load_assignment(ledger)
         exercises_of(assignment, partial(find, course=course.root))
         packed = assignment.packing.handed_out | assignment.packing.for_tests
         own = {source.parent / path: content for path, content in packed.items()}
@@ -69,8 +70,7 @@ def build(course: Course, name: str, out: Path | None, *, confined: bool) -> Pat
         files["course/.mlr/secret"] = course.secret().encode()
         earlier = [{"handout": each.handout, "sources": each.sources} for each in assignment.earlier]
         files["course/earlier.json"] = to_json(earlier).encode()
-        saved = latest(LimitsSet, ledger.facts())
-    limits = saved.limits if saved else Limits()
+        limits = saved_limits(ledger)
     if limits.memory_mb == Limits.memory_mb:
         limits = replace(limits, memory_mb=_MEMORY_MB)
     for package in (autograder, mlrlib):

@@ -1,21 +1,34 @@
 """Receive a download into the record, and the roster that lists its students."""
 
+import secrets
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from autograder.errors import CourseError
-from autograder.grading.submission import Submission, System, choose
+from autograder.files import digest
+from autograder.grading.submission import Submission, choose
 from autograder.ids import id_key
+from autograder.lms import moodle
 from autograder.lms.archive import expanded
 from autograder.lms.download import Download, without_litter
+from autograder.lms.roster import Listing, read_roster
+from autograder.lms.sheet import Sheet
 from autograder.notebooks.assignment import Assignment
 from autograder.notebooks.cells import OtherNotebook
 from autograder.notebooks.repair import Repaired
-from autograder.records.attempts import attempts, counting, same_attempt
-from autograder.records.facts import Enrolled, Identified, Received, Withdrawn, latest
-from autograder.records.filed import TIMESTAMP
-from autograder.records.ledger import Ledger
-from autograder.tasks.receipts import collected_origin, gives_way, receive
+from autograder.records.attempts import same_attempt
+from autograder.records.directory import bare, is_local, local_id
+from autograder.records.facts import Downloaded, Enrolled, Identified, Received, ReceivedAgain, every
+from autograder.records.people import listed
+from autograder.records.standing import Status
+from autograder.records.values import System
+from autograder.storage.ledger import Ledger
+from autograder.sync.filed import TIMESTAMP
+from autograder.sync.identities import identify_rows, identify_uploaders, refuse_unclear_number
+from autograder.sync.receipts import collected_origin, receive, why_not_counted
+from autograder.sync.worksheets import take_in_worksheet
+from autograder.tasks.people import everyone
 
 
 @dataclass
@@ -28,23 +41,29 @@ class Intake:
     readable: int = 0
 
 
-def receive_download(ledger: Ledger, download: Download, assignment: Assignment) -> Intake:
+def receive_download(ledger: Ledger, download: Download, path: Path, assignment: Assignment) -> Intake:
     intake, others = Intake(set_aside=dict(download.set_aside)), dict[str, OtherNotebook]()
-    _identify(ledger, download.submissions)
+    for submission in download.submissions:
+        if not submission.origin.system:
+            refuse_unclear_number(ledger, submission.student)
+    identify_uploaders(ledger, [(submission.student, submission.origin) for submission in download.submissions])
+    _identify_canvas_uploads(ledger, download.submissions)
+    batch = secrets.token_hex(4)
     for submission in download.submissions:
         files, litter = without_litter(expanded(submission.files))
         choice = choose(files or submission.files, assignment)
         origin = submission.origin
         if not origin.system:  # it may be a copy of nbgrader's submitted/ folder
-            stamps = [each for each in submission.files if each.path.endswith(f"/{ledger.name}/{TIMESTAMP}")]
-            origin = collected_origin(ledger, submission.student, stamps)
-        intake.receipts.append(receive(ledger, submission.student, choice, origin))
-        intake.set_aside |= litter | {each.path: "Another of this student's files was used." for each in files}
+            stamps = [file for file in submission.files if file.path.endswith(f"/{ledger.name}/{TIMESTAMP}")]
+            origin = collected_origin(ledger, stamps)
+        intake.receipts.append(receive(ledger, submission.student, choice, origin, download=batch))
+        intake.set_aside |= litter | {file.path: "Another of this student's files was used." for file in files}
         intake.set_aside.pop(choice.file.path, None)
         intake.readable += isinstance(choice.notebook, Repaired)
         if isinstance(choice.notebook, OtherNotebook):
             others[submission.student] = choice.notebook
     _refuse_wrong_download(ledger, intake, others)
+    _note_attempts_that_return(ledger, path, intake.receipts)
     return intake
 
 
@@ -52,52 +71,106 @@ def not_counted(ledger: Ledger, receipts: Sequence[Received]) -> dict[str, str]:
     """Those of a download's attempts that give way to another, with the reason."""
     reasons = {}
     for receipt in receipts:
-        facts = ledger.facts(receipt.student)
-        ranked = attempts(facts)
-        own, best = same_attempt(ranked, receipt), counting(ranked, facts)
-        if (withdrawal := latest(Withdrawn, facts)) and withdrawal.is_withdrawn:
-            reasons[receipt.path] = "This student has been withdrawn."
-        elif own and best and own.received.file != best.received.file:
-            reasons[receipt.path] = gives_way(own, best, is_earlier=ranked.index(own) < ranked.index(best))
+        standing = ledger.standing(id_key(receipt.student))
+        attempt = same_attempt(standing.own_attempts, receipt)
+        if attempt and (reason := why_not_counted(attempt, standing)):
+            reasons[receipt.path] = reason
     return reasons
 
 
-def enrol(ledger: Ledger, roster: Mapping[str, str]) -> None:
-    """A roster takes the place of the one before."""
-    before = dict(ledger.all_of(Enrolled))
-    for student, name in roster.items():
-        if before.pop(id_key(student), None) != Enrolled(student, name):
-            ledger.add(Enrolled(student, name), student)
-    for each in before.values():
-        if each.is_enrolled:
-            ledger.add(replace(each, is_enrolled=False), each.student)
+def take_in_roster(ledger: Ledger, sheet: Sheet, id_column: str | None) -> list[str]:
+    """A roster adds to the class, since it may be one section's. Returns notices."""
+    receipts = [receipt for _, receipt in ledger.all_of(Received) if not receipt.origin.is_anonymous]
+    if not receipts:
+        raise CourseError(
+            "The download is anonymous, so no roster can match it. Leave out --roster until names are shown."
+        )
+    before = {ledger.key(student): student for student, _ in ledger.all_of(Enrolled)}
+    if any(receipt.origin.system is System.MOODLE for receipt in receipts) and moodle.is_worksheet(sheet):
+        worksheet = take_in_worksheet(ledger, sheet, is_roster=True)
+        students, notices = list(worksheet.students.values()), list(worksheet.notices)
+    else:
+        from_systems = [receipt.student for receipt in receipts if receipt.origin.system]
+        in_course = [person.student for person in everyone(ledger).values() if not is_local(person.student)]
+        rows = read_roster(sheet, [from_systems, [receipt.student for receipt in receipts], in_course], id_column)
+        students, notices = [row.student for row in rows], _enrol(ledger, rows)
+
+    on_this_roster = {ledger.key(id_key(student)) for student in students}
+    absent = [ledger.standing(student) for student in before.values() if ledger.key(student) not in on_this_roster]
+    if missing := [standing.person for standing in absent if standing.status is Status.MISSING]:
+        more = f" and {len(missing) - 10} more" if len(missing) > 10 else ""
+        notices.append(
+            f"{sheet.name} does not list {listed(missing)}{more}, who stay in the class as missing. "
+            "If one has left the course, use `mlr withdraw`."
+        )
+    return notices
 
 
-def _identify(ledger: Ledger, submissions: Sequence[Submission]) -> None:
+def _enrol(ledger: Ledger, rows: Sequence[Listing]) -> list[str]:
+    keys = [id_key(row.student) for row in rows]
+    has_participant_ids = any(local_id(ledger.name, key) in ledger.directory for key in keys)
+    main_ids = [local_id(ledger.name, key) if has_participant_ids and key.isdigit() else key for key in keys]
+    listings = [Identified((main_id, *row.ids), row.name) for main_id, row in zip(main_ids, rows, strict=True)]
+    notices = identify_rows(ledger, listings)
+    for key, row in zip(keys, rows, strict=True):
+        ledger.decide(Enrolled(row.student, row.name), key)
+    return notices
+
+
+def _note_attempts_that_return(ledger: Ledger, path: Path, receipts: Sequence[Received]) -> None:
+    """Moodle's files and emailed ones have no time, so only a download that is new says anything about their order."""
+    is_one_email = path.is_file() and len(receipts) == 1
+    wanted = (System.MOODLE, System.NONE) if is_one_email else (System.MOODLE,)
+    timeless = [receipt for receipt in receipts if receipt.origin.system in wanted]
+    if not timeless:
+        return
+    saved_at = max(file.lstat().st_mtime_ns for file in ([path] if path.is_file() else path.rglob("*")))
+    download = Downloaded(digest(repr((saved_at, [(receipt.student, receipt.file) for receipt in receipts])))[:16])
+    if download in ledger.class_facts():
+        return
+    ledger.add(download)
+    for receipt in timeless:
+        facts = ledger.own_facts(key := id_key(receipt.student))
+        same_route = {fact.key for fact in every(Received, facts) if fact.origin.system is receipt.origin.system}
+        events = [fact for fact in facts if isinstance(fact, Received | ReceivedAgain)]
+        arrivals = [fact.key if isinstance(fact, Received) else fact.attempt for fact in events]
+        last_arrival = next((arrival for arrival in reversed(arrivals) if arrival in same_route), receipt.key)
+        if last_arrival != receipt.key:
+            ledger.add(ReceivedAgain(receipt.key), key)
+
+
+def _identify_canvas_uploads(ledger: Ledger, submissions: Sequence[Submission]) -> None:
     """Canvas gives an upload the same number whether or not it shows names, which tells who was who."""
+    uploads = [(sent.student, sent.origin) for sent in submissions if sent.origin.system is System.CANVAS]
+    if not uploads:
+        return
+    earlier = [receipt for _, receipt in ledger.all_of(Received)]
+    pairs = _misread_groups(ledger, submissions, earlier)
     owners: dict[tuple[int, bool], set[str]] = {}
-    uploads = [(each.student, each.origin) for each in submissions if each.origin.system is System.CANVAS]
-    if uploads:
-        earlier = [fact for _, fact in ledger.all_of(Received)]
-        uploads += [(fact.student, fact.origin) for fact in earlier]
-        _identify_misread(ledger, submissions, earlier)
-    for student, origin in uploads:
+    for student, origin in [*uploads, *((receipt.student, receipt.origin) for receipt in earlier)]:
         if origin.attempt:
             owners.setdefault((origin.attempt, origin.is_anonymous), set()).add(id_key(student))
     for (upload, is_anonymous), keys in owners.items():
         named = owners.get((upload, False), set())
-        if is_anonymous and len(keys) == len(named) == 1 and ledger.key(min(keys)) != min(named):
-            ledger.add(Identified(min(named)), min(keys))
+        if is_anonymous and len(keys) == len(named) == 1:
+            pairs.append((min(named), min(keys)))
+    new_pairs = [(real, stand_in) for real, stand_in in pairs if ledger.key(real) != ledger.key(stand_in)]
+    for real, stand_in in dict.fromkeys(new_pairs):
+        ledger.add(Identified((real, local_id(ledger.name, bare(stand_in)))))
 
 
-def _identify_misread(ledger: Ledger, submissions: Sequence[Submission], earlier: Sequence[Received]) -> None:
+def _misread_groups(
+    ledger: Ledger, submissions: Sequence[Submission], earlier: Sequence[Received]
+) -> list[tuple[str, str]]:
     """A course of format 1 may hold a group's work, and its marks, under the number in the group's name."""
-    owners = {each.origin.reply + each.origin.returned_as: each.student for each in submissions if each.origin.reply}
-    keys = {id_key(each.student) for each in submissions}
-    for fact in earlier:
-        owner = owners.get(fact.origin.reply + fact.origin.returned_as)
-        if owner and ledger.key(fact.student) not in keys and ledger.key(fact.student) != ledger.key(owner):
-            ledger.add(Identified(id_key(owner)), fact.student)
+    owners = {sent.origin.reply + sent.origin.returned_as: sent.student for sent in submissions if sent.origin.reply}
+    uploaders = {ledger.key(id_key(sent.student)) for sent in submissions}
+    pairs = []
+    for receipt in earlier:
+        owner = owners.get(receipt.origin.reply + receipt.origin.returned_as)
+        if owner and ledger.key(id_key(receipt.student)) not in uploaders:
+            pairs.append((id_key(owner), id_key(receipt.student)))
+    return pairs
 
 
 def _refuse_wrong_download(ledger: Ledger, intake: Intake, others: Mapping[str, OtherNotebook]) -> None:
@@ -105,8 +178,9 @@ def _refuse_wrong_download(ledger: Ledger, intake: Intake, others: Mapping[str, 
     readable = intake.readable
     if len(others) < max(readable, 1):
         return
-    is_graded = any(each.result.questions for student in others for each in attempts(ledger.facts(student)))
-    is_whole_download = len(others) > 1 and any(each.origin.system for each in intake.receipts)
+    earlier = (attempt for student in others for attempt in ledger.standing(id_key(student)).attempts)
+    is_graded = any(attempt.result.answers for attempt in earlier)
+    is_whole_download = len(others) > 1 and any(receipt.origin.system for receipt in intake.receipts)
     if not readable and (is_graded or is_whole_download):
         problem = next(iter(others.values()))
         raise CourseError(f"None of these files is a {ledger.name} notebook, so nothing was changed. {problem}")

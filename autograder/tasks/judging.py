@@ -17,20 +17,17 @@ from autograder.grading.judge import Judge
 from autograder.grading.result import Result
 from autograder.notebooks.cells import OtherNotebook, Unreadable
 from autograder.notebooks.repair import repair
-from autograder.records.editions import current_edition
-from autograder.records.encoding import to_json
-from autograder.records.facts import Modelled, Received, latest
-from autograder.records.judgements import judgement
-from autograder.records.ledger import Ledger
-from autograder.records.pairs import holders
-from autograder.records.standing import Status, standing
+from autograder.records.facts import Judged, Received, SolutionsRun, every, latest
+from autograder.records.standing import Status
 from autograder.reports.views import program_digest
 from autograder.sandbox.launcher import Launcher
+from autograder.storage.judgements import judgement, keep_cells, saved_cell
+from autograder.storage.ledger import Ledger
 
 
 @dataclass(frozen=True)
 class Job:
-    #: The student's key.
+    #: The id that the attempt is filed under.
     student: str
     file: str
 
@@ -39,41 +36,47 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def current_setting(ledger: Ledger, launcher: Launcher) -> str:
-    """Covers everything but the file that could change a result."""
+def checker_digest(ledger: Ledger, launcher: Launcher) -> str:
+    """Of all that could change a file's result: the edition, our code, the libraries, the secret and the limits."""
     checker = (program_digest(), np.__version__, scipy.__version__, pd.__version__)
-    return digest(repr((current_edition(ledger).substance, checker, ledger.course.secret(), launcher.limits)))
+    return digest(repr((ledger.edition.grading_digest, checker, ledger.course.secret(), launcher.limits)))
 
 
-def outstanding(ledger: Ledger, setting: str) -> list[Job]:
+def outstanding(ledger: Ledger, checker: str) -> list[Job]:
     jobs: dict[Job, None] = {}
-    shared = set(holders(ledger).values())  # a partner's grade outlasts the withdrawal of the one who handed in
-    for student in sorted({ledger.key(key) for key, _ in ledger.all_of(Received)}):
-        now = standing(ledger.facts(student))
-        for each in now.attempts if now.status is not Status.OUT or student in shared else ():
-            is_done = each.judged and each.judged.setting == setting and not each.result.was_interrupted
-            if not (is_done or each.received.problem) and ledger.has_file(each.received.file):
-                jobs[Job(student, each.received.file)] = None
+    for key in sorted({ledger.key(student) for student, _ in ledger.all_of(Received)}):
+        standing = ledger.standing(key)
+        # A team's grade outlasts the withdrawal of the member who handed in.
+        if standing.status is Status.OUT and len(standing.team.members) == 1:
+            continue
+        # Each member has judgements of their own, so that their grade is whole if the team splits up.
+        own = every(Judged, standing.team.facts_of(standing.person))
+        judgements = {judged.file: judged for judged in own if judged.grading_digest == ledger.edition.grading_digest}
+        for attempt in standing.own_attempts:
+            judged, received = judgements.get(attempt.received.file), attempt.received
+            is_done = judged and judged.checker_digest == checker and not judged.result.was_interrupted
+            if not (is_done or received.problem or attempt.is_retracted) and ledger.has_file(received.file):
+                jobs[Job(attempt.filed_under, received.file)] = None
     return list(jobs)
 
 
 def judge_all(
-    ledger: Ledger, judge: Judge, jobs: Iterable[Job], setting: str, at_once: int
+    ledger: Ledger, judge: Judge, jobs: Iterable[Job], checker: str, at_once: int
 ) -> Generator[Job, None, None]:
     tasks = ((job, partial(_result, judge, ledger.file(job.file))) for job in jobs)
     for job, result in _side_by_side(tasks, at_once, judge.launcher):
-        ledger.add(judgement(ledger, job.file, result, setting), job.student)
+        ledger.add(judgement(ledger, job.file, result, checker), job.student)
         ledger.commit()
         yield job
 
 
 def run_solutions(ledger: Ledger, judge: Judge) -> None:
     """Once for each edition that asks for a figure or other code that a person marks."""
-    edition, before = current_edition(ledger), latest(Modelled, ledger.facts())
+    edition, before = ledger.edition, latest(SolutionsRun, ledger.class_facts())
     is_needed = any(part.is_marked_by_hand and part.handout.kind == "code" for part in judge.assignment.questions)
-    if is_needed and (before is None or before.substance != edition.substance):
-        cells = [cell for cell in _result(judge, ledger.file(edition.source)).cells if cell.outputs]
-        ledger.add(Modelled(edition.substance, ledger.keep(to_json(cells).encode())))
+    if is_needed and (before is None or before.grading_digest != edition.grading_digest):
+        cells = [saved_cell(cell) for cell in _result(judge, ledger.file(edition.source)).cells if cell.outputs]
+        ledger.add(SolutionsRun(edition.grading_digest, keep_cells(ledger, cells)))
 
 
 def _result(judge: Judge, data: bytes) -> Result:

@@ -6,26 +6,26 @@ from contextlib import suppress
 from autograder import jupyter
 from autograder.course import Course
 from autograder.errors import CourseError
-from autograder.records.gradebook import change_count, open_gradebook
 from autograder.reports.views import load_views
+from autograder.sync.gradebook import change_count, open_gradebook
 from autograder.tasks.desk import Desk
-from autograder.tasks.term import open_term, republish
+from autograder.tasks.term import open_sets, open_term, republish
 
 
 def open_desk(course: Course, name: str | None) -> Desk:
     """With no `name`, the latest problem set that has something to mark."""
     if name is None:
         names = _graded(course)
-        name = next((each for each in names if _has_waiting(course, each)), names[0])
-    desk = Desk(course, name)
+        name = next((graded for graded in names if _has_waiting(course, graded)), names[0])
     with open_term(course, name) as term:
+        desk = Desk(course, name)
         desk.require_graded(term.ledger)
         term.ledger.commit()
     return desk
 
 
 def _graded(course: Course) -> list[str]:
-    if not (names := course.graded_sets()):
+    if not (names := open_sets(course)):
         raise CourseError("Nothing has been graded yet, so there is nothing to mark. Run `mlr grade` first.")
     return names
 
@@ -37,7 +37,7 @@ def _has_waiting(course: Course, name: str) -> bool:
 def run_formgrader(course: Course) -> int:
     """Returns when the user stops the server."""
     for name in _graded(course):
-        if any(each.is_stale for each in republish(course, name).summaries):
+        if any(summary.is_stale for summary in republish(course, name).summaries):
             raise CourseError(f"{name} has changed since it was graded. Run `mlr grade {name}` before marking.")
     refresh = refresher(course)
 
@@ -58,7 +58,7 @@ def refresher(course: Course) -> Callable[[], None]:
     def refresh() -> None:
         nonlocal published
         if (now := change_count(course)) != published:
-            for name in course.graded_sets():
+            for name in open_sets(course):
                 _publish_news(course, name)
             published = now
 

@@ -19,11 +19,11 @@ from autograder.notebooks.cells import Unreadable
 from autograder.notebooks.manifest import with_kit_cell
 from autograder.notebooks.repair import repair
 from autograder.notebooks.rubrics import items_in
-from autograder.records.editions import current_edition, load_assignment
 from autograder.records.facts import DueDate, Edition
 from autograder.records.times import read_time
 from autograder.reports.publish import Publication
 from autograder.sandbox.launcher import Launcher
+from autograder.sync.source import load_assignment
 from autograder.tasks.term import open_term
 
 
@@ -42,7 +42,7 @@ def release(course: Course, name: str, due: str | None, launcher: Launcher) -> R
         read_time(due)
     with open_term(course, name) as term:
         ledger = term.ledger
-        edition, assignment = current_edition(ledger), load_assignment(ledger)
+        edition, assignment = ledger.edition, load_assignment(ledger)
         _require_full_marks(course, assignment, ledger.file(edition.source), launcher)
         checks = _shared_checks(course, assignment)
         if due is not None:

@@ -18,7 +18,7 @@ from tornado import httpserver, netutil, web
 
 from autograder.errors import CourseError
 from autograder.marking.page import marking_page
-from autograder.records.encoding import to_json
+from autograder.storage.encoding import to_json
 from autograder.tasks.desk import Desk, Refused
 from autograder.tasks.term import republish
 
@@ -88,9 +88,10 @@ class _Api(_Handler):
             return self.reply(400, {"error": "The request cannot be read."})
         method = getattr(self.writer.desk, action)
         try:
-            self.reply(
-                200, await self.writer.change(method, request) if action in ("save", "rubric") else method(request)
-            )
+            if action == "version" and self.writer.desk.has_source_changed():
+                await self.writer.change(self.writer.desk.take_up, request)
+            is_change = action in ("save", "rubric")
+            self.reply(200, await self.writer.change(method, request) if is_change else method(request))
         except Refused as refusal:
             self.reply(409, {"error": str(refusal)})
         except (CourseError, OSError) as problem:
@@ -111,7 +112,7 @@ def serve(desk: Desk, on_ready: Callable[[str], None]) -> None:
 async def _serve(writer: _Writer, on_ready: Callable[[str], None]) -> None:
     token, stop = secrets.token_hex(24), asyncio.Event()
     given = {"writer": writer, "token": token}
-    routes = [("/", _Page, given), ("/api/(overview|answer|notebook|save|rubric)", _Api, given)]
+    routes = [("/", _Page, given), ("/api/(overview|answer|notebook|save|rubric|version|find)", _Api, given)]
     application = web.Application()
     application.add_handlers(r"(127\.0\.0\.1|localhost)", routes)  # type: ignore[arg-type]
     logging.getLogger("tornado.access").disabled = True  # it would print the token

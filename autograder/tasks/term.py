@@ -1,34 +1,40 @@
 """What every command on a problem set begins and ends with: take up what others changed, and publish."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 
 from autograder.course import Course
+from autograder.errors import CourseError
 from autograder.ids import id_key
-from autograder.records.editions import take_up_source
-from autograder.records.filed import is_recopied
-from autograder.records.gradebook import Gradebook, open_gradebook
-from autograder.records.ledger import Ledger, open_ledger
-from autograder.records.migration import migrate
-from autograder.records.people import keep_promises
-from autograder.records.takeup import take_up_gradebook
-from autograder.reports.publish import Publication, Publisher
-from autograder.reports.views import filed_signatures, load_views
-from autograder.tasks.submitted import take_up_submitted
+from autograder.migrations import format_1
+from autograder.reports.publish import Change, Publication, publish
+from autograder.reports.views import View, filed_signatures, load_views
+from autograder.storage.ledger import Ledger
+from autograder.sync.filed import is_only_time_edited
+from autograder.sync.gradebook import Gradebook, open_gradebook
+from autograder.sync.source import take_up_source
+from autograder.sync.submitted import take_up_submitted
+from autograder.sync.takeup import take_up_gradebook
+from autograder.tasks.people import keep_promises
+from autograder.tasks.record import graded_sets, open_record
 
 
 @dataclass(frozen=True)
 class Term:
     ledger: Ledger
     gradebook: Gradebook
-    publisher: Publisher
-    #: Files in submitted/ that were passed over, with the reason.
+    #: What was last published, and the signature of each folder of submitted/ as it was read.
+    views: Mapping[str, View]
+    signatures: Mapping[str, str]
+    #: Folders in submitted/ that were passed over, with the reason.
     passed_over: dict[str, str]
 
     def publish(self) -> Publication:
+        """Call this once, at the end."""
+        keep_promises(self.ledger)
         self.ledger.commit()
-        return self.publisher.publish()
+        return publish(self.ledger, self.gradebook, self.views, self.signatures)
 
 
 @contextmanager
@@ -39,20 +45,44 @@ def open_term(course: Course, name: str, *, reread: bool = False, opened: Gradeb
     `opened` is the gradebook, if the caller has it open already.
     """
     course.require_problem_set(name)
-    with open_ledger(course, name) as ledger:
-        migrate(ledger)
+    with open_record(course, name) as ledger:
+        format_1.migrate(ledger)
         take_up_source(ledger)
-        views, folders = load_views(course, name), filed_signatures(course, name)
+        views, signatures = load_views(course, name), filed_signatures(course, name)
         written = {id_key(view.student): view.filed for view in views.values()}
-        changed = [each for each, now in folders.items() if now != written.get(id_key(each))]
-        recopied = {each for each in changed if is_recopied(written.get(id_key(each), ""), folders[each])}
-        passed_over = take_up_submitted(ledger, list(folders) if reread else changed, recopied)
+        changed = [folder for folder, signature in signatures.items() if signature != written.get(id_key(folder))]
+        time_edited = {
+            folder for folder in changed if is_only_time_edited(written.get(id_key(folder), ""), signatures[folder])
+        }
+        passed_over = take_up_submitted(ledger, list(signatures) if reread else changed, time_edited)
         with nullcontext(opened) if opened else open_gradebook(course, name) as gradebook:
             take_up_gradebook(gradebook, ledger)
             keep_promises(ledger)
-            yield Term(ledger, gradebook, Publisher(ledger, gradebook, views, folders), passed_over)
+            yield Term(ledger, gradebook, views, signatures, passed_over)
 
 
 def republish(course: Course, name: str) -> Publication:
     with open_term(course, name) as term:
         return term.publish()
+
+
+def open_sets(course: Course) -> list[str]:
+    """The graded sets that still have a source. The one that had work last comes first."""
+    with open_record(course) as ledger:
+        names = dict.fromkeys([*graded_sets(ledger), *format_1.graded_sets(course)])
+    return [name for name in names if name in course.problem_sets()]
+
+
+def republish_all(course: Course) -> Publication:
+    """After a decision that holds for every set. One whose source is at fault does not hold up the rest."""
+    changes: list[Change] = []
+    notices: list[str] = []
+    for name in sorted(open_sets(course)):
+        try:
+            publication = republish(course, name)
+        except CourseError as problem:
+            notices.append(f"The results of {name} were not brought up to date. {problem}")
+        else:
+            changes += publication.changes
+            notices += publication.notices
+    return Publication((), changes, list(dict.fromkeys(notices)))

@@ -1,58 +1,47 @@
-"""The term's totals, with a row for each student and a column for each problem set."""
+"""Write the term's totals, with a row for each student and a column for each problem set, and export them."""
 
 import math
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.files import write_whole
-from autograder.grading.submission import System
 from autograder.ids import id_key
-from autograder.lms.names import letters
-from autograder.records.editions import current_edition
-from autograder.records.facts import Received, Withdrawn
-from autograder.records.ledger import Ledger
-from autograder.records.pairs import standing_of
-from autograder.records.people import Person, find_person, people
-from autograder.records.standing import Status
+from autograder.lms import canvas, moodle
+from autograder.lms.export import TOTALS, Grade, body, fill
+from autograder.lms.roster import listings
+from autograder.lms.sheet import GradeColumn, Sheet, read_sheet
+from autograder.records.directory import bare, set_of
+from autograder.records.facts import Enrolled, Received, latest
+from autograder.records.people import Person
+from autograder.records.standing import Standing, Status
+from autograder.records.totals import Rules, SetResult, StudentTerm, Total, totals
+from autograder.reports.publish import Publication
+from autograder.reports.summary import unanswered_partners
 from autograder.reports.tables import Row, as_csv
-from autograder.tasks.term import open_term
+from autograder.storage.ledger import Ledger
+from autograder.sync.groups import canvas_uploads, unconfirmed_group
+from autograder.tasks.export import Export, refuse_overwriting, take_in_canvas_sheet
+from autograder.tasks.people import everyone, find_in
+from autograder.tasks.record import graded_sets, open_record
+from autograder.tasks.term import open_sets, republish
 
 
 @dataclass(frozen=True)
-class Rules:
-    #: What each set counts for. If there are none, each counts for its points.
-    weights: Mapping[str, float] = field(default_factory=dict)
-    drop: int = 0
-    is_missing_zero: bool = False
-
-
-@dataclass(frozen=True)
-class Totals:
+class TermTotals:
     path: Path
     sets: Sequence[str]
-    students: int
-    #: Who has no total, with the reason.
-    unfinished: Sequence[str]
-
-
-@dataclass
-class _Student:
-    id: str
-    name: str
-    #: By problem set, a classmate whose notebook names them as a partner.
-    named_by: dict[str, str] = field(default_factory=dict)
-    #: By problem set. One that they are not known to is missing.
-    results: dict[str, tuple[Status, float | None]] = field(default_factory=dict)
+    students: Sequence[Total]
+    publication: Publication
 
 
 def read_weights(texts: Sequence[str]) -> dict[str, float]:
     weights = {}
-    for text in (piece for each in texts for piece in each.split(",") if piece.strip()):
+    for text in (piece for option in texts for piece in option.split(",") if piece.strip()):
         name, _, figure = (part.strip() for part in text.partition("="))
         try:
             weight = float(figure.removesuffix("%"))
@@ -64,91 +53,181 @@ def read_weights(texts: Sequence[str]) -> dict[str, float]:
     return weights
 
 
-def write_totals(course: Course, rules: Rules) -> Totals:
-    sets = sorted(course.graded_sets(), key=lambda name: (len(name), name))
-    _require_fitting(course, sets, rules)
-    students: dict[str, _Student] = {}
-    points, claims = {}, list[tuple[str, str, str]]()
-    for name in sets:
-        with open_term(course, name) as term:
-            summaries = term.publish().summaries
-            points[name] = current_edition(term.ledger).max_score
-            claims += [(name, each.label, text) for each in summaries if not each.holder for text in each.partners]
-            _add_set(term.ledger, students)
-    everyone = {id_key(each.id): Person(each.id, each.name) for each in students.values()}
-    by_id = {each.id: each for each in students.values()}
-    for name, claimant, text in claims:
-        with suppress(CourseError):
-            by_id[find_person(text, everyone).student].named_by[name] = claimant
-    listed = [
-        each for each in students.values() if any(status is not Status.OUT for status, _ in each.results.values())
-    ]
+def write_totals(course: Course, rules: Rules) -> TermTotals:
+    with open_record(course) as ledger:
+        _require_fitting(course, _sets_with_work(ledger), rules)
+    publications = [republish(course, name) for name in sorted(open_sets(course))]
+    with open_record(course) as ledger:
+        sets = _sets_with_work(ledger)
+        people = everyone(ledger)
+        results = {name: _results(ledger.of_set(name), people) for name in sets}
+        terms = [StudentTerm(person, {name: results[name][key] for name in sets}) for key, person in people.items()]
+        in_class = sorted((term for term in terms if _is_in_class(term)), key=lambda term: term.person.student)
+        points = {name: ledger.of_set(name).edition.max_score for name in sets}
+        students = totals(in_class, points, rules, ledger.directory)
 
-    rows: list[Row] = [["student", *sets, "total", "out_of", "percent", "name", "notes"]]
-    rows += [_row(each, points, rules) for each in sorted(listed, key=lambda each: each.id)]
+    header: Row = ["student", *sets, "total", "out_of", "percent", "percent_so_far", "missed", "name", "notes"]
     path = course.root / "results" / "totals.csv"
-    write_whole(path, as_csv(rows))
-    unfinished = [f"{row[0]}: {row[-1]}" for row in rows[1:] if row[len(sets) + 1] is None]
-    return Totals(path, sets, len(listed), unfinished)
+    write_whole(path, as_csv([header, *map(_row, students)]))
+    changes = [change for publication in publications for change in publication.changes]
+    notices = [notice for publication in publications for notice in publication.notices]
+    notices += [
+        f"source/{name} is gone, but {name} was graded, and so it counts. To leave it out, give it a weight of 0."
+        for name in sets
+        if name not in course.problem_sets() and rules.weights.get(name, 1)
+    ]
+    return TermTotals(path, sets, students, Publication((), changes, list(dict.fromkeys(notices))))
+
+
+def export_totals(
+    course: Course, rules: Rules, system: str, template: Path, out: Path | None, column: str | None
+) -> Export:
+    """Each student's percentage, scaled to the points of the sheet's column."""
+    name = f"{TOTALS}-{system}.csv"
+    folder = out or course.root / "results"
+    path = folder / name if out is None or out.is_dir() else out
+    refuse_overwriting(path, template, course.root / "results" / "totals.csv")
+    sheet = read_sheet(template)
+    place = _totals_column(sheet, system, column)
+    with open_record(course) as ledger:
+        _require_fitting(course, _sets_with_work(ledger), rules)
+        ids, notices = _ids_by_row(ledger, sheet, place, system)
+        ledger.commit()
+    done = write_totals(course, rules)
+    with open_record(course) as ledger:
+        directory = ledger.directory
+    by_key = {total.person.key: total for total in done.students}
+    grades, placed = {}, set()
+    for row, own_ids in ids.items():
+        keys = {directory.key(student_id) for student_id in own_ids} & by_key.keys()
+        placed |= keys
+        if len(keys) == 1:
+            total = by_key[keys.pop()]
+            grades[row] = Grade(total.percent, " ".join(total.notes))
+        elif keys:
+            grades[row] = Grade(None, "this row's ids are those of two students. If they are one, use `mlr link`")
+        else:
+            grades[row] = Grade(None, "not in the results: withdrawn, or on no roster and with no work")
+    filled = fill(sheet, place, grades, max_score=100)
+    unplaced = [f"{total.person.label}: not in the sheet" for key, total in by_key.items() if key not in placed]
+    write_whole(path, filled.sheet.to_bytes())
+    return Export(
+        sheet=path,
+        column=sheet.cell(place.header_row, place.column),
+        out_of=place.points or "100",
+        filled=replace(filled, left_out=[*filled.left_out, *unplaced]),
+        publication=replace(done.publication, notices=[*notices, *done.publication.notices]),
+    )
+
+
+def _totals_column(sheet: Sheet, system: str, column: str | None) -> GradeColumn:
+    if system == "canvas":
+        return canvas.grade_column(sheet, TOTALS, column)
+    if moodle.is_worksheet(sheet):
+        return moodle.grade_column(sheet, TOTALS, column)
+    return moodle.gradebook_column(sheet, column)
+
+
+def _ids_by_row(
+    ledger: Ledger, sheet: Sheet, place: GradeColumn, system: str
+) -> tuple[dict[int, list[str]], list[str]]:
+    """With notices. A Moodle worksheet's participant ids are those of another assignment, and so are of no use."""
+    people = everyone(ledger)
+    if system == "canvas":
+        rows, notices = take_in_canvas_sheet(ledger, sheet, place, people)
+        return {row.row: [id_key(row.student)] for row in rows}, notices
+
+    rows = listings(sheet, place.header_row, dict.fromkeys(body(sheet, place), ""))
+    # A student number may have named the files themselves.
+    ids = {row.row: [*row.ids, *(bare(number) for number in row.ids if number not in ledger.directory)] for row in rows}
+    if not any(ledger.directory.key(student_id) in people for own_ids in ids.values() for student_id in own_ids):
+        raise CourseError(
+            f"No email address or ID number in {sheet.name} is that of a graded student, and a name is not enough. "
+            "Give each set's grading worksheet to `mlr grade` as --roster, with email addresses shown."
+        )
+    return ids, []
+
+
+def _sets_with_work(ledger: Ledger) -> list[str]:
+    """In the order of their names, with ps10 after ps9. A set whose only work was retracted has none."""
+
+    def has_work(name: str) -> bool:
+        of_set = ledger.of_set(name)
+        return any(of_set.standing(student).attempt for student, _ in of_set.all_of(Received))
+
+    return sorted(filter(has_work, graded_sets(ledger)), key=lambda name: (len(name), name))
 
 
 def _require_fitting(course: Course, sets: Sequence[str], rules: Rules) -> None:
-    if not sets:
-        raise CourseError("Nothing has been graded yet, so there are no totals. Run `mlr grade` first.")
     for name in rules.weights:
-        course.require_problem_set(name)
+        if name not in sets:
+            course.require_problem_set(name)
     if rules.weights and (left_out := [name for name in sets if name not in rules.weights]):
         raise CourseError(f"There is no weight for {', '.join(left_out)}. Give each graded set one, if only 0.")
-    if rules.drop >= (counted := sum(rules.weights.get(name, 1) > 0 for name in sets)):
+    counted = sum(rules.weights.get(name, 1) > 0 for name in sets)
+    if not sets:
+        raise CourseError("Nothing has been graded yet, so there are no totals. Run `mlr grade` first.")
+    if rules.drop >= counted:
         raise CourseError(f"Dropping {rules.drop} of the {counted} sets that count leaves none. Drop fewer.")
 
 
-def _add_set(ledger: Ledger, students: dict[str, _Student]) -> None:
-    withdrawn = {ledger.key(key) for key, _ in ledger.all_of(Withdrawn)}
-    everyone = {key: standing_of(ledger, key) for key in people(ledger)}
-    known = {key: each for key, each in everyone.items() if each.status is not Status.OUT or key in withdrawn}
-    origins = [fact.origin for _, fact in ledger.all_of(Received)]
-    counted = [each for each in known.values() if each.attempts and each.status is not Status.OUT]
-    if any(all(attempt.origin.is_anonymous for attempt in each.attempts) for each in counted):
+def _results(ledger: Ledger, people: Mapping[str, Person]) -> dict[str, SetResult]:
+    """By key, for everyone in the course."""
+    standings = {key: ledger.standing(key) for key in people if ledger.key(key) == key}
+    counted = [standing for standing in standings.values() if standing.attempt and not standing.is_withdrawn]
+    if any(all(attempt.origin.is_anonymous for attempt in standing.attempts) for standing in counted):
         raise CourseError(f"{ledger.name} has anonymous work. Grade a download with names before asking for totals.")
-    # Moodle gives a student another id in each assignment, so there only the name says who is who.
-    is_by_name = any(origin.system is System.MOODLE for origin in origins)
-    namesakes = Counter(letters(each.person.name) for each in known.values())
-    for key, each in known.items():
-        who, spelling = each.person, letters(each.person.name)
-        if is_by_name and spelling:
-            is_unique = namesakes[spelling] == 1
-            label = who.name if is_unique else f"{who.name} ({who.student} in {ledger.name})"
-            student = students.setdefault(f" {spelling}" if is_unique else label, _Student(label, who.name))
-        else:
-            student = students.setdefault(
-                f" {ledger.name} {key}" if is_by_name else key, _Student(who.student, who.name)
-            )
-        student.name = student.name or who.name
-        student.results[ledger.name] = each.status, each.score
+
+    doubts = {}
+    if group := unconfirmed_group(ledger, _own_names(ledger)):
+        advice = f"Run `mlr grade {ledger.name}` with --groups FILE, or with --no-groups."
+        doubts = dict.fromkeys(people, f"{group!r} seems to be a group, and may be theirs. {advice}")
+    for standing in counted:
+        for text in unanswered_partners(standing):
+            with suppress(CourseError):
+                doubts[find_in(ledger, text, people).key] = (
+                    f"{standing.person.label} names them as a partner. Accept that with `mlr pair`, or decline it with "
+                    f"`mlr pair {ledger.name} {standing.person.student} --undo`."
+                )
+    results = dict.fromkeys(people, SetResult())
+    return results | {key: _result(ledger, standing, doubts.get(key, "")) for key, standing in standings.items()}
 
 
-def _row(student: _Student, points: Mapping[str, float], rules: Rules) -> Row:
-    scores, shares, notes, is_finished = [], {}, [], True
-    for name, out_of in points.items():
-        status, score = student.results.get(name, (Status.MISSING, None))
-        scores.append(score)
-        if score is None:
-            notes.append(f"{name}: {'withdrawn' if status is Status.OUT else status.replace('_', ' ')}.")
-        if status is Status.MISSING and name in student.named_by:
-            notes.append(f"{student.named_by[name]} names them as a partner, which `mlr pair` would accept.")
-        if status in (Status.EXCUSED, Status.OUT) or not out_of or not rules.weights.get(name, 1):
-            continue
-        if score is not None or (status is Status.MISSING and rules.is_missing_zero):
-            shares[name] = (score or 0) / out_of
-        else:
-            is_finished = False
-    if not (is_finished and shares):
-        return [student.id, *scores, None, None, None, student.name, " ".join(notes)]
+def _result(ledger: Ledger, standing: Standing, doubt: str) -> SetResult:
+    deadline, now = standing.deadline, datetime.now(UTC)
+    is_unknown = standing.status is Status.OUT and not standing.is_withdrawn
+    has_own_id = any(set_of(student_id) == ledger.name for student_id in ledger.directory.ids(standing.person.key))
+    is_enrolled = latest(Enrolled, standing.team.facts_of(standing.person)) is not None
+    class_is_past_due = deadline.class_due is None or deadline.class_due <= now
+    return SetResult(
+        status=Status.MISSING if is_unknown else standing.status,
+        score=standing.score,
+        has_work=standing.attempt is not None,
+        is_listed=is_enrolled or has_own_id,
+        has_more_time=class_is_past_due and deadline.due is not None and now < deadline.due,
+        doubt=doubt,
+    )
 
-    weights = {name: rules.weights.get(name, points[name]) for name in shares}
-    lowest = sorted(shares, key=lambda name: (shares[name], -weights[name]))[: min(rules.drop, len(shares) - 1)]
-    notes += [f"{name}: dropped." for name in lowest]
-    kept = [name for name in shares if name not in lowest]
-    total, out_of = sum(shares[name] * weights[name] for name in kept), sum(weights[name] for name in kept)
-    return [student.id, *scores, total, out_of, round(100 * total / out_of, 2), student.name, " ".join(notes)]
+
+def _own_names(ledger: Ledger) -> dict[str, str]:
+    """Each uploader's name from a sheet or, failing that, from a file of another set that bears a different one."""
+    uploads = canvas_uploads(ledger)
+    names: dict[str, str] = {}
+    for name in graded_sets(ledger) if uploads else ():
+        elsewhere = canvas_uploads(ledger.of_set(name))
+        names |= {key: elsewhere[key] for key in uploads.keys() & elsewhere.keys() if elsewhere[key] != uploads[key]}
+    enrolled = {ledger.key(student): enrolment.name for student, enrolment in ledger.all_of(Enrolled)}
+    return {key: ledger.directory.name(key) or enrolled.get(key) or names.get(key, "") for key in uploads}
+
+
+def _is_in_class(term: StudentTerm) -> bool:
+    """A grade sheet alone puts nobody in the class, as it may list other teachers' sections."""
+    present = [result for result in term.results.values() if result.has_work or result.is_listed]
+    return any(result.status is not Status.OUT for result in present)
+
+
+def _row(total: Total) -> Row:
+    percents = [None if percent is None else round(percent, 2) for percent in (total.percent, total.percent_so_far)]
+    notes = [*total.notes, *([f"Falling behind: {total.warning}"] if total.warning else [])]
+    figures = [*total.scores, total.total, total.out_of, *percents]
+    return [total.person.student, *figures, " ".join(total.missed), total.person.name, " ".join(notes)]

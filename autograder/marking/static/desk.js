@@ -1,13 +1,16 @@
 // What the keys do.
 
 const DOUBTS = " doubts"; // no grade id has a space
+const STUDENT = " student";
+const WHOLE_FILE = " whole file";
+const CANDIDATE_KEYS = ["a", "b", "g", "h"]; // c to f have other uses
 const FRESH_MS = 15000;
-const PATIENCE_MS = 1000;
+const NEWS_MS = 2000;
 const packet = JSON.parse($("packet").textContent);
 const store = packet ? packetStore(packet) : deskStore();
 const saves = saver(store, { onSaved, onRefused, onChange: drawStatus });
 const sheets = new Map();
-let overview, queueId, at, sheet;
+let overview, queueId, at, sheet, foundStudent;
 let areNamesShown = false;
 let reusedPlace = -1;
 let steps = remembered();
@@ -18,21 +21,6 @@ const isSame = (one, other) => {
   const [a, b] = [one, other].map(({ ticked, adjustment, score, comment }) => [ticked, figure(adjustment), score, comment]);
   return JSON.stringify(a) === JSON.stringify(b);
 };
-
-// Keys that are pressed while an answer is on its way wait for it, so that none lands on the wrong one.
-let acting = Promise.resolve();
-let busySince = Infinity;
-function act(action) {
-  acting = acting.then(async () => {
-    busySince = Date.now();
-    try {
-      await action();
-    } catch (error) {
-      $("notice").textContent = error.message;
-    }
-    busySince = Infinity;
-  });
-}
 
 // Moving about.
 
@@ -48,6 +36,12 @@ async function load() {
     const settled = known.filter((place) => questionOf(place.question)).map((place) => ({ ...place, isWaiting: false }));
     overview.queues[DOUBTS] = [...new Map([...settled.map((place) => [keyOf(place), place]), ...current]).values()];
   }
+  if (foundStudent) {
+    const places = Object.values(overview.queues).flat().filter((place) => place.handle === foundStudent.handle);
+    const inOrder = overview.questions.map(({ id }) => places.find((place) => place.question === id));
+    overview.queues[STUDENT] = inOrder.filter(Boolean);
+  }
+  $("warning").textContent = overview.warning ?? "";
   $("set").textContent = overview.name;
   document.title = `Marking ${overview.name}`;
 }
@@ -71,16 +65,16 @@ function nextWaiting(from) {
 
 async function show(id, place) {
   const wanted = overview.queues[id][place];
-  const found = wanted ? await fetchSheet(wanted) : null;
+  const found = wanted ? await whileLoading(fetchSheet(wanted)) : null;
   if (found && found.rubricRevision !== questionOf(found.question).rubricRevision) return reload(id, wanted);
   [queueId, at, sheet] = [id, place, found];
   document.querySelector("main").hidden = !sheet;
   $("notice").textContent = sheet ? "" : "There is nothing here to mark.";
-  $("place").textContent = sheet ? `Answer ${at + 1} of ${queue().length}` : "";
   history.replaceState(null, "", `#${new URLSearchParams({ queue: id, at: sheet ? keyOf(sheet) : "" })}`);
   if (sheet) {
     noteWaiting(sheet);
-    drawSheet(questionOf(sheet.question), sheet, id === DOUBTS);
+    drawSheet(questionOf(sheet.question), sheet, id === DOUBTS || id === STUDENT);
+    drawCandidates(questionOf(sheet.question), sheet.candidates, (place) => act(() => takeCandidate(place)));
     drawRubric(questionOf(sheet.question), (item) => act(() => ($("work").focus(), toggle(item))));
     $("work").focus(); // for the arrow keys to scroll it
     const following = nextWaiting(at);
@@ -91,14 +85,58 @@ async function show(id, place) {
 
 /** Take in what has changed elsewhere, and show this answer in whichever queue now has it. */
 async function reload(id, wanted) {
-  await saves.finished();
+  await whileLoading(saves.finished());
   sheets.clear();
-  await load();
+  await whileLoading(load());
   for (const each of [id, wanted?.question, DOUBTS]) {
     const place = overview.queues[each]?.findIndex((other) => wanted && keyOf(other) === keyOf(wanted));
     if (place >= 0) return show(each, place);
   }
   return enter(overview.queues[id] ? id : (byHand().find(hasWaiting) ?? byHand()[0] ?? overview.questions[0].id));
+}
+
+/** Follow what the notebook, another tab or another command has changed. */
+async function follow() {
+  const shown = sheet;
+  const isQuiet = () => !saves.unsaved().length && !isTyping() && !isInField() && !document.querySelector("dialog[open]");
+  if (!isQuiet()) return;
+  await whileLoading(load());
+  sheets.clear();
+  const place = shown ? overview.queues[queueId]?.findIndex((other) => keyOf(other) === keyOf(shown)) : -1;
+  if (place >= 0 && shown.rubricRevision === questionOf(shown.question).rubricRevision) {
+    // The answer itself stays, so that no key lands on one that was not read. If it has changed, a mark is refused.
+    at = place;
+    sheets.set(keyOf(shown), { sheet: shown, since: 0 });
+    if (/^(Everything|These are|This is the last)/.test($("notice").textContent)) $("notice").textContent = "";
+    return draw();
+  }
+  await reload(queueId, shown);
+  if (shown) {
+    ignoreKeysUntilPause();
+    $("notice").textContent = place >= 0 ? "The rubric has been changed elsewhere." : "This answer has been changed elsewhere.";
+  }
+}
+
+async function watchForNews() {
+  try {
+    if (!saves.unsaved().length && (await store.hasNews())) act(follow);
+  } catch {} // if the desk has stopped, the next mark will say so
+  setTimeout(watchForNews, NEWS_MS);
+}
+
+async function findStudent() {
+  let [text, problem] = ["", ""];
+  while ((text = await askStudent(text, problem))) {
+    try {
+      foundStudent = await store.find(text);
+      await whileLoading(saves.finished().then(load));
+      sheets.clear();
+      const places = overview.queues[STUDENT];
+      return await show(STUDENT, Math.max(places.findIndex((place) => questionOf(place.question).byHand), 0));
+    } catch (error) {
+      problem = error.message;
+    }
+  }
 }
 
 function byHand() {
@@ -116,6 +154,10 @@ async function next() {
     await show(queueId, place);
     if (queue()[at].isWaiting) return; // or else another tab has marked it
   }
+  if (!packet && !saves.trouble() && (await whileLoading(saves.finished().then(store.hasNews)))) {
+    await follow();
+    if (hasWaiting(queueId) && nextWaiting(at) !== at) return next();
+  }
   let words = "Everything is marked.";
   if (hasWaiting(queueId)) words = "This is the last one here that is unmarked.";
   else if (byHand().some(hasWaiting)) words = "These are all marked. Press ] for the next question, or the doubts.";
@@ -127,7 +169,7 @@ async function next() {
 // Marking.
 
 function noteWaiting(changed) {
-  for (const id of [changed.question, DOUBTS]) {
+  for (const id of [changed.question, DOUBTS, STUDENT]) {
     const place = overview.queues[id]?.find((each) => keyOf(each) === keyOf(changed));
     if (place) place.isWaiting = changed.score === null;
   }
@@ -162,6 +204,11 @@ function toggle(place) {
   return change(ticked.length ? { ticked, score: null } : { ticked: null, adjustment: 0, score: null });
 }
 
+function takeCandidate(place) {
+  $("work").focus();
+  if (sheet.candidates[place]) return change(sheet.candidates[place].entry);
+}
+
 function fullMarks() {
   const question = questionOf(sheet.question);
   const earned = question.fromFull ? [] : question.rubric.filter((item) => item.points > 0);
@@ -182,26 +229,30 @@ function typedScore(text) {
   return change({ adjustment: score - scoreOf(question, { ...sheet.entry, adjustment: 0 }) });
 }
 
+/** Returns why the edit was refused, if it was. */
 async function editRubric(question, items) {
   await saves.finished();
   $("status").textContent = "Saving the rubric…";
+  let problem = "";
   try {
-    await store.editRubric(question, items);
+    await whileLoading(store.editRubric(question, items));
   } catch (error) {
-    await tell(`The rubric was not changed. ${error.message}`);
-    return false;
-  } finally {
-    await reload(queueId, sheet);
+    problem = `The rubric was not changed. ${error.message}`;
+    if (!(error instanceof Refusal)) return (drawStatus(), problem);
   }
-  $("notice").textContent = "The rubric is changed, for everyone.";
-  return true;
+  await reload(queueId, sheet);
+  if (!problem) $("notice").textContent = "The rubric is changed, for everyone.";
+  return problem;
 }
 
 async function offerRubric() {
-  const question = questionOf(sheet.question);
-  const items = question.byHand ? await askRubric(question) : null;
-  if (items && (await editRubric(question, items))) {
-    remember({ question: question.id, rubric: question.rubric, after: questionOf(question.id).rubricRevision });
+  const { id, byHand, rubric } = questionOf(sheet.question);
+  let items = byHand && id !== WHOLE_FILE ? await askRubric(rubric) : null;
+  while (items) {
+    const before = questionOf(id);
+    const problem = await editRubric(before, items);
+    if (!problem) return remember({ question: id, rubric: before.rubric, after: questionOf(id).rubricRevision });
+    items = await askRubric(items, problem);
   }
 }
 
@@ -209,7 +260,10 @@ async function undo() {
   if (saves.trouble() || !steps.length) throw new Error("There is nothing that can be undone now.");
   const last = steps.pop();
   remember();
-  if (last.rubric) return editRubric({ id: last.question, rubricRevision: last.after }, last.rubric);
+  if (last.rubric) {
+    const problem = await editRubric({ id: last.question, rubricRevision: last.after }, last.rubric);
+    return problem && tell("The rubric has since been changed, so that edit was not undone.");
+  }
   const place = overview.queues[last.queueId]?.findIndex((each) => keyOf(each) === keyOf(last));
   await (place >= 0 ? show(last.queueId, place) : reload(last.queueId, last));
   if (!sheet || keyOf(sheet) !== keyOf(last) || !isSame(sheet.entry, last.after)) {
@@ -256,7 +310,8 @@ function onRefused(refused, entry, reason) {
 function draw() {
   drawQueues(overview.questions, overview.queues, queueId);
   if (sheet && sheet.rubricRevision === questionOf(sheet.question)?.rubricRevision) drawMark(questionOf(sheet.question), sheet);
-  $("name").textContent = areNamesShown && sheet ? sheet.name : "";
+  $("place").textContent = sheet ? `Answer ${at + 1} of ${queue().length}` : "";
+  $("name").textContent = sheet && (areNamesShown || queueId === STUDENT) ? sheet.name : "";
   drawStatus();
 }
 
@@ -271,13 +326,31 @@ function drawStatus() {
 
 // The keyboard and the mouse.
 
-const isTyping = () => Boolean(sheet) && $("comment").value.trim() !== sheet.entry.comment;
+const isInField = () => [$("comment"), $("score")].includes(document.activeElement);
+
+function shownScore() {
+  const score = scoreOf(questionOf(sheet.question), sheet.entry);
+  return score === null ? "" : figure(score);
+}
+
+function isTyping() {
+  if (!sheet) return false;
+  const hasNewScore = document.activeElement === $("score") && $("score").value.trim() !== shownScore();
+  return hasNewScore || $("comment").value.trim() !== sheet.entry.comment;
+}
+
+async function showWholeFile() {
+  const { html, base64, fileName } = await store.notebook(sheet);
+  if (fileName) return saveFile(new Blob([Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))]), fileName);
+  $("notebook").lastElementChild.innerHTML = html;
+  await ask("notebook");
+}
 
 const ANYWHERE = {
   u: undo,
   "]": () => turn(1),
   "[": () => turn(-1),
-  ...(packet ? { x: async () => (await saves.finished(), store.download(), draw()) } : { d: () => enter(DOUBTS) }),
+  ...(packet ? { x: async () => (await saves.finished(), store.download(), draw()) } : { d: () => enter(DOUBTS), "/": findStudent }),
 };
 const ON_AN_ANSWER = {
   n: next,
@@ -291,10 +364,8 @@ const ON_AN_ANSWER = {
   ...(!packet && {
     e: offerRubric,
     i: () => ((areNamesShown = !areNamesShown), draw()),
-    async w() {
-      $("notebook").lastElementChild.innerHTML = (await store.notebook(sheet)).html;
-      await ask("notebook");
-    },
+    w: showWholeFile,
+    ...Object.fromEntries(CANDIDATE_KEYS.map((key, place) => [key, () => takeCandidate(place)])),
   }),
 };
 
@@ -304,12 +375,11 @@ function digit(key) {
   }
   $("score").focus(); // with no items, a digit starts a free score
   $("score").value = key;
+  drawStatus();
 }
 
 /** False if the key means nothing here. */
 function press(key) {
-  // After a long wait, the marker cannot have seen what a key would land on.
-  if (Date.now() - busySince > PATIENCE_MS) return ($("notice").textContent = "Busy. That key was ignored.");
   const onAnswer = /^\d$/.test(key) ? () => digit(key) : ON_AN_ANSWER[key];
   if (ANYWHERE[key]) act(ANYWHERE[key]);
   else if (onAnswer) act(() => sheet && onAnswer());
@@ -333,32 +403,46 @@ function offerComments(place) {
   drawStatus();
 }
 
+/** False if the key is just typing. */
 function commentKey(event) {
   const isOneLine = !$("comment").value.includes("\n");
   if (event.key === "Enter" && !event.shiftKey) pickComment(reusable()[reusedPlace] ?? $("comment").value);
   else if (event.key === "Escape") $("work").focus();
   else if (event.key === "ArrowDown" && isOneLine && reusable().length) offerComments(reusedPlace + 1);
   else if (event.key === "ArrowUp" && reusedPlace >= 0) offerComments(reusedPlace - 1);
-  else return;
-  event.preventDefault();
+  else return false;
+  return true;
+}
+
+/** False if the key is left to the browser. */
+function onKey(event) {
+  const { key } = event;
+  if (document.activeElement === $("comment")) return commentKey(event);
+  if (document.activeElement === $("score")) {
+    if (key === "Escape") isScoreTyped = false;
+    if (key !== "Enter" && key !== "Escape") return false;
+    $("work").focus();
+    return true;
+  }
+  if ((event.ctrlKey || event.metaKey) && key === "z") return press("u");
+  const isModified = (event.ctrlKey || event.metaKey || event.altKey) && !"[]".includes(key); // some layouts need AltGr
+  if (isModified || event.metaKey || (event.repeat && !key.startsWith("Arrow"))) return false;
+  if (key === "Enter" && document.activeElement instanceof HTMLButtonElement) return false;
+  return press(key.length === 1 ? key.toLowerCase() : key);
+}
+
+/** As the browser would have, had the key not been held. */
+function typeHeldKey(event) {
+  if (onKey(event) || !isInField()) return;
+  if (event.key === "Backspace") document.execCommand("delete");
+  else document.execCommand("insertText", false, event.key.length === 1 ? event.key : "");
 }
 
 document.addEventListener("keydown", (event) => {
-  const { key, target } = event;
   if (event.isComposing) return;
-  if ($("zero").open && key === "y") return $("zero").close("yes");
-  if (document.querySelector("dialog[open]") || target === $("queue")) return;
-  if (target === $("comment")) return commentKey(event);
-  if (target === $("score")) {
-    if (key === "Escape") isScoreTyped = false;
-    if (key === "Enter" || key === "Escape") (event.preventDefault(), $("work").focus());
-    return;
-  }
-  if ((event.ctrlKey || event.metaKey) && key === "z") return act(undo);
-  const isModified = (event.ctrlKey || event.metaKey || event.altKey) && !"[]".includes(key); // some layouts need AltGr
-  if (isModified || event.metaKey || (event.repeat && !key.startsWith("Arrow"))) return;
-  if (key === "Enter" && target instanceof HTMLButtonElement) return;
-  if (press(key.length === 1 ? key.toLowerCase() : key)) event.preventDefault();
+  if ($("zero").open && event.key === "y") return $("zero").close("yes");
+  if (document.querySelector("dialog[open]") || event.target === $("queue")) return;
+  if (holdKey(event, typeHeldKey) || onKey(event)) event.preventDefault();
 });
 
 let isScoreTyped = false;
@@ -366,11 +450,9 @@ $("score").onfocus = () => (isScoreTyped = true);
 $("score").onblur = () => {
   const [text, isMeant] = [$("score").value.trim(), isScoreTyped];
   if (document.activeElement === $("score")) return; // the window lost the focus, and the number may be unfinished
-  act(() => {
-    const score = scoreOf(questionOf(sheet.question), sheet.entry);
-    return isMeant && text !== (score === null ? "" : figure(score)) ? typedScore(text) : draw();
-  });
+  act(() => (isMeant && text !== shownScore() ? typedScore(text) : draw()));
 };
+$("score").oninput = drawStatus;
 $("comment").onfocus = $("comment").oninput = () => offerComments(-1);
 $("comment").onblur = () => {
   const comment = $("comment").value.trim();
@@ -395,3 +477,4 @@ act(() => {
   const [handle, question] = (left.get("at") ?? "").split(" ");
   return reload(left.get("queue"), question && { handle, question });
 });
+if (!packet) setTimeout(watchForNews, NEWS_MS);

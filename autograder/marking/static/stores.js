@@ -21,11 +21,23 @@ function deskStore() {
     return reply;
   }
 
+  // The state of the record that the page shows. The page's own marks move it on, and so are not taken for news.
+  let version;
   return {
-    overview: () => ask("overview"),
+    async overview() {
+      const overview = await ask("overview");
+      version = overview.version;
+      return overview;
+    },
+    hasNews: async () => (await ask("version")).version > version,
+    find: (text) => ask("find", { text }),
     answer: ({ handle, question }) => ask("answer", { handle, question }),
     notebook: ({ handle, question }) => ask("notebook", { handle, question }),
-    save: ({ handle, question, revision, rubricRevision }, entry) => ask("save", { handle, question, revision, rubricRevision, entry }),
+    async save({ handle, question, revision, rubricRevision }, entry) {
+      const state = await ask("save", { handle, question, revision, rubricRevision, entry });
+      if (state.versionBefore === version) version = state.version;
+      return state;
+    },
     editRubric: ({ id, rubricRevision }, items) => ask("rubric", { question: id, revision: rubricRevision, items }),
     savedWords: () => "Saved",
     isAtRisk: () => false,
@@ -79,7 +91,7 @@ function packetStore(packet) {
     download() {
       const { format, origin, set, assistant } = packet;
       const file = new Blob([JSON.stringify({ format, origin, set, assistant, marks: marks() })], { type: "application/json" });
-      Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download: packet.fileName }).click();
+      saveFile(file, packet.fileName);
       storage[`${prefix}sent`] = JSON.stringify(newest());
     },
     savedWords() {
@@ -88,6 +100,10 @@ function packetStore(packet) {
     },
     isAtRisk: () => !isLasting && unsent() > 0,
   };
+}
+
+function saveFile(blob, name) {
+  Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: name }).click();
 }
 
 function keyOf({ handle, question }) {

@@ -17,19 +17,32 @@ function drawQueues(questions, queues, chosen) {
   }
   const options = (byHand) => questions.filter((each) => each.byHand === byHand).map((each) => option(each.id, each.title));
   const automatic = options(false).length ? [element("optgroup", { label: "Checked automatically" }, ...options(false))] : [];
-  $("queue").replaceChildren(...options(true), ...(queues[DOUBTS] ? [option(DOUBTS, "Doubts")] : []), ...automatic);
+  const doubts = queues[DOUBTS] ? [option(DOUBTS, "Doubts")] : [];
+  const student = queues[STUDENT] ? [option(STUDENT, foundStudent.name)] : [];
+  $("queue").replaceChildren(...options(true), ...doubts, ...student, ...automatic);
   $("progress").max = queues[chosen].length || 1;
   $("progress").value = queues[chosen].filter((place) => !place.isWaiting).length;
 }
 
-function drawSheet(question, sheet, isInDoubts) {
+function drawSheet(question, sheet, needsTitle) {
   $("prompt").innerHTML = question.prompt;
-  if (isInDoubts) $("prompt").prepend(element("strong", { textContent: question.title }));
+  if (needsTitle) $("prompt").prepend(element("strong", { textContent: question.title }));
   $("answer").innerHTML = sheet.html;
   $("notes").innerHTML = question.notes;
   $("model").innerHTML = question.model;
   $("work").scrollTop = 0;
   $("comment").value = sheet.entry.comment;
+  $("model-heading").hidden = !question.model;
+}
+
+/** Marks that disagree. Taking one takes its comment too. */
+function drawCandidates(question, candidates, onTake) {
+  const buttons = candidates.map(({ marker, entry }, place) => {
+    const words = `Take ${marker ? `the mark of ${marker}` : "your mark"}, ${figure(scoreOf(question, entry))}`;
+    const key = CANDIDATE_KEYS[place] ? [" ", element("kbd", {}, CANDIDATE_KEYS[place])] : [];
+    return element("button", { onclick: () => onTake(place) }, words, entry.comment ? ", and its comment" : "", ...key);
+  });
+  $("candidates").replaceChildren(...buttons);
 }
 
 function drawRubric(question, onItem) {
@@ -54,8 +67,9 @@ function drawMark(question, sheet) {
   $("out-of").textContent = `of ${figure(question.points)}`;
   const total = question.rubric.reduce((sum, item) => sum + Math.max(item.points, 0), 0);
   const remarks = [
-    score === null && (sheet.score === null ? "Not marked." : `Automatic score: ${figure(sheet.score)}.`),
+    score === null && (sheet.score === null ? "Not marked." : `Automatic score: ${figure(sheet.automatic)}.`),
     entry.adjustment && `With an adjustment of ${signed(entry.adjustment)}.`,
+    sheet.extraCredit && `Plus ${figure(sheet.extraCredit)} of extra credit, from Formgrader.`,
     question.fromFull && "It starts from full marks.",
     !question.fromFull && total && figure(total) !== figure(question.points) && `The items add up to ${figure(total)}.`,
   ];
@@ -89,9 +103,8 @@ function drawComments(texts, chosen, onPick) {
 async function ask(id) {
   $(id).returnValue = "";
   $(id).showModal();
-  busySince = Infinity; // the wait is the marker's own
+  heldKeys.length = 0; // they were typed before the marker had read this
   await new Promise((resolve) => $(id).addEventListener("close", resolve, { once: true }));
-  busySince = Date.now();
   $("work").focus();
   return $(id).returnValue;
 }
@@ -101,16 +114,24 @@ function tell(text) {
   return ask("message");
 }
 
-/** The edited items, or null if the marker cancelled. */
-async function askRubric(question) {
+/** The edited items, or null if the marker cancelled. `problem` says why these items were refused. */
+async function askRubric(items, problem = "") {
   const blank = { id: 0, points: 1, text: "" };
-  const rows = [...question.rubric, blank, blank, blank].map(({ id, points, text }) => ({
+  const rows = [...items, blank, blank, blank].map(({ id, points, text }) => ({
     id,
     points: element("input", { type: "number", step: "any", required: true, value: points, ariaLabel: "Points" }),
     text: element("input", { value: text, maxLength: 1000, placeholder: "A new item", ariaLabel: "Item" }),
   }));
   $("rows").replaceChildren(...rows.map((row) => element("div", {}, row.points, row.text)));
+  $("refusal").textContent = problem;
   if ((await ask("editor")) !== "save") return null;
-  const items = rows.map((row) => ({ id: row.id, points: row.points.valueAsNumber, text: row.text.value.trim() }));
-  return items.filter((item) => item.text);
+  const edited = rows.map((row) => ({ id: row.id, points: row.points.valueAsNumber, text: row.text.value.trim() }));
+  return edited.filter((item) => item.text);
+}
+
+/** The id or name that was typed, or null if the marker cancelled. */
+async function askStudent(text, problem) {
+  $("wanted").value = text;
+  $("not-found").textContent = problem;
+  return (await ask("finder")) === "find" ? $("wanted").value.trim() : null;
 }

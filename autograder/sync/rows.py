@@ -7,23 +7,23 @@ from datetime import timedelta
 from pathlib import PurePath
 
 from autograder.records.deadlines import deadline
-from autograder.records.editions import current_edition
-from autograder.records.facts import Named, Seen
-from autograder.records.gradebook import Basis, Gradebook, stored_interval, stored_time
-from autograder.records.ledger import ALL, Ledger
+from autograder.records.facts import Named
 from autograder.records.standing import Standing
+from autograder.records.values import Seen
+from autograder.storage.ledger import ALL, Ledger
+from autograder.sync.gradebook import Basis, Gradebook, stored_interval, stored_time
 
 _CELL_TABLES = {"GradeCell": "grade_cells", "SolutionCell": "solution_cells", "TaskCell": "task_cells"}
 
 
 def write_assignment(gradebook: Gradebook, ledger: Ledger) -> None:
     """The due date, and the cells with their points. Unlike nbgrader, we can add and remove cells at any time."""
-    edition, db = current_edition(ledger), gradebook.db
+    edition, db = ledger.edition, gradebook.db
     master = json.loads(ledger.file(edition.master))
     if gradebook.ids["assignment"] is None:
         gradebook.put("assignment", {"name": gradebook.name}, course_id="")
         del gradebook.ids
-    gradebook.put("assignment", {"name": gradebook.name}, duedate=stored_time(deadline(ledger.facts()).class_due))
+    gradebook.put("assignment", {"name": gradebook.name}, duedate=stored_time(deadline(ledger.class_facts()).class_due))
     gradebook.remember(gradebook.name, ALL, gradebook.due(), Basis(gradebook.ids["assignment"] or ""))
     kernel = json.dumps(master["metadata"].get("kernelspec", {}))
     key = {"assignment_id": gradebook.ids["assignment"]}
@@ -39,14 +39,14 @@ def write_assignment(gradebook: Gradebook, ledger: Ledger) -> None:
 
 def write_submission(gradebook: Gradebook, standing: Standing, view: str, notes: Mapping[str, str]) -> None:
     """`view` is the digest of the notebook that Formgrader shows, and `notes` go beside its answers."""
-    assert standing.attempt and standing.attempt.judged and standing.timing
-    student, seen = standing.person.student, standing.attempt.judged.seen
+    assert standing.timing
+    student, seen = standing.person.student, standing.seen
     gradebook.put("student", {"id": student})
     submission = gradebook.put(
         "submitted_assignment",
         {"assignment_id": gradebook.ids["assignment"], "student_id": student},
         timestamp=stored_time(standing.deadline.handed_in(standing.timing.origin)),
-        extension=stored_interval(_extension(standing)),
+        extension=stored_extension(standing),
     )
     notebook = gradebook.put(
         "submitted_notebook",
@@ -55,12 +55,13 @@ def write_submission(gradebook: Gradebook, standing: Standing, view: str, notes:
     )
     gradebook.db.execute("UPDATE submitted_notebook SET flagged = 0 WHERE id = ? AND flagged IS NULL", (notebook,))
 
-    questions, shown = {each.worth.grade_id: each for each in standing.questions}, gradebook.written(student)[1]
-    points = {name: each.worth.points for name, each in questions.items()}
+    questions = {scored.question.grade_id: scored for scored in standing.questions}
+    points = {name: scored.question.points for name, scored in questions.items()}
+    _, shown = gradebook.written(student)
     cells = gradebook.db.execute("SELECT id, name, type FROM base_cell WHERE notebook_id = :notebook", gradebook.ids)
     for cell, name, kind in cells.fetchall():
         key = {"cell_id": cell, "notebook_id": notebook}
-        is_other_answer = name in shown.seen and _look(shown.seen[name]) != _look(seen.get(name))
+        is_other_answer = name in shown.seen and _appearance(shown.seen[name]) != _appearance(seen.get(name))
         if is_other_answer or (name in shown.points and shown.points[name] != points.get(name)):
             _remove_rows(gradebook, "cell_id = :cell_id AND notebook_id = :notebook_id", key)
         if kind != "SolutionCell":
@@ -71,7 +72,7 @@ def write_submission(gradebook: Gradebook, standing: Standing, view: str, notes:
             )
         if kind != "GradeCell":
             gradebook.put("comment", key, auto_comment=notes.get(name), manual_comment=standing.comments.get(name))
-    doubts = {name: each.doubt.cause for name, each in questions.items() if each.doubt}
+    doubts = {name: scored.doubt.cause for name, scored in questions.items() if scored.doubt}
     gradebook.remember_rows(student, Basis(view, seen, doubts, points))
 
 
@@ -119,8 +120,8 @@ def _write_cell(gradebook: Gradebook, notebook: str, cell: dict) -> list[str]:
     rows = [gradebook.put("source_cell", key, locked=is_locked, **text)]
     for kind in kinds:
         rows.append(gradebook.put("base_cell", key | {"type": kind}))
-        worth = {} if kind == "SolutionCell" else {"max_score": settings["points"], "cell_type": cell["cell_type"]}
-        gradebook.put(_CELL_TABLES[kind], {"id": rows[-1]}, **worth)
+        points = {} if kind == "SolutionCell" else {"max_score": settings["points"], "cell_type": cell["cell_type"]}
+        gradebook.put(_CELL_TABLES[kind], {"id": rows[-1]}, **points)
     return rows
 
 
@@ -137,14 +138,14 @@ def _remove_rows(gradebook: Gradebook, where: str, key: Mapping[str, object]) ->
         gradebook.db.execute(f"DELETE FROM {table} WHERE {where}", key)
 
 
-def _look(seen: Seen | None) -> tuple[str, str] | None:
-    return (seen.gist, seen.detail) if seen else None
+def _appearance(seen: Seen | None) -> tuple[str, str] | None:
+    return (seen.outcome, seen.content) if seen else None
 
 
-def _extension(standing: Standing) -> timedelta:
+def stored_extension(standing: Standing) -> str | None:
     """nbgrader has no waiver, so that shows as an extension to the moment of handing in."""
     due, timing = standing.deadline, standing.timing
     until = due.due or (due.handed_in(timing.origin) if timing else None)
     if not (until and due.class_due):
-        return timedelta()
-    return timedelta(seconds=until.timestamp() - due.class_due.timestamp())
+        return None
+    return stored_interval(timedelta(seconds=until.timestamp() - due.class_due.timestamp()))

@@ -21,6 +21,8 @@ class Cause(StrEnum):
     POINTS_UNCLEAR = auto()
     RUBRIC_UNCLEAR = auto()
     MARKS_DIFFER = auto()
+    #: Format 1 kept only the sentence.
+    AS_WRITTEN = auto()
     # Reasons that a whole grade is not final.
     NOT_JUDGED = auto()
     STALE = auto()
@@ -33,6 +35,11 @@ class Cause(StrEnum):
     ZONE_UNKNOWN = auto()
     UNCLAIMED_EXTENSION = auto()
     PARTNERS_DIFFER = auto()
+    RECEIVED_AGAIN = auto()
+    ATTEMPT_LOST = auto()
+    WORKSHEET_NEEDED = auto()
+    NO_DUE_DATE = auto()
+    LATE_WITH_EXTENSION = auto()
 
 
 SENTENCES = {
@@ -49,6 +56,7 @@ SENTENCES = {
     Cause.POINTS_UNCLEAR: "A mark of {} was entered while the points were changing from {} to {}. Enter it again.",
     Cause.RUBRIC_UNCLEAR: "A rubric item that this answer had has gone, or has become something else. Mark it again.",
     Cause.MARKS_DIFFER: "The markers disagree ({}).",
+    Cause.AS_WRITTEN: "{}",
     Cause.NOT_JUDGED: "Some of this work has not been checked yet. Run `mlr grade`.",
     Cause.STALE: "The problem set changed after grading. Run `mlr grade` again.",
     Cause.LATER_UNREADABLE: "Attempt {} is later than attempt {}, but cannot be read. Settle which counts with "
@@ -58,15 +66,24 @@ SENTENCES = {
     "`mlr choose`.",
     Cause.MARKER_CHANGED: "One file came in as on time (attempt {}), and then as late (attempt {}). Settle which "
     "counts with `mlr choose`.",
-    Cause.TIME_UNKNOWN: "The time {!r} could not be read, so lateness is unknown. Put the right one in "
-    "timestamp.txt, in the student's folder of submitted/, or waive it with `mlr extend`.",
+    Cause.TIME_UNKNOWN: "The time {!r} could not be read, so lateness is unknown. Give the right one with "
+    "`mlr time`, or waive the lateness with `mlr extend`.",
     Cause.TIME_NOT_KEPT: "Version 0.1.0 did not keep this attempt's time. Grade the download that held it again, or "
     "waive lateness with `mlr extend`.",
     Cause.ZONE_UNKNOWN: "The download's times are local, and nbgrader's due date does not say where. Give the due date "
     "with its zone, by `mlr release` and `--due`.",
     Cause.UNCLAIMED_EXTENSION: "The extension given to {!r} matches nobody, and may have been meant for this student.",
-    Cause.PARTNERS_DIFFER: "Is paired with {}, but has since handed in a different notebook. Run `mlr pair` again, "
-    "with the one whose notebook counts first, or with `--undo`.",
+    Cause.PARTNERS_DIFFER: "The partners handed in different notebooks, attempts {} and {}. Settle which counts with "
+    "`mlr choose`, or split them up with `mlr pair` and `--undo`.",
+    Cause.RECEIVED_AGAIN: "Attempt {} has come in again, after attempt {}. The student may have gone back to it, or "
+    "the download may be an old one. Settle which counts with `mlr choose`.",
+    Cause.ATTEMPT_LOST: "The file of attempt {} was lost with the record, and may have had answers that attempt {} "
+    "lacks. Grade the download that held it again, or settle which counts with `mlr choose`.",
+    Cause.WORKSHEET_NEEDED: "Moodle's download has no times, so lateness is unknown. Download the grading worksheet in "
+    "English, and give it to `mlr grade` as --roster, or to `mlr export`. Or give the time with `mlr time`.",
+    Cause.NO_DUE_DATE: "There is a late policy, but no due date. Give one with `mlr release` and `--due`.",
+    Cause.LATE_WITH_EXTENSION: "Canvas marks this as late, and does not say whether it came within the extension. Give "
+    "the time that Canvas shows with `mlr time`, or waive the lateness with `mlr extend`.",
 }
 
 

@@ -12,14 +12,15 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
+from pathlib import Path
 
 from autograder import jupyter
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.files import temporary_folder, write_whole
-from autograder.records.encoding import from_json, to_json
-from autograder.records.facts import Seen
-from autograder.records.ledger import advice
+from autograder.records.values import Seen
+from autograder.storage.encoding import to_json
+from autograder.storage.ledger import advice
 
 _EPOCH = datetime(1970, 1, 1)  # nbgrader stores a length of time as that long after this
 _NOW = "strftime('%Y-%m-%d %H:%M:%f', 'now')"
@@ -57,7 +58,7 @@ _STATES = """
 
 
 @dataclass(frozen=True)
-class Row:
+class GradeRow:
     """One question of one submission."""
 
     auto_score: float | None = None
@@ -67,10 +68,10 @@ class Row:
 
 
 @dataclass(frozen=True)
-class State:
+class SubmissionRows:
     """One submission. Times are as nbgrader stores them."""
 
-    grades: Mapping[str, Row] = field(default_factory=dict)
+    grades: Mapping[str, GradeRow] = field(default_factory=dict)
     comments: Mapping[str, str] = field(default_factory=dict)
     time: str | None = None
     extension: str | None = None
@@ -92,7 +93,7 @@ class Basis:
 
 
 @dataclass(frozen=True)
-class Edit:
+class GradebookEdit:
     #: In UTC. Empty if it was made before the triggers were.
     at: str
     out_of: float
@@ -140,7 +141,7 @@ class Gradebook:
         if self._changed[0] != version:  # this reads every row, so it is not repeated until someone writes
             now, written = dict(self.db.execute(_STATES, self.ids)), self.written_states(self.name)
             students = (now.keys() | written.keys()) - {""}
-            changed = {each for each in students if now.get(each) != written.get(each)}
+            changed = {student for student in students if now.get(student) != written.get(student)}
             self._changed = (version, sorted(changed | self._edited_students()))
         return self._changed[1]
 
@@ -177,19 +178,19 @@ class Gradebook:
         query = "SELECT student, json_extract(basis, '$.token') FROM mlr_written WHERE assignment = ?"
         return dict(self.db.execute(query, (self.name,)))
 
-    def state(self, student: str) -> State:
+    def state(self, student: str) -> SubmissionRows:
         return _as_state(self._state_text(student))
 
-    def written(self, student: str) -> tuple[State, Basis]:
+    def written(self, student: str) -> tuple[SubmissionRows, Basis]:
         text, basis = self.remembered(self.name, student)
         return _as_state(text), basis
 
     def remembered(self, assignment: str, student: str) -> tuple[str | None, Basis]:
         query = "SELECT state, basis FROM mlr_written WHERE assignment = ? AND student = ?"
         found = self.db.execute(query, (assignment, student)).fetchone() if self.has_table("mlr_written") else None
-        return (found[0], from_json(Basis, found[1])) if found else (None, Basis())
+        return (found[0], _as_basis(found[1])) if found else (None, Basis())
 
-    def edit(self, table: str, student: str, cell: str) -> Edit | None:
+    def edit(self, table: str, student: str, cell: str) -> GradebookEdit | None:
         """When a grade or a comment was last changed, and what its question was then worth. None if it has gone."""
         query = f"""
             SELECT entry.id, coalesce(g.max_score, t.max_score, 0) FROM {table} AS entry
@@ -202,7 +203,7 @@ class Gradebook:
             return None
         query = "SELECT at, coalesce(out_of, ?) FROM mlr_edit WHERE id = ?"
         found = self.db.execute(query, (points, row)).fetchone() if self.has_table("mlr_edit") else None
-        return Edit(*found) if found else Edit("", points)
+        return GradebookEdit(*found) if found else GradebookEdit("", points)
 
     def due(self) -> str:
         found = self.db.execute("SELECT duedate FROM assignment WHERE id = :assignment", self.ids).fetchone()
@@ -269,11 +270,17 @@ def read_interval(stored: str | None) -> timedelta:
     return datetime.fromisoformat(stored) - _EPOCH if stored else timedelta()
 
 
-def _as_state(text: str | None) -> State:
+def _as_state(text: str | None) -> SubmissionRows:
     if text is None:
-        return State()
+        return SubmissionRows()
     fields = json.loads(text)
-    return State(**fields | {"grades": {name: Row(*values) for name, values in fields["grades"].items()}})
+    return SubmissionRows(**fields | {"grades": {name: GradeRow(*values) for name, values in fields["grades"].items()}})
+
+
+def _as_basis(text: str) -> Basis:
+    """A `Seen` is read by the order of its fields, which every format has kept."""
+    fields = json.loads(text)
+    return Basis(**fields | {"seen": {name: Seen(*digests.values()) for name, digests in fields["seen"].items()}})
 
 
 def change_count(course: Course) -> bytes:
@@ -293,6 +300,12 @@ def open_gradebook(course: Course, name: str) -> Iterator[Gradebook]:
         with temporary_folder() as folder:
             jupyter.nbgrader(folder, "db", "assignment", "list", "--db=sqlite:///gradebook.db")
             write_whole(path, (folder / "gradebook.db").read_bytes())
+    with open_gradebook_file(path, name) as gradebook:
+        yield gradebook
+
+
+@contextmanager
+def open_gradebook_file(path: Path, name: str) -> Iterator[Gradebook]:
     with closing(sqlite3.connect(path, timeout=30, isolation_level=None, factory=_Connection)) as db:
         db.path = path
         yield Gradebook(db, name)

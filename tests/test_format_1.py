@@ -8,8 +8,8 @@ import pytest
 
 from autograder.course import Course
 from autograder.errors import CourseError
-from autograder.records import migration
-from autograder.records.settings import course_limits
+from autograder.migrations import format_1 as migration
+from autograder.tasks.record import course_limits
 from autograder.tasks.term import republish
 from tests.helpers import command, download, feedback, gradebook, grades, mark, set_points, snapshot
 
@@ -28,15 +28,18 @@ def run(course, *arguments):
 
 
 def everything(course):
-    return {name: grades(course, name) for name in ("ps1", "extra")}
+    """But for student 103, whose extension no longer clears Canvas's marker."""
+    rows = {(name, student): row for name in ("ps1", "extra") for student, row in grades(course, name).items()}
+    del rows["ps1", "103"]
+    return rows
 
 
 def test_it_opens_with_the_same_grades_before_and_after_a_regrade(old):
     before, files = everything(old), snapshot(old.records)
-    for name in before:
-        assert not republish(old, name).changes
-    assert everything(old) == before
-    for name in before:
+    (change,) = run(old, "history", "ps1", "101").partition("Final grades that changed:\n")[2].split("\nps1: ")[:1]
+    assert change.startswith("  ps1, Sample 103 (103): from 22.5 of 24 to no final grade (needs_marking). Canvas marks")
+    assert "\n" not in change and everything(old) == before
+    for name in ("ps1", "extra"):
         assert "Final grades" not in run(old, "grade", name)  # which imports the course's own exercise
     assert everything(old) == before
 
@@ -89,9 +92,9 @@ def test_an_extension_that_was_stored_under_a_name_now_applies(old):
     assert "from 18.6 of 24 to 21 of 24" in run(old, "grade", "ps1")
 
 
-@pytest.mark.parametrize("step", ["_back_up", "_marks", "_require_same", "_published", "_retire", "_migrate_limits"])
+@pytest.mark.parametrize("step", ["_back_up", "_marks", "_require_same", "_published", "_retire", "migrate_limits"])
 def test_an_interruption_loses_nothing(old, monkeypatch, step):
-    before, real = grades(old), getattr(migration, step)
+    before, real = everything(old), getattr(migration, step)
 
     def then_die(*arguments):
         real(*arguments)
@@ -101,7 +104,7 @@ def test_an_interruption_loses_nothing(old, monkeypatch, step):
         patch.setattr(migration, step, then_die)
         republish(old, "ps1")
     republish(old, "ps1")
-    assert grades(old) == before
+    assert everything(old) == before
     assert run(old, "history", "ps1", "101").count("Marked price_plot") == 1
 
 

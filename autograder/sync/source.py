@@ -12,41 +12,38 @@ from autograder.notebooks.cells import Unreadable, read_cells
 from autograder.notebooks.handout import cut
 from autograder.notebooks.manifest import with_kit_cell, with_manifest
 from autograder.notebooks.packing import pack
-from autograder.notebooks.rubrics import without_rubric
+from autograder.notebooks.rubrics import items_in, key_in, without_rubric
 from autograder.notebooks.versions import Version
-from autograder.records.encoding import to_json
-from autograder.records.facts import Edition, HandoutFound, Worth, every, latest
-from autograder.records.ledger import Ledger
+from autograder.records.facts import Edition, HandoutFound, every, latest
 from autograder.records.rubrics import with_rubric
+from autograder.records.values import EditionQuestion
+from autograder.storage.encoding import to_json
+from autograder.storage.ledger import Ledger
 
 
 def take_up_source(ledger: Ledger) -> None:
     """Add an edition if the source has changed. The release and the handout are left as they are."""
-    course, name = ledger.course, ledger.name
-    source, files = course.source(name), support_files(course, name)
-    own_exercises = [digest(path.read_bytes()) for path in course.own_exercises()]
-    parts = [source.name, digest(source.read_bytes()), digest(course.config.read_bytes()), _digests(files)]
-    made_from = digest(to_json([parts, own_exercises]))
-    edition = latest(Edition, ledger.facts())
-    if edition is None or edition.made_from != made_from:
-        ledger.add(_new_edition(ledger, made_from))
-    if course.release(name).is_file():
-        take_up_handout(ledger, course.release(name).read_bytes())
+    if has_source_changed(ledger):
+        ledger.add(new_edition(ledger))
+    release = ledger.course.release(ledger.name)
+    if release.is_file():
+        take_up_handout(ledger, release.read_bytes())
+
+
+def has_source_changed(ledger: Ledger) -> bool:
+    edition = latest(Edition, ledger.class_facts())
+    return edition is None or edition.source_digest != _source_digest(ledger.course, ledger.name)
 
 
 def take_up_handout(ledger: Ledger, handout: bytes) -> None:
-    known = {fact.handout for fact in ledger.facts() if isinstance(fact, Edition | HandoutFound)}
+    known = {fact.handout for fact in ledger.class_facts() if isinstance(fact, Edition | HandoutFound)}
     if digest(handout) not in known:
         ledger.add(HandoutFound(ledger.keep(handout)))
 
 
-def current_edition(ledger: Ledger) -> Edition:
-    return every(Edition, ledger.facts())[-1]
-
-
 def current_assignment(ledger: Ledger) -> Assignment:
     """Its cells alone, without the files and earlier versions that grading needs."""
-    edition = current_edition(ledger)
+    edition = ledger.edition
     return _read(ledger.name, ledger.file(edition.source), ledger.file(edition.handout))
 
 
@@ -54,12 +51,13 @@ _read = lru_cache(maxsize=4)(read_assignment)
 
 
 def load_assignment(ledger: Ledger) -> Assignment:
-    edition, facts = current_edition(ledger), ledger.facts()
-    assignment = assemble(ledger.course, ledger.name, ledger.file(edition.source), ledger.file(edition.handout))
-    older = {each.substance: each for each in every(Edition, facts) if each.substance != edition.substance}
+    current, facts = ledger.edition, ledger.class_facts()
+    assignment = assemble(ledger.course, ledger.name, ledger.file(current.source), ledger.file(current.handout))
+    older = {edition.grading_digest: edition for edition in every(Edition, facts)}
+    del older[current.grading_digest]
     earlier = [
-        read_assignment(ledger.name, ledger.file(each.source), ledger.file(each.handout)).version
-        for each in older.values()
+        read_assignment(ledger.name, ledger.file(edition.source), ledger.file(edition.handout)).version
+        for edition in older.values()
     ]
     for found in every(HandoutFound, facts):
         try:
@@ -67,6 +65,14 @@ def load_assignment(ledger: Ledger) -> Assignment:
         except Unreadable:
             continue  # nobody can have worked from it
     return replace(assignment, earlier=earlier)
+
+
+def assemble(course: Course, name: str, source: bytes, handout: bytes) -> Assignment:
+    assignment = read_assignment(name, source, handout)
+    packing = pack(
+        support_files(course, name), course.source(name).stem, read_cells(source), assignment.version.handout
+    )
+    return replace(assignment, packing=packing)
 
 
 def own_exercises_in(course: Course, assignment: Assignment) -> list[bytes]:
@@ -89,47 +95,61 @@ def support_files(course: Course, name: str) -> dict[str, bytes]:
     return {path.as_posix(): (folder / path).read_bytes() for path in wanted}
 
 
-def _new_edition(ledger: Ledger, made_from: str) -> Edition:
-    path = ledger.course.source(ledger.name)
+def versions_of(grade_id: str, editions: Sequence[Edition]) -> list[EditionQuestion]:
+    """The question in each edition that had it."""
+    return [question for edition in editions if (question := edition.question(grade_id))]
+
+
+def new_edition(ledger: Ledger) -> Edition:
+    course, path = ledger.course, ledger.course.source(ledger.name)
+    source_digest = _source_digest(course, ledger.name)
     try:
         read_cells(source := path.read_bytes())
     except Unreadable as problem:
         raise CourseError(f"Cannot read {path}: {problem}") from None
-    versions = cut(path, ledger.course.root)
+    versions = cut(path, course.root)
     handout = with_kit_cell(versions.handout)
-    assignment = assemble(ledger.course, ledger.name, source, handout)
+    assignment = assemble(course, ledger.name, source, handout)
     files = _digests(assignment.packing.handed_out | assignment.packing.for_tests)
+    exercises = [digest(module) for module in own_exercises_in(course, assignment)]
     # Not the notebook's bytes, which change whenever the instructor runs it.
     cells = [(part.grade_id, part.role, part.points, _tested(part), part.handout.source) for part in assignment.parts]
     code = [part for part in assignment.parts if part.handout.kind == "code"]
     set_up = [part.source for part in code if part.role in (Role.LOCKED, Role.GIVEN)]
+    editions = every(Edition, ledger.class_facts())
     return Edition(
-        made_from,
-        substance=digest(to_json([cells, files, list(map(digest, own_exercises_in(ledger.course, assignment)))])),
-        inputs=digest(to_json([set_up, files])),
+        source_digest=source_digest,
+        grading_digest=digest(to_json([cells, files, exercises])),
+        inputs_digest=digest(to_json([set_up, files])),
         notebook=path.name,
         source=ledger.keep(source),
         master=ledger.keep(versions.master),
         handout=ledger.keep(with_manifest(handout, assignment)),
-        questions=tuple(_worth(part, assignment, every(Edition, ledger.facts())) for part in assignment.questions),
+        questions=tuple(_question(part, assignment, editions) for part in assignment.questions),
     )
+
+
+def _source_digest(course: Course, name: str) -> str:
+    source = course.source(name)
+    own_exercises = [digest(path.read_bytes()) for path in course.own_exercises()]
+    files = _digests(support_files(course, name))
+    parts = [source.name, digest(source.read_bytes()), digest(course.config.read_bytes()), files]
+    return digest(to_json([parts, own_exercises]))
 
 
 def _tested(part: Part) -> str:
     return without_rubric(part.source, part.handout.kind) if part.is_marked_by_hand else part.source
 
 
-def _worth(part: Part, assignment: Assignment, editions: Sequence[Edition]) -> Worth:
-    worth = Worth(part.grade_id, part.points or 0, part.is_marked_by_hand, assignment.titles[part.grade_id])
-    earlier = [each for edition in editions for each in edition.questions if each.grade_id == part.grade_id]
-    return with_rubric(worth, part.source, part.handout.kind, earlier) if worth.by_hand else worth
-
-
-def assemble(course: Course, name: str, source: bytes, handout: bytes) -> Assignment:
-    assignment, files = read_assignment(name, source, handout), support_files(course, name)
-    return replace(
-        assignment, packing=pack(files, course.source(name).stem, read_cells(source), assignment.version.handout)
+def _question(part: Part, assignment: Assignment, editions: Sequence[Edition]) -> EditionQuestion:
+    question = EditionQuestion(
+        part.grade_id, part.points or 0, part.is_marked_by_hand, assignment.titles[part.grade_id]
     )
+    if not question.by_hand:
+        return question
+    kind = part.handout.kind
+    prose = key_in(part.source, kind).notes
+    return with_rubric(question, items_in(part.source, kind), prose, versions_of(part.grade_id, editions))
 
 
 def _digests(files: dict[str, bytes]) -> dict[str, str]:

@@ -1,0 +1,128 @@
+"""Open a course's record, once it is sure to be the right one and in today's format."""
+
+import secrets
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from autograder.course import Course
+from autograder.errors import CourseError
+from autograder.limits import Limits
+from autograder.records.facts import LimitsSet, Received, latest
+from autograder.storage.ledger import ALL, FORMAT, Ledger, connect, create_tables, require_known_format, stored_format
+from autograder.sync.stamps import conflicted_copies, includes, published_stamps, read_table, stamp_of
+
+_RECOVER = "run `mlr recover`, which takes up what the gradebook still holds and lists what is lost."
+
+
+@contextmanager
+def open_record(course: Course, name: str = ALL) -> Iterator[Ledger]:
+    """Holds the course's lock. Whatever is not committed by the end of the block is forgotten."""
+    if not course.records.exists():  # the lock would make that folder
+        require_right_record(course)
+    with course.locked():
+        require_right_record(course)
+        with connect(course.record) as db:
+            bring_up_to_date(db, course, new_id=secrets.token_hex(16))
+            yield Ledger(db, course, name)
+
+
+def bring_up_to_date(db: sqlite3.Connection, course: Course, new_id: str) -> None:
+    """`new_id` is for a record that has yet to be made."""
+    version = stored_format(db)
+    require_known_format(course, version)
+    if version == 0:
+        db.execute("BEGIN")
+        create_tables(db, new_id)
+        db.commit()
+    elif version == 2:
+        from autograder.migrations import format_2  # needed once in a course's life
+
+        format_2.migrate(db, course)
+
+
+def require_right_record(course: Course) -> None:
+    if problem := problem_with_record(course):
+        raise CourseError(problem)
+
+
+def problem_with_record(course: Course) -> str:
+    """Empty if the record has all that the gradebook and the results were made from."""
+    if copies := conflicted_copies(course):
+        return (
+            f"{copies[0]} is a second copy, as Dropbox and the like leave when two computers each change a file. "
+            "Nothing was changed. Run `mlr recover`, which joins the two and lists where they disagree."
+        )
+    stamps, version = published_stamps(course), format_of(course)
+    require_known_format(course, version)
+    older = (
+        f"{course.record} is older than the gradebook or the results, so it lacks the latest marks and decisions. "
+        f"Nothing was changed. Put back the newest record.db. If that is lost, {_RECOVER}"
+    )
+    if version == 0:
+        return _missing(course) if stamps or _was_written_by_earlier_release(course) else ""
+    with connect(course.record) as db:
+        if version < FORMAT:
+            from autograder.migrations import format_2
+
+            return older if stamps or format_2.is_behind_its_results(db, course) else ""
+        record_id = stamp_of(db).record_id
+        foreign = [path for path, stamp in stamps.items() if stamp.record_id != record_id]
+        if foreign and len(foreign) < len(stamps):
+            raise CourseError(
+                f"{foreign[0]} is from another course. Nothing was changed. Move it away, and it will be made afresh."
+            )
+        if foreign:
+            return (
+                f"{course.record} is not the record that this course's gradebook was made from. Nothing was changed. "
+                f"Put back the right .mlr folder. If that is lost, {_RECOVER}"
+            )
+        return "" if all(includes(db, stamp) for stamp in stamps.values()) else older
+
+
+def needs_upgrade(course: Course) -> bool:
+    """Format 1 had no record, and kept its results in files."""
+    return 0 < format_of(course) < FORMAT or (not course.record.exists() and (course.records / "results").exists())
+
+
+def format_of(course: Course) -> int:
+    """0 if there is no record."""
+    if not course.record.exists():
+        return 0
+    with connect(course.record) as db:
+        return stored_format(db)
+
+
+def graded_sets(ledger: Ledger) -> list[str]:
+    """The one that had work last comes first."""
+    return ledger.sets_with(Received)
+
+
+def course_limits(course: Course) -> Limits:
+    """A course remembers its limits, or a later run without them would take marks away again."""
+    with open_record(course) as ledger:
+        if (course.records / "limits.json").exists():
+            from autograder.migrations import format_1
+
+            format_1.migrate_limits(ledger)
+        return saved_limits(ledger)
+
+
+def saved_limits(ledger: Ledger) -> Limits:
+    saved = latest(LimitsSet, ledger.class_facts())
+    return Limits(saved.step_seconds, saved.total_seconds, saved.memory_mb) if saved else Limits()
+
+
+def _missing(course: Course) -> str:
+    return (
+        f"This course has been used, but its record, {course.record}, is missing or empty. The folder .mlr is hidden, "
+        f"so a copy often leaves it behind. Nothing was changed. Copy it here from the original. "
+        f"If it is lost, {_RECOVER}"
+    )
+
+
+def _was_written_by_earlier_release(course: Course) -> bool:
+    """Formats 1 and 2 left no stamp, but each added a table to the gradebook."""
+    if (course.records / "results").exists():  # which is format 1's own record
+        return False
+    return any(read_table(course.gradebook, f"SELECT 1 FROM {table} LIMIT 1") for table in ("mlr_written", "mlr_basis"))
