@@ -430,6 +430,7 @@ def export(
     column: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet's column to fill.")] = None,
     groups: Groups = None,
     no_groups: NoGroups = False,
+    replace: Annotated[bool, typer.Option("--replace", help="Replace higher grades that were entered there.")] = False,
     weights: Weights = None,
     drop_lowest: DropLowest = 0,
     missing_as_zero: MissingAsZero = False,
@@ -459,7 +460,8 @@ def export(
         rules = Rules(read_weights(weights or []), drop_lowest, missing_as_zero)
         console.show_export(name, export_totals(course, rules, to, sheet, out, column))
     else:
-        console.show_export(name, export(course, name, to, sheet, out, column, groups, is_individual=no_groups))
+        done = export(course, name, to, sheet, out, column, groups, is_individual=no_groups, replace_higher=replace)
+        console.show_export(name, done)
 
 
 @app.command()

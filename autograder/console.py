@@ -83,8 +83,8 @@ def summarise(course: Course, name: str, run: "GradingRun") -> None:
     option = course_option(course)
     if any(summary.is_waiting for summary in summaries):
         say(f"Next, mark the written answers: mlr mark{option}")
-    else:
-        say(f"Next, send the grades back: mlr export {name} --to canvas --sheet FILE{option}")
+    elif any(summary.score is not None for summary in summaries):
+        say(f"Next, send the grades back: mlr export {name} --to {run.export_to} --sheet FILE{option}")
 
 
 def show_statuses(name: str, run: "GradingRun") -> None:
@@ -143,7 +143,7 @@ def show_recovery(recovery: "Recovery | None") -> None:
 
 def show_marking(course: Course, name: str, publication: "Publication") -> None:
     show_publication(publication)
-    if waiting := sum(summary.is_waiting for summary in publication.summaries):
+    if waiting := len({summary.holder for summary in publication.summaries if summary.is_waiting}):
         say(f"{waiting} still to be marked, with: mlr mark {name}{course_option(course)}")
     else:
         say(f"Everything in {name} is marked.")
@@ -169,11 +169,14 @@ def show_extension(name: str, decided: "Decided") -> None:
     deadline = decided.standing.deadline
     due = deadline.due.isoformat(" ", "minutes") if deadline.due else "as for the class"
     team = ", and for their team," if len(decided.standing.team.members) > 1 else ""
-    show_decision(f"The due date of {name} for {who}{team} is now {'waived' if deadline.is_waived else due}.", decided)
+    sentence = f"The due date of {name} for {who}{team} is now {'waived' if deadline.is_waived else due}."
+    if deadline.due and deadline.due == deadline.class_due:
+        sentence += " That is the class's own, and nobody is due earlier."
+    show_decision(sentence, decided)
 
 
 def show_accommodation(days: float, decided: "Decided") -> None:
-    sentence = f"{decided.who.label} has {f'{days:g}' if days else 'no'} extra days for every problem set."
+    sentence = f"{decided.who.label} has {days:g} extra {'day' if days == 1 else 'days'} for every problem set."
     if decided.is_promised:
         sentence += " Nobody has that id yet, so this applies once someone does."
     show_decision(sentence, decided)
@@ -183,6 +186,8 @@ def show_decision(sentence: str, decided: "Decided") -> None:
     say(sentence)
     own = [summary for summary in decided.publication.summaries if summary.student == decided.who.student]
     say_list("Needs a look:", [concern for summary in own if summary.scores for concern in summary.concerns])
+    if decided.standing and decided.standing.score is not None and not decided.publication.changes:
+        say(f"Their final grade is {round(decided.standing.score, 4):g} of {decided.standing.edition.max_score:g}.")
     show_publication(decided.publication, with_sets=not decided.publication.summaries)
 
 

@@ -1,4 +1,5 @@
 import os
+import shutil
 from contextlib import nullcontext
 
 import pytest
@@ -12,6 +13,7 @@ from autograder.sync.source import load_assignment
 from autograder.tasks.judging import run_solutions
 from autograder.tasks.record import open_record
 from tests.helpers import copy_course, mlr, wait_until
+from tests.small_course import SmallCourse
 
 
 @pytest.fixture(scope="session")
@@ -47,3 +49,14 @@ def shared_launcher(launcher, monkeypatch):
 @pytest.fixture
 def course(new_course, tmp_path):
     return copy_course(new_course, tmp_path / "course")
+
+
+@pytest.fixture
+def small(course, tmp_path, shared_launcher):
+    """With the sets q1 and q2, each out of 10, in place of the course's own."""
+    for name in course.problem_sets():
+        shutil.rmtree(course.source(name).parent)
+    made = SmallCourse(course, tmp_path)
+    for name in ("q1", "q2"):
+        made.write(name)
+    return made

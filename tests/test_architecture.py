@@ -61,6 +61,11 @@ def test_imports_run_one_way(path):
         assert not [name for name in imports(path) if name.startswith(("nbgrader", "typer"))]
 
 
+def test_the_records_rules_touch_no_file():
+    used = {name.partition(".")[0] for path in (ROOT / "autograder" / "records").glob("*.py") for name in imports(path)}
+    assert not used & {"os", "pathlib", "shutil", "sqlite3"}
+
+
 def test_no_modules_of_mlrlib_import_each_other():
     modules = {".".join(path.relative_to(ROOT).with_suffix("").parts): path for path in (ROOT / "mlrlib").rglob("*.py")}
     modules = {name.removesuffix(".__init__"): path for name, path in modules.items() if name != "mlrlib.__init__"}

@@ -9,7 +9,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -74,7 +74,8 @@ class Student:
         )
         if self.is_excused or has_rival or (points and work.essay not in self.shares):
             return None
-        late = max(0, work.day - max(due + self.days, self.until))
+        first = min(each.day for each in self.attempts if (each.is_right, each.essay) == (work.is_right, work.essay))
+        late = max(0, first - max(due + self.days, self.until))
         return max(0, 2 * work.is_right + points * self.shares.get(work.essay, 0) - 0.1 * late * (2 + points))
 
 
@@ -235,5 +236,7 @@ def test_random_terms(new_course, launcher, tmp_path, monkeypatch):
 
     monkeypatch.setattr(judging, "_result", remembered)
     terms = int(os.environ.get("MLR_TEST_TERMS", 12))
-    options = settings(max_examples=terms, stateful_step_count=20, suppress_health_check=list(HealthCheck))
+    options = settings(
+        max_examples=terms, stateful_step_count=20, suppress_health_check=list(HealthCheck), phases=[Phase.generate]
+    )
     run_state_machine_as_test(Term, settings=options)

@@ -168,9 +168,9 @@ def test_withdrawing_and_excusing_can_be_undone(term, tmp_path):
     assert not list(term.course.root.glob("[asf]*/a"))
     with gradebook(term.course) as book:
         assert [each.student_id for each in book.assignment_submissions("ps1")] == ["b"]
-    (tmp_path / "sheet.csv").write_text("Student,ID,ps1 (1)\nA,a,\nB,b,\n")
+    (tmp_path / "sheet.csv").write_text("Student,ID,ps1 (1)\n,a,\n,b,\n")
     term("export", "--to", "canvas", "--sheet", tmp_path / "sheet.csv")
-    assert (term.course.results("ps1") / "ps1-canvas.csv").read_text().splitlines()[1:] == ["B,b,EX"]
+    assert (term.course.results("ps1") / "ps1-canvas.csv").read_text().splitlines()[1:] == [",b,EX"]
 
     term("withdraw", "a", "--undo")
     term("excuse", "b", "--undo")

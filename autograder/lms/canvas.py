@@ -148,6 +148,18 @@ def grade_column(sheet: Sheet, name: str, wanted: str | None) -> GradeColumn:
     return replace(place, closed=dict.fromkeys(unassigned, "not assigned to them in Canvas, which would drop a grade"))
 
 
+def assignment_id(heading: str) -> str:
+    """Empty if the heading has none."""
+    return heading.rpartition("(")[2].strip(") ") if _ASSIGNMENT.fullmatch(heading.casefold()) else ""
+
+
+def heading_of(sheet: Sheet, assignment: str) -> str | None:
+    """That of the assignment with this id, if the sheet has it."""
+    top = next((i for i in range(len(sheet.rows)) if "id" in sheet.headings(i)), None)
+    headings = [] if top is None else sheet.headings(top)
+    return next((heading for heading in headings if assignment and assignment_id(heading) == assignment), None)
+
+
 def _student_columns(headings: Sequence[str]) -> list[int]:
     """The name comes first and the section last, in any language."""
     known = [j for j, text in enumerate(headings) if text in _STUDENT_HEADINGS]

@@ -18,6 +18,8 @@ class Grade:
     #: Why there is none.
     reason: str = ""
     is_excused: bool = False
+    #: If given, a higher grade in the sheet is replaced only if it is one of these shares of the points.
+    earlier_shares: Collection[float] | None = None
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,8 @@ def fill(sheet: Sheet, place: GradeColumn, grades: Mapping[int, Grade], max_scor
         if not who:
             continue
         grade = grades.get(row, Grade(None, "missing"))
-        if sheet.cell(row, place.column).casefold() in ("ex", "excused"):
+        already = sheet.cell(row, place.column)
+        if already.casefold() in ("ex", "excused"):
             left_out.append(f"{who}: excused in the sheet")
         elif row in grades and row in place.closed:
             left_out.append(f"{who}: {place.closed[row]}")
@@ -48,6 +51,11 @@ def fill(sheet: Sheet, place: GradeColumn, grades: Mapping[int, Grade], max_scor
             cells[row] = place.excused_as
         elif grade.score is None:
             left_out.append(f"{who}: {grade.reason}")
+        elif _was_raised_by_hand(as_number(already), grade, scale, max_score):
+            left_out.append(
+                f"{who}: the sheet has {already}, which is not from here and is more than {grade.score * scale:.4g}. "
+                "Enter that change at the desk, or add --replace"
+            )
         else:
             cells[row] = f"{round(grade.score * scale, 2):g}".replace(".", decimal_mark(place.points or ""))
     columns = sorted({*place.needed_columns, place.column})
@@ -55,6 +63,13 @@ def fill(sheet: Sheet, place: GradeColumn, grades: Mapping[int, Grade], max_scor
     for line, text in zip(filled.rows[1 + len(place.needed_rows) :], cells.values(), strict=True):
         line[columns.index(place.column)] = text
     return Filled(filled, len(cells), left_out)
+
+
+def _was_raised_by_hand(in_sheet: float | None, grade: Grade, scale: float, max_score: float) -> bool:
+    if in_sheet is None or grade.score is None or grade.earlier_shares is None:
+        return False
+    was_ours = any(abs(share * max_score * scale - in_sheet) < 0.011 for share in grade.earlier_shares)
+    return in_sheet > grade.score * scale + 0.011 and not was_ours
 
 
 def ids_by_row(

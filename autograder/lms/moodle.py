@@ -11,7 +11,9 @@ from autograder.lms.names import Label, Names, letters, matches, participant
 from autograder.lms.sheet import GradeColumn, Sheet, as_number, candidates
 from autograder.records.values import Origin, System
 
-_NAME = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_(?:file|onlinetext)(?:_.*)?")
+#: Moodle puts everyone who has no group in this one, which has no id. They need not have worked together.
+DEFAULT_GROUP = "default-group"
+_NAME = re.compile(r"(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_(?:file|onlinetext)(?:_.*)?")
 # "Draft (not submitted)" has its brackets in each translation that we have seen. A reopened attempt is a draft too.
 _DRAFT = re.compile(r"draft|reopened|[^-(（]*[(（]", re.IGNORECASE)
 _DATE = re.compile(r"-|.{0,40}\d{4}.{0,20}\d:\d\d.{0,10}")
@@ -25,8 +27,9 @@ def label(names: Names) -> dict[File, Label]:
     """
     labels = {}
     for file, match in matches(names, _NAME).items():
-        reply = f"{match['name'].replace('_', ' ')}_{match['id']}_assignsubmission_file_"
-        labels[file] = Label(match["id"], Origin(System.MOODLE, match["name"], reply=reply))
+        number = f"_{match['id']}" if match["id"] else ""
+        reply = f"{match['name'].replace('_', ' ')}{number}_assignsubmission_file_"
+        labels[file] = Label(match["id"] or DEFAULT_GROUP, Origin(System.MOODLE, match["name"], reply=reply))
     return labels
 
 

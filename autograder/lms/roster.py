@@ -42,6 +42,7 @@ def listings(sheet: Sheet, header_row: int, students: Mapping[int, str], *, is_c
     """`students` has the id that downloads use, by row. A `header_row` of -1 means that there is none."""
     header = sheet.rows[header_row] if header_row >= 0 else []
     name_columns = [j for j, text in enumerate(header) if _NAME_HEADER.fullmatch(text.strip())]
+    name_columns.sort(key=lambda j: header[j].strip().casefold().startswith(("last", "family", "sur")))
     kinds = _id_columns(sheet, header_row, list(students), is_canvas) if header else {}
     ids = {row: {_as_id(kind, sheet.cell(row, column)) for column, kind in kinds.items()} - {""} for row in students}
     # An id that several students share, such as a tutor's address, is nobody's.

@@ -59,6 +59,7 @@ class Sheet:
         header, name = self.headings(header_row), wanted.strip().casefold()
         found = [j for j, text in enumerate(header) if text == name]
         found = found or [j for j, text in enumerate(header) if text.startswith(name)]
+        found = found or [j for j, text in enumerate(header) if text.endswith(f"({name})")]  # Canvas's assignment id
         if len(found) != 1:
             choices = candidates(self.rows[header_row][j] for j in found or range(len(header)))
             raise CourseError(f"{self.name} has {len(found) or 'no'} columns like {wanted!r}. Choose from: {choices}.")

@@ -16,13 +16,16 @@ from autograder.storage.ledger import Ledger
 _NEW_HOLDS = (Cause.LATE_WITH_EXTENSION, Cause.WORKSHEET_NEEDED, Cause.NO_DUE_DATE, Cause.TIME_UNKNOWN)
 
 
-def explain_changes(ledger: Ledger, repaired_questions: Collection[str] = ()) -> None:
-    """The next publishing lists each change with its reason. In `repaired_questions`, rubric items were put right."""
+def explain_changes(ledger: Ledger, repaired: Collection[tuple[str, str]] = ()) -> None:
+    """The next publishing lists each change with its reason.
+
+    `repaired` has the grade id and the student of each mark whose rubric items were put right. "" is every student.
+    """
     for person in ledger.people().values():
         now = ledger.standing(person.key)
         before = latest(Published, now.team.facts_of(now.person))
         has_changed = not is_same_score(before.score if before else None, now.score) and not now.is_stale
-        if has_changed and (reason := _reason(now, repaired_questions)):
+        if has_changed and (reason := _reason(now, repaired)):
             ledger.add(Corrected(reason), person.filed_under, who="upgrade")
 
 
@@ -42,10 +45,11 @@ def is_same_score(one: float | None, other: float | None) -> bool:
     return one is other if one is None or other is None else math.isclose(one, other, abs_tol=1e-3)
 
 
-def _reason(now: Standing, repaired_questions: Collection[str]) -> str:
+def _reason(now: Standing, repaired: Collection[tuple[str, str]]) -> str:
     reasons = [str(hold) for hold in now.holds if hold.cause in _NEW_HOLDS]
     by_rubric = [scored for scored in now.questions if scored.mark and scored.mark.ticked is not None]
-    if any(scored.question.grade_id in repaired_questions for scored in by_rubric):
+    students = ["", *(member.filed_under for member in now.team.members)]
+    if any((scored.question.grade_id, student) in repaired for scored in by_rubric for student in students):
         reasons.append("The score now follows its rubric items, which keep their worth when others come or go.")
     if now.attempt and not now.attempt.is_plain and now.timing is not now.attempt:
         reasons.append("The same notebook had been handed in earlier, and that time now counts.")

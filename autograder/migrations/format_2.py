@@ -44,7 +44,7 @@ def migrate(db: sqlite3.Connection, course: Course) -> None:
             ledger.append(row)
     for name in ledger.sets_with(Received):
         _take_in_exported_worksheet(ledger.of_set(name))
-        explain_changes(ledger.of_set(name), {question for where, question in rewriter.repaired if where == name})
+        explain_changes(ledger.of_set(name), rewriter.repaired.get(name, ()))
     db.commit()
 
 
@@ -94,9 +94,9 @@ class _Rewriter:
 
     ledger: Ledger
     off_the_roster: set[tuple[str, str]]
-    #: The problem set and the grade id of each question whose scores a fault of format 2 may have changed.
-    repaired: set[tuple[str, str]] = field(default_factory=set)
-    #: By problem set, and then by whatever else tells them apart.
+    #: By problem set, the marks that a fault of format 2 may have changed, as `explain_changes` takes them.
+    repaired: dict[str, set[tuple[str, str]]] = field(default_factory=dict)
+    # Each of these is by problem set, and then by whatever else tells its entries apart.
     _editions: dict[str, Json] = field(default_factory=dict)
     _items: dict[tuple[str, str, int], Json] = field(default_factory=dict)
     _attempts: dict[tuple[str, str], list[str]] = field(default_factory=dict)
@@ -188,7 +188,7 @@ class _Rewriter:
             if known and not (is_from_desk or is_edited or adds_up):
                 out_of = known["written_out_of"] or points
             if not isclose(out_of * old["scale"], points):
-                self.repaired.add((name, grade_id))
+                self.repaired.setdefault(name, set()).add((grade_id, ""))
             rubric.append(
                 {"id": item["id"], "text": item["text"], "written_points": item["points"], "written_out_of": out_of}
             )
@@ -205,7 +205,7 @@ class _Rewriter:
         is_same_mark = before.get("ticked") and (before["score"], before["seen"]) == (old["score"], old["seen"])
         if is_extra_changed and is_same_mark and row.who == "nbgrader":
             self._marks[answer] = before | {"extra_credit": old["extra_credit"]}
-            self.repaired.add((row.problem_set, old["question"]))
+            self.repaired.setdefault(row.problem_set, set()).add((old["question"], row.student))
         else:
             yield "Marked", _mark(old)
         if is_extra_changed or old["extra_credit"]:

@@ -9,7 +9,7 @@ An id is written in one of three ways:
 
 from collections.abc import Iterable, Sequence
 
-from autograder.records.facts import Fact, Identified, Linked
+from autograder.records.facts import Contested, Fact, Identified, Linked
 
 #: The kinds of number that a sheet may have: Canvas's user id, a student number, and a login that is all digits.
 NUMBER_KINDS = ("canvas", "number", "login")
@@ -49,12 +49,14 @@ class Directory:
     def __init__(self, facts: Iterable[Fact] = ()) -> None:
         #: All the ids of one person share one list.
         self._ids: dict[str, list[str]] = {}
-        listings, decisions = [], {}
+        listings, decisions, contests = [], {}, []
         for fact in facts:
             if isinstance(fact, Identified):
                 listings.append(fact)
             elif isinstance(fact, Linked):
                 decisions[frozenset((fact.one, fact.other))] = fact
+            elif isinstance(fact, Contested):
+                contests.append(fact)
         #: The pairs of ids that the instructor has said are two people.
         self.kept_apart = [fact for fact in decisions.values() if not fact.is_same_person]
         for listing in listings:
@@ -64,6 +66,8 @@ class Directory:
             if decision.is_same_person:
                 self._join(decision.one, decision.other)
         self._names = {self.key(listing.ids[0]): listing.name for listing in listings if listing.name}
+        self._apart = {frozenset((self.key(fact.one), self.key(fact.other))) for fact in self.kept_apart}
+        self._contested = {frozenset((self.key(fact.one), self.key(fact.other))) for fact in contests} - self._apart
 
     def __contains__(self, student_id: str) -> bool:
         return student_id in self._ids
@@ -91,6 +95,17 @@ class Directory:
     def keys_with_number(self, number: str, kinds: Sequence[str] = NUMBER_KINDS) -> set[str]:
         ids = [number_id(kind, number) for kind in kinds]
         return {self.key(student_id) for student_id in ids if student_id in self._ids}
+
+    def are_kept_apart(self, key: str, other: str) -> bool:
+        return frozenset((key, other)) in self._apart
+
+    def are_two(self, key: str, other: str) -> bool:
+        """Whether they are surely different people. Nobody has two participant ids in one problem set, say."""
+        sorts, other_sorts = set(map(sort_of, self.ids(key))), set(map(sort_of, self.ids(other)))
+        return key != other and (self.are_kept_apart(key, other) or bool(sorts & other_sorts))
+
+    def contested_with(self, key: str) -> list[str]:
+        return [other for pair in self._contested if key in pair for other in pair - {key}]
 
     def _join(self, one: str, other: str) -> None:
         kept = self._ids.setdefault(one, [one])

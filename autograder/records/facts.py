@@ -38,6 +38,14 @@ class Linked(Fact):
     is_same_person: bool
 
 
+@dataclass(frozen=True)
+class Contested(Fact):
+    """A sheet gave one person an id of another's. It may be a slip, or they may be one, so their totals wait."""
+
+    one: str
+    other: str
+
+
 # About the whole class.
 
 
@@ -128,6 +136,13 @@ class GroupWork(Fact):
     """The instructor has said whether this is a group assignment in Canvas, which no download shows for sure."""
 
     is_group_work: bool
+
+
+@dataclass(frozen=True)
+class ExportedTo(Fact):
+    """The id of the assignment in Canvas that last took the grades. Its title may change."""
+
+    assignment: str
 
 
 @dataclass(frozen=True)

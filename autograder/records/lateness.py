@@ -31,7 +31,10 @@ def timing(ranked: Sequence[Attempt], counting: Attempt, deadline: Deadline) -> 
     """
     timed = [attempt for attempt in ranked if not attempt.is_plain and not attempt.is_retracted]
     original = _corrected_by(counting, timed, ranked) if counting.is_plain else counting
-    copies = [attempt for attempt in timed if attempt.work == original.work and not _is_same_upload(attempt, original)]
+    same_work = [attempt for attempt in timed if attempt.work == original.work]
+    # Two downloads of one upload differ only in Canvas's marker, where the later counts, or in a time that was given.
+    copies = [attempt for attempt in same_work if attempt.origin.time or not _is_same_upload(attempt, original)]
+    original = next((attempt for attempt in copies if _is_same_upload(attempt, original)), original)
 
     def rank(attempt: Attempt) -> tuple[bool, bool, int]:
         """One that is surely on time settles it. Failing that, one with an unknown time may have been."""
@@ -44,9 +47,11 @@ def timing(ranked: Sequence[Attempt], counting: Attempt, deadline: Deadline) -> 
 
 def changed_marker(ranked: Sequence[Attempt], timed: Attempt) -> Reason | None:
     """Canvas works its LATE marker out afresh for each download, and nothing says which download is the newer."""
+    if timed.origin.time or not timed.origin.is_marked_late:
+        return None
     for attempt in ranked:
         is_on_time = not attempt.origin.is_marked_late and not attempt.is_retracted
-        if is_on_time and _is_same_upload(attempt, timed) and not timed.origin.time:
+        if is_on_time and _is_same_upload(attempt, timed):
             return between(Cause.MARKER_CHANGED, attempt, timed)
     return None
 

@@ -83,18 +83,26 @@ def _name(facts: Sequence[Fact], name_in_sheet: str) -> str:
 
 
 def find_by_name(text: str, known: Collection[Person]) -> Person:
-    """By a whole name, or by whole words of one: Ann is not Joanna."""
-    words = words_of(text) if re.search(r"[^\W\d_]", text) else []
-    matches = called(text, known) if words else []
-    if words and not matches:
-        matches = [candidate for candidate in known if set(words) <= set(words_of(candidate.name))]
+    matches = answering_to(text, known)
     if len(matches) > 1:
-        raise CourseError(f"{text!r} could be several students. Give one of their ids: {listed(matches)}.")
+        raise several_students(text, matches)
     if not matches:
         near = [candidate for candidate in known if is_near(text, candidate)]
         advice = f"Near matches: {listed(near)}." if near else "Check it, or grade their work or a --roster first."
         raise NoSuchStudent(f"No student has the id or name {text!r}. {advice}")
     return matches[0]
+
+
+def answering_to(text: str, known: Collection[Person]) -> list[Person]:
+    """By a whole name, or failing that by whole words of one: Ann is not Joanna."""
+    if not re.search(r"[^\W\d_]", text):
+        return []
+    words = set(words_of(text))
+    return called(text, known) or [candidate for candidate in known if words <= set(words_of(candidate.name))]
+
+
+def several_students(text: str, matches: Iterable[Person]) -> CourseError:
+    return CourseError(f"{text!r} could be several students. Give one of their ids: {listed(matches)}.")
 
 
 def called(name: str, known: Iterable[Person]) -> list[Person]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from autograder.records.directory import Directory, bare, is_local, sort_of
+from autograder.records.directory import Directory, set_of, sort_of
 from autograder.records.people import Person, spellings_of, words_of
 from autograder.records.standing import Status
 
@@ -30,10 +30,12 @@ class SetResult:
     has_work: bool = False
     #: A roster or a worksheet of this set lists them.
     is_listed: bool = False
-    #: The class's due date has passed, but theirs has not.
-    has_more_time: bool = False
+    #: Their due date has not passed.
+    is_not_due: bool = False
     #: Why work that seems to be missing may not be.
     doubt: str = ""
+    #: Why a grade waits, apart from answers that are yet to be marked.
+    hold: str = ""
 
 
 @dataclass(frozen=True)
@@ -74,12 +76,16 @@ def totals(
     terms: Sequence[StudentTerm], points: Mapping[str, float], rules: Rules, directory: Directory
 ) -> list[Total]:
     """`points` has what each graded set is out of, in the order of the course."""
+    by_key = {term.person.key: term for term in terms}
     by_presence: dict[tuple[frozenset[str], frozenset[str]], list[StudentTerm]] = {}
     for term in terms:
         by_presence.setdefault((term.worked_in, term.listed_in), []).append(term)
 
     def other_self(term: StudentTerm, name: str) -> StudentTerm | None:
         """Someone with work in this set who may be the same person. Two who were seen side by side are not."""
+        for key in directory.contested_with(term.person.key):
+            if key in by_key and name in by_key[key].worked_in:
+                return by_key[key]
         for (worked_in, listed_in), others in by_presence.items():
             if name not in worked_in or worked_in & term.worked_in or listed_in & term.listed_in:
                 continue
@@ -94,28 +100,26 @@ def totals(
         for name, result in term.results.items():
             if result.status is Status.MISSING:
                 other = other_self(term, name)
-                doubts[name] = result.doubt or (_advice(name, term, other) if other else "")
+                doubts[name] = result.doubt or (_advice(term, other) if other else "")
         found.append(_total(term, points, rules, doubts))
     return found
 
 
 def _may_be_one(one: StudentTerm, other: StudentTerm, directory: Directory) -> bool:
     keys = {one.person.key, other.person.key}
-    if any({directory.key(fact.one), directory.key(fact.other)} == keys for fact in directory.kept_apart):
+    if directory.are_kept_apart(one.person.key, other.person.key):
         return False
     sorts = [{sort_of(student_id) for student_id in directory.course_wide_ids(key)} for key in keys]
     has_same_name = "".join(words_of(one.person.name)) in spellings_of(other.person.name)
     return has_same_name or not sorts[0] & sorts[1]
 
 
-def _advice(name: str, term: StudentTerm, other: StudentTerm) -> str:
-    if is_local(other.person.student):
+def _advice(term: StudentTerm, other: StudentTerm) -> str:
+    if unknown := set_of(other.person.student) or set_of(term.person.student):
         return (
-            f"Nothing says who the participants of {name} are. Give its grading worksheet, by `mlr grade {name} "
+            f"Nothing says who the participants of {unknown} are. Give its grading worksheet, by `mlr grade {unknown} "
             "--roster FILE`, or use `mlr link`."
         )
-    if is_local(term.person.student):
-        return f"Nothing says who participant {bare(term.person.student)} is. Give that set's worksheet as --roster."
     link = f"mlr link {term.person.student} {other.person.student}"
     return f"They may be {other.person.label}. If so, run `{link}`, and if not, add --undo to that."
 
@@ -126,9 +130,9 @@ def _total(term: StudentTerm, points: Mapping[str, float], rules: Rules, doubts:
     is_finished, is_in_doubt = True, False
     for name, out_of in points.items():
         result = term.results[name]
-        is_missed = result.status is Status.MISSING and not (doubts[name] or result.has_more_time)
+        is_missed = result.status is Status.MISSING and not (doubts[name] or result.is_not_due)
         if result.score is None:
-            notes.append(f"{name}: {_why_no_score(result)}. {doubts.get(name, '')}".strip())
+            notes.append(f"{name}: {_why_no_score(result)}. {doubts.get(name) or result.hold}".strip())
         if result.status in (Status.EXCUSED, Status.OUT) or not out_of or not rules.weights.get(name, 1):
             continue
         is_in_doubt |= bool(doubts.get(name))
@@ -154,20 +158,24 @@ def _total(term: StudentTerm, points: Mapping[str, float], rules: Rules, doubts:
         out_of=out_of if is_finished else None,
         percent_so_far=percent,
         missed=missed,
-        warning="" if percent is None else _warning(percent, shares, rules),
+        warning=_warning(percent, shares, missed, rules),
         notes=[*notes, *(f"{name}: dropped." for name in dropped if is_finished)],
     )
 
 
 def _why_no_score(result: SetResult) -> str:
-    if result.status is Status.MISSING and result.has_more_time:
-        return "not due yet, as they have an extension"
+    if result.status is Status.MISSING and result.is_not_due:
+        return "not due yet"
     return "withdrawn" if result.status is Status.OUT else result.status.replace("_", " ")
 
 
-def _warning(percent: float, shares: Mapping[str, float], rules: Rules) -> str:
+def _warning(percent: float | None, shares: Mapping[str, float], missed: Sequence[str], rules: Rules) -> str:
+    if len(missed) > 1:
+        return f"Has missed {len(missed)} sets."
+    if percent is None:
+        return ""
     if round(percent, 2) < rules.behind_below:
-        return f"{percent:.0f}% so far."
+        return f"{percent:.3g}% so far."
     *earlier, last = shares
     earlier_mean = 100 * sum(shares[name] for name in earlier) / len(earlier) if earlier else 0
     if earlier_mean - 100 * shares[last] >= _FALL:

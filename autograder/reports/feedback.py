@@ -69,7 +69,7 @@ def _teamwork(standing: Standing) -> str:
     if standing.holder is None or standing.is_holder:
         return ""
     if standing.holder.is_group:
-        return f"This is the work of your group, {standing.team.group}."
+        return f"This is the work of your group, {standing.holder.name}."
     whom = "you both" if len(standing.team.members) == 2 else "your team"
     return f"This is the work that {standing.holder.label} handed in for {whom}."
 

@@ -35,7 +35,12 @@ def history(ledger: Ledger, student: str) -> Iterator[str]:
         yield from _attempt(ledger, now, attempt)
     yield ""
     yield "Record:"
-    yield from _events(ledger.class_entries(), now)
+    own_links = [
+        entry
+        for entry in ledger.directory_entries()
+        if isinstance(entry.fact, kinds.Linked) and (entry.fact.one in ids or entry.fact.other in ids)
+    ]
+    yield from _events([*ledger.class_entries(), *own_links], now)
     yield ""
     yield from _grade(now)
 
@@ -150,6 +155,8 @@ def _about_person(fact: kinds.Fact) -> str:
             return "Excused." if fact.is_excused else "No longer excused."
         case kinds.Withdrawn():
             return "Withdrawn." if fact.is_withdrawn else "No longer withdrawn."
+        case kinds.Linked():
+            return f"{fact.one} and {fact.other} are {'one person' if fact.is_same_person else 'two people'}."
         case kinds.Enrolled():
             return "On the class list."
         case kinds.Published(score=None):
@@ -183,6 +190,8 @@ def _grade(now: Standing) -> Iterator[str]:
         for scored in now.questions:
             score = f"{number(scored.score) or '–'} / {number(scored.question.points)}"
             yield f"  {scored.question.grade_id:<{width}}  {score:>9}  {_basis(scored)}"
+        if now.deadline.is_extended and now.deadline.due:
+            yield f"  With the most generous extension, it was due at {now.deadline.due:%Y-%m-%d %H:%M}."
         if late := summary.lateness(now):
             yield f"  {late} The penalty is {number(100 * now.lateness.share)}% of the points."
     yield from (f"  {concern}" for concern in summary.concerns(now))

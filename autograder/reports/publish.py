@@ -134,17 +134,23 @@ def _write_assignment(ledger: Ledger, gradebook: Gradebook) -> tuple[set[str], l
 
 
 def _new_grade(problem_set: str, standing: Standing) -> list[_NewGrade]:
-    """Nothing if the final grade is as it was last published. One that was withdrawn is no news."""
-    if standing.is_withdrawn or standing.is_stale or standing.person.is_group:
+    """Nothing if the final grade is as it was last published."""
+    if standing.is_stale or standing.person.is_group:
         return []
     facts = standing.team.facts_of(standing.person)
+    # Two ids that have just been linked each had a grade. The one to compare with is that of the id which stays.
+    entries = [member_fact.entry for member_fact in standing.team.member_facts]
+    under_this_id = [entry.fact for entry in entries if entry.student == standing.person.filed_under]
     now = Published(standing.score, standing.edition.max_score)
-    before = latest(Published, facts) or Published(None, now.out_of)
+    before = latest(Published, under_this_id) or latest(Published, facts) or Published(None, now.out_of)
     if _is_same_grade(before, now):
         return []
     last = next((fact for fact in reversed(facts) if isinstance(fact, Published | Corrected)), None)
     reason = last.reason if isinstance(last, Corrected) else ""
-    change = Change(problem_set, standing.person.label, before, now, standing.status, reason)
+    status = str(standing.status)
+    if standing.status is Status.OUT:
+        status = "withdrawn" if standing.is_withdrawn else "no work"
+    change = Change(problem_set, standing.person.label, before, now, status, reason)
     return [_NewGrade(standing.person.filed_under, change)]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from autograder.lms.moodle import DEFAULT_GROUP
 from autograder.records.facts import Joined, latest
 from autograder.records.reasons import Cause, Reason
 from autograder.records.scores import QuestionScore
@@ -116,6 +117,11 @@ def concerns(standing: Standing, *, by_title: bool = False) -> list[str]:
     for later in standing.attempts[standing.attempts.index(standing.attempt) + 1 :]:
         if later.result.is_other_notebook and not later.is_retracted:
             lines.append(f"Attempt {later.number} does not count. {later.result.unreadable}")
+    if standing.person.student == DEFAULT_GROUP and len(standing.team.members) == 1:
+        lines.append(
+            "Someone who is in no group handed this in, and Moodle does not say who. Give it to them with `mlr pair`, "
+            f"naming {DEFAULT_GROUP} first."
+        )
     if partners := unanswered_partners(standing):
         lines.append(f"Names {', '.join(partners)} as a partner. To accept that, use `mlr pair`.")
     return lines
@@ -185,7 +191,7 @@ def _teamwork(standing: Standing) -> str:
     if holder is None or standing.is_holder:
         return ""
     if holder.is_group:
-        return f"Handed in by their group, {standing.team.group}."
+        return f"Handed in by their group, {holder.name}."
     return f"Handed in by their {'teammate' if standing.team.group else 'partner'}, {holder.student}."
 
 

@@ -34,6 +34,7 @@ _IDLE_KINDS = (
     kinds.Downloaded,
     kinds.Dealt,
     kinds.GroupWork,
+    kinds.ExportedTo,
 )
 _IS_DECISIVE = f"kind NOT IN ({', '.join(repr(kind.__name__) for kind in _IDLE_KINDS)})"
 FACT_COLUMNS = "at, who, problem_set, student, kind, once, body"
@@ -94,7 +95,7 @@ class Ledger:
     ) -> None:
         """A fact is not added if another has had the same `once`."""
         problem_set = ALL if everywhere else self.name
-        if isinstance(fact, kinds.Identified | kinds.Linked):
+        if isinstance(fact, kinds.Identified | kinds.Linked | kinds.Contested):
             problem_set = DIRECTORY
         at = at or f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S.%f}"
         once_digest = digest(once) if once else None
@@ -139,7 +140,10 @@ class Ledger:
         return self._directory
 
     def directory_facts(self) -> list[Fact]:
-        return [entry.fact for entry in self._entries("problem_set = ?", [DIRECTORY])]
+        return [entry.fact for entry in self.directory_entries()]
+
+    def directory_entries(self) -> list[Entry]:
+        return self._entries("problem_set = ?", [DIRECTORY])
 
     def key(self, student: str) -> str:
         """The same for all of a person's ids."""

@@ -50,13 +50,27 @@ def join_groups(ledger: Ledger, members: Sequence[Member]) -> list[str]:
     return notices
 
 
-def take_in_canvas_groups(ledger: Ledger, sheet: Sheet) -> list[str]:
-    """`sheet` is the group set's CSV. Returns notices."""
+def earlier_group(ledger: Ledger, member: Member) -> str:
+    """The group that the record has this student in, if that is another."""
+    joined = latest(Joined, ledger.own_facts(id_key(member.student)))
+    return joined.group if joined and joined.team and joined.group.casefold() != member.group.casefold() else ""
+
+
+def take_in_canvas_groups(ledger: Ledger, sheet: Sheet, *, may_move: bool) -> list[str]:
+    """`sheet` is the group set's CSV, which shows the groups as they were when it was downloaded. Returns notices."""
     rows = canvas.read_groups(sheet)
     listed = [Identified(tuple(filter(None, (id_key(row.student), *row.ids))), row.name) for row, _ in rows]
     notices = identify_rows(ledger, listed)
     members = [Member(_canvas_id(ledger, row), group) for row, group in rows]
     _refuse_misfit(ledger, sheet, members)
+    moved = [member.student for member in members if earlier_group(ledger, member)]
+    if moved and not may_move:
+        raise CourseError(
+            f"{sheet.name} has {', '.join(moved[:10])} in other groups than {ledger.name} had. Nothing was changed. If "
+            f"the groups have changed since, leave out --groups. If this file is right, give it to `mlr grade` first."
+        )
+    if moved:
+        notices.append(f"{sheet.name} has moved {', '.join(moved)} to other groups in {ledger.name}.")
     ledger.decide(GroupWork(True))
     return notices + join_groups(ledger, members)
 

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from autograder.errors import CourseError
 from autograder.ids import id_key
 from autograder.records.directory import NUMBER_KINDS, Directory, bare, local_id, number_id, sort_of
-from autograder.records.facts import Identified, Received, every
+from autograder.records.facts import Contested, Identified, Received
+from autograder.records.people import words_of
 from autograder.records.values import Origin, System
 from autograder.storage.ledger import Ledger
 
@@ -58,11 +59,18 @@ def _link_for(ledger: Ledger, key: str, system: System) -> Identified | None:
     return Identified((numbered.pop(), key)) if len(numbered) == 1 and not ledger.own_facts(key) else None
 
 
-def refuse_unclear_number(ledger: Ledger, student: str) -> None:
-    """For a plain file in a Moodle team assignment."""
-    key = id_key(student)
-    if (participant := local_id(ledger.name, participant_id(key))) in ledger.directory:
+def refuse_unclear_number(ledger: Ledger, student: str, *, is_alone: bool) -> None:
+    """For a plain file. One that comes alone may have been named by a student, who knows only their own numbers."""
+    directory, key = ledger.directory, id_key(student)
+    if (participant := local_id(ledger.name, participant_id(key))) in directory:
         _refuse_if_also_a_group(ledger, key, participant)
+    owners = sorted(directory.keys_with_number(key) | ({ledger.key(key)} if ledger.key(key) in directory else set()))
+    words = [
+        next((word for word in directory.course_wide_ids(owner) if not bare(word).isdigit()), "") for owner in owners
+    ]
+    if is_alone and len(owners) > 1 and all(words):
+        choices = " or ".join(f"{word} ({directory.name(owner)})" for word, owner in zip(words, owners, strict=True))
+        raise CourseError(f"{student} is an id of two students. Nothing was changed. Name the file by {choices}.")
 
 
 def _refuse_if_also_a_group(ledger: Ledger, key: str, participant: str) -> None:
@@ -78,21 +86,30 @@ def identify_rows(ledger: Ledger, rows: Iterable[Identified]) -> list[str]:
     """Record a sheet's rows. The first id of each is the one that downloads use. Returns notices for the instructor."""
     rows = list(rows)
     directory, notices = ledger.directory, []
-    known = set(every(Identified, ledger.directory_facts()))
+    known = set(ledger.directory_facts())
     file_names = _numbers_that_named_files(ledger) - {bare(row.ids[0]) for row in rows}
     for row in rows:
         main, *others = row.ids
         others += [bare(other) for other in others if bare(other) in file_names]
-        ids = [main]
-        for other in dict.fromkeys(others):
-            if rival := _rival_id(directory, main, other, row.ids):
+        rivals = {other: rival for other in others if (rival := _rival_id(directory, main, other, row.ids))}
+        for rival in set(rivals.values()):
+            shared = [other for other in rivals if rivals[other] == rival]
+            has_same_name = bool(row.name) and set(words_of(row.name)) == set(
+                words_of(directory.name(directory.key(rival)))
+            )
+            if len(shared) > 1 or has_same_name:  # which is too much for a slip
+                continue
+            others.remove(shared[0])
+            if not directory.are_kept_apart(directory.key(main), directory.key(rival)):
                 notices.append(
-                    f"The sheet gives {bare(main)} the id {bare(other)}, which is already that of {bare(rival)}. They "
-                    f"are kept apart. If they are one person, run `mlr link {main} {rival}`."
+                    f"The sheet gives {bare(main)} the id {bare(shared[0])}, which is already that of {bare(rival)}. "
+                    f"They are kept apart. If they are one person, run `mlr link {main} {rival}`."
                 )
-            elif other != main:
-                ids.append(other)
-        if (fact := Identified(tuple(ids), row.name)) not in known:  # so an old sheet brings back no old name
+                if Contested(main, rival) not in known:
+                    ledger.add(Contested(main, rival))
+        if (
+            fact := Identified(tuple(dict.fromkeys([main, *others])), row.name)
+        ) not in known:  # so an old sheet brings back no old name
             ledger.add(fact)
     return notices
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from autograder.errors import CourseError
 from autograder.ids import id_key
@@ -17,7 +18,6 @@ from autograder.records.facts import (
     Enrolled,
     ExtendedInLms,
     Identified,
-    Joined,
     Received,
     ReceivedAgain,
     Retimed,
@@ -27,7 +27,7 @@ from autograder.records.facts import (
 from autograder.records.standing import Standing
 from autograder.records.values import System
 from autograder.storage.ledger import Ledger
-from autograder.sync.groups import Member, join_groups
+from autograder.sync.groups import Member, earlier_group, join_groups
 from autograder.sync.identities import identify_rows, participant_id
 
 
@@ -62,6 +62,9 @@ def take_in_worksheet(
     else:
         groups = {listing.row: sheet.cell(listing.row, group_column) for listing in rows}
         uploads = _uploads_by_group(sheet, names, set(groups.values()))
+        no_group = {letters("Default group"), letters(names.get(moodle.DEFAULT_GROUP, ""))}
+        groups = {row: "" if letters(group) in no_group else group for row, group in groups.items()}
+        uploads = {group: upload for group, upload in uploads.items() if upload != moodle.DEFAULT_GROUP}
         students = {listing.row: participant_id(id_key(listing.student)) for listing in rows}
         notices = _identify(ledger, rows, students)
         _identify_emailed(ledger, rows, uploads)
@@ -96,7 +99,7 @@ def _refuse_another_assignments(sheet: Sheet, rows: Sequence[Listing], names: Ma
     listed = {id_key(listing.student): letters(listing.name) for listing in rows if listing.name}
     in_both, listed_names = uploaded.keys() & listed.keys(), set(listed.values())
     elsewhere = [key for key in in_both if uploaded[key] != listed[key] and uploaded[key] in listed_names]
-    if 2 * len(elsewhere) > len(in_both):
+    if elsewhere and 2 * len(elsewhere) >= len(in_both):
         raise CourseError(
             f"{sheet.name} gives {names[min(elsewhere)]} another number than the download does, so it seems to be "
             "another assignment's. Nothing was changed. Download it from the same assignment as the submissions."
@@ -128,10 +131,9 @@ def _in_other_groups(ledger: Ledger, students: Mapping[int, str], groups: Mappin
     """A worksheet shows the groups as they were when it was downloaded, which may be long before or after the work."""
     closed = {}
     for row, student in students.items():
-        joined = latest(Joined, ledger.own_facts(student))
-        if joined and joined.team and joined.group and joined.group.casefold() != groups[row].casefold():
+        if before := earlier_group(ledger, Member(student, groups[row])):
             closed[row] = (
-                f"in the group {groups[row]!r} here, but {joined.group!r} before. If this worksheet is right, give it "
+                f"in the group {groups[row]!r} here, but {before!r} before. If this worksheet is right, give it "
                 "to `mlr grade` as --roster. If not, enter their grade from grades.csv by hand"
             )
     return closed
@@ -161,15 +163,17 @@ def _give_time(ledger: Ledger, standing: Standing, times: Times) -> bool:
     last = _last_downloaded(standing, uploads)
     keys = {attempt.key for attempt in uploads}
     known = [retimed for retimed in every(Retimed, standing.team.facts) if retimed.attempt in keys]
+    if last.origin.time and datetime.fromisoformat(last.origin.time).tzinfo:  # which the instructor has given
+        return True
     if times.handed_in:
-        is_news = all(retimed.time[: len(times.handed_in)] < times.handed_in for retimed in known)
+        is_news = all(retimed.time < times.handed_in for retimed in known)
+        has_time = bool(last.origin.time)
     else:
-        is_news = all(retimed.minutes_late != times.minutes_late or not times.minutes_late for retimed in known)
-    has_time = bool(last.origin.time) or (last.origin.minutes_late is not None and not times.handed_in)
+        is_news = all(retimed.minutes_late != times.minutes_late for retimed in known if retimed.minutes_late)
+        has_time = bool(last.origin.time) or last.origin.minutes_late is not None
     if is_news and not has_time:
         ledger.add(Retimed(last.key, times.handed_in, minutes_late=times.minutes_late), last.filed_under)
-    was_set_by_hand = last.origin.minutes_late is None
-    return not (is_news and has_time and times.handed_in) or was_set_by_hand
+    return not (is_news and has_time and times.handed_in)
 
 
 def _last_downloaded(standing: Standing, uploads: Sequence[Attempt]) -> Attempt:

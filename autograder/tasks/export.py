@@ -14,7 +14,7 @@ from autograder.lms.export import Filled, Grade, fill, ids_by_row, reply_name
 from autograder.lms.roster import Listing, listings
 from autograder.lms.sheet import GradeColumn, Sheet, read_sheet
 from autograder.records.directory import bare
-from autograder.records.facts import Identified, Judged, Received
+from autograder.records.facts import ExportedTo, Identified, Judged, Published, Received, every, latest
 from autograder.records.people import Person
 from autograder.records.standing import Standing, Status
 from autograder.reports.feedback import feedback_notebook, feedback_page
@@ -50,16 +50,18 @@ def export(
     groups: Path | None = None,
     *,
     is_individual: bool = False,
+    replace_higher: bool = False,
 ) -> Export:
+    """A higher grade that was entered in the LMS is left alone, unless `replace_higher`."""
     course.require_problem_set(name)
     path = course.export_path(name, f"{system}.csv", out)
     refuse_overwriting(path, template, course.results(name) / "grades.csv")
     if groups and system != "canvas":
         raise CourseError("--groups is for Canvas. Moodle's worksheet names each participant's group itself.")
     sheet = read_sheet(template)
-    place = (canvas if system == "canvas" else moodle).grade_column(sheet, name, column)
     with open_term(course, name) as term:
         ledger = term.ledger
+        place = canvas_column(ledger, sheet, column) if system == "canvas" else moodle.grade_column(sheet, name, column)
         if not ledger.has_any(Judged):
             raise CourseError(f"{name} has not been graded yet. Run `mlr grade {name}` first.")
         students: Mapping[int, str] = {}
@@ -74,10 +76,11 @@ def export(
 
         standings = {key: ledger.standing(key) for key in sorted(ledger.people())}
         keys = {row: ledger.key(id_key(student)) for row, student in students.items()}
-        grades = {row: _grade(standings[key]) for row, key in keys.items() if key in standings}
+        grades = {row: _grade(standings[key], replace_higher) for row, key in keys.items() if key in standings}
         filled = fill(sheet, place, grades, ledger.edition.max_score)
         filled = replace(filled, left_out=[*filled.left_out, *_not_in_sheet(standings, set(keys.values()))])
-        closed = {key for row, key in keys.items() if row in place.closed}
+        open_keys = {key for row, key in keys.items() if row not in place.closed}
+        closed = standings.keys() - open_keys if students else set()
         replies, unsent = _replies(ledger, standings, closed)
         feedback = path.with_name(f"{path.stem}-feedback.zip")
         write_whole(feedback, zipped(replies))
@@ -99,6 +102,14 @@ def refuse_overwriting(path: Path, *precious: Path) -> None:
         raise CourseError(f"The export would overwrite {path}. Give another file with --out.")
 
 
+def canvas_column(ledger: Ledger, sheet: Sheet, wanted: str | None) -> GradeColumn:
+    """By default the one that took the grades last time, whatever it is called now."""
+    before = latest(ExportedTo, ledger.class_facts()) or ExportedTo("")
+    place = canvas.grade_column(sheet, ledger.name, wanted or canvas.heading_of(sheet, before.assignment))
+    ledger.decide(ExportedTo(canvas.assignment_id(sheet.cell(place.header_row, place.column))))
+    return place
+
+
 def take_in_canvas_sheet(
     ledger: Ledger, sheet: Sheet, place: GradeColumn, people: Mapping[str, Person]
 ) -> tuple[list[Listing], list[str]]:
@@ -115,7 +126,7 @@ def _take_in_canvas(
     """Returns the id in each row, and notices."""
     rows, notices = take_in_canvas_sheet(ledger, sheet, place, ledger.people())
     if groups:
-        notices += take_in_canvas_groups(ledger, read_sheet(groups))
+        notices += take_in_canvas_groups(ledger, read_sheet(groups), may_move=False)
     if is_individual:
         dissolve_groups(ledger)
     names = {ledger.key(id_key(row.student)): row.name for row in rows}
@@ -129,13 +140,15 @@ def _take_in_canvas(
     return {row.row: row.student for row in rows}, notices
 
 
-def _grade(standing: Standing) -> Grade:
+def _grade(standing: Standing, replace_higher: bool) -> Grade:
     reason = str(standing.status)
     if standing.status is Status.OUT:
         reason = "withdrawn" if standing.is_withdrawn else "missing"
     elif standing.holds:
         reason = f"{reason}. {standing.holds[0]}"
-    return Grade(standing.score, reason, is_excused=standing.status is Status.EXCUSED)
+    published = every(Published, standing.team.facts_of(standing.person))
+    shares = [grade.score / grade.out_of for grade in published if grade.score is not None and grade.out_of]
+    return Grade(standing.score, reason, standing.status is Status.EXCUSED, None if replace_higher else shares)
 
 
 def _not_in_sheet(standings: Mapping[str, Standing], in_sheet: set[str]) -> list[str]:
@@ -153,7 +166,7 @@ def _is_anonymous(ledger: Ledger) -> bool:
 
 
 def _replies(ledger: Ledger, standings: Mapping[str, Standing], closed: set[str]) -> tuple[dict[str, bytes], list[str]]:
-    """The files of feedback, and those that cannot be sent. `closed` are the students whose rows take no grade."""
+    """The files of feedback, and those that cannot be sent. `closed` are those who have no row that takes a grade."""
 
     def has_feedback(key: str) -> bool:
         members = (

@@ -15,6 +15,7 @@ from autograder.lms.download import sort_download
 from autograder.lms.sheet import read_sheet
 from autograder.notebooks.assignment import Assignment
 from autograder.records.facts import LimitsSet, NotGraded, Received
+from autograder.records.values import System
 from autograder.reports.publish import Publication
 from autograder.sandbox.launcher import Launcher
 from autograder.storage.ledger import Ledger
@@ -33,6 +34,8 @@ class GradingRun:
     unchanged: int
     #: The files that were not graded, with the reason.
     set_aside: dict[str, str]
+    #: The system that the grades most likely go back to.
+    export_to: str
 
 
 def grade(
@@ -61,7 +64,7 @@ def grade(
             raise _no_submissions(name, submitted)
         notices = take_in_roster(ledger, read_sheet(roster), id_column) if roster else []
         if groups:
-            notices += take_in_canvas_groups(ledger, read_sheet(groups))
+            notices += take_in_canvas_groups(ledger, read_sheet(groups), may_move=True)
         if is_individual:
             dissolve_groups(ledger)
         if remember_limits and (intake.readable or not download):
@@ -82,15 +85,17 @@ def grade(
         if download:
             ledger.decide(NotGraded(set_aside))
         publication = term.publish()
+        is_moodle = any(receipt.origin.system is System.MOODLE for _, receipt in ledger.all_of(Received))
     run_now = len({job.student for job in waiting})
     handed_in = {
         summary.holder for summary in publication.summaries if summary.scores or summary.status == "unreadable"
     }
     return GradingRun(
-        publication=replace(publication, notices=[*notices, *publication.notices]),
+        publication=replace(publication, notices=[*intake.notices, *notices, *publication.notices]),
         run_now=run_now,
         unchanged=max(len(handed_in) - run_now, 0),
         set_aside=set_aside | term.passed_over,
+        export_to="moodle" if is_moodle else "canvas",
     )
 
 

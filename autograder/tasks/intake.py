@@ -39,15 +39,17 @@ class Intake:
     receipts: list[Received] = field(default_factory=list)
     set_aside: dict[str, str] = field(default_factory=dict)
     readable: int = 0
+    notices: list[str] = field(default_factory=list)
 
 
 def receive_download(ledger: Ledger, download: Download, path: Path, assignment: Assignment) -> Intake:
     intake, others = Intake(set_aside=dict(download.set_aside)), dict[str, OtherNotebook]()
     for submission in download.submissions:
         if not submission.origin.system:
-            refuse_unclear_number(ledger, submission.student)
+            refuse_unclear_number(ledger, submission.student, is_alone=len(download.submissions) == 1)
     identify_uploaders(ledger, [(submission.student, submission.origin) for submission in download.submissions])
     _identify_canvas_uploads(ledger, download.submissions)
+    intake.notices += _unknown_sender(ledger, download.submissions)
     batch = secrets.token_hex(4)
     for submission in download.submissions:
         files, litter = without_litter(expanded(submission.files))
@@ -92,6 +94,9 @@ def take_in_roster(ledger: Ledger, sheet: Sheet, id_column: str | None) -> list[
     else:
         from_systems = [receipt.student for receipt in receipts if receipt.origin.system]
         in_course = [person.student for person in everyone(ledger).values() if not is_local(person.student)]
+        is_canvas_sheet = any({"id", "sis login id"} <= set(sheet.headings(row)) for row in range(len(sheet.rows)))
+        if is_canvas_sheet and any(receipt.origin.system is System.CANVAS for receipt in receipts):
+            id_column = id_column or "ID"
         rows = read_roster(sheet, [from_systems, [receipt.student for receipt in receipts], in_course], id_column)
         students, notices = [row.student for row in rows], _enrol(ledger, rows)
 
@@ -115,6 +120,19 @@ def _enrol(ledger: Ledger, rows: Sequence[Listing]) -> list[str]:
     for key, row in zip(keys, rows, strict=True):
         ledger.decide(Enrolled(row.student, row.name), key)
     return notices
+
+
+def _unknown_sender(ledger: Ledger, submissions: Sequence[Submission]) -> list[str]:
+    """An emailed file is named by hand, and a slip would make a new student of it."""
+    if len(submissions) > 1 or submissions[0].origin.system or not ledger.has_any(Received):
+        return []
+    student = submissions[0].student
+    if ledger.key(id_key(student)) in everyone(ledger):
+        return []
+    return [
+        f"{student} is a new student: no roster, sheet or earlier work has that id. If it is mistyped, take the file "
+        f"back with `mlr retract {ledger.name} {student}`. If it is a student's other id, use `mlr link`."
+    ]
 
 
 def _note_attempts_that_return(ledger: Ledger, path: Path, receipts: Sequence[Received]) -> None:

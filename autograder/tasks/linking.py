@@ -6,7 +6,7 @@ from itertools import combinations
 
 from autograder.course import Course
 from autograder.errors import CourseError
-from autograder.records.directory import Directory, bare, is_local, sort_of
+from autograder.records.directory import bare, is_local
 from autograder.records.facts import Linked
 from autograder.records.people import NoSuchStudent, Person, listed, words_of
 from autograder.reports.publish import Publication
@@ -55,7 +55,7 @@ def link_by_name(course: Course) -> Linking:
         for namesakes in by_name.values():
             if len(namesakes) == 1 or not any(is_local(person.student) for person in namesakes):
                 continue
-            if any(_are_two(one, other, directory) for one, other in combinations(namesakes, 2)):
+            if any(directory.are_two(one.key, other.key) for one, other in combinations(namesakes, 2)):
                 lines.append(f"Not linked, as two students have this name: {listed(namesakes)}.")
                 continue
             count += 1
@@ -63,15 +63,6 @@ def link_by_name(course: Course) -> Linking:
                 ledger.add(Linked(namesakes[0].key, person.key, is_same_person=True))
         ledger.commit()
     return Linking([f"Linked the ids of {count} students by their names.", *lines], republish_all(course))
-
-
-def _are_two(one: Person, other: Person, directory: Directory) -> bool:
-    """Nobody has two ids of one sort, such as two participant ids in one problem set."""
-    sorts = [set(map(sort_of, directory.ids(person.key))) for person in (one, other)]
-    is_kept_apart = any(
-        {directory.key(fact.one), directory.key(fact.other)} == {one.key, other.key} for fact in directory.kept_apart
-    )
-    return is_kept_apart or bool(sorts[0] & sorts[1])
 
 
 def _meant(ledger: Ledger, text: str, people: dict[str, Person]) -> str:

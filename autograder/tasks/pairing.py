@@ -7,6 +7,7 @@ from autograder import limits
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.ids import folder_name, id_key
+from autograder.lms.moodle import DEFAULT_GROUP
 from autograder.records.attempts import Attempt
 from autograder.records.facts import Chose, Enrolled, Joined, latest
 from autograder.records.people import NoSuchStudent, Person
@@ -107,7 +108,8 @@ def _join(ledger: Ledger, members: Sequence[Person]) -> str:
         for other in ledger.team(member.key).members:
             if other.key not in keys and not other.is_group:
                 raise CourseError(
-                    f"{member.label} is already paired with {other.label}. Name both, or first use --undo."
+                    f"{member.label} is already paired with {other.label}. To make one team of them all, name "
+                    f"{other.student} too. Otherwise first split those two up with --undo."
                 )
     has_work = [member for member in members if _own_work(ledger, member) or ledger.standing(member.key).team.group]
     first = next(iter(has_work), members[0])
@@ -125,7 +127,8 @@ def _join(ledger: Ledger, members: Sequence[Person]) -> str:
     for member in members:
         if member.key not in team_before or len(team_before) == 1:
             gives_way = member is not first and bool(has_work)
-            ledger.add(Joined(team.team, team.group, gives_way=gives_way), member.filed_under)
+            is_group = member.is_group or member.student == DEFAULT_GROUP
+            ledger.add(Joined(team.team, team.group, is_group, gives_way), member.filed_under)
 
     holder = ledger.standing(first.key).holder
     if holder is None:

@@ -4,11 +4,20 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from itertools import combinations
 
 from autograder.errors import CourseError
 from autograder.records.directory import bare
 from autograder.records.facts import Accommodated, Enrolled, Extended, Received
-from autograder.records.people import NoSuchStudent, Person, called, find_by_name, open_promises
+from autograder.records.people import (
+    NoSuchStudent,
+    Person,
+    answering_to,
+    called,
+    find_by_name,
+    open_promises,
+    several_students,
+)
 from autograder.storage.ledger import ALL, Ledger
 from autograder.sync.identities import known_id
 
@@ -23,8 +32,13 @@ def find_student(ledger: Ledger, text: str) -> Person:
     here, key = ledger.people(), ledger.key(known_id(ledger, text))
     if key in here:
         return here[key]
-    elsewhere = {key: person for key, person in everyone(ledger).items() if ledger.directory.course_wide_ids(key)}
+    in_course = everyone(ledger)
+    elsewhere = {key: person for key, person in in_course.items() if ledger.directory.course_wide_ids(key)}
     if key not in elsewhere:  # an id comes before any name
+        # The one who is meant may be a namesake who has handed in nothing for this set.
+        namesakes = answering_to(text, in_course.values())
+        if any(ledger.directory.are_two(one.key, other.key) for one, other in combinations(namesakes, 2)):
+            raise several_students(text, namesakes)
         with suppress(NoSuchStudent):
             return find_by_name(text, here.values())
     student = find_in(ledger, text, elsewhere | here)

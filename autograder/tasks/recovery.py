@@ -16,7 +16,7 @@ from autograder.files import digest, temporary_folder
 from autograder.ids import id_key
 from autograder.migrations.changes import is_same_score, published_scores
 from autograder.records.deadlines import deadline
-from autograder.records.facts import Edition, Judged, Published, Received, latest
+from autograder.records.facts import Edition, Enrolled, Judged, Published, Received, latest
 from autograder.storage.encoding import to_json
 from autograder.storage.joining import join_facts
 from autograder.storage.ledger import ALL, FACT_COLUMNS, Ledger, StoredFact, connect
@@ -184,7 +184,10 @@ def _take_up_the_rest(ledger: Ledger, copies: Sequence[Path], *, has_copied_fact
             _forget_writing(gradebook, ledger)
     # So that the grades which now change are listed against those that were last given out.
     for student, grade in published.items():
-        last = latest(Published, ledger.own_facts(student))
+        facts = ledger.own_facts(student)
+        if not (latest(Enrolled, facts) or latest(Received, facts)):  # such as a partner, who must not just vanish
+            ledger.add(Enrolled(student), student)
+        last = latest(Published, facts)
         if not is_same_score(last.score if last else None, grade.score):
             ledger.add(grade, student)
 

@@ -20,6 +20,7 @@ from autograder.records.facts import Enrolled, Received, latest
 from autograder.records.people import Person
 from autograder.records.standing import Standing, Status
 from autograder.records.totals import Rules, SetResult, StudentTerm, Total, totals
+from autograder.records.values import Origin
 from autograder.reports.publish import Publication
 from autograder.reports.summary import unanswered_partners
 from autograder.reports.tables import Row, as_csv
@@ -189,23 +190,34 @@ def _results(ledger: Ledger, people: Mapping[str, Person]) -> dict[str, SetResul
                     f"{standing.person.label} names them as a partner. Accept that with `mlr pair`, or decline it with "
                     f"`mlr pair {ledger.name} {standing.person.student} --undo`."
                 )
-    results = dict.fromkeys(people, SetResult())
-    return results | {key: _result(ledger, standing, doubts.get(key, "")) for key, standing in standings.items()}
+    now = _now(counted)
+    results = {key: _result(ledger, standing, doubts.get(key, ""), now) for key, standing in standings.items()}
+    return dict.fromkeys(people, SetResult()) | results
 
 
-def _result(ledger: Ledger, standing: Standing, doubt: str) -> SetResult:
-    deadline, now = standing.deadline, datetime.now(UTC)
+def _now(counted: Sequence[Standing]) -> datetime:
+    """By the clock, unless the work shows that it is later: it was handed in later, or after the due date."""
+    times = [datetime.now(UTC)]
+    for standing in counted:
+        origin = standing.timing.origin if standing.timing else Origin()
+        past_due = standing.deadline.class_due if origin.is_marked_late else None
+        times += filter(None, [standing.deadline.handed_in(origin), past_due])
+    return max(times)
+
+
+def _result(ledger: Ledger, standing: Standing, doubt: str, now: datetime) -> SetResult:
+    due = standing.deadline.due
     is_unknown = standing.status is Status.OUT and not standing.is_withdrawn
     has_own_id = any(set_of(student_id) == ledger.name for student_id in ledger.directory.ids(standing.person.key))
     is_enrolled = latest(Enrolled, standing.team.facts_of(standing.person)) is not None
-    class_is_past_due = deadline.class_due is None or deadline.class_due <= now
     return SetResult(
         status=Status.MISSING if is_unknown else standing.status,
         score=standing.score,
         has_work=standing.attempt is not None,
         is_listed=is_enrolled or has_own_id,
-        has_more_time=class_is_past_due and deadline.due is not None and now < deadline.due,
+        is_not_due=due is not None and now < due,
         doubt=doubt,
+        hold=str(standing.holds[0]) if standing.holds and standing.status is Status.NEEDS_MARKING else "",
     )
 
 
