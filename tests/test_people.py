@@ -404,7 +404,7 @@ def test_an_export_finds_its_column_again_and_leaves_a_grade_that_was_raised_by_
 
 
 def test_work_that_is_not_due_yet_is_not_missed(small):
-    small("grade", "q1", {"a.ipynb": work(8), "b.ipynb": work(9)})
+    small("grade", "q1", {"a.ipynb": work(8), "b.ipynb": work(9), "c.ipynb": work(9)})
     small("release", "q2", "--due", "2999-01-01 12:00 UTC")
     small("grade", "q2", {"a.ipynb": work(8)})
     late = small.totals("--missing-as-zero")["b"]

@@ -85,4 +85,6 @@ def republish_all(course: Course) -> Publication:
         else:
             changes += publication.changes
             notices += publication.notices
+            if any(summary.is_stale for summary in publication.summaries):
+                notices.append(f"Some grades in {name} wait until you run `mlr grade {name}`.")
     return Publication((), changes, list(dict.fromkeys(notices)))

@@ -190,18 +190,18 @@ def _results(ledger: Ledger, people: Mapping[str, Person]) -> dict[str, SetResul
                     f"{standing.person.label} names them as a partner. Accept that with `mlr pair`, or decline it with "
                     f"`mlr pair {ledger.name} {standing.person.student} --undo`."
                 )
-    now = _now(counted)
+    now = _now(counted, len(people))
     results = {key: _result(ledger, standing, doubts.get(key, ""), now) for key, standing in standings.items()}
     return dict.fromkeys(people, SetResult()) | results
 
 
-def _now(counted: Sequence[Standing]) -> datetime:
-    """By the clock, unless the work shows that it is later: it was handed in later, or after the due date."""
+def _now(counted: Sequence[Standing], class_size: int) -> datetime:
+    """By the clock, unless the work shows that the set is over. Only one that was graded early is not due yet."""
     times = [datetime.now(UTC)]
     for standing in counted:
         origin = standing.timing.origin if standing.timing else Origin()
-        past_due = standing.deadline.class_due if origin.is_marked_late else None
-        times += filter(None, [standing.deadline.handed_in(origin), past_due])
+        is_over = origin.is_marked_late or 2 * len(counted) >= class_size
+        times += filter(None, [standing.deadline.handed_in(origin), standing.deadline.class_due if is_over else None])
     return max(times)
 
 
