@@ -7,7 +7,7 @@ import re
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -17,8 +17,11 @@ from autograder.course import Course, open_course
 from autograder.errors import CourseError
 from autograder.limits import Limits
 from autograder.records.facts import LatePolicy
-from autograder.sandbox.launcher import Launcher
+from autograder.sandbox.launcher import CannotConfine, Launcher
 from autograder.tasks.record import course_limits, needs_upgrade
+
+if TYPE_CHECKING:
+    from autograder.tasks.release import Release
 
 app = typer.Typer(
     help="A course on multiple linear regression, and its autograder.",
@@ -146,7 +149,7 @@ def release(
     due: Annotated[str | None, typer.Option(metavar="WHEN", help=_WHEN)] = None,
     folder: CourseOption = Path(),
 ) -> None:
-    """Check that your solutions earn full marks, rebuild the student version, and pack it to hand out."""
+    """Check that your solutions earn full marks and a blank none, and pack the student version to hand out."""
     course = _open(folder)
     if re.fullmatch(r"lecture(s|\d{1,3})", name) and name not in course.problem_sets():
         from autograder.tasks.release import release_lectures
@@ -154,10 +157,10 @@ def release(
         say_list("Packed:", release_lectures(course, name))
         say(f"Hand out {short(course.handout(name))}.")
         return
-    with Launcher(course_limits(course), confined=False) as launcher:  # the code is the instructor's own
-        from autograder.tasks.release import release
-
-        done = release(course, name, due, launcher)
+    try:
+        done = _release(course, name, due, confined=True)
+    except CannotConfine:  # the code is the instructor's own, and grading will run the controls again
+        done = _release(course, name, due, confined=False)
     console.show_release(course, name, done, due)
 
 
@@ -505,6 +508,13 @@ def _open(folder: Path) -> Course:
         say("The course has been upgraded to this release's format.")
         console.show_publication(publication, with_sets=True)
     return course
+
+
+def _release(course: Course, name: str, due: str | None, *, confined: bool) -> "Release":
+    with Launcher(course_limits(course), confined=confined, private=[course.root]) as launcher:
+        from autograder.tasks.release import release  # while the launcher's server loads
+
+        return release(course, name, due, launcher)
 
 
 def _set_and_student(arguments: list[str], *, all_sets: bool) -> tuple[str | None, str]:

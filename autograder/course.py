@@ -53,11 +53,13 @@ class Course:
     def own_exercises(self) -> list[Path]:
         return private_files(self.root)
 
+    def notebooks(self, name: str) -> list[str]:
+        """The file names of the problem set's notebooks, which need not share its folder's name."""
+        return sorted(path.name for path in (self.root / "source" / name).glob("[!.]*.ipynb")) or [f"{name}.ipynb"]
+
     def source(self, name: str) -> Path:
-        """The problem set's one notebook, which need not share its folder's name."""
-        folder = self.root / "source" / name
-        usual = folder / f"{name}.ipynb"
-        return usual if usual.exists() else min(folder.glob("*.ipynb"), default=usual)
+        """Here and below, the problem set's first notebook. Any others lie beside it."""
+        return self.root / "source" / name / self.notebooks(name)[0]
 
     def release(self, name: str) -> Path:
         return self.root / "release" / name / self.source(name).name
@@ -94,8 +96,6 @@ class Course:
             raise CourseError(
                 f"There is no source/{name}/{name}.ipynb in this course. Choose from: {', '.join(known)}."
             )
-        if len(notebooks := sorted(path.name for path in self.source(name).parent.glob("*.ipynb"))) > 1:
-            raise CourseError(f"source/{name} holds {' and '.join(notebooks)}. Move out all but one.")
 
     def secret(self) -> str:
         """The seed of the hidden cases. It stays the same, so that regrading is repeatable."""

@@ -17,6 +17,7 @@ DOWNLOAD_BYTES = 4_096 * MB
 INNER_ZIP_BYTES = 200 * MB
 INNER_ZIP_FILES = 5_000
 NOTEBOOKS_PER_STUDENT = 50
+PICTURES_PER_STUDENT = 20
 ATTEMPTS_PER_DOWNLOAD = 50
 
 #: Printed text is kept up to this many characters a cell, and the rest is dropped.

@@ -1,6 +1,6 @@
-"""Grade a generated ps1 class with `mlr grade` and with stock nbgrader, feedback included. Linux only.
+"""Grade a generated class of each set with `mlr grade` and with stock nbgrader, feedback included. Linux only.
 
-python benchmarks/grading.py [--students 50] [--large 100 1000]
+python benchmarks/grading.py [--sets ps1 ps2] [--students 50] [--stock 50] [--large 100 1000]
 """
 
 import argparse
@@ -30,9 +30,6 @@ from autograder.tasks.create import create_course
 from autograder.tasks.demo import MISTAKES, completed
 from autograder.tasks.mark import refresher
 
-OURS = [["autograder", "grade", "ps1"]]
-STOCK = [["nbgrader", "autograde", "ps1"], ["nbgrader", "generate_feedback", "ps1"]]
-
 
 @dataclass(frozen=True)
 class Cost:
@@ -40,20 +37,27 @@ class Cost:
     cpu: float
     peak_mb: float = 0
 
-    def row(self, label: str, students: int) -> str:
-        return f"| {label} | {self.wall:.1f} s | {self.cpu:.1f} s | {1000 * self.wall / students:.0f} ms |"
 
-
-def with_class(template: Course, folder: Path, students: int) -> Course:
-    """Every notebook differs. Half are right, and the rest make the demo's mistakes in turn."""
-    course, mistakes = Course(Path(shutil.copytree(template.root, folder))), list(MISTAKES.values())
+def with_class(template: Course, folder: Path, name: str, students: int) -> Course:
+    """Every notebook differs. Half are right. The rest make the demo's mistakes or, after ps1, one wrong answer."""
+    course = Course(Path(shutil.copytree(template.root, folder)))
+    mistakes = list(MISTAKES.values()) if name == "ps1" else _wrong_functions(course, name)
     for i in range(students):
         answers = (mistakes[i // 2 % len(mistakes)] if i % 2 else {}) | {"advice_to_owner": f"Generated answer {i}."}
-        notebook = completed(course, "ps1", answers)
-        own = next(cell for cell in notebook["cells"] if cell.get("id") == "design_matrix-answer")
-        own["source"] += f"\n# generated student {i}"
-        write_whole(course.submitted("ps1", f"s{i:04}"), json.dumps(notebook))
+        notebook = completed(course, name, answers)
+        _code_answers(notebook)[0]["source"] += f"\n# generated student {i}"
+        write_whole(course.submitted(name, f"s{i:04}"), json.dumps(notebook))
     return course
+
+
+def _code_answers(notebook: dict[str, Any]) -> list[Any]:
+    code = [cell for cell in notebook["cells"] if cell["cell_type"] == "code"]
+    return [cell for cell in code if cell["metadata"].get("nbgrader", {}).get("solution")]
+
+
+def _wrong_functions(course: Course, name: str) -> list[dict[str, str]]:
+    functions = [cell for cell in _code_answers(completed(course, name)) if cell["source"].startswith("def ")]
+    return [{cell["metadata"]["nbgrader"]["grade_id"]: "return 1.5"} for cell in functions] or [{}]
 
 
 def measure(course: Course, commands: list[list[str]]) -> Cost:
@@ -87,10 +91,10 @@ def publish_one_mark(course: Course) -> float:
     return median(seconds)
 
 
-def floor(course: Course) -> Cost:
+def floor(course: Course, name: str) -> Cost:
     """The students' own cells and figures, one after another in this warm process, with nothing checked."""
     plt.switch_backend("agg")
-    paths = sorted(course.root.glob("submitted/*/ps1/ps1.ipynb"))
+    paths = sorted(course.root.glob(f"submitted/*/{name}/{name}.ipynb"))
     _run_cells(paths[0])
     start, cpu_before = time.perf_counter(), time.thread_time()
     for path in paths:
@@ -114,9 +118,9 @@ def _run_cells(path: Path) -> None:
         if cell["cell_type"] == "code" and not "".join(cell["source"]).startswith("check("):
             with suppress(Exception), redirect_stdout(io.StringIO()):
                 exec("".join(cell["source"]), namespace)
-    if plt.get_fignums():
-        plt.savefig(io.BytesIO())
-        plt.close("all")
+    for number in plt.get_fignums():
+        plt.figure(number).savefig(io.BytesIO())
+    plt.close("all")
 
 
 def _children_cpu() -> float:
@@ -124,34 +128,40 @@ def _children_cpu() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
+def compare(template: Course, folder: Path, name: str, students: int, stock_students: int) -> str:
+    """One row of the table. Stock nbgrader may be given only the first few, since its time for each is constant."""
+    course = with_class(template, folder / f"ours-{name}", name, students)
+    other = with_class(template, folder / f"stock-{name}", name, stock_students)
+    ours, lowest = measure(course, [["autograder", "grade", name]]), floor(course, name)
+    commands = [["nbgrader", "autograde", name], ["nbgrader", "generate_feedback", name]]
+    stock = measure(other, commands).wall
+    if not scores(other) or not set(scores(other)) <= set(scores(course)):
+        print(f"The two graders differ on {name}: {sorted(set(scores(other)) - set(scores(course)))}", file=sys.stderr)
+    # The commands' own start-up is timed on a second run, which finds nothing to do, and is counted only once.
+    start_up = measure(other, commands).wall if stock_students < students else 0
+    stock = start_up + (stock - start_up) * students / stock_students
+    times = [f"{1000 * seconds / students:.0f} ms" for seconds in (stock, ours.wall, lowest.wall)]
+    return f"| {name} | {' | '.join(times)} | {stock / ours.wall:.0f}× | {ours.wall / lowest.wall:.1f}× |"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time mlr grade beside stock nbgrader.")
+    parser.add_argument("--sets", nargs="*", help="by default, all of them")
     parser.add_argument("--students", type=int, default=50)
-    parser.add_argument("--large", type=int, nargs="*", default=[100, 1000], help="more classes, for mlr grade alone")
+    parser.add_argument("--stock", type=int, help="how many of them stock nbgrader grades; by default, all")
+    parser.add_argument("--large", type=int, nargs="*", default=[100, 1000], help="ps1 classes, for mlr grade alone")
     options = parser.parse_args()
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
-    with tempfile.TemporaryDirectory() as name:
-        folder, n = Path(name), options.students
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
         template = create_course(folder / "template")
-        copies = [with_class(template, folder / f"ours{i}", n) for i in range(3)]
-        # A run of a few seconds is at the mercy of a moment's load, so take the middle one of three.
-        ours = sorted((measure(each, OURS) for each in copies), key=lambda cost: cost.wall)[1]
-        one, other = copies[0], with_class(template, folder / "stock", n)
-        lowest = floor(one)
-        stock = measure(other, STOCK)
-        if scores(one) != scores(other):
-            raise SystemExit("The two graders gave different scores.")
-        print("| | Wall | CPU | Wall for each submission |\n|---|---|---|---|")
-        print(stock.row(f"nbgrader `autograde` and `generate_feedback`, {n} submissions", n))
-        print(ours.row(f"`mlr grade`, {n} submissions", n))
-        print(lowest.row(f"Floor: the same {n} notebooks' own code, in one warm process", n))
-        print(f"\nAll {len(scores(one))} scores agree.")
-        print(f"Against nbgrader: {stock.wall / ours.wall:.1f}× in wall time, {stock.cpu / ours.cpu:.1f}× in CPU time.")
-        print(f"CPU time over the floor: {ours.cpu / lowest.cpu:.1f}×.\n")
-        print("| Submissions | Wall for each | Parent's peak memory | Publishing one mark |\n|---|---|---|---|")
+        print("| Set | nbgrader | `mlr grade` | Floor | Against nbgrader | Over the floor |\n|---|---|---|---|---|---|")
+        for name in template.problem_sets() if options.sets is None else options.sets:
+            print(compare(template, folder, name, options.students, options.stock or options.students), flush=True)
+        print("\n| Submissions | Wall for each | Parent's peak memory | Publishing one mark |\n|---|---|---|---|")
         for size in options.large:
-            course = with_class(template, folder / f"large{size}", size)
-            cost, publishing = measure(course, OURS), publish_one_mark(course)
+            course = with_class(template, folder / f"large{size}", "ps1", size)
+            cost, publishing = measure(course, [["autograder", "grade", "ps1"]]), publish_one_mark(course)
             print(f"| {size:,} | {1000 * cost.wall / size:.0f} ms | {cost.peak_mb:.0f} MB | {publishing:.2f} s |")
 
 

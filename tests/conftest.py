@@ -10,7 +10,8 @@ from autograder.grading.judge import Judge
 from autograder.limits import Limits
 from autograder.sandbox.launcher import CAN_FORK, Launcher
 from autograder.sync.source import load_assignment
-from autograder.tasks.judging import run_solutions
+from autograder.tasks.controls import run_controls
+from autograder.tasks.judging import checker_digest
 from autograder.tasks.record import open_record
 from tests.helpers import copy_course, mlr, wait_until
 from tests.small_course import SmallCourse
@@ -28,7 +29,8 @@ def new_course(tmp_path_factory):
     else:
         mlr("init", shared / "course")
         with Launcher(Limits(), confined=CAN_FORK) as own, open_record(Course(shared / "course"), "ps1") as ledger:
-            run_solutions(ledger, Judge(load_assignment(ledger), find, "", own))  # or every copy's first grading would
+            judge = Judge(load_assignment(ledger), find, ledger.course.secret(), own)
+            run_controls(ledger, judge, checker_digest(ledger, own))  # or every copy's first grading would
             ledger.commit()
         (shared / "ready").touch()
     return Course(shared / "course")

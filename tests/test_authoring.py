@@ -42,6 +42,7 @@ largest_residual = Exercise(
     mistakes=[Mistake(lambda X, y: ols(X, y).residuals.max(), "A miss below the plane counts too.", credit=0.5)],
 )
 """
+READS_FILE = 'largest_residual(np.eye(2), np.ones(2))\nassert open("numbers.txt").read() == "42"'
 ANSWER = """def largest_residual(X, y):
     ### BEGIN SOLUTION
     return abs(y - X @ np.linalg.lstsq(X, y)[0]).max()
@@ -58,7 +59,7 @@ def test_a_new_assignment_with_a_private_exercise_and_a_data_file(course, launch
         labelled("import numpy as np\nfrom autograder import check", "setup", locked=True),
         labelled(ANSWER, "answer", solution=True),
         labelled('check("largest_residual", largest_residual)', "largest", grade=True, points=4),
-        labelled('assert open("numbers.txt").read() == "42"', "reads_file", grade=True, points=1),
+        labelled(READS_FILE, "reads_file", grade=True, points=1),
     ]
     write_source(course, "extra", cells, "problem1")
 
@@ -168,4 +169,4 @@ def test_the_gradescope_zip_grades_on_a_copy_of_its_layout(course, tmp_path, has
     assert "PermissionError" in tests["sse"]["output"]
     unreadable = results(b"%PDF")
     assert "is a PDF" in unreadable["output"]
-    assert "score" not in unreadable
+    assert unreadable["score"] == 0  # Gradescope refuses results that have none

@@ -159,7 +159,7 @@ from autograder.limits import Limits
 from autograder.tasks import grade, judging
 
 start, download, results = map(Path, sys.argv[1:])
-judging._result = lambda judge, data, known=pickle.loads(results.read_bytes()): known[data]
+judging._result = lambda judge, data, _, known=pickle.loads(results.read_bytes()): known[data]
 judging.program_digest()
 
 def run(folder, fatal):
@@ -176,7 +176,7 @@ def run(folder, fatal):
         db.set_trace_callback(lambda sql: sql.startswith(("BEGIN", "COMMIT")) and point())
         return db
     sqlite3.connect = traced
-    grade.grade(Course(folder), "ps1", download, Mock(limits=Limits()), jobs=1)
+    grade.grade(Course(folder), "ps1", download, Mock(limits=Limits(), is_confined=True), jobs=1)
 
 for fatal in range(1, 1000):
     folder = Path(shutil.copytree(start, start.with_name(f"killed-{fatal}")))
@@ -197,7 +197,9 @@ def test_kill_9_at_any_point_ends_as_an_unbroken_run_does(course, launcher, tmp_
     second = download(tmp_path / "second.zip", {"a_LATE_1_21_ps1.ipynb": right, "c_LATE_3_23_ps1.ipynb": slip})
     results, really = {}, judging._result
     monkeypatch.setattr(
-        judging, "_result", lambda judge, data: results.get(data) or results.setdefault(data, really(judge, data))
+        judging,
+        "_result",
+        lambda judge, data, pictures: results.get(data) or results.setdefault(data, really(judge, data, pictures)),
     )
     grade(course, launcher, first)
     for student in "12":

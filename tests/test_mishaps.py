@@ -409,7 +409,11 @@ def test_a_fault_in_checking_one_notebook_stops_no_other(course, launcher, tmp_p
     (course.root / "exercises").mkdir()
     code = "from autograder import Exercise\nshare = Exercise(reference=lambda who: 1 / int(who))"
     (course.root / "exercises" / "mine.py").write_text(code)
-    cells = [labelled("", "answer", solution=True), labelled('check("share", x, who)', "test", grade=True, points=1)]
+    solution = "### BEGIN SOLUTION\nx, who = 1.0, '1'\n### END SOLUTION"
+    cells = [
+        labelled(solution, "answer", solution=True),
+        labelled('check("share", x, who)', "test", grade=True, points=1),
+    ]
     write_source(course, "hw", cells)
     notebooks = {who: {"cells": [cells[0] | {"source": f"x, who = 0.5, {who!r}"}, cells[1]]} for who in "02"}
     grade(course, launcher, hand_in(tmp_path / "in", **notebooks), "hw")

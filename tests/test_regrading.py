@@ -87,7 +87,9 @@ def test_another_problem_sets_download_changes_nothing(marked, launcher, tmp_pat
 def test_a_changed_test_regrades_everyone_and_keeps_marks(marked, launcher, tmp_path):
     def change(notebook):
         cell(notebook, "sse")["metadata"]["nbgrader"]["points"] = 5
-        cell(notebook, "hat_matrix")["source"] = "assert hat_matrix(np.eye(2)).shape == (3, 3)"
+        cell(notebook, "hat_matrix")["source"] = "hat_matrix(np.eye(2))\nassert is_new"
+        answer = cell(notebook, "hat_matrix-answer")
+        answer["source"] = "".join(answer["source"]).replace("    ### END", "is_new = True\n    ### END")
 
     edit_source(marked, change)
     run = grade(marked, launcher, hand_in(tmp_path / "late", c=completed(marked, "ps1")))
@@ -182,7 +184,10 @@ def test_an_instructors_own_assertions(course, launcher, tmp_path):
     def add_tests(notebook):
         assertion = "assert np.allclose(abs(sse(np.eye(2), np.ones(2), np.zeros(2))), 2), 'SECRET'"
         hidden = f"### BEGIN HIDDEN TESTS\n{assertion}\n### END HIDDEN TESTS"
-        for grade_id, source in (("own", hidden), ("partial", "np.float64(0.5)")):
+        for grade_id, source in (
+            ("own", hidden),
+            ("partial", "np.float64(2 if sse(np.eye(1), [3], [1]) == 4 else 0.5)"),
+        ):
             settings = {"grade_id": grade_id, "grade": True, "locked": True, "solution": False, "schema_version": 3}
             notebook["cells"].append(
                 new_cell(source) | {"id": grade_id, "metadata": {"nbgrader": settings | {"points": 2}}}
@@ -204,7 +209,7 @@ def test_an_instructors_own_assertions(course, launcher, tmp_path):
     assert {student: row["own"] for student, row in grades(course).items()} == dict.fromkeys(students, "0") | {
         "right": "2"
     }
-    assert grades(course)["right"]["partial"] == "0.5"
+    assert [grades(course)[student]["partial"] for student in ("right", "builtin")] == ["2", "0.5"]
     assert "SECRET" not in feedback(course, "allclose")
 
 

@@ -1,5 +1,7 @@
 """Grade sheets and rosters, as spreadsheets save them."""
 
+from datetime import UTC, datetime
+
 import pytest
 
 from autograder.errors import CourseError
@@ -31,8 +33,8 @@ Participant 2,Sample B,Submitted,3,10.00,-,
 Participant 4,Sample D,Submitted,,10.00,-,
 """
 MOODLE_FILLED = """Identifier,Full name,Status,Grade,Maximum Grade,Last modified (grade)
-Participant 1,Sample É,Submitted,7.5,10.00,-
-Participant 4,Sample D,Submitted,0,10.00,-
+Participant 1,Sample É,Submitted,7.5,10.00,2027-03-01 09:30 UTC
+Participant 4,Sample D,Submitted,0,10.00,2027-03-01 09:30 UTC
 """
 SAVED_AS = {
     "clean": lambda text: text.encode(),
@@ -50,7 +52,8 @@ def filled(tmp_path, data, system, column=None):
     sheet = read_sheet(tmp_path / "sheet.csv")
     place = system.grade_column(sheet, "ps1", column)
     rows = ids_by_row(sheet, place, list(GRADES))
-    outcome = fill(sheet, place, {row: GRADES[student] for row, student in rows.items() if student in GRADES}, 24)
+    grades = {row: GRADES[student] for row, student in rows.items() if student in GRADES}
+    outcome = fill(sheet, place, grades, 24, now=datetime(2027, 3, 1, 9, 30, tzinfo=UTC))
     return outcome.sheet.to_bytes(), outcome.left_out
 
 
@@ -70,7 +73,7 @@ def test_only_this_column_and_the_final_grades_go_back(tmp_path, system, text, e
 
 def test_a_translated_moodle_sheet_keeps_its_decimal_comma_and_loses_its_comments(tmp_path):
     text = "ID;Name;Bewertung;Bestwertung;Zuletzt;Kommentar\r\nTeilnehmer/in1;A;;10,00;-;Alt\r\n"
-    expected = b"ID;Name;Bewertung;Bestwertung;Zuletzt\r\nTeilnehmer/in1;A;7,5;10,00;-\r\n"
+    expected = b"ID;Name;Bewertung;Bestwertung;Zuletzt\r\nTeilnehmer/in1;A;7,5;10,00;2027-03-01 09:30 UTC\r\n"
     assert filled(tmp_path, text.encode(), moodle)[0] == expected
 
 

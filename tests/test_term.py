@@ -32,6 +32,7 @@ from tests.helpers import (
 )
 
 pytestmark = pytest.mark.usefixtures("shared_launcher")
+LENIENT = "assert sse(np.eye(2), np.zeros(2), np.zeros(2)) == 0"
 SLIP = {"sse-answer": "return y[0]"}  # loses 2 of the 24 points
 DUE = "2027-02-01 12:00 America/New_York"
 
@@ -364,7 +365,7 @@ def test_a_page_left_open_on_an_old_answer_cannot_mark_the_new_one(term):
 def test_a_regrade_lists_whose_final_grade_changed(term):
     term.grade({"a.ipynb": term.work(), "b.ipynb": term.work(SLIP)})
     assert "changed" not in term.finish("a", "b").replace("unchanged", "")
-    edit_source(term.course, lambda notebook: cell(notebook, "sse").update(source="assert callable(sse)"))
+    edit_source(term.course, lambda notebook: cell(notebook, "sse").update(source=LENIENT))
     term("release")
     assert "Final grades that changed:\n  b: from 22 of 24 to 24 of 24\nReport" in term("grade")
     assert "Final grades" not in term("grade")

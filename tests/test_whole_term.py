@@ -36,7 +36,9 @@ pytestmark = pytest.mark.usefixtures("shared_launcher")
 def quiz(course, name, points):
     """The answer is its own score."""
     write_source(
-        course, name, [labelled("x = 1", "answer", solution=True), labelled("x", "test", grade=True, points=points)]
+        course,
+        name,
+        [labelled(f"x = {points}", "answer", solution=True), labelled("x", "test", grade=True, points=points)],
     )
 
 

@@ -70,16 +70,17 @@ def diagnose(trial: Trial, attempt: Attempt) -> Verdict:
         example = _failed_line(attempt.failure) if attempt.failure else ""
         return Verdict(Outcome.MISTAKE, mistake.message, mistake.see or exercise.see, example, mistake.credit)
     if attempt.failure:
-        return failed(attempt.failure)
+        return failed(attempt.failure, exercise)
     return _first_difference(trial, attempt.answers)
 
 
-def failed(failure: Failure) -> Verdict:
+def failed(failure: Failure, exercise: Exercise) -> Verdict:
     """The verdict on code that raised an exception."""
     if failure.kind == "NotImplementedError":
         return _NOT_ATTEMPTED
+    is_from_scratch = exercise.from_scratch and exercise.cases is not None  # a value may come from any library
     for module, library in LIBRARIES.items():
-        if failure.kind == "ModuleNotFoundError" and f"'{module}'" in failure.message:
+        if is_from_scratch and failure.kind == "ModuleNotFoundError" and f"'{module}'" in failure.message:
             return _not_from_scratch(library, "")
     return Verdict(Outcome.ERROR, f"Your code raised `{failure.kind}`.", example=_failed_line(failure))
 

@@ -78,13 +78,24 @@ def verdict_card(name: str, verdict: Verdict) -> Card:
     )
 
 
+def library_versions() -> str:
+    """Those that most often make code behave differently in two places."""
+    import numpy
+    import pandas
+
+    return f"Python {sys.version.split()[0]}, NumPy {numpy.__version__}, pandas {pandas.__version__}"
+
+
 def show(card: Card) -> None:
     ipython = sys.modules.get("IPython")
     if ipython and ipython.get_ipython():
         from IPython.display import display
 
         lectures = "lectures" if Path("lectures").is_dir() else "../lectures"
-        display({"text/plain": card.text(), "text/html": card.html(lectures)}, raw=True)
+        html = card.html(lectures)
+        if card.colour == _GREEN:  # if the grader disagrees, it shows the marker these
+            html += f'<span data-versions="{library_versions()}"></span>'
+        display({"text/plain": card.text(), "text/html": html}, raw=True)
     else:
         text, encoding = card.text(), getattr(sys.stdout, "encoding", None) or "utf-8"
         if not "✓".encode(encoding, "ignore"):  # as in a pipe on Windows

@@ -5,6 +5,8 @@ nbgrader gives a test cell 0 if it raises, the cell's value if that is a plain f
 
 import json
 import os
+import re
+from collections.abc import Collection
 from pathlib import Path
 
 from autograder.checking.calls import checked_names
@@ -31,6 +33,21 @@ def course() -> Path | None:
 def private_files(course: Path) -> list[Path]:
     """The modules that hold an instructor's own exercises."""
     return sorted((course / "exercises").glob("*.py"))
+
+
+def files_for(names: Collection[str], course: Path) -> list[Path]:
+    """Those that define these exercises, or that such a file mentions. A file for next week's set is not among them."""
+    texts = {path: path.read_text(encoding="utf-8", errors="replace") for path in private_files(course)}
+    defined = {path: set(re.findall(r"(?m)^(\w+) *(?::.*)?= *(?:\w+\.)?\w+\(", text)) for path, text in texts.items()}
+    if not set(names) <= {name for own in defined.values() for name in own}:
+        return list(texts)  # such as one that is made in a loop
+    used = [path for path in texts if defined[path] & set(names)]
+    for path in used:  # which grows as we go
+        quoted = set(re.findall(r"[\"'](\w+)[\"']", texts[path]))  # as in builds_on
+        imported = set(re.findall(r"(?:import|from) (\w+)|\b(\w+)\.py\b", texts[path]))
+        stems = {stem for pair in imported for stem in pair}
+        used += [other for other in texts if other not in used and (defined[other] & quoted or other.stem in stems)]
+    return sorted(used)
 
 
 def secret() -> str:

@@ -4,6 +4,7 @@ The modules load in the course's order, and only as far as the exercise that is 
 quick, and means that the process that runs students' code never holds an answer.
 """
 
+import re
 import runpy
 from collections.abc import Mapping
 from functools import cache
@@ -14,7 +15,7 @@ import pandas as pd
 
 from autograder.checking.exercise import Exercise, PracticeData
 from autograder.checking.shared import shared_in
-from autograder.checking.stock import private_files
+from autograder.checking.stock import files_for
 from autograder.route import ROUTE
 from mlrlib.errors import unknown_name
 
@@ -30,7 +31,10 @@ def find(name: str, course: Path | None = None, beside: Path | None = None) -> E
     """One of ours, one from the `exercises` folder of an instructor's course, or one shared `beside` a notebook."""
     if not isinstance(name, str):
         raise UnknownExercise('The name of the exercise comes first, in quotes: check("residuals", residuals).')
-    own = _private(tuple((path, path.read_bytes()) for path in private_files(course))) if course else {}
+    paths = files_for([name], course) if course else []
+    if course and _lookup(name):  # one of ours, which no file may define again
+        paths = [path for path in paths if re.search(rf"(?m)^{re.escape(name)} *=", path.read_text("utf-8", "replace"))]
+    own = _private(tuple((path, path.read_bytes()) for path in paths))
     try:
         exercise = own.get(name) or _lookup(name) or (shared_in(beside, name) if beside else None)
     except ValueError as problem:

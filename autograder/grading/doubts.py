@@ -3,14 +3,22 @@
 import re
 from collections.abc import Mapping
 
+from autograder.checking.display import library_versions
 from autograder.checking.verdict import Outcome, Verdict
 from autograder.notebooks.assignment import Part, Role
 from autograder.notebooks.repair import Placed, Repaired
+from autograder.notebooks.witness import Witness
 from autograder.records.reasons import Cause, Reason
 from autograder.sandbox.remote import CellRun
 
 # Code that fails like this may well work on the student's own computer.
 _LOCAL_TROUBLE = re.compile(r"^(?:ModuleNotFoundError|FileNotFoundError|PermissionError|OSError).*", re.MULTILINE)
+# NumPy 2.4, pandas 3 and Python 3.11 refuse these, where the versions in Colab do not.
+_BY_VERSION = re.compile(
+    r"(?m)^(?:TypeError: only 0-dimensional arrays.*|ValueError: .*read-only.*|SyntaxError: f-string.*"
+    r"|AttributeError: module 'numpy' has no attribute '(?:trapz|in1d)'.*|AttributeError: .*'applymap'.*"
+    r"|TypeError: Invalid value .* for dtype .*)|ChainedAssignmentError"
+)
 _UNDEFINED = re.compile(r"^NameError: name '(\w+)'", re.MULTILINE)
 _NOT_WORK = re.compile(r"^[ \t]*(?:hint|check|solution)\(.*", re.MULTILINE)
 
@@ -36,6 +44,18 @@ def doubt_about(
         if any(binding.match(line[:300]) for line in others.split("\n") if name in line):
             return Reason(Cause.BORROWED_NAME, (name,))
     return None
+
+
+def passed_when_saved(verdict: Verdict, witness: Witness) -> Reason:
+    theirs = witness.versions or "versions that it does not give"
+    return Reason(Cause.PASSED_WHEN_SAVED, (theirs, library_versions(), str(verdict.outcome)))
+
+
+def doubt_about_versions(verdict: Verdict, run: CellRun) -> Reason | None:
+    """For a notebook whose saved outputs do not say how the check went."""
+    printed = [content for media_type, content in run.outputs if media_type == "text/plain"]
+    found = _BY_VERSION.search("\n".join([verdict.example, *map(str, run.failures), *printed]))
+    return Reason(Cause.DEPENDS_ON_VERSIONS, (library_versions(), found[0][:200])) if found else None
 
 
 def _has_stray_work(question: Part, own: Placed, notebook: Repaired, runs: Mapping[Placed, CellRun]) -> bool:

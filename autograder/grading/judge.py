@@ -5,7 +5,8 @@ seen a hidden case is shown to the student.
 """
 
 import builtins
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 
@@ -20,7 +21,7 @@ from autograder.checking.exercise import Case, Exercise
 from autograder.checking.trial import Trial
 from autograder.checking.verdict import Outcome, Verdict
 from autograder.errors import CourseError
-from autograder.grading.doubts import doubt_about
+from autograder.grading.doubts import doubt_about, doubt_about_versions, passed_when_saved
 from autograder.grading.result import Question, Result, ShownCell
 from autograder.ids import plain_id
 from autograder.notebooks.assignment import Assignment, Part, Role
@@ -55,17 +56,34 @@ class Judge:
         exercises = self.exercises = exercises_of(assignment, find)
         self.visible = {name: Trial(name, exercise) for name, exercise in exercises.items()}
         self.hidden = {name: Trial(name, exercise, secret) for name, exercise in exercises.items() if exercise.cases}
+        #: By its code, what a supplied cell shows, if that is a figure which is the same for everyone.
+        self.supplied_figures: Mapping[str, Sequence[tuple[str, str]]] = {}
 
-    def grade(self, notebook: Repaired) -> Result:
-        packing = self.assignment.packing
-        code = "\n".join(each.cell.source for each in notebook.cells if each.cell.kind == "code")
-        with closing(Session(self.launcher, code, packing.handed_out, packing.for_tests)) as session:
-            return _Grading(self, notebook, session).result()
+    def grade(self, submission: Repaired) -> Result:
+        """Each of an assignment's notebooks runs in a process of its own, as under nbgrader."""
+        notebooks, results = self.assignment.notebooks, []
+        for name, assignment in notebooks.items():
+            cells = [placed for placed in submission.cells if len(notebooks) == 1 or placed.cell.notebook == name]
+            code = "\n".join(placed.cell.source for placed in cells if placed.cell.kind == "code")
+            files = assignment.packing
+            with closing(Session(self.launcher, code, files.handed_out, files.for_tests)) as session:
+                results.append(_Grading(self, assignment, replace(submission, cells=cells), session).result())
+        return Result(
+            questions=[question for result in results for question in result.questions],
+            cells=[cell for result in results for cell in result.cells],
+            repairs=submission.repairs,
+            data_id=next((result.data_id for result in results if result.data_id), ""),
+            partners=submission.partners,
+            was_interrupted=any(result.was_interrupted for result in results),
+        )
 
 
 @dataclass
 class _Grading:
+    """The grading of one notebook."""
+
     judge: Judge
+    assignment: Assignment
     notebook: Repaired
     session: Session
     runs: dict[Placed, CellRun] = field(default_factory=dict)
@@ -77,15 +95,20 @@ class _Grading:
     attempts: dict[tuple[Part, Check], tuple[Trial, Attempt, StandIns]] = field(default_factory=dict)
     values: dict[Part, str] = field(default_factory=dict)
     right: set[str] = field(default_factory=set)
+    #: The tests that fail here in a part which the student could run too.
+    visibly_failed: set[Part] = field(default_factory=set)
     cut_off: set[Part] = field(default_factory=set)
     data_id: str = ""
 
     def result(self) -> Result:
         self._run_cells()
-        checks = [(part, check) for part in self.judge.assignment.questions for check in part.checks]
+        checks = [(part, check) for part in self.assignment.questions for check in part.checks]
         for part, check in checks:
             self.verdicts[part][check] = self._visible_verdict(part, check)
             self._note_whether_right(part, check)
+            if not self.verdicts[part][check].is_right:
+                self.visibly_failed.add(part)
+        self._try_visible_assertions()
         for part, check in checks:
             if check.name in self.judge.hidden and (visible := self.verdicts[part][check]).credit:
                 self.attempts.pop((part, check), None)  # any fault from here on lies in the hidden cases
@@ -93,15 +116,13 @@ class _Grading:
                 self.verdicts[part][check] = with_hidden(visible, hidden)
                 self._note_whether_right(part, check)
         # The scores and the doubts are settled before any edited code is run.
-        questions = {part: self._question(part) for part in self.judge.assignment.questions}
+        questions = {part: self._question(part) for part in self.assignment.questions}
         was_interrupted = self.session.was_interrupted
         self.session.close()  # a new process replays the notebook, so the edits meet nothing of the hidden cases
         return Result(
             questions=[self._with_its_cause(part, question) for part, question in questions.items()],
             cells=[self._shown(placed) for placed in self.notebook.cells],
-            repairs=self.notebook.repairs,
             data_id=self.data_id,
-            partners=self.notebook.partners,
             was_interrupted=was_interrupted,
         )
 
@@ -127,7 +148,7 @@ class _Grading:
         for placed in self.notebook.cells:
             part = placed.part
             if part and part.role is Role.TEST:
-                self.verdicts[part] = {None: self._assertions_verdict(part)} if part.assertions else {}
+                self.verdicts[part] = {None: self._assertions_verdict(part, part.assertions)} if part.assertions else {}
                 remote.remember(self.session, part.grade_id, part.checks)
             elif placed.cell.kind == "code":
                 names = defined_names(placed.cell.source)
@@ -135,18 +156,38 @@ class _Grading:
                     written |= names
                 elif placed.role in (Role.ANSWER, Role.DROPPED) and names and names <= written:
                     continue  # a blank stub would undo the answer that was written above it
-                run = self.runs[placed] = remote.run_cell(self.session, placed.cell.source)
+                run = self.runs[placed] = self._run_cell(placed, written)
                 run.outputs += _saved_figures(placed, run)
                 room -= sum(len(content) for _, content in run.outputs)
                 if room < 0 and run.outputs:
                     run.outputs = [("text/plain", "[output dropped: the notebook has shown too much]")]
         remote.remember(self.session, _END, ())
 
-    def _assertions_verdict(self, part: Part) -> Verdict:
-        assignment = self.judge.assignment
+    def _run_cell(self, placed: Placed, written: set[str]) -> CellRun:
+        """`written` are the names that the student has defined so far. Drawing is the slowest part of grading."""
+        code = placed.cell.source
+        drawn = self.judge.supplied_figures.get(code) if placed.role is Role.LOCKED else None
+        if drawn is None or written.intersection(re.findall(r"\w+", code)):
+            return remote.run_cell(self.session, code)
+        run = remote.run_cell(self.session, code, draws=False)
+        if not (run.failures or run.stopped):
+            run.outputs = list(drawn)
+        return run
+
+    def _try_visible_assertions(self) -> None:
+        """A test that passed for the student may fail only in its hidden part, and that is no cause for doubt."""
+        for part, verdicts in self.verdicts.items():
+            if None in verdicts and not verdicts[None].is_right:
+                needs_running = self.notebook.witness.saw_pass(part) and part.visible_assertions != part.assertions
+                code = part.visible_assertions
+                if not needs_running or (code and not self._assertions_verdict(part, code).is_right):
+                    self.visibly_failed.add(part)
+
+    def _assertions_verdict(self, part: Part, code: str) -> Verdict:
+        assignment = self.assignment
         asked_for = {name for each in assignment.parts for name in defined_names(each.source)}
         try:
-            exception, value = remote.run_assertions(self.session, assignment.tools, part.assertions, asked_for)
+            exception, value = remote.run_assertions(self.session, assignment.tools, code, asked_for)
         except Stopped as stopped:
             return self._stopped(part, stopped)
         if exception == "NotImplementedError" or (exception and self._is_blank(part)):
@@ -177,7 +218,7 @@ class _Grading:
         if run.stopped:
             return self._stopped(part, run.stopped)
         errors = [failure for failure in run.failures if failure.kind != "NotImplementedError"]
-        return failed(errors[0]) if errors else verdict
+        return failed(errors[0], trial.exercise) if errors else verdict
 
     def _is_answered_again(self, part: Part, check: Check) -> bool:
         below = self.notebook.cells[self.notebook.cells.index(self.notebook.cell_of(part)) :]
@@ -235,15 +276,15 @@ class _Grading:
             self.right.discard(check.name)
 
     def _answer_run(self, part: Part) -> CellRun:
-        answer = self.judge.assignment.answer_to(part)
+        answer = self.assignment.answer_to(part)
         return self.runs.get(self.notebook.cell_of(answer), CellRun()) if answer else CellRun()
 
     def _is_blank(self, part: Part) -> bool:
-        answer = self.judge.assignment.answer_to(part)
+        answer = self.assignment.answer_to(part)
         return answer is not None and self.notebook.cell_of(answer).is_untouched
 
     def _question(self, part: Part) -> Question:
-        answer, verdict = self.judge.assignment.answer_to(part), None
+        answer, verdict = self.assignment.answer_to(part), None
         if part.role is Role.TEST:
             verdict = min(self.verdicts[part].values(), key=lambda each: each.credit, default=_RIGHT)
         elif self._is_blank(part):
@@ -257,7 +298,7 @@ class _Grading:
         return Question(*worth, verdict, answer_id, is_blank, doubt, self.values.get(part, ""))
 
     def _doubt(self, part: Part, verdict: Verdict | None) -> Reason | None:
-        answer, from_repair = self.judge.assignment.answer_to(part), self.notebook.doubts.get(part.grade_id)
+        answer, from_repair = self.assignment.answer_to(part), self.notebook.doubts.get(part.grade_id)
         if verdict is None:
             return from_repair
         if verdict.is_right:
@@ -269,7 +310,14 @@ class _Grading:
         # A statement that was skipped may have been needed by any answer.
         if (self.session.was_cut_short or self.session.was_interrupted) and not self._is_blank(part):
             return Reason(Cause.CUT_SHORT)
-        return doubt_about(part, answer, verdict, self.notebook, self.runs) or from_repair
+        witness = self.notebook.witness
+        saw_pass = witness.saw_pass(part) if part.role is Role.TEST else None
+        if saw_pass and part in self.visibly_failed and not self._is_blank(part):
+            return passed_when_saved(verdict, witness)
+        if from_repair and from_repair.cause is Cause.NOTEBOOK_MISSING:
+            return from_repair
+        by_versions = None if saw_pass is False else doubt_about_versions(verdict, self._answer_run(part))
+        return by_versions or doubt_about(part, answer, verdict, self.notebook, self.runs) or from_repair
 
     def _shown(self, placed: Placed) -> ShownCell:
         run = self.runs.get(placed, CellRun())
@@ -278,7 +326,7 @@ class _Grading:
         outputs = [*run.outputs, *(("text/plain", f"{note}\n") for note in notes)]
         cell, grade_id = placed.cell, placed.part.grade_id if placed.part else ""
         return ShownCell(
-            cell.kind, placed.role, grade_id, cell.source, outputs, cell.attachments, has_failed=bool(notes)
+            cell.kind, placed.role, grade_id, cell.source, outputs, cell.attachments, bool(notes), cell.notebook
         )
 
 

@@ -20,6 +20,8 @@ class ShownCell:
     attachments: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     #: Whether any of its code raised an error, or was stopped.
     has_failed: bool = False
+    #: Its notebook's file name, if the assignment has several.
+    notebook: str = ""
 
 
 @dataclass(frozen=True)

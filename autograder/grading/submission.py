@@ -1,12 +1,17 @@
 """What a student handed in, and which of their files to grade."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
+from urllib.parse import unquote
 
 from autograder import limits
 from autograder.notebooks.assignment import Assignment, Role
+from autograder.notebooks.bundle import bundled
 from autograder.notebooks.cells import Unreadable
+from autograder.notebooks.matching import by_notebook
+from autograder.notebooks.pictures import linked_addresses
 from autograder.notebooks.repair import Repaired, repair
 from autograder.records.reasons import Cause, Reason
 from autograder.records.values import Origin
@@ -51,16 +56,64 @@ class Choice:
     notebook: Repaired | Unreadable
     #: Why this may not be the file that the student meant.
     caveat: Reason | None = None
+    #: The other files that were used: further notebooks, and pictures by the address that the text gives each.
+    other_notebooks: Sequence[File] = ()
+    pictures: Mapping[str, File] = field(default_factory=dict)
 
 
 def choose(files: Sequence[File], assignment: Assignment) -> Choice:
-    """The student's notebook for this problem set. Among several that differ, the fullest, with a doubt noted."""
+    """The student's work for this problem set, from among their files."""
     candidates = [file for file in files if file.looks_like_notebook] or list(files)
     candidates.sort(key=lambda file: (file.name != f"{assignment.name}.ipynb", file.path))
     if len(candidates) > limits.NOTEBOOKS_PER_STUDENT:
         problem = f"There are over {limits.NOTEBOOKS_PER_STUDENT} files. Hand in only the notebook."
         return Choice(candidates[0], b"", Unreadable(problem))
+    choice = _choose_several(candidates, assignment) if len(assignment.notebooks) > 1 else None
+    choice = choice or _choose_one(candidates, assignment)
+    return replace(choice, pictures=_pictures(choice, files))
 
+
+def _choose_several(files: Sequence[File], assignment: Assignment) -> Choice | None:
+    """One file for each of the assignment's notebooks, in a bundle. None if no file is any of them."""
+    by_path = {file.path: file for file in files}
+    copies = by_notebook({file.path: contents(file) for file in files}, assignment)
+    choices = {name: _choose_one([by_path[path] for path in paths], assignment) for name, paths in copies.items()}
+    if not choices:
+        return None
+    first, *others = choices.values()
+    data = bundled({name: choice.data for name, choice in choices.items()})
+    caveat = next((choice.caveat for choice in choices.values() if choice.caveat), None)
+    return replace(
+        _read(File(first.file.path, lambda: data), assignment),
+        caveat=caveat,
+        other_notebooks=[choice.file for choice in others],
+    )
+
+
+def _pictures(choice: Choice, files: Sequence[File]) -> dict[str, File]:
+    """Canvas puts its own words before a file's name, and a number after it if it was uploaded before."""
+    cells = choice.notebook.cells if isinstance(choice.notebook, Repaired) and len(files) > 1 else []
+    texts = [placed.cell.source for placed in cells if placed.role in (Role.ANSWER, Role.ADDED)]
+    found = {}
+    for address in [address for text in texts for address in linked_addresses(text)][: limits.PICTURES_PER_STUDENT]:
+        wanted = PurePosixPath(unquote(address).replace("\\", "/"))
+        pattern = re.compile(rf"(.*(?:_|- ))?{re.escape(wanted.stem)}(-\d+)?{re.escape(wanted.suffix)}", re.IGNORECASE)
+        if named := [file for file in files if pattern.fullmatch(file.name)]:
+            found[address] = min(named, key=lambda file: len(file.name))
+    return found
+
+
+def contents(file: File) -> bytes:
+    """Empty for a file that is too large or cannot be opened."""
+    try:
+        data = file.read()
+    except Unreadable:
+        return b""
+    return data if len(data) <= limits.NOTEBOOK_BYTES else b""
+
+
+def _choose_one(candidates: Sequence[File], assignment: Assignment) -> Choice:
+    """Among several that differ, the fullest, with a doubt noted."""
     best, versions, damaged = _read(candidates[0], assignment), {}, []
     for file in candidates:
         choice = best if file is candidates[0] else _read(file, assignment)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from autograder.errors import CourseError
 from autograder.ids import folder_name, id_key
@@ -30,7 +31,7 @@ class Filled:
     left_out: list[str]
 
 
-def fill(sheet: Sheet, place: GradeColumn, grades: Mapping[int, Grade], max_score: float) -> Filled:
+def fill(sheet: Sheet, place: GradeColumn, grades: Mapping[int, Grade], max_score: float, now: datetime) -> Filled:
     """A sheet of the final grades alone, scaled to the sheet's points. `grades` are by row.
 
     It has no other assignment's column and no row without a grade, so importing it can undo nothing.
@@ -62,6 +63,8 @@ def fill(sheet: Sheet, place: GradeColumn, grades: Mapping[int, Grade], max_scor
     filled = sheet.part([place.header_row, *place.needed_rows, *cells], columns)
     for line, text in zip(filled.rows[1 + len(place.needed_rows) :], cells.values(), strict=True):
         line[columns.index(place.column)] = text
+        if place.time_column is not None:  # Moodle skips a row that is dated before its own last change
+            line[columns.index(place.time_column)] = f"{now.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
     return Filled(filled, len(cells), left_out)
 
 

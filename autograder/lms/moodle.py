@@ -110,6 +110,7 @@ def grade_column(sheet: Sheet, _: str, wanted: str | None) -> GradeColumn:
             f"{sheet.name} does not give one maximum grade in every row. Download it again, "
             "and check in Moodle that the assignment's grade type is Point."
         )
+    time_column = _time_of_grade(sheet, header, lines, maximum)
     return GradeColumn(
         header_row=top,
         id_columns=[identifier],
@@ -117,17 +118,23 @@ def grade_column(sheet: Sheet, _: str, wanted: str | None) -> GradeColumn:
         points=sheet.cell(lines[0], maximum),
         read_id=participant,
         closed=_closed_rows(sheet, header, lines, column, maximum),
-        needed_columns=_needed_columns(sheet, header, lines, maximum),
+        needed_columns=_needed_columns(header, time_column),
+        time_column=time_column,
     )
 
 
-def _needed_columns(sheet: Sheet, header: Sequence[str], lines: Sequence[int], maximum: int) -> list[int]:
-    """Up to the time of the last grade. The feedback comments after it would replace any that were written since."""
-    columns = range(len(header))
-    dates = [j for j in columns[maximum:] if all(_DATE.fullmatch(sheet.cell(row, j)) for row in lines)]
-    is_translated = "identifier" not in header
-    needed = columns[: dates[-1] + 1] if is_translated and dates else columns
-    return [j for j in needed if header[j] not in ("feedback comments", "online text")]
+def _time_of_grade(sheet: Sheet, header: Sequence[str], lines: Sequence[int], maximum: int) -> int | None:
+    """The column "Last modified (grade)", which in any language is the last to hold dates."""
+    if "identifier" in header:
+        return header.index("last modified (grade)") if "last modified (grade)" in header else None
+    dates = [j for j in range(maximum, len(header)) if all(_DATE.fullmatch(sheet.cell(row, j)) for row in lines)]
+    return max(dates, default=None)
+
+
+def _needed_columns(header: Sequence[str], time_column: int | None) -> list[int]:
+    """Not the feedback comments, which come after the time, and would replace any that were written since."""
+    columns = range(time_column + 1 if time_column and "identifier" not in header else len(header))
+    return [j for j in columns if header[j] not in ("feedback comments", "online text")]
 
 
 def _closed_rows(sheet: Sheet, header: Sequence[str], lines: Sequence[int], grade: int, maximum: int) -> dict[int, str]:

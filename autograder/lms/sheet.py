@@ -34,6 +34,8 @@ class GradeColumn:
     #: The other columns that the system needs to import a grade, and the rows above the students' that it needs.
     needed_columns: Sequence[int] = ()
     needed_rows: Sequence[int] = ()
+    #: Moodle skips a row if the grade has been changed since the time in this column, or if it cannot read that.
+    time_column: int | None = None
 
 
 @dataclass(frozen=True)

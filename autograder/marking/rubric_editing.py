@@ -9,6 +9,7 @@ from typing import Any
 from autograder import limits
 from autograder.errors import CourseError
 from autograder.files import write_whole
+from autograder.notebooks.bundle import id_prefix
 from autograder.notebooks.rubrics import with_items
 from autograder.records.facts import Edition, every
 from autograder.records.rubrics import WrittenItem
@@ -20,9 +21,12 @@ from autograder.sync.source import new_edition, versions_of
 def edit_rubric(ledger: Ledger, question: EditionQuestion, rows: Any) -> None:
     """`rows` are as the page sent them. The notebook is put back if the edit would reach students or tests."""
     items = _read_items(rows, question, every(Edition, ledger.class_facts()))
-    path = ledger.course.source(ledger.name).resolve()
+    notebooks = ledger.course.notebooks(ledger.name)
+    prefixes = {id_prefix(name): name for name in notebooks} if len(notebooks) > 1 else {"": notebooks[0]}
+    prefix = next(prefix for prefix in prefixes if question.grade_id.startswith(prefix))
+    path = ledger.course.source(ledger.name).with_name(prefixes[prefix]).resolve()
     original = path.read_bytes()
-    write_whole(path, _with_rubric(original, question.grade_id, items))
+    write_whole(path, _with_rubric(original, question.grade_id.removeprefix(prefix), items))
     try:
         edition = new_edition(ledger)
         written = edition.question(question.grade_id)

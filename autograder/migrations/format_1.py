@@ -180,7 +180,8 @@ def _marks(ledger: Ledger, gradebook: Gradebook, old: _Old) -> None:
     view = ledger.course.autograded(ledger.name, student)
     shown = digest(view.read_bytes()) if view.exists() else "none"
     query = "UPDATE submitted_notebook SET late_submission_penalty = coalesce(late_submission_penalty, 0) WHERE id = ?"
-    gradebook.db.execute(query, (gradebook.submitted_notebook(student),))
+    for notebook in gradebook.submitted_notebooks(student):
+        gradebook.db.execute(query, (notebook,))
     names = [*state.grades, *answer_ids.values()]
     gradebook.remember_rows(student, Basis(shown, dict.fromkeys(names, seen), doubts))
 
@@ -285,7 +286,9 @@ def _notes_on_earlier_marks(gradebook: Gradebook, student: str) -> dict[str, str
     query = (
         "SELECT name, auto_comment FROM comment JOIN base_cell ON base_cell.id = cell_id WHERE comment.notebook_id = ?"
     )
-    rows = gradebook.db.execute(query, (gradebook.submitted_notebook(student),))
+    rows = [
+        row for notebook in gradebook.submitted_notebooks(student) for row in gradebook.db.execute(query, (notebook,))
+    ]
     return {name: note for name, note in rows if note and note != _NO_RESPONSE}
 
 

@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 
@@ -14,6 +14,8 @@ from autograder.notebooks.packing import Packing
 from autograder.notebooks.versions import Version
 
 _HEADING = re.compile(r"(?m)^(#{1,6}) +(.*\S)")
+#: Another author's notebook may have a function of its own that is called `check`.
+_OWN_CHECK = re.compile(r"(?m)^(def check\(|from (?!autograder)[\w.]+ import .*\bcheck\b)")
 _NUMBERED = re.compile(r"\D{0,11}\d")
 
 
@@ -43,6 +45,8 @@ class Part:
     checks: Sequence[Check] = ()
     #: What remains of a test cell without its checks: the instructor's own assertions.
     assertions: str = ""
+    #: The same, without any that are hidden.
+    visible_assertions: str = ""
 
     @property
     def grade_id(self) -> str:
@@ -63,6 +67,20 @@ class Assignment:
     earlier: Sequence[Version] = ()
 
     @cached_property
+    def notebooks(self) -> dict[str, "Assignment"]:
+        """Each notebook as an assignment of its own, by file name. An only notebook's name here is ""."""
+        names = dict.fromkeys(part.handout.notebook for part in self.parts)
+        if len(names) <= 1:
+            return {next(iter(names), ""): self}
+        return {name: self._only(name) for name in names}
+
+    def _only(self, notebook: str) -> "Assignment":
+        earlier = [
+            Version([cell for cell in old.handout if cell.notebook == notebook], old.sources) for old in self.earlier
+        ]
+        return replace(self, parts=[part for part in self.parts if part.handout.notebook == notebook], earlier=earlier)
+
+    @cached_property
     def version(self) -> Version:
         return Version([part.handout for part in self.parts], {part.grade_id: part.source for part in self.parts})
 
@@ -80,6 +98,12 @@ class Assignment:
     @cached_property
     def titles(self) -> dict[str, str]:
         """Each question's number and title, from the heading above it. Those that share one get letters."""
+        if len(self.notebooks) > 1:
+            return {
+                grade_id: f"{name.removesuffix('.ipynb')}: {title}"
+                for name, notebook in self.notebooks.items()
+                for grade_id, title in notebook.titles.items()
+            }
         under: list[tuple[str, list[str]]] = [("", [])]
         depth = 0
         for place, part in enumerate(self.parts):
@@ -112,7 +136,8 @@ class Assignment:
         """The cell in which the student answers: the question's own, or for a test the nearest code answer above."""
         if question.role is not Role.TEST:
             return question if question.role is Role.ANSWER else None
-        above = reversed(self.parts[: self.parts.index(question)])
+        parts = self.notebooks[question.handout.notebook].parts
+        above = reversed(parts[: parts.index(question)])
         return next((part for part in above if part.role is Role.ANSWER and part.handout.kind == "code"), None)
 
     @cached_property
@@ -126,29 +151,40 @@ class Assignment:
 def read_assignment(name: str, source: bytes, handout: bytes) -> Assignment:
     try:
         originals = {cell.grade_id: cell for cell in read_cells(source) if cell.grade_id}
-        return Assignment(name, [_part(cell, originals.get(cell.grade_id, cell)) for cell in read_cells(handout)])
+        cells = read_cells(handout)
+        uses_our_check = not any(_OWN_CHECK.search(cell.source) for cell in (*originals.values(), *cells))
+        return Assignment(name, [_part(cell, originals.get(cell.grade_id, cell), uses_our_check) for cell in cells])
     except (Unreadable, SyntaxError) as problem:
         raise CourseError(f"Cannot read the instructor's copy of {name}: {problem}") from None
 
 
-def _part(handout: Cell, original: Cell) -> Part:
+def _part(handout: Cell, original: Cell, uses_our_check: bool) -> Part:
     settings, points = original.nbgrader, original.points
     if settings.get("solution"):
         return Part(handout, Role.ANSWER, original.source, points)
     if not settings.get("grade"):
         return Part(handout, Role.LOCKED if settings.get("locked") else Role.GIVEN, original.source, points)
 
+    checks, assertions = _read_test(original, uses_our_check)
+    try:
+        _, visible_assertions = _read_test(handout, uses_our_check)
+    except SyntaxError:  # the whole body of a loop may be hidden
+        visible_assertions = ""
+    return Part(handout, Role.TEST, original.source, points, checks, assertions, visible_assertions)
+
+
+def _read_test(test: Cell, uses_our_check: bool) -> tuple[list[Check], str]:
     checks, assertions = [], []
-    for statement in _parse(original.source).body:
+    for statement in _parse(test.source).body:
         try:
-            check = as_check(statement)
+            check = as_check(statement) if uses_our_check else None
         except ValueError as problem:
-            raise CourseError(f"In the test {original.grade_id!r}, {problem}.") from None
+            raise CourseError(f"In the test {test.grade_id!r}, {problem}.") from None
         if check:
             checks.append(check)
         else:
             assertions.append(ast.unparse(statement))
-    return Part(handout, Role.TEST, original.source, points, list(dict.fromkeys(checks)), "\n".join(assertions))
+    return list(dict.fromkeys(checks)), "\n".join(assertions)
 
 
 def _parse(code: str) -> ast.Module:

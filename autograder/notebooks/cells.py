@@ -3,10 +3,11 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from autograder import limits
+from autograder.notebooks.bundle import id_prefix, unbundled
 from autograder.notebooks.pictures import Picture, as_attachments, checked_picture
 
 _OTHER_FORMATS = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip or Office file", b"<": "a web page", b"{\\rtf": "an RTF file"}
@@ -31,6 +32,8 @@ class Cell:
     attachments: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     #: The figures among the outputs that were saved with the cell. They earn nothing, but a marker may need them.
     saved_figures: Sequence[Picture] = ()
+    #: Its notebook's file name, if it was read from a bundle of several.
+    notebook: str = ""
 
     @property
     def grade_id(self) -> str:
@@ -48,6 +51,19 @@ class Cell:
 
 
 def read_cells(data: bytes) -> list[Cell]:
+    """Those of a notebook, or of each notebook in a bundle."""
+    cells = []
+    for name, notebook in unbundled(data, "").items():
+        cells += [_in_bundle(cell, name) if name else cell for cell in _read_notebook(notebook)]
+    return cells
+
+
+def _in_bundle(cell: Cell, notebook: str) -> Cell:
+    renamed = {"grade_id": id_prefix(notebook) + cell.grade_id} if cell.grade_id else {}
+    return replace(cell, nbgrader={**cell.nbgrader, **renamed}, notebook=notebook)
+
+
+def _read_notebook(data: bytes) -> list[Cell]:
     if len(data) > limits.NOTEBOOK_BYTES or data.count(b"[") + data.count(b"{") > limits.NOTEBOOK_BRACKETS:
         limit = limits.NOTEBOOK_BYTES // limits.MB
         raise Unreadable(f"The file is too large (the limit is {limit} MB). Clear its outputs and save it again.")

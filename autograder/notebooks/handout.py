@@ -1,5 +1,6 @@
 """Cut the student's version from the instructor's notebook, with nbgrader's own steps."""
 
+import json
 import logging
 import re
 import sys
@@ -11,6 +12,7 @@ from urllib.parse import quote
 
 from autograder.errors import CourseError
 from autograder.notebooks.cells import with_one_placeholder
+from autograder.notebooks.settings import cell_timeout, refuse_what_is_not_followed
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,9 @@ class Cut:
     handout: bytes
     #: With its hidden tests and their checksums, which is what nbgrader keeps in the gradebook.
     master: bytes
+    #: The instructor's notebook, with the tests that nbgrader wrote for any AUTOTEST.
+    solved: bytes
+    cell_timeout: float | None
 
 
 def cut(source: Path, course: Path | None = None) -> Cut:
@@ -29,7 +34,7 @@ def cut(source: Path, course: Path | None = None) -> Cut:
     try:
         with chdir(course) if course else nullcontext():  # a header's path is relative to the course
             return _cut(source, course)
-    except OSError:
+    except (OSError, CourseError):
         raise
     except Exception as error:  # nbgrader and nbformat raise many kinds, for a stray marker or bad metadata
         cause = str(error).strip().partition("\n")[0]
@@ -45,10 +50,13 @@ def _cut(source: Path, course: Path | None) -> Cut:
     from traitlets.config import Config, PyFileConfigLoader
 
     config = PyFileConfigLoader("nbgrader_config.py", str(course)).load_config() if course else Config()
+    if course:
+        refuse_what_is_not_followed(config, course)
     steps = config.GenerateAssignment.get("preprocessors")
     if not isinstance(steps, list):
         steps = GenerateAssignment.preprocessors.default()
     notebook, master = nbformat.read(source, as_version=4), ""
+    _require_python(source.name, notebook.metadata)
     resources = {"metadata": {"path": str(source.parent)}}
     silent = logging.Logger("cut")
     silent.addHandler(logging.NullHandler())  # a step logs what it then raises
@@ -61,7 +69,32 @@ def _cut(source: Path, course: Path | None) -> Cut:
         _drop_unused_attachments(cell)
         cell.source = with_one_placeholder(cell.source)
     notebook.metadata.pop("widgets", None)  # the saved state of the solutions' widgets
-    return Cut(f"{nbformat.writes(notebook)}\n".encode(), master.encode())
+    solved = _with_written_tests(source.read_bytes(), master)
+    return Cut(f"{nbformat.writes(notebook)}\n".encode(), master.encode(), solved, cell_timeout(config))
+
+
+def _require_python(name: str, metadata: Any) -> None:
+    kernel = metadata.get("kernelspec", {})
+    language = kernel.get("language") or metadata.get("language_info", {}).get("name") or "python"
+    if "python" not in language.casefold() or kernel.get("name") == "ir":
+        language = "R" if kernel.get("name") == "ir" else language
+        raise CourseError(f"{name} is a notebook in {language}, and mlr grades only Python. Use stock nbgrader for it.")
+
+
+def _with_written_tests(source: bytes, master: str) -> bytes:
+    if b"AUTOTEST" not in source or not master:
+        return source
+    notebook = json.loads(source)
+    written = {_grade_id(cell): cell["source"] for cell in json.loads(master)["cells"]}
+    for cell in notebook["cells"]:
+        settings = cell["metadata"].get("nbgrader", {})
+        if settings.get("grade") and not settings.get("solution"):
+            cell["source"] = written.get(_grade_id(cell), cell["source"])
+    return json.dumps(notebook).encode()
+
+
+def _grade_id(cell: Any) -> str:
+    return str(cell["metadata"].get("nbgrader", {}).get("grade_id", ""))
 
 
 def _as_class(step: Any) -> Any:

@@ -28,6 +28,7 @@ def with_kit_cell(notebook: bytes) -> bytes:
 
 
 def with_manifest(handout: bytes, assignment: Assignment) -> bytes:
+    """`assignment` is that of this one notebook."""
     notebook, public = json.loads(handout), read_assignment(assignment.name, handout, handout)
     tests = zip(assignment.parts, public.parts, strict=True)
     notebook["metadata"][_KEY] = {

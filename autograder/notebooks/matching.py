@@ -3,11 +3,12 @@
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from autograder.checking.calls import checked_names
 from autograder.notebooks.assignment import Assignment, Part, Role
-from autograder.notebooks.cells import Cell, OtherNotebook, squeezed
+from autograder.notebooks.bundle import id_prefix
+from autograder.notebooks.cells import Cell, OtherNotebook, Unreadable, read_cells, squeezed
 
 _DEFINED = re.compile(r"^(?:def +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
 
@@ -34,6 +35,30 @@ def identify(cells: Sequence[Cell], parts: Sequence[Part]) -> list[Part | None]:
     return labels
 
 
+def by_notebook(files: Mapping[str, bytes], assignment: Assignment) -> dict[str, list[str]]:
+    """For each of an assignment's several notebooks, the files that are copies of it. Students rename them."""
+    texts = {name: notebook.handed_out for name, notebook in assignment.notebooks.items()}
+    ids = {name: {part.grade_id for part in notebook.parts} for name, notebook in assignment.notebooks.items()}
+    copies: dict[str, list[str]] = {}
+    for file_name, data in files.items():
+        try:
+            cells = read_cells(data)
+        except Unreadable:
+            continue
+        likeness = {
+            name: (
+                sum(id_prefix(name) + cell.grade_id in ids[name] for cell in cells)
+                + sum(squeezed(cell.source) in texts[name] for cell in cells if cell.source.strip()),
+                name.removesuffix(".ipynb").casefold() in file_name.casefold(),
+            )
+            for name in texts
+        }
+        best = max(likeness, key=likeness.__getitem__)
+        if likeness[best][0]:
+            copies.setdefault(best, []).append(file_name)
+    return copies
+
+
 def in_order(positions: Sequence[int]) -> set[int]:
     """The indices of a longest increasing subsequence: the cells that have not been moved."""
     tails: list[int] = []
@@ -54,7 +79,7 @@ def is_from_handout(cells: Sequence[Cell], labels: Sequence[Part | None], assign
     code = "\n".join(cell.source for cell in cells if cell.kind == "code")
     asked = {check.name for part in assignment.parts for check in part.checks}
     asked |= {name for old in assignment.earlier for cell in old.handout for name in checked_names(cell.source)}
-    checked = set(checked_names(code))
+    checked = set(checked_names(code)) if asked or "autograder" in code else set()
     tests = {part for part in labels if part and part.role is Role.TEST}
     answers = {
         part for part, cell in zip(labels, cells, strict=True) if part and cell.grade_id and part.role is Role.ANSWER

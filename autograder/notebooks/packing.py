@@ -48,7 +48,13 @@ def pack(files: Mapping[str, bytes], stem: str, source: Sequence[Cell], handout:
             packing.withheld[name] = "It is a backup, or a copy of a notebook that may hold the solutions."
         elif _is_named(spellings, saved):
             packing.withheld[name] = "Your notebook writes it, so it may be an answer."
-        elif _is_named(spellings, public) or _is_imported(path, public):
+        elif (
+            _is_named(spellings, public)
+            or _is_imported(path, public)
+            or _is_imported(path, solutions)
+            and _is_mentioned(path, public)
+            and not _KEY.search(name.lower())
+        ):
             packing.handed_out[name] = content
         elif (_is_named(spellings, tests) or _is_imported(path, tests)) and not _is_named(spellings, solutions):
             packing.for_tests[name] = content
@@ -81,6 +87,11 @@ def _is_imported(path: PurePosixPath, text: str) -> bool:
     module = re.escape(path.parts[0].removesuffix(".py"))
     imported = rf"(?m)^[ \t]*(from {module}[ .]|import (\w+, *)*{module}\b)"
     return path.suffix == ".py" and bool(re.search(imported, text))
+
+
+def _is_mentioned(module: PurePosixPath, text: str) -> bool:
+    """By the name that it is imported by."""
+    return bool(re.search(rf"(?<![\w-]){re.escape(module.parts[0].removesuffix('.py'))}(?![\w-])", text))
 
 
 def _is_in_named_folder(path: PurePosixPath, text: str) -> bool:

@@ -27,6 +27,11 @@ _PASTED = [
     re.compile(rf"<img\b[^<>]{{0,300}}?{_DATA_URL}[^<>]{{0,300}}>?", re.IGNORECASE),
     re.compile(rf"^\[[^\]\n]{{1,200}}\]: ?<?{_DATA_URL}>?", re.MULTILINE),
 ]
+_ADDRESS = r"(?P<address>[^:()<>\"'\n]{1,200}?\.\w{3,4})"
+_LINKED = [
+    re.compile(rf"""!\[[^\]\n]{{0,200}}\]\(<?{_ADDRESS}>?(?: +["'][^)\n]{{0,200}})?\)"""),
+    re.compile(rf"""<img\b[^<>]{{0,300}}?src=["']{_ADDRESS}["'][^<>]{{0,300}}>""", re.IGNORECASE),
+]
 
 
 def checked_picture(content: Any) -> Picture | None:
@@ -58,3 +63,24 @@ def as_attachments(markdown: str) -> tuple[str, Mapping[str, Picture]]:
         for pattern in _PASTED:
             markdown = pattern.sub(moved, markdown)
     return markdown, found
+
+
+def linked_addresses(markdown: str) -> list[str]:
+    """Those of the pictures that the text expects to find in files beside the notebook."""
+    return [match["address"] for pattern in _LINKED for match in pattern.finditer(markdown)]
+
+
+def with_linked_pictures(markdown: str, files: Mapping[str, bytes]) -> tuple[str, dict[str, dict[str, str]]]:
+    """As if each had been pasted in. Returns the text and its attachments. `files` are by address."""
+    attached = {}
+
+    def pasted(match: re.Match[str]) -> str:
+        if not (picture := checked_picture(base64.b64encode(files.get(match["address"], b"")).decode())):
+            return match[0]
+        name = f"pasted-{digest(picture[1])[:12]}"
+        attached[name] = dict([picture])
+        return f"![Picture](attachment:{name})"
+
+    for pattern in _LINKED:
+        markdown = pattern.sub(pasted, markdown)
+    return markdown, attached

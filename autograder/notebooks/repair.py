@@ -6,12 +6,16 @@ The student's own cells are all kept, in their order. The instructor's cells are
 import ast
 import re
 import warnings
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from autograder.notebooks.assignment import Assignment, Part, Role
-from autograder.notebooks.cells import Cell, read_cells, squeezed
-from autograder.notebooks.matching import identify, in_order, is_from_handout, without_magics
+from autograder.notebooks.bundle import bundled
+from autograder.notebooks.cells import Cell, OtherNotebook, read_cells, squeezed
+from autograder.notebooks.matching import by_notebook, identify, in_order, is_from_handout, without_magics
+from autograder.notebooks.pictures import with_linked_pictures
 from autograder.notebooks.versions import dropped_cells, questions_not_given
+from autograder.notebooks.witness import Witness, witness_in
 from autograder.records.reasons import Cause, Reason
 
 _NOBODY = ("", "none", "no", "n/a", "na", "-", "no partner", "no one")
@@ -42,6 +46,7 @@ class Repaired:
     repairs: list[str] = field(default_factory=list)
     #: Questions that a person should look at if they lose marks, with the reason.
     doubts: dict[str, Reason] = field(default_factory=dict)
+    witness: Witness = field(default_factory=Witness)
 
     @property
     def partners(self) -> list[str]:
@@ -63,8 +68,42 @@ class Repaired:
         return [each for each in self.cells[start : end + 1] if each is not placed]
 
 
-def repair(data: bytes, assignment: Assignment) -> Repaired:
+def repair(data: bytes, assignment: Assignment, pictures: Mapping[str, bytes] | None = None) -> Repaired:
+    """`pictures` are the files that came beside the notebook, by the address that its text gives each."""
     cells = read_cells(data)
+    if len(assignment.notebooks) > 1 and not any(cell.notebook for cell in cells):  # one of them, handed in alone
+        name = next(iter(by_notebook({"": data}, assignment) or assignment.notebooks))
+        cells = read_cells(data := bundled({name: data}))
+    cells = [_with_pictures(cell, pictures) for cell in cells] if pictures else cells
+    mend = _repair_several if len(assignment.notebooks) > 1 else _repair_one
+    return replace(mend(cells, assignment), witness=witness_in(data))
+
+
+def _repair_several(cells: Sequence[Cell], assignment: Assignment) -> Repaired:
+    whole, found = Repaired([]), 0
+    for name, notebook in assignment.notebooks.items():
+        try:
+            own = _repair_one([cell for cell in cells if cell.notebook == name], notebook)
+            found += 1
+        except OtherNotebook:
+            missing = {question.grade_id: Reason(Cause.NOTEBOOK_MISSING, (name,)) for question in notebook.questions}
+            own = Repaired([Placed(part.handout, part) for part in notebook.parts], doubts=missing)
+        whole.cells += [Placed(replace(placed.cell, notebook=name), placed.part) for placed in own.cells]
+        whole.repairs += own.repairs
+        whole.doubts |= own.doubts
+    if not found:
+        raise OtherNotebook(f"None of the notebooks is one of {assignment.name}'s. Hand in the right ones.")
+    return whole
+
+
+def _with_pictures(cell: Cell, files: Mapping[str, bytes]) -> Cell:
+    if cell.kind != "markdown":
+        return cell
+    source, attached = with_linked_pictures(cell.source, files)
+    return replace(cell, source=source, attachments={**cell.attachments, **attached})
+
+
+def _repair_one(cells: Sequence[Cell], assignment: Assignment) -> Repaired:
     labels = identify(cells, [*assignment.parts, *_dropped_parts(assignment)])
     from_handout = is_from_handout(cells, labels, assignment)
     notebook = Repaired(

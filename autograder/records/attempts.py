@@ -166,7 +166,9 @@ def _receive(ranked: list[Attempt], received: Received, source: MemberFact) -> N
 
 
 def _renamed(before: Received, now: Received) -> Received:
-    before = replace(before, caveat=now.caveat or before.caveat, problem=now.problem)
+    before = replace(
+        before, caveat=now.caveat or before.caveat, problem=now.problem, pictures=now.pictures or before.pictures
+    )
     hides_name = now.origin.is_anonymous and before.origin.system and not before.origin.is_anonymous
     if not now.origin.system or hides_name:
         return before

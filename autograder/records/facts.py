@@ -59,13 +59,15 @@ class Edition(Fact):
     grading_digest: str
     #: Of the data and the set-up code, which decide what a student's cells show.
     inputs_digest: str
-    #: The notebook's file name.
+    #: The file name of the notebook, or of the first of several. Each file below is then a bundle of them.
     notebook: str
     #: Three files: the instructor's notebook, the copy from which nbgrader restores tests, and the students'.
     source: str
     master: str
     handout: str
     questions: Sequence[EditionQuestion]
+    #: The seconds that nbgrader_config.py allows a cell, if it says.
+    cell_timeout: float | None = None
 
     @property
     def max_score(self) -> float:
@@ -92,6 +94,17 @@ class SolutionsRun(Fact):
 
     grading_digest: str
     cells: str
+
+
+@dataclass(frozen=True)
+class Controlled(Fact):
+    """The instructor's solution and the blank handout were graded, to check the grader itself."""
+
+    grading_digest: str
+    checker_digest: str
+    was_confined: bool
+    #: By grade id, the questions that the solution fails or the blank passes.
+    failures: Mapping[str, Reason]
 
 
 @dataclass(frozen=True)
@@ -184,6 +197,8 @@ class Received(Fact):
     cells_digest: str = ""
     #: Files with the same value here came together, so neither is a correction of the other.
     download: str = ""
+    #: The files of the pictures that came beside the notebook, by the address that its text gives each.
+    pictures: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def key(self) -> str:

@@ -21,6 +21,11 @@ class Cause(StrEnum):
     POINTS_UNCLEAR = auto()
     RUBRIC_UNCLEAR = auto()
     MARKS_DIFFER = auto()
+    SOLUTION_FAILS = auto()
+    BLANK_PASSES = auto()
+    PASSED_WHEN_SAVED = auto()
+    DEPENDS_ON_VERSIONS = auto()
+    NOTEBOOK_MISSING = auto()
     #: Format 1 kept only the sentence.
     AS_WRITTEN = auto()
     # Reasons that a whole grade is not final.
@@ -56,6 +61,12 @@ SENTENCES = {
     Cause.POINTS_UNCLEAR: "A mark of {} was entered while the points were changing from {} to {}. Enter it again.",
     Cause.RUBRIC_UNCLEAR: "A rubric item that this answer had has gone, or has become something else. Mark it again.",
     Cause.MARKS_DIFFER: "The markers disagree ({}).",
+    Cause.SOLUTION_FAILS: "The instructor's own solution does not pass this here, so no automatic score is trusted. {}",
+    Cause.BLANK_PASSES: "The blank handout earns points for this, so no automatic score is trusted.",
+    Cause.PASSED_WHEN_SAVED: 'The saved notebook shows this passing, with {}. Here, with {}, the result is "{}".',
+    Cause.DEPENDS_ON_VERSIONS: "The code fails here, with {}, in a way that it would not with other versions, such as "
+    "Colab's ({}).",
+    Cause.NOTEBOOK_MISSING: "{} was not among the files that were handed in, or cannot be read.",
     Cause.AS_WRITTEN: "{}",
     Cause.NOT_JUDGED: "Some of this work has not been checked yet. Run `mlr grade`.",
     Cause.STALE: "The problem set changed after grading. Run `mlr grade` again.",

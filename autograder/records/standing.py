@@ -9,6 +9,7 @@ from autograder.records.deadlines import Deadline, deadline
 from autograder.records.directory import Directory
 from autograder.records.facts import (
     Commented,
+    Controlled,
     Edition,
     Enrolled,
     Entry,
@@ -165,7 +166,7 @@ def _standing_of_work(team: Team) -> Standing:
         questions = [score_question(whole_file_question(edition), answer, seen[WHOLE_FILE], facts, doubt=None)]
     else:
         seen = dict(counting.judged.seen) if counting.judged else {}
-        questions = _question_scores(edition, ranked, counting, facts, is_chosen=choice is not None)
+        questions = _question_scores(edition, ranked, counting, facts, team, is_chosen=choice is not None)
     comments, outdated_comments = comments_on(seen.items(), questions, facts)
 
     if counting.result.unreadable and questions[0].by_marker is None:
@@ -206,18 +207,26 @@ def _personal_facts(team: Team) -> list[Fact]:
 
 
 def _question_scores(
-    edition: Edition, ranked: Sequence[Attempt], counting: Attempt, facts: Sequence[Fact], *, is_chosen: bool
+    edition: Edition,
+    ranked: Sequence[Attempt],
+    counting: Attempt,
+    facts: Sequence[Fact],
+    team: Team,
+    *,
+    is_chosen: bool,
 ) -> list[QuestionScore]:
     """By choosing an attempt, the instructor has accepted its blanks, and that it is the file that was meant."""
     answers = {answer.grade_id: answer for answer in counting.result.answers}
     blanked = {} if is_chosen else left_out(ranked, counting)
+    controls = [fact for fact in every(Controlled, team.class_facts) if fact.grading_digest == edition.grading_digest]
+    untrusted = controls[-1].failures if controls else {}
     scores = []
     for question in edition.questions:
         answer = answers.get(question.grade_id)
         if answer is None or counting.judged is None:
             scores.append(QuestionScore(question))
             continue
-        doubt = blanked.get(question.grade_id) or answer.doubt
+        doubt = untrusted.get(question.grade_id) or blanked.get(question.grade_id) or answer.doubt
         if doubt is None and answer.verdict and not answer.is_right and not is_chosen:
             doubt = counting.received.caveat
         scored = score_question(question, answer, counting.judged.seen[question.grade_id], facts, doubt)

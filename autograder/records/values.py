@@ -211,3 +211,5 @@ class SavedCell:
     outputs: Sequence[Sequence[str]] = ()
     attachments: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     has_failed: bool = False
+    #: Its notebook's file name, if the assignment has several.
+    notebook: str = ""

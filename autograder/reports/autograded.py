@@ -8,6 +8,7 @@ from typing import Any
 from autograder import limits
 from autograder.checking.display import verdict_card
 from autograder.notebooks.assignment import Assignment
+from autograder.notebooks.bundle import as_one_file
 from autograder.records.scores import QuestionScore
 from autograder.records.standing import Standing
 from autograder.records.values import SavedCell, SavedRole
@@ -32,7 +33,18 @@ def inert_markdown(text: str) -> str:
     return _ACTIVE_TEX.sub(r"\\ ", text)
 
 
-def as_notebook(standing: Standing, shown_cells: Sequence[SavedCell], assignment: Assignment) -> str:
+def as_notebooks(standing: Standing, cells: Sequence[SavedCell], assignment: Assignment) -> bytes:
+    """One for each of the assignment's notebooks, as one file."""
+    is_alone = len(assignment.notebooks) == 1
+    return as_one_file(
+        {
+            name: _as_notebook(standing, [cell for cell in cells if is_alone or cell.notebook == name], own).encode()
+            for name, own in assignment.notebooks.items()
+        }
+    )
+
+
+def _as_notebook(standing: Standing, shown_cells: Sequence[SavedCell], assignment: Assignment) -> str:
     parts = {part.grade_id: part for part in assignment.parts if part.grade_id}
     questions = {scored.question.grade_id: scored for scored in standing.questions}
     notes, repairs = summary.earlier_marks(standing), summary.repairs(standing)
@@ -45,7 +57,7 @@ def as_notebook(standing: Standing, shown_cells: Sequence[SavedCell], assignment
         scored, part = questions.get(shown.grade_id), parts.get(shown.grade_id)
         remarks = (notes.get(shown.grade_id), scored.doubt if scored else None)
         cells += [note_cell(str(remark)) for remark in remarks if remark]
-        metadata = {"nbgrader": dict(part.handout.nbgrader)} if part else {}
+        metadata = {"nbgrader": {**part.handout.nbgrader, "grade_id": part.grade_id.rpartition("/")[2]}} if part else {}
         cells.append(plain_cell(shown, verdict_output(scored)) | {"metadata": metadata})
     return notebook_json(cells)
 

@@ -8,10 +8,11 @@ from collections.abc import Mapping, Sequence
 
 from autograder.files import digest, write_whole
 from autograder.ids import id_key
+from autograder.notebooks.bundle import write_notebooks
 from autograder.records.facts import Enrolled, Named, Received, every, latest
 from autograder.records.standing import Standing, Status
 from autograder.records.values import SavedCell
-from autograder.reports.autograded import as_notebook
+from autograder.reports.autograded import as_notebooks
 from autograder.reports.feedback import feedback_page, graded_cells
 from autograder.reports.summary import earlier_marks, summarise
 from autograder.reports.views import View, pages_signature
@@ -119,8 +120,8 @@ class StudentFiles:
         student, judged = now.person.student, now.attempt.judged
         if judged and not judged.result.unreadable:
             path = self.course.autograded(self.name, student)
-            notebook = as_notebook(now, cells, current_assignment(self.ledger))
-            write_whole(path, notebook)
+            notebook = as_notebooks(now, cells, current_assignment(self.ledger))
+            write_notebooks(path, notebook)
             filed.write_timestamp(path.parent, now.timing.origin, now.deadline.zone)
             rows.write_submission(self.gradebook, now, digest(notebook), earlier_marks(now))
             facts = now.team.facts_of(now.person)

@@ -71,7 +71,7 @@ class Launcher:
         """`private` is hidden from confined code. `user` is an account to run the code as, which needs root."""
         if confined and not CAN_FORK:
             raise CannotConfine("that needs Linux")
-        self.limits = limits
+        self.limits, self.is_confined = limits, confined
         self._settings = {"confined": confined, "private": list(map(str, private)), "user": user}
         self._lock = threading.Lock()
         self._children: set[Child] = set()

@@ -33,7 +33,7 @@ class CellRun:
         return any(media_type != "text/plain" for media_type, _ in self.outputs)
 
 
-def run_cell(session: Session, source: str) -> CellRun:
+def run_cell(session: Session, source: str, *, draws: bool = True) -> CellRun:
     """Run a cell. If one statement hangs or crashes, run the cell again without it."""
     run = CellRun()
     skipped: list[int] = []
@@ -44,7 +44,7 @@ def run_cell(session: Session, source: str) -> CellRun:
 
     while True:
         current[0] = 0
-        request = {"do": "run", "source": source, "skipped": list(skipped)}
+        request = {"do": "run", "source": source, "skipped": list(skipped), "draws": draws}
         try:
             reply = session.do(request, follow)
             with _distrusting(session):

@@ -67,7 +67,9 @@ def cells_digest(notebook: bytes) -> str:
 
 def saved_cell(cell: ShownCell) -> SavedCell:
     role = SavedRole[Role(cell.role).name]
-    return SavedCell(cell.kind, role, cell.grade_id, cell.source, cell.outputs, cell.attachments, cell.has_failed)
+    return SavedCell(
+        cell.kind, role, cell.grade_id, cell.source, cell.outputs, cell.attachments, cell.has_failed, cell.notebook
+    )
 
 
 def as_verdict(saved: SavedVerdict) -> Verdict:

@@ -6,8 +6,9 @@ from contextlib import suppress
 from datetime import datetime, tzinfo
 from pathlib import Path
 
-from autograder.files import PARTIAL, keep_copy, write_whole
+from autograder.files import PARTIAL, digest, keep_copy, write_whole
 from autograder.grading.submission import looks_like_notebook
+from autograder.notebooks.bundle import unbundled, write_notebooks
 from autograder.records.attempts import Attempt
 from autograder.records.standing import Standing
 from autograder.records.values import Origin
@@ -78,11 +79,12 @@ def write_filed(ledger: Ledger, standing: Standing, attempt: Attempt, folder_nam
     write_earlier(ledger, student, [other for other in standing.own_attempts if other.received.file != file])
     if attempt.received.problem or not ledger.has_file(file):
         return  # we have no copy, and the folder may have the only one
-    content = ledger.file(file)
+    notebooks = unbundled(ledger.file(file), path.name)
     present = [found for found in path.parent.rglob("*") if found.is_file() and not found.is_symlink()]
-    if not any(is_same_file(found.read_bytes(), content) for found in present if found.name != PARTIAL):
+    present_contents = [found.read_bytes() for found in present if found.name != PARTIAL]
+    if not all(any(is_same_file(there, notebook) for there in present_contents) for notebook in notebooks.values()):
         _clear(path.parent, earlier)
-        write_whole(path, content)
+        write_notebooks(path, ledger.file(file))
     write_timestamp(path.parent, filed_origin(standing), standing.deadline.zone)
     earlier_file(earlier, file).unlink(missing_ok=True)
 
@@ -92,7 +94,8 @@ def write_earlier(ledger: Ledger, student: str, attempts: Iterable[Attempt]) -> 
     for attempt in attempts:
         file = attempt.received.file
         if not attempt.received.problem and ledger.has_file(file):
-            write_whole(earlier_file(folder, file), ledger.file(file))
+            for notebook in unbundled(ledger.file(file), "").values():
+                write_whole(earlier_file(folder, digest(notebook)), notebook)
 
 
 def remove_filed(ledger: Ledger, student: str) -> None:

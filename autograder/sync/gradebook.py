@@ -29,6 +29,7 @@ _ADDITIONS = [
     "CREATE TABLE IF NOT EXISTS mlr_written (assignment, student, state, basis, PRIMARY KEY (assignment, student))",
     "CREATE TABLE IF NOT EXISTS mlr_edit (id PRIMARY KEY, at, out_of)",
     "CREATE INDEX IF NOT EXISTS mlr_grades ON grade (notebook_id)",
+    "CREATE INDEX IF NOT EXISTS mlr_notebooks ON submitted_notebook (assignment_id)",
     "CREATE INDEX IF NOT EXISTS mlr_comments ON comment (notebook_id)",
     f"""CREATE TRIGGER IF NOT EXISTS mlr_marked AFTER UPDATE OF manual_score, extra_credit ON grade BEGIN
         REPLACE INTO mlr_edit VALUES (NEW.id, {_NOW}, (
@@ -40,20 +41,31 @@ _ADDITIONS = [
         REPLACE INTO mlr_edit VALUES (NEW.id, {_NOW}, NULL);
     END""",
 ]
-_STATES = """
+#: A cell's grade id as the record has it, which starts with its notebook's name if the assignment has several.
+_GRADE_ID = """iif(
+    (SELECT count(*) FROM notebook WHERE assignment_id = :assignment) > 1,
+    (SELECT replace(name, ' ', '_') || '/' FROM notebook WHERE id = cell.notebook_id), ''
+) || cell.name"""
+#: The rows of a table for one submission, `sa`, each with its cell.
+_ENTRIES = """submitted_notebook AS sn CROSS JOIN {} AS entry ON entry.notebook_id = sn.id
+    CROSS JOIN base_cell AS cell ON cell.id = entry.cell_id"""
+_STATES = f"""
     SELECT sa.student_id AS student, json_object(
         'grades', json((
-            SELECT json_group_object(name, json_array(auto_score, manual_score, extra_credit, needs_manual_grade))
-            FROM grade JOIN base_cell ON base_cell.id = cell_id WHERE grade.notebook_id = sn.id
+            SELECT json_group_object(
+                {_GRADE_ID}, json_array(auto_score, manual_score, extra_credit, needs_manual_grade)
+            )
+            FROM {_ENTRIES.format("grade")} WHERE sn.assignment_id = sa.id
         )),
         'comments', json((
-            SELECT json_group_object(name, manual_comment) FROM comment JOIN base_cell ON base_cell.id = cell_id
-            WHERE comment.notebook_id = sn.id AND manual_comment != ''
+            SELECT json_group_object({_GRADE_ID}, manual_comment)
+            FROM {_ENTRIES.format("comment")} WHERE sn.assignment_id = sa.id AND manual_comment != ''
         )),
-        'time', sa.timestamp, 'extension', sa.extension, 'penalty', sn.late_submission_penalty
+        'time', sa.timestamp, 'extension', sa.extension,
+        'penalty', (SELECT sum(late_submission_penalty) FROM submitted_notebook WHERE assignment_id = sa.id)
     ) AS state
-    FROM submitted_assignment AS sa JOIN submitted_notebook AS sn ON sn.assignment_id = sa.id
-    WHERE sa.assignment_id = :assignment AND sn.notebook_id = :notebook
+    FROM submitted_assignment AS sa
+    WHERE sa.assignment_id = :assignment AND EXISTS (SELECT 1 FROM submitted_notebook WHERE assignment_id = sa.id)
 """
 
 
@@ -118,12 +130,8 @@ class Gradebook:
 
     @cached_property
     def ids(self) -> dict[str, str | None]:
-        query = """
-            SELECT assignment.id, notebook.id FROM assignment LEFT JOIN notebook ON assignment_id = assignment.id
-            WHERE assignment.name = ?
-        """
-        assignment, notebook = self.db.execute(query, (self.name,)).fetchone() or (None, None)
-        return {"assignment": assignment, "notebook": notebook}
+        (assignment,) = self.db.execute("SELECT id FROM assignment WHERE name = ?", (self.name,)).fetchone() or (None,)
+        return {"assignment": assignment}
 
     def has_table(self, table: str) -> bool:
         return self.db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (table,)).fetchone() is not None
@@ -153,19 +161,19 @@ class Gradebook:
         if not self.has_table("mlr_edit"):
             return set()
         query = " UNION ".join(
-            f"""SELECT '{table}', cell.name FROM {table} AS entry CROSS JOIN mlr_edit USING (id)
-            CROSS JOIN base_cell AS cell ON cell.id = entry.cell_id WHERE entry.notebook_id = :id"""
+            f"""SELECT '{table}', {_GRADE_ID} FROM {_ENTRIES.format(table)}
+            CROSS JOIN mlr_edit ON mlr_edit.id = entry.id WHERE sn.assignment_id = :submission"""
             for table in ("grade", "comment")
         )
-        return set(self.db.execute(query, {"id": self.submitted_notebook(student)}))
+        return set(self.db.execute(query, self._ids_of(student)))
 
     def _edited_students(self) -> set[str]:
         if not self.has_table("mlr_edit"):
             return set()
         query = " UNION ".join(
             f"""SELECT sa.student_id FROM mlr_edit CROSS JOIN {table} AS entry USING (id)
-            CROSS JOIN submitted_notebook AS sn ON sn.id = entry.notebook_id AND sn.notebook_id = :notebook
-            CROSS JOIN submitted_assignment AS sa ON sa.id = sn.assignment_id"""
+            CROSS JOIN submitted_notebook AS sn ON sn.id = entry.notebook_id
+            CROSS JOIN submitted_assignment AS sa ON sa.id = sn.assignment_id AND sa.assignment_id = :assignment"""
             for table in ("grade", "comment")
         )
         return {student for (student,) in self.db.execute(query, self.ids)}
@@ -193,12 +201,11 @@ class Gradebook:
     def edit(self, table: str, student: str, cell: str) -> GradebookEdit | None:
         """When a grade or a comment was last changed, and what its question was then worth. None if it has gone."""
         query = f"""
-            SELECT entry.id, coalesce(g.max_score, t.max_score, 0) FROM {table} AS entry
-            JOIN base_cell AS cell ON cell.id = entry.cell_id
+            SELECT entry.id, coalesce(g.max_score, t.max_score, 0) FROM {_ENTRIES.format(table)}
             LEFT JOIN grade_cells AS g ON g.id = cell.id LEFT JOIN task_cells AS t ON t.id = cell.id
-            WHERE entry.notebook_id = ? AND cell.name = ?
+            WHERE sn.assignment_id = :submission AND {_GRADE_ID} = :cell
         """
-        row, points = self.db.execute(query, (self.submitted_notebook(student), cell)).fetchone() or (None, 0)
+        row, points = self.db.execute(query, self._ids_of(student) | {"cell": cell}).fetchone() or (None, 0)
         if row is None:
             return None
         query = "SELECT at, coalesce(out_of, ?) FROM mlr_edit WHERE id = ?"
@@ -214,13 +221,28 @@ class Gradebook:
         query = "SELECT id, coalesce(first_name, '') || char(10) || coalesce(last_name, '') FROM student"
         return dict(self.db.execute(query))
 
-    def submitted_notebook(self, student: str) -> str | None:
-        query = """
-            SELECT sn.id FROM submitted_assignment AS sa JOIN submitted_notebook AS sn ON sn.assignment_id = sa.id
-            WHERE sa.assignment_id = :assignment AND sa.student_id = :student AND sn.notebook_id = :notebook
+    def submitted_notebooks(self, student: str) -> list[str]:
+        query = "SELECT id FROM submitted_notebook WHERE assignment_id = :submission"
+        return [notebook for (notebook,) in self.db.execute(query, self._ids_of(student))]
+
+    def cells(self) -> list[tuple[str, str, str, str]]:
+        """The notebook's id, and the id, the grade id and the kind, of each of the assignment's cells."""
+        query = f"""
+            SELECT cell.notebook_id, cell.id, {_GRADE_ID}, cell.type FROM notebook
+            JOIN base_cell AS cell ON cell.notebook_id = notebook.id WHERE notebook.assignment_id = :assignment
         """
-        found = self.db.execute(query, self.ids | {"student": student}).fetchone()
-        return found[0] if found else None
+        return self.db.execute(query, self.ids).fetchall()
+
+    def notebooks(self) -> dict[str, str]:
+        """Each one's id, by its name."""
+        return dict(
+            self.db.execute("SELECT name, id FROM notebook WHERE assignment_id = :assignment ORDER BY name", self.ids)
+        )
+
+    def _ids_of(self, student: str) -> dict[str, str | None]:
+        query = "SELECT id FROM submitted_assignment WHERE assignment_id = :assignment AND student_id = :student"
+        (submission,) = self.db.execute(query, self.ids | {"student": student}).fetchone() or (None,)
+        return self.ids | {"submission": submission}
 
     # Writing.
 
@@ -250,8 +272,9 @@ class Gradebook:
     def remember_rows(self, student: str, basis: Basis) -> None:
         """Take the student's rows, as they now are, for what we last wrote."""
         self.remember(self.name, student, self._state_text(student), basis)
-        rows = "SELECT id FROM grade WHERE notebook_id = :id UNION SELECT id FROM comment WHERE notebook_id = :id"
-        self.db.execute(f"DELETE FROM mlr_edit WHERE id IN ({rows})", {"id": self.submitted_notebook(student)})
+        for table in ("grade", "comment"):
+            rows = f"SELECT entry.id FROM {_ENTRIES.format(table)} WHERE sn.assignment_id = :submission"
+            self.db.execute(f"DELETE FROM mlr_edit WHERE id IN ({rows})", self._ids_of(student))
 
     def _state_text(self, student: str) -> str | None:
         found = self.db.execute(f"{_STATES} AND sa.student_id = :student", self.ids | {"student": student}).fetchone()

@@ -116,6 +116,8 @@ def _refuse_misfit(ledger: Ledger, sheet: Sheet, members: Sequence[Member]) -> N
     """Each group's work must be under one of its own members, and under the one name."""
     group_of = {ledger.key(id_key(member.student)): member.group for member in members}
     groups = {letters(group): group for group in group_of.values() if group}
+    if not groups:
+        raise CourseError(f"{sheet.name} puts nobody in a group. Download the CSV of the assignment's own group set.")
     uploaders = {ledger.key(student) for student, _ in ledger.all_of(Received)}
     if not uploaders & group_of.keys():
         raise CourseError(f"Nobody in {sheet.name} has handed in {ledger.name}. Download it from the same course.")

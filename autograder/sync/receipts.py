@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from autograder import limits
 from autograder.files import digest
-from autograder.grading.submission import Choice, File
+from autograder.grading.submission import Choice, File, contents
 from autograder.ids import id_key
 from autograder.notebooks.cells import Unreadable
 from autograder.records.attempts import Attempt, same_attempt
@@ -36,6 +35,7 @@ def receive(
         is_placed=is_placed,
         cells_digest=cells_digest(choice.data),
         download=download,
+        pictures={address: ledger.keep(contents(file)) for address, file in choice.pictures.items()},
     )
     if receipt.file == digest(choice.data):
         ledger.keep(choice.data)
@@ -46,11 +46,12 @@ def receive(
 
 
 def _tells_more(receipt: Received, same: Attempt, earlier: Sequence[Received]) -> bool:
-    """An attempt that is known may come with a new name to reply to, a new caveat, or its lost contents."""
+    """An attempt that is known may come with a new name to reply to, a new caveat or picture, or its lost contents."""
     routes = {(known.origin.system, known.origin.reply) for known in earlier if known.key == receipt.key}
     is_new_route = bool(receipt.origin.system) and (receipt.origin.system, receipt.origin.reply) not in routes
     is_found = bool(same.received.problem) and not receipt.problem
-    return is_new_route or is_found or receipt.caveat not in (None, same.received.caveat)
+    has_new_pictures = bool(receipt.pictures) and receipt.pictures != same.received.pictures
+    return is_new_route or is_found or has_new_pictures or receipt.caveat not in (None, same.received.caveat)
 
 
 def with_file(ledger: Ledger, attempts: Sequence[Attempt], data: bytes) -> list[Attempt]:
@@ -90,12 +91,3 @@ def why_not_counted(attempt: Attempt, standing: Standing) -> str:
     elif standing.attempts.index(attempt) < standing.attempts.index(counting):
         reason = "A later attempt has been graded already"
     return f"{reason}. This is attempt {attempt.number}, and attempt {counting.number} counts. See `mlr history`."
-
-
-def contents(file: File) -> bytes:
-    """Empty for a file that is too large or cannot be opened, as in a `Choice`."""
-    try:
-        data = file.read()
-    except Unreadable:
-        return b""
-    return data if len(data) <= limits.NOTEBOOK_BYTES else b""

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from datetime import timedelta
 from pathlib import PurePath
 
+from autograder.notebooks.bundle import unbundled
 from autograder.records.deadlines import deadline
 from autograder.records.facts import Named
 from autograder.records.standing import Standing
@@ -18,21 +19,41 @@ _CELL_TABLES = {"GradeCell": "grade_cells", "SolutionCell": "solution_cells", "T
 
 def write_assignment(gradebook: Gradebook, ledger: Ledger) -> None:
     """The due date, and the cells with their points. Unlike nbgrader, we can add and remove cells at any time."""
-    edition, db = ledger.edition, gradebook.db
-    master = json.loads(ledger.file(edition.master))
+    edition = ledger.edition
     if gradebook.ids["assignment"] is None:
         gradebook.put("assignment", {"name": gradebook.name}, course_id="")
         del gradebook.ids
     gradebook.put("assignment", {"name": gradebook.name}, duedate=stored_time(deadline(ledger.class_facts()).class_due))
     gradebook.remember(gradebook.name, ALL, gradebook.due(), Basis(gradebook.ids["assignment"] or ""))
-    kernel = json.dumps(master["metadata"].get("kernelspec", {}))
-    key = {"assignment_id": gradebook.ids["assignment"]}
-    notebook = gradebook.put("notebook", key, name=PurePath(edition.notebook).stem, kernelspec=kernel)
-    del gradebook.ids
+    masters = unbundled(ledger.file(edition.master), edition.notebook)
+    names = [PurePath(file_name).stem for file_name in masters]
+    before = gradebook.notebooks()
+    if len(before) == len(names) == 1:  # which may have been renamed
+        gradebook.put("notebook", {"assignment_id": gradebook.ids["assignment"]}, name=names[0])
+    for name, notebook in gradebook.notebooks().items():
+        if name not in names:
+            _remove_notebook(gradebook, notebook)
+    for name, master in zip(names, masters.values(), strict=True):
+        _write_notebook(gradebook, name, json.loads(master))
 
-    wanted = {row for cell in master["cells"] for row in _write_cell(gradebook, notebook, cell)}
+
+def _write_notebook(gradebook: Gradebook, name: str, master: dict) -> None:
+    kernel = json.dumps(master["metadata"].get("kernelspec", {}))
+    notebook = gradebook.put(
+        "notebook", {"assignment_id": gradebook.ids["assignment"], "name": name}, kernelspec=kernel
+    )
+    _keep_only(gradebook, notebook, {row for cell in master["cells"] for row in _write_cell(gradebook, notebook, cell)})
+
+
+def _remove_notebook(gradebook: Gradebook, notebook: str) -> None:
+    _keep_only(gradebook, notebook, set())
+    gradebook.db.execute("DELETE FROM submitted_notebook WHERE notebook_id = ?", (notebook,))
+    gradebook.db.execute("DELETE FROM notebook WHERE id = ?", (notebook,))
+
+
+def _keep_only(gradebook: Gradebook, notebook: str, wanted: set[str]) -> None:
     for table in ("base_cell", "source_cell"):
-        for (row,) in db.execute(f"SELECT id FROM {table} WHERE notebook_id = ?", (notebook,)).fetchall():
+        for (row,) in gradebook.db.execute(f"SELECT id FROM {table} WHERE notebook_id = ?", (notebook,)).fetchall():
             if row not in wanted:
                 _remove_cell(gradebook, row)
 
@@ -48,19 +69,19 @@ def write_submission(gradebook: Gradebook, standing: Standing, view: str, notes:
         timestamp=stored_time(standing.deadline.handed_in(standing.timing.origin)),
         extension=stored_extension(standing),
     )
-    notebook = gradebook.put(
-        "submitted_notebook",
-        {"assignment_id": submission, "notebook_id": gradebook.ids["notebook"]},
-        late_submission_penalty=standing.penalty,
-    )
-    gradebook.db.execute("UPDATE submitted_notebook SET flagged = 0 WHERE id = ? AND flagged IS NULL", (notebook,))
+    submitted: dict[str, str] = {}
+    for notebook in gradebook.notebooks().values():
+        penalty = 0.0 if submitted else standing.penalty  # nbgrader adds up those of the notebooks
+        key = {"assignment_id": submission, "notebook_id": notebook}
+        submitted[notebook] = gradebook.put("submitted_notebook", key, late_submission_penalty=penalty)
+    query = "UPDATE submitted_notebook SET flagged = 0 WHERE assignment_id = ? AND flagged IS NULL"
+    gradebook.db.execute(query, (submission,))
 
     questions = {scored.question.grade_id: scored for scored in standing.questions}
     points = {name: scored.question.points for name, scored in questions.items()}
     _, shown = gradebook.written(student)
-    cells = gradebook.db.execute("SELECT id, name, type FROM base_cell WHERE notebook_id = :notebook", gradebook.ids)
-    for cell, name, kind in cells.fetchall():
-        key = {"cell_id": cell, "notebook_id": notebook}
+    for notebook, cell, name, kind in gradebook.cells():
+        key = {"cell_id": cell, "notebook_id": submitted[notebook]}
         is_other_answer = name in shown.seen and _appearance(shown.seen[name]) != _appearance(seen.get(name))
         if is_other_answer or (name in shown.points and shown.points[name] != points.get(name)):
             _remove_rows(gradebook, "cell_id = :cell_id AND notebook_id = :notebook_id", key)
@@ -77,9 +98,10 @@ def write_submission(gradebook: Gradebook, standing: Standing, view: str, notes:
 
 
 def remove_submission(gradebook: Gradebook, student: str) -> None:
-    notebook, key = gradebook.submitted_notebook(student), gradebook.ids | {"student": student}
-    _remove_rows(gradebook, "notebook_id = :notebook_id", {"notebook_id": notebook})
-    gradebook.db.execute("DELETE FROM submitted_notebook WHERE id = ?", (notebook,))
+    for notebook in gradebook.submitted_notebooks(student):
+        _remove_rows(gradebook, "notebook_id = :notebook_id", {"notebook_id": notebook})
+        gradebook.db.execute("DELETE FROM submitted_notebook WHERE id = ?", (notebook,))
+    key = gradebook.ids | {"student": student}
     gradebook.db.execute(
         "DELETE FROM submitted_assignment WHERE assignment_id = :assignment AND student_id = :student", key
     )

@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
+from pathlib import Path
 
+from autograder.checking.stock import files_for
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.files import digest
 from autograder.notebooks.assignment import Assignment, Part, Role, read_assignment
+from autograder.notebooks.bundle import as_one_file, read_notebooks
 from autograder.notebooks.cells import Unreadable, read_cells
-from autograder.notebooks.handout import cut
+from autograder.notebooks.handout import Cut, cut
 from autograder.notebooks.manifest import with_kit_cell, with_manifest
 from autograder.notebooks.packing import pack
 from autograder.notebooks.rubrics import items_in, key_in, without_rubric
@@ -25,9 +28,9 @@ def take_up_source(ledger: Ledger) -> None:
     """Add an edition if the source has changed. The release and the handout are left as they are."""
     if has_source_changed(ledger):
         ledger.add(new_edition(ledger))
-    release = ledger.course.release(ledger.name)
-    if release.is_file():
-        take_up_handout(ledger, release.read_bytes())
+    course, name = ledger.course, ledger.name
+    if released := read_notebooks(course.release(name).parent, course.notebooks(name)):
+        take_up_handout(ledger, released)
 
 
 def has_source_changed(ledger: Ledger) -> bool:
@@ -76,13 +79,13 @@ def assemble(course: Course, name: str, source: bytes, handout: bytes) -> Assign
 
 
 def own_exercises_in(course: Course, assignment: Assignment) -> list[bytes]:
-    """The instructor's modules, or none if this problem set checks only our own exercises."""
-    if not (paths := course.own_exercises()):
+    """The instructor's modules that this problem set uses."""
+    if not course.own_exercises():
         return []
     from autograder.exercises import catalogue  # slow, and needed only when the source has changed
 
-    names = {check.name for part in assignment.parts for check in part.checks}
-    return [] if names <= catalogue().keys() else [path.read_bytes() for path in paths]
+    names = {check.name for part in assignment.parts for check in part.checks} - catalogue().keys()
+    return [path.read_bytes() for path in files_for(names, course.root)]
 
 
 def support_files(course: Course, name: str) -> dict[str, bytes]:
@@ -101,15 +104,15 @@ def versions_of(grade_id: str, editions: Sequence[Edition]) -> list[EditionQuest
 
 
 def new_edition(ledger: Ledger) -> Edition:
-    course, path = ledger.course, ledger.course.source(ledger.name)
-    source_digest = _source_digest(course, ledger.name)
-    try:
-        read_cells(source := path.read_bytes())
-    except Unreadable as problem:
-        raise CourseError(f"Cannot read {path}: {problem}") from None
-    versions = cut(path, course.root)
-    handout = with_kit_cell(versions.handout)
-    assignment = assemble(course, ledger.name, source, handout)
+    course, name = ledger.course, ledger.name
+    source_digest = _source_digest(course, name)
+    cuts = {notebook: _cut(course.source(name).with_name(notebook), course) for notebook in course.notebooks(name)}
+    handouts = {notebook: with_kit_cell(versions.handout) for notebook, versions in cuts.items()}
+    source = as_one_file({notebook: versions.solved for notebook, versions in cuts.items()})
+    assignment = assemble(course, name, source, as_one_file(handouts))
+    for notebook, handout in handouts.items():
+        alone = replace(read_assignment(name, cuts[notebook].solved, handout), packing=assignment.packing)
+        handouts[notebook] = with_manifest(handout, alone)
     files = _digests(assignment.packing.handed_out | assignment.packing.for_tests)
     exercises = [digest(module) for module in own_exercises_in(course, assignment)]
     # Not the notebook's bytes, which change whenever the instructor runs it.
@@ -121,20 +124,31 @@ def new_edition(ledger: Ledger) -> Edition:
         source_digest=source_digest,
         grading_digest=digest(to_json([cells, files, exercises])),
         inputs_digest=digest(to_json([set_up, files])),
-        notebook=path.name,
+        notebook=course.source(name).name,
         source=ledger.keep(source),
-        master=ledger.keep(versions.master),
-        handout=ledger.keep(with_manifest(handout, assignment)),
+        master=ledger.keep(as_one_file({notebook: versions.master for notebook, versions in cuts.items()})),
+        handout=ledger.keep(as_one_file(handouts)),
         questions=tuple(_question(part, assignment, editions) for part in assignment.questions),
+        cell_timeout=next(iter(cuts.values())).cell_timeout,
     )
 
 
+def _cut(path: Path, course: Course) -> Cut:
+    try:
+        read_cells(path.read_bytes())
+    except Unreadable as problem:
+        raise CourseError(f"Cannot read {path}: {problem}") from None
+    return cut(path, course.root)
+
+
 def _source_digest(course: Course, name: str) -> str:
-    source = course.source(name)
-    own_exercises = [digest(path.read_bytes()) for path in course.own_exercises()]
-    files = _digests(support_files(course, name))
-    parts = [source.name, digest(source.read_bytes()), digest(course.config.read_bytes()), files]
-    return digest(to_json([parts, own_exercises]))
+    """Of the notebooks, the files beside them, and the course's settings, headers and exercises."""
+    notebooks = [course.source(name).with_name(notebook) for notebook in course.notebooks(name)]
+    shared = [course.config, *course.root.glob("autotests.yml"), *course.root.glob("source/*.ipynb")]
+    paths = [*notebooks, *sorted(shared), *course.own_exercises()]
+    return digest(
+        to_json([[(path.name, digest(path.read_bytes())) for path in paths], _digests(support_files(course, name))])
+    )
 
 
 def _tested(part: Part) -> str:

@@ -6,7 +6,7 @@ from datetime import datetime, tzinfo
 from functools import cache, partial
 
 from autograder.errors import CourseError
-from autograder.grading.submission import choose
+from autograder.grading.submission import choose, contents
 from autograder.ids import folder_name, id_key
 from autograder.lms.archive import expanded, in_folder
 from autograder.lms.download import without_litter
@@ -19,7 +19,7 @@ from autograder.records.values import Origin, System
 from autograder.storage.ledger import Ledger
 from autograder.sync.filed import TIMESTAMP, filed_attempt, filed_origin
 from autograder.sync.identities import identify_uploaders
-from autograder.sync.receipts import collected_origin, contents, receive, why_not_counted, with_file
+from autograder.sync.receipts import collected_origin, receive, why_not_counted, with_file
 from autograder.sync.source import load_assignment
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from autograder.files import digest
 from autograder.ids import id_key
+from autograder.notebooks.bundle import read_notebooks
 from autograder.notebooks.cells import Cell, Unreadable, read_cells
 from autograder.records.deadlines import deadline
 from autograder.records.facts import Commented, DueDate, Edition, Extended, ExtraCredit, Fact, Marked, Named
@@ -164,7 +165,7 @@ class _Changes:
         if attempt is None or not self.ledger.has_file(attempt.received.file):
             return UNKNOWN
         if self.view.exists():
-            shown, filed = _answers(self.view.read_bytes()), _answers(self.ledger.file(attempt.received.file))
+            shown, filed = _answers(self._shown), _answers(self.ledger.file(attempt.received.file))
             is_essay = name in shown and shown[name].kind == "markdown"
             bearing = [name] if is_essay else [other for other, cell in shown.items() if cell.kind == "code"]
             if any(cell not in filed or shown[cell].source.strip() != filed[cell].source.strip() for cell in bearing):
@@ -177,8 +178,13 @@ class _Changes:
         return self.ledger.standing(id_key(self.student))
 
     @cached_property
+    def _shown(self) -> bytes:
+        """What Formgrader shows."""
+        return read_notebooks(self.view.parent, self.ledger.course.notebooks(self.ledger.name))
+
+    @cached_property
     def _is_our_view(self) -> bool:
-        return bool(self.basis.view) and (not self.view.exists() or digest(self.view.read_bytes()) == self.basis.view)
+        return bool(self.basis.view) and (not self.view.exists() or digest(self._shown) == self.basis.view)
 
 
 def _answers(notebook: bytes) -> dict[str, Cell]:

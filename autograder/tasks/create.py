@@ -6,6 +6,7 @@ from autograder import materials
 from autograder.course import CONFIG, Course
 from autograder.errors import CourseError
 from autograder.files import write_whole
+from autograder.notebooks.bundle import write_notebooks
 from autograder.tasks.term import open_term
 
 
@@ -51,5 +52,5 @@ def _start(folder: Path, files: dict[str, bytes]) -> Course:
 
 def _prepare(course: Course, name: str) -> None:
     with open_term(course, name) as term:
-        write_whole(course.release(name), term.ledger.file(term.ledger.edition.handout))
+        write_notebooks(course.release(name), term.ledger.file(term.ledger.edition.handout))
         term.publish()

@@ -6,7 +6,7 @@ from typing import Any
 
 from autograder.course import Course
 from autograder.errors import CourseError
-from autograder.marking.entries import Answer, answers_of, handle_of, read_entry, record
+from autograder.marking.entries import Answer, MarkEntry, answers_of, handle_of, read_entry, record
 from autograder.marking.rubric_editing import edit_rubric
 from autograder.marking.sheets import Json, answer_sheet, answer_state, notebook_sheet, question_sheet, rubric_revision
 from autograder.records.directory import bare
@@ -81,6 +81,7 @@ class Desk:
             everyone, assignment = self.answers(ledger), current_assignment(ledger)
             whole_file = whole_file_question(ledger.edition)
             has_unreadable = any(whole_file.grade_id in answers for answers in everyone.values())
+            causes: dict[str, str] = {}
             sheets, queues = [], {DOUBTS: list[tuple[str, str, bool]]()}
             for question in [*ledger.edition.questions, *([whole_file] if has_unreadable else [])]:
                 grade_id = question.grade_id
@@ -90,6 +91,10 @@ class Desk:
                 queues[grade_id] = []
                 for handle, answer in own.items():
                     is_waiting = answer.scored.score is None
+                    if answer.scored.doubt and not (
+                        answer.scored.candidates or answer.scored.has_changed_since_marking
+                    ):
+                        causes[f"{handle} {grade_id}"] = answer.scored.doubt.cause
                     queues[DOUBTS if answer.is_doubt else grade_id].append((handle, grade_id, is_waiting))
         standings = _standings_of(everyone)
         return {
@@ -97,6 +102,7 @@ class Desk:
             "version": version,
             "questions": sheets,
             "queues": queues,
+            "causes": causes,
             "held": sum(bool(standing.holds) for standing in standings),
             "warning": self._regrade_first() if any(standing.is_stale for standing in standings) else "",
         }
@@ -143,6 +149,35 @@ class Desk:
                 raise Refused(f"{str(problem)[0].upper()}{str(problem)[1:].rstrip('.')}.") from None
             versions = {"versionBefore": version_before, "version": ledger.last_decisive_fact()}
             return answer_state(self._asked_for(ledger, request)) | versions
+
+    def settle(self, request: Json) -> Json:
+        """Settle every doubt that has this one's question and cause: at its automatic score, or at `score`."""
+        with self._changing() as ledger:
+            first = self._asked_for(ledger, request)
+            question, doubt, score = first.question, first.scored.doubt, request.get("score")
+            if doubt is None or first.scored.candidates:
+                raise Refused("This doubt must be settled by itself.")
+            if score is not None and not (type(score) in (int, float) and 0 <= score <= question.points):
+                raise Refused(f"A score must be from 0 to {question.points:g}.")
+            settled = []
+            for handle, answers in self.answers(ledger).items():
+                answer = answers.get(question.grade_id)
+                if answer is None or answer.scored.score is not None or answer.scored.has_changed_since_marking:
+                    continue
+                given = answer.scored.automatic if score is None else score
+                if answer.scored.doubt and answer.scored.doubt.cause is doubt.cause and given is not None:
+                    record(ledger, answer, MarkEntry(score=given, comment=answer.entry.comment))
+                    settled.append([handle, given])
+        return {"settled": settled}
+
+    def unsettle(self, request: Json) -> Json:
+        """Undo `settle`, for the marks that are still as it left them."""
+        with self._changing() as ledger:
+            for handle, score in request.get("settled", ()):
+                answer = self.answer_of(ledger, str(handle), str(request.get("question")))
+                if answer and answer.entry.score == score:
+                    record(ledger, answer, MarkEntry(comment=answer.entry.comment))
+        return {}
 
     def rubric(self, request: Json) -> Json:
         with self._changing() as ledger:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 from autograder.course import Course
@@ -77,7 +78,7 @@ def export(
         standings = {key: ledger.standing(key) for key in sorted(ledger.people())}
         keys = {row: ledger.key(id_key(student)) for row, student in students.items()}
         grades = {row: _grade(standings[key], replace_higher) for row, key in keys.items() if key in standings}
-        filled = fill(sheet, place, grades, ledger.edition.max_score)
+        filled = fill(sheet, place, grades, ledger.edition.max_score, now=datetime.now(UTC))
         filled = replace(filled, left_out=[*filled.left_out, *_not_in_sheet(standings, set(keys.values()))])
         open_keys = {key for row, key in keys.items() if row not in place.closed}
         closed = standings.keys() - open_keys if students else set()

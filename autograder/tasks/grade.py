@@ -21,8 +21,9 @@ from autograder.sandbox.launcher import Launcher
 from autograder.storage.ledger import Ledger
 from autograder.sync.groups import dissolve_groups, take_in_canvas_groups
 from autograder.sync.source import load_assignment
+from autograder.tasks.controls import needs_controls, run_controls
 from autograder.tasks.intake import Intake, not_counted, receive_download, take_in_roster
-from autograder.tasks.judging import available_cores, checker_digest, judge_all, outstanding, run_solutions
+from autograder.tasks.judging import available_cores, checker_digest, judge_all, outstanding
 from autograder.tasks.term import open_term
 
 
@@ -71,7 +72,11 @@ def grade(
             limits = launcher.limits
             ledger.decide(LimitsSet(limits.step_seconds, limits.total_seconds, limits.memory_mb), everywhere=True)
         checker = checker_digest(ledger, launcher)
-        if waiting := outstanding(ledger, checker):
+        _require_same_timeout(ledger, launcher)
+        waiting = outstanding(ledger, checker)
+        if needs_controls(ledger, judge, checker):  # first, so that no result is ever stored without them
+            run_controls(ledger, judge, checker)
+        elif waiting:
             launcher.require_working()
         ledger.commit()
 
@@ -79,8 +84,6 @@ def grade(
         with closing(judge_all(ledger, judge, waiting, checker, jobs or available_cores() + 1)) as judged:
             for done, _ in enumerate(judged, 1):
                 on_progress(done, len(waiting))
-        if waiting:
-            run_solutions(ledger, judge)
         set_aside = intake.set_aside | not_counted(ledger, intake.receipts)
         if download:
             ledger.decide(NotGraded(set_aside))
@@ -97,6 +100,15 @@ def grade(
         set_aside=set_aside | term.passed_over,
         export_to="moodle" if is_moodle else "canvas",
     )
+
+
+def _require_same_timeout(ledger: Ledger, launcher: Launcher) -> None:
+    timeout = ledger.edition.cell_timeout
+    if timeout and timeout != launcher.limits.step_seconds:
+        raise CourseError(
+            f"nbgrader_config.py sets Execute.timeout, and so allows a cell {timeout:g} seconds, but mlr allows "
+            f"{launcher.limits.step_seconds:g}. Nothing was changed. Add --timeout {timeout:g}, which is remembered."
+        )
 
 
 def _receive(ledger: Ledger, path: Path, assignment: Assignment) -> Intake:

@@ -24,6 +24,7 @@ from autograder.limits import Limits
 from autograder.lms.archive import expanded, open_files
 from autograder.lms.download import without_litter
 from autograder.notebooks.assignment import Assignment
+from autograder.notebooks.bundle import read_notebooks, unbundled
 from autograder.notebooks.cells import Unreadable
 from autograder.notebooks.repair import Repaired
 from autograder.notebooks.versions import Version
@@ -64,7 +65,10 @@ def build(course: Course, name: str, out: Path | None, *, confined: bool) -> Pat
         exercises_of(assignment, partial(find, course=course.root))
         packed = assignment.packing.handed_out | assignment.packing.for_tests
         own = {source.parent / path: content for path, content in packed.items()}
-        own |= {source: ledger.file(edition.source), course.release(name): ledger.file(edition.handout)}
+        for path, file in ((source, edition.source), (course.release(name), edition.handout)):
+            own |= {
+                path.with_name(notebook): data for notebook, data in unbundled(ledger.file(file), path.name).items()
+            }
         own |= {path: path.read_bytes() for path in course.own_exercises()}
         files = {f"course/{path.relative_to(course.root).as_posix()}": content for path, content in own.items()}
         files["course/.mlr/secret"] = course.secret().encode()
@@ -89,17 +93,20 @@ def build(course: Course, name: str, out: Path | None, *, confined: bool) -> Pat
 
 
 def grade_submission(root: Path) -> dict[str, Any]:
-    """The contents of results.json. Work that could not be graded gets its cause and no score."""
+    """The contents of results.json. Work that could not be graded gets its cause."""
     settings, course = json.loads((root / "source" / "settings.json").read_bytes()), Course(root / "source" / "course")
     name = settings["name"]
-    assignment = assemble(course, name, course.source(name).read_bytes(), course.release(name).read_bytes())
+    source, handout = (
+        read_notebooks(path.parent, course.notebooks(name)) for path in (course.source(name), course.release(name))
+    )
+    assignment = assemble(course, name, source, handout)
     earlier = rebuilder(Sequence[Version])(json.loads((course.root / "earlier.json").read_bytes()))
     assignment = replace(assignment, earlier=earlier)
     with open_files(root / "submission") as files:
         files, _ = without_litter(expanded(files))
         choice = choose(files, assignment) if files else None
     if choice is None or isinstance(choice.notebook, Unreadable):
-        return {"output": f"Not graded. {choice.notebook if choice else 'No file was handed in.'}", "tests": []}
+        return _not_graded(f"Not graded. {choice.notebook if choice else 'No file was handed in.'}")
     result = _judge(course, assignment, choice.notebook, Limits(**settings["limits"]), confined=settings["confined"])
     notes = [*result.repairs, str(choice.caveat or "")]
     if by_hand := [question.grade_id for question in result.questions if question.by_hand]:
@@ -107,6 +114,11 @@ def grade_submission(root: Path) -> dict[str, Any]:
     tests = [_test(question) for question in result.questions if not question.by_hand]
     score = sum(test["score"] for test in tests)
     return {"score": score, "output": "\n".join(filter(None, notes)), "output_format": "text", "tests": tests}
+
+
+def _not_graded(cause: str) -> dict[str, Any]:
+    """Gradescope refuses results that have no score, and would then show the student no cause."""
+    return {"score": 0, "output": f"{cause} The 0 only stands in for a score.", "output_format": "text", "tests": []}
 
 
 def _judge(course: Course, assignment: Assignment, notebook: Repaired, limits: Limits, *, confined: bool) -> Result:
@@ -149,5 +161,5 @@ if __name__ == "__main__":
     try:
         results = grade_submission(folder)
     except CourseError as error:
-        results = {"output": f"Not graded, through no fault of yours. Tell your instructor: {error}", "tests": []}
+        results = _not_graded(f"Not graded, through no fault of yours. Tell your instructor: {error}")
     write_whole(folder / "results" / "results.json", json.dumps(results, indent=1))

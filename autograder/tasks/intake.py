@@ -60,7 +60,8 @@ def receive_download(ledger: Ledger, download: Download, path: Path, assignment:
             origin = collected_origin(ledger, stamps)
         intake.receipts.append(receive(ledger, submission.student, choice, origin, download=batch))
         intake.set_aside |= litter | {file.path: "Another of this student's files was used." for file in files}
-        intake.set_aside.pop(choice.file.path, None)
+        for used in (choice.file, *choice.other_notebooks, *choice.pictures.values()):
+            intake.set_aside.pop(used.path, None)
         intake.readable += isinstance(choice.notebook, Repaired)
         if isinstance(choice.notebook, OtherNotebook):
             others[submission.student] = choice.notebook

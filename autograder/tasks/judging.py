@@ -1,7 +1,7 @@
 """Judge every attempt whose result is missing or out of date, side by side, and record each as soon as it is done."""
 
 import os
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from functools import partial
@@ -17,11 +17,11 @@ from autograder.grading.judge import Judge
 from autograder.grading.result import Result
 from autograder.notebooks.cells import OtherNotebook, Unreadable
 from autograder.notebooks.repair import repair
-from autograder.records.facts import Judged, Received, SolutionsRun, every, latest
+from autograder.records.facts import Judged, Received, every
 from autograder.records.standing import Status
 from autograder.reports.views import program_digest
 from autograder.sandbox.launcher import Launcher
-from autograder.storage.judgements import judgement, keep_cells, saved_cell
+from autograder.storage.judgements import judgement
 from autograder.storage.ledger import Ledger
 
 
@@ -30,6 +30,12 @@ class Job:
     #: The id that the attempt is filed under.
     student: str
     file: str
+    #: The address and the file of each picture that came with it.
+    pictures: tuple[tuple[str, str], ...] = ()
+
+    def checker_digest(self, checker: str) -> str:
+        """A new picture is a reason to run the notebook again."""
+        return digest(repr((checker, self.pictures))) if self.pictures else checker
 
 
 def available_cores() -> int:
@@ -54,34 +60,32 @@ def outstanding(ledger: Ledger, checker: str) -> list[Job]:
         judgements = {judged.file: judged for judged in own if judged.grading_digest == ledger.edition.grading_digest}
         for attempt in standing.own_attempts:
             judged, received = judgements.get(attempt.received.file), attempt.received
-            is_done = judged and judged.checker_digest == checker and not judged.result.was_interrupted
+            job = Job(attempt.filed_under, received.file, tuple(received.pictures.items()))
+            is_done = (
+                judged and judged.checker_digest == job.checker_digest(checker) and not judged.result.was_interrupted
+            )
             if not (is_done or received.problem or attempt.is_retracted) and ledger.has_file(received.file):
-                jobs[Job(attempt.filed_under, received.file)] = None
+                jobs[job] = None
     return list(jobs)
 
 
 def judge_all(
     ledger: Ledger, judge: Judge, jobs: Iterable[Job], checker: str, at_once: int
 ) -> Generator[Job, None, None]:
-    tasks = ((job, partial(_result, judge, ledger.file(job.file))) for job in jobs)
+    def task(job: Job) -> Callable[[], Result]:
+        pictures = {address: ledger.file(file) for address, file in job.pictures if ledger.has_file(file)}
+        return partial(_result, judge, ledger.file(job.file), pictures)
+
+    tasks = ((job, task(job)) for job in jobs)
     for job, result in _side_by_side(tasks, at_once, judge.launcher):
-        ledger.add(judgement(ledger, job.file, result, checker), job.student)
+        ledger.add(judgement(ledger, job.file, result, job.checker_digest(checker)), job.student)
         ledger.commit()
         yield job
 
 
-def run_solutions(ledger: Ledger, judge: Judge) -> None:
-    """Once for each edition that asks for a figure or other code that a person marks."""
-    edition, before = ledger.edition, latest(SolutionsRun, ledger.class_facts())
-    is_needed = any(part.is_marked_by_hand and part.handout.kind == "code" for part in judge.assignment.questions)
-    if is_needed and (before is None or before.grading_digest != edition.grading_digest):
-        cells = [saved_cell(cell) for cell in _result(judge, ledger.file(edition.source)).cells if cell.outputs]
-        ledger.add(SolutionsRun(edition.grading_digest, keep_cells(ledger, cells)))
-
-
-def _result(judge: Judge, data: bytes) -> Result:
+def _result(judge: Judge, data: bytes, pictures: Mapping[str, bytes]) -> Result:
     try:
-        return judge.grade(repair(data, judge.assignment))
+        return judge.grade(repair(data, judge.assignment, pictures))
     except Unreadable as problem:
         return Result(unreadable=str(problem), is_other_notebook=isinstance(problem, OtherNotebook))
     except (CourseError, OSError):

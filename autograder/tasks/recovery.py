@@ -15,6 +15,7 @@ from autograder.errors import CourseError
 from autograder.files import digest, temporary_folder
 from autograder.ids import id_key
 from autograder.migrations.changes import is_same_score, published_scores
+from autograder.notebooks.bundle import read_notebooks
 from autograder.records.deadlines import deadline
 from autograder.records.facts import Edition, Enrolled, Judged, Published, Received, latest
 from autograder.storage.encoding import to_json
@@ -137,6 +138,10 @@ def _find_files(ledger: Ledger) -> list[str]:
         for version in (content, with_lf, with_lf.replace(b"\n", b"\r\n")):
             if digest(version) in digests:
                 ledger.keep(version)
+    for (name, _, _), receipt in wanted.items():  # several notebooks were kept as one file
+        bundle = read_notebooks(ledger.course.submitted(name, receipt.student).parent, ledger.course.notebooks(name))
+        if digest(bundle) in digests:
+            ledger.keep(bundle)
     lost = []
     for (name, student, _), receipt in wanted.items():
         if not (ledger.has_file(receipt.file) or receipt.problem):

@@ -1,6 +1,7 @@
 """Check a problem set, rebuild its student version, and pack it to hand out."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -15,15 +16,18 @@ from autograder.exercises import catalogue, find
 from autograder.files import write_whole, zipped
 from autograder.grading.judge import Judge, exercises_of
 from autograder.notebooks.assignment import Assignment, Role
-from autograder.notebooks.cells import Unreadable
+from autograder.notebooks.bundle import unbundled
 from autograder.notebooks.manifest import with_kit_cell
-from autograder.notebooks.repair import repair
 from autograder.notebooks.rubrics import items_in
 from autograder.records.facts import DueDate, Edition
+from autograder.records.reasons import Cause
 from autograder.records.times import read_time
 from autograder.reports.publish import Publication
 from autograder.sandbox.launcher import Launcher
+from autograder.storage.ledger import Ledger
 from autograder.sync.source import load_assignment
+from autograder.tasks.controls import run_controls
+from autograder.tasks.judging import checker_digest
 from autograder.tasks.term import open_term
 
 
@@ -37,20 +41,22 @@ class Release:
 
 
 def release(course: Course, name: str, due: str | None, launcher: Launcher) -> Release:
-    """Nothing changes unless the instructor's own solutions earn full marks."""
+    """Nothing changes unless the instructor's own solutions earn full marks, and the blank handout none."""
     if due is not None:
         read_time(due)
     with open_term(course, name) as term:
         ledger = term.ledger
         edition, assignment = ledger.edition, load_assignment(ledger)
-        _require_full_marks(course, assignment, ledger.file(edition.source), launcher)
+        _require_releasable(assignment)
+        _require_controls(ledger, Judge(assignment, partial(find, course=course.root), course.secret(), launcher))
         checks = _shared_checks(course, assignment)
         if due is not None:
             ledger.decide(DueDate(due))
         ledger.commit()  # before the handout exists, so that the record knows of every one
-        files = {edition.notebook: ledger.file(edition.handout), **assignment.packing.handed_out, **checks}
+        files = {**unbundled(ledger.file(edition.handout), edition.notebook), **assignment.packing.handed_out, **checks}
         _write_release(course, name, files)
-        if b"mlr_kit" in files[edition.notebook]:  # not in release/, whence nbgrader would carry it to the graded code
+        # The kit is not put in release/, whence nbgrader would carry it to the graded code.
+        if b"mlr_kit" in ledger.file(edition.handout):
             files[kit.NAME] = kit.kit()
         write_whole(course.handout(name), zipped(files))
         return Release(edition, list(files), assignment.packing.withheld, term.publish())
@@ -94,7 +100,7 @@ def _write_release(course: Course, name: str, files: Mapping[str, bytes]) -> Non
         write_whole(folder / path_in_zip, content)
 
 
-def _require_full_marks(course: Course, assignment: Assignment, source: bytes, launcher: Launcher) -> None:
+def _require_releasable(assignment: Assignment) -> None:
     if not assignment.questions:
         raise CourseError(f"{assignment.name} has no graded cell. Mark some with nbgrader's Create Assignment panel.")
     for part in assignment.questions:
@@ -107,17 +113,25 @@ def _require_full_marks(course: Course, assignment: Assignment, source: bytes, l
                 f"The rubric of {part.grade_id!r} would go out to students, so nothing was released. Move it above END "
                 "SOLUTION or, if they are meant to see it, into the question's text."
             )
-    judge = Judge(assignment, partial(find, course=course.root), course.secret(), launcher)
-    try:
-        solutions = repair(source, assignment)
-    except Unreadable as problem:
-        raise CourseError(f"Cannot grade the solutions of {assignment.name}: {problem}") from None
-    for question in judge.grade(solutions).questions:
-        if question.by_hand or question.verdict is None or question.is_right:
+
+
+def _require_controls(ledger: Ledger, judge: Judge) -> None:
+    controlled, solved = run_controls(ledger, judge, checker_digest(ledger, judge.launcher))
+    for question in solved.questions:
+        failure, verdict = controlled.failures.get(question.grade_id), question.verdict
+        if failure is None or verdict is None:
             continue
-        verdict = question.verdict
+        if failure.cause is Cause.BLANK_PASSES:
+            raise CourseError(
+                f"The blank handout earns points for {question.grade_id!r}, so nothing was released. Make that test "
+                "fail until the question is answered, or give it 0 points."
+            )
         message = f"Your own solution does not pass {question.grade_id!r} ({verdict.outcome}), so nothing was released."
         details = [verdict.message, verdict.example if verdict.outcome is Outcome.ERROR else ""]
-        if withheld := ", ".join(assignment.packing.withheld):
+        if failed := next((cell for cell in solved.cells if cell.has_failed), None):
+            details.append(f"The first error in the notebook was: {failed.outputs[-1][1].strip()}")
+        if withheld := ", ".join(judge.assignment.packing.withheld):
             details.append(f"It ran without {withheld}. To hand out such a file, name it in the notebook's text.")
+        if re.search("ModuleNotFoundError|PermissionError", " ".join(details)) and judge.launcher.is_confined:
+            details.append("It ran confined, as students' code will, and so could read only installed packages.")
         raise CourseError(" ".join(filter(None, [message, *details])))

@@ -90,7 +90,7 @@ class _Api(_Handler):
         try:
             if action == "version" and self.writer.desk.has_source_changed():
                 await self.writer.change(self.writer.desk.take_up, request)
-            is_change = action in ("save", "rubric")
+            is_change = action in ("save", "rubric", "settle", "unsettle")
             self.reply(200, await self.writer.change(method, request) if is_change else method(request))
         except Refused as refusal:
             self.reply(409, {"error": str(refusal)})
@@ -112,7 +112,10 @@ def serve(desk: Desk, on_ready: Callable[[str], None]) -> None:
 async def _serve(writer: _Writer, on_ready: Callable[[str], None]) -> None:
     token, stop = secrets.token_hex(24), asyncio.Event()
     given = {"writer": writer, "token": token}
-    routes = [("/", _Page, given), ("/api/(overview|answer|notebook|save|rubric|version|find)", _Api, given)]
+    routes = [
+        ("/", _Page, given),
+        ("/api/(overview|answer|notebook|save|rubric|version|find|settle|unsettle)", _Api, given),
+    ]
     application = web.Application()
     application.add_handlers(r"(127\.0\.0\.1|localhost)", routes)  # type: ignore[arg-type]
     logging.getLogger("tornado.access").disabled = True  # it would print the token

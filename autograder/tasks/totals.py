@@ -109,7 +109,7 @@ def export_totals(
             grades[row] = Grade(None, "this row's ids are those of two students. If they are one, use `mlr link`")
         else:
             grades[row] = Grade(None, "not in the results: withdrawn, or on no roster and with no work")
-    filled = fill(sheet, place, grades, max_score=100)
+    filled = fill(sheet, place, grades, max_score=100, now=datetime.now(UTC))
     unplaced = [f"{total.person.label}: not in the sheet" for key, total in by_key.items() if key not in placed]
     write_whole(path, filled.sheet.to_bytes())
     return Export(

@@ -181,3 +181,17 @@ def test_a_regrade_request_extra_credit_and_what_to_reteach(term, desk):
     page.goto((term.course.results("q1") / "report.html").as_uri())
     reteach = page.locator("body").inner_text().partition("What to reteach")[2].partition("Final scores")[0]
     assert "mean score of 71%" in reteach and reteach.index("claims no cause") < reteach.index("holds the others")
+
+
+def test_doubts_with_one_cause_are_settled_by_one_key(small, page, serve):
+    small("grade", "q1", {f"s{number}.ipynb": work(f"0\nimport missing_{number}\ndel x\nx") for number in (1, 2, 3)})
+    opened(page, serve("mark", "q1", "--course", small.course.root))
+    expect(page.locator("#together")).to_contain_text("with 2 more")
+    page.keyboard.press("t")
+    page.screenshot(path="/tmp/settle.png")
+    page.get_by_text("Give each 10 of 10").click()
+    expect(page.locator("#notice")).to_contain_text("Settled 3.")
+    assert small.scores() == {"s1": 10, "s2": 10, "s3": 10}
+    page.keyboard.press("u")
+    expect(page.locator("#notice")).to_have_text("Undone.")
+    assert small.scores() == {"s1": None, "s2": None, "s3": None}

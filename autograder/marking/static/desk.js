@@ -209,6 +209,30 @@ function takeCandidate(place) {
   if (sheet.candidates[place]) return change(sheet.candidates[place].entry);
 }
 
+/** The other waiting doubts that have this one's question and cause. */
+function doubtsAlike() {
+  const cause = sheet && overview.causes?.[keyOf(sheet)];
+  const isAlike = (place) => place.question === sheet.question && overview.causes[keyOf(place)] === cause;
+  return cause ? overview.queues[DOUBTS].filter((place) => place.isWaiting && isAlike(place) && keyOf(place) !== keyOf(sheet)) : [];
+}
+
+async function settleTogether() {
+  const count = doubtsAlike().length + (sheet.score === null ? 1 : 0);
+  if (!doubtsAlike().length) return;
+  const question = questionOf(sheet.question);
+  const score = scoreOf(question, sheet.entry) ?? question.points;
+  $("alike").textContent = `${count} answers to "${question.title}" wait for the same reason. Settle them all?`;
+  $("each-own").hidden = sheet.automatic === null;
+  $("all-same").textContent = `Give each ${figure(score)} of ${figure(question.points)}`;
+  const how = await ask("settler");
+  if (!how) return;
+  await saves.finished();
+  const { settled } = await whileLoading(store.settle(sheet, how === "same" ? score : null));
+  remember({ question: sheet.question, settled });
+  await reload(queueId, sheet);
+  $("notice").textContent = `Settled ${settled.length}. Press u to undo that.`;
+}
+
 function fullMarks() {
   const question = questionOf(sheet.question);
   const earned = question.fromFull ? [] : question.rubric.filter((item) => item.points > 0);
@@ -260,6 +284,12 @@ async function undo() {
   if (saves.trouble() || !steps.length) throw new Error("There is nothing that can be undone now.");
   const last = steps.pop();
   remember();
+  if (last.settled) {
+    await whileLoading(store.unsettle(last));
+    await reload(queueId, sheet);
+    $("notice").textContent = "Undone.";
+    return;
+  }
   if (last.rubric) {
     const problem = await editRubric({ id: last.question, rubricRevision: last.after }, last.rubric);
     return problem && tell("The rubric has since been changed, so that edit was not undone.");
@@ -310,6 +340,8 @@ function onRefused(refused, entry, reason) {
 function draw() {
   drawQueues(overview.questions, overview.queues, queueId);
   if (sheet && sheet.rubricRevision === questionOf(sheet.question)?.rubricRevision) drawMark(questionOf(sheet.question), sheet);
+  $("together").hidden = !doubtsAlike().length;
+  $("together").firstElementChild.textContent = `Settle together with ${doubtsAlike().length} more`;
   $("place").textContent = sheet ? `Answer ${at + 1} of ${queue().length}` : "";
   $("name").textContent = sheet && (areNamesShown || queueId === STUDENT) ? sheet.name : "";
   drawStatus();
@@ -365,6 +397,7 @@ const ON_AN_ANSWER = {
     e: offerRubric,
     i: () => ((areNamesShown = !areNamesShown), draw()),
     w: showWholeFile,
+    t: settleTogether,
     ...Object.fromEntries(CANDIDATE_KEYS.map((key, place) => [key, () => takeCandidate(place)])),
   }),
 };

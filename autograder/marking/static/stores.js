@@ -30,6 +30,8 @@ function deskStore() {
       return overview;
     },
     hasNews: async () => (await ask("version")).version > version,
+    settle: ({ handle, question }, score) => ask("settle", { handle, question, score }),
+    unsettle: ({ question, settled }) => ask("unsettle", { question, settled }),
     find: (text) => ask("find", { text }),
     answer: ({ handle, question }) => ask("answer", { handle, question }),
     notebook: ({ handle, question }) => ask("notebook", { handle, question }),

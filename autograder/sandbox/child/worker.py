@@ -56,12 +56,13 @@ class Worker:
                 return  # the student's code forked, and only the original may answer
             self.channel.send(**reply)
 
-    def run(self, source: str, skipped: list[int]) -> dict[str, Any]:
+    def run(self, source: str, skipped: list[int], draws: bool) -> dict[str, Any]:
         def announce(number: int) -> None:
             if number:  # the grader takes the first for granted
                 self.channel.send(statement=number)
 
         self.cells.append(source)
+        self.shell.display_formatter.formatters["image/png"].enabled = draws  # type: ignore[union-attr]
         self.shell.run(source, skipped, announce)
         return {"outputs": self.shell.outputs.items, "failures": list(map(asdict, self.shell.failures[:20]))}
 
@@ -104,20 +105,22 @@ class Worker:
         """Run the instructor's assertions with the helpers that they were written for. `token` marks the end."""
         for module, contents in _PRISTINE:
             vars(module).update(contents)
+        # The test runs among the notebook's own variables, so that one which it deletes is gone for the answer too.
         notebook = self.shell.user_ns
-        scope = {name: value for name, value in notebook.items() if name in asked_for or not hasattr(builtins, name)}
-        scope["__builtins__"] = builtins
+        shadows = [name for name in notebook if hasattr(builtins, name) and name not in asked_for and name[0] != "_"]
+        set_aside = {name: notebook.pop(name) for name in shadows}
+        notebook["__builtins__"] = builtins
         body = ast.parse(code).body
         last = body.pop().value if isinstance(body[-1], ast.Expr) else ast.Constant(None)  # type: ignore[attr-defined]
         try:
             with redirect_stdout(Outputs()), redirect_stderr(Outputs()):
-                exec(tools, scope)
-                exec(compile(ast.Module(body, []), "<test>", "exec"), scope)
-                value = eval(ast.unparse(last), scope)
+                exec(tools, notebook)
+                exec(compile(ast.Module(body, []), "<test>", "exec"), notebook)
+                value = eval(ast.unparse(last), notebook)
         except BaseException as error:
             return {"failure": type(error).__name__}
         finally:
-            notebook.update(scope)
+            notebook.update(set_aside | notebook)
         return {"token": token, "value": to_plain(value) if isinstance(value, numbers.Real | np.bool_) else None}
 
     def _stand_in(self, name: str) -> Callable[..., Any]:

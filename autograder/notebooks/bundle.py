@@ -1,0 +1,55 @@
+"""An assignment may have several notebooks. They are then kept as one file, a bundle, which `read_cells` can read.
+
+Two notebooks may use one grade id, so in a bundle each id starts with its notebook's name, as in `problem2/part-a`.
+"""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path, PurePath
+
+from autograder.files import write_whole
+
+KEY = "mlr_notebooks"
+_START = f'{{"{KEY}": '.encode()
+
+
+def bundled(notebooks: Mapping[str, bytes]) -> bytes:
+    """The notebooks are by file name. Their line ends make no difference."""
+    texts = {name: data.decode(json.detect_encoding(data), "replace") for name, data in sorted(notebooks.items())}
+    return json.dumps({KEY: {name: text.replace("\r\n", "\n") for name, text in texts.items()}}).encode()
+
+
+def as_one_file(notebooks: Mapping[str, bytes]) -> bytes:
+    """An assignment's only notebook stays as it is."""
+    return next(iter(notebooks.values())) if len(notebooks) == 1 else bundled(notebooks)
+
+
+def unbundled(data: bytes, name_if_alone: str) -> dict[str, bytes]:
+    try:
+        texts = json.loads(data)[KEY] if data.startswith(_START) else None
+        if texts:  # a student's file may only look like a bundle, so its names are not trusted as paths
+            return {
+                PurePath(name).with_suffix(".ipynb").name: text.encode(errors="replace") for name, text in texts.items()
+            }
+    except (ValueError, AttributeError, RecursionError):
+        pass
+    return {name_if_alone: data}
+
+
+def id_prefix(file_name: str) -> str:
+    """No grade id has a space."""
+    return f"{file_name.removesuffix('.ipynb').replace(' ', '_')}/"
+
+
+def read_notebooks(folder: Path, names: Sequence[str]) -> bytes:
+    """Those of an assignment's notebooks that are in this folder, as one file. Empty if there are none."""
+    found = {name: (folder / name).read_bytes() for name in names if (folder / name).is_file()}
+    if not found:
+        return b""
+    return as_one_file(found) if len(names) == 1 else bundled(found)
+
+
+def write_notebooks(path: Path, data: bytes) -> None:
+    """`path` is where an only notebook goes. Several go beside it."""
+    for name, notebook in unbundled(data, path.name).items():
+        write_whole(path.with_name(name), notebook)

@@ -1,0 +1,139 @@
+"""Courses that were written for stock nbgrader, which gives the expected scores. All submissions are generated."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from autograder import jupyter
+from autograder.course import Course
+from tests.helpers import cell, command, download, edit_source, feedback, gradebook, grades, labelled, write_source
+from tests.small_course import SmallCourse
+
+SQUARES = "def squares(n):\n    if n < 1:\n        raise ValueError\n    return [i * i for i in range(1, n + 1)]"
+SUM = "def sum_of_squares(n):\n    return sum(squares(n))"
+ANSWERS = {
+    "right": {"squares": SQUARES, "sum_of_squares": SUM, "part-a": "It gives the Fibonacci numbers."},
+    "blank": {},
+    "mixed": {
+        "squares": "def squares(n):\n    return [i * i for i in range(1, n + 1)]",
+        "sum_of_squares": "def sum_of_squares(n):\n    return n * (n + 1) * (2 * n + 1) // 6",
+    },
+}
+
+
+def nbgrader(*arguments, cwd):
+    run = [sys.executable, "-m", "nbgrader", *arguments]
+    subprocess.run(run, cwd=cwd, env=jupyter.environment(), check=True, capture_output=True)
+
+
+def answered(course, answers):
+    notebooks = {path.name: json.loads(path.read_bytes()) for path in (course.root / "release/ps1").glob("*.ipynb")}
+    for notebook in notebooks.values():
+        for each in notebook["cells"]:
+            each["source"] = answers.get(each["metadata"].get("nbgrader", {}).get("grade_id"), each["source"])
+    return notebooks
+
+
+def automatic_scores(course):
+    """Written answers are left out, since nbgrader gives a blank one 0 only by its checksum."""
+    with gradebook(course) as book:
+        return {
+            (submission.student_id, notebook.name, grade.name): grade.score
+            for submission in book.assignment_submissions("ps1")
+            for notebook in submission.notebooks
+            for grade in notebook.grades
+        }
+
+
+@pytest.mark.parametrize("options", [[], ["--autotest"]])
+def test_the_quickstart_course_gets_the_scores_of_stock_nbgrader(tmp_path, shared_launcher, options):
+    nbgrader("quickstart", "course", *options, cwd=tmp_path)
+    course = Course(tmp_path / "course")
+    run = SmallCourse(course, tmp_path)
+    assert "problem2.ipynb" in run("release", "ps1")
+    stock = Course(shutil.copytree(course.root, tmp_path / "stock"))
+    files = {
+        f"{student}/{name}": notebook
+        for student, answers in ANSWERS.items()
+        for name, notebook in answered(course, answers).items()
+    }
+    for path, notebook in files.items():
+        student, name = path.split("/")
+        (stock.root / "submitted" / student / "ps1").mkdir(parents=True, exist_ok=True)
+        (stock.root / "submitted" / student / "ps1" / name).write_text(json.dumps(notebook))
+    nbgrader("autograde", "ps1", cwd=stock.root)
+    run("grade", "ps1", files)
+    assert automatic_scores(course) == automatic_scores(stock)
+    assert sum(score for key, score in automatic_scores(course).items() if key[0] == "right") == 3
+    assert sum(score for key, score in automatic_scores(course).items() if key[0] == "mixed") == 1.5
+
+    task = "problem1/cell-938593c4a215c6cc"
+    run.mark("right", name="ps1", question=task, score=3.5)
+    run.mark("right", name="ps1", question="problem2/part-a", score=1, comment="Well put.")
+    assert run.scores("ps1")["right"] == 7.5
+    assert "Well put." in feedback(course, "right")
+    with gradebook(course) as book:
+        assert book.find_submission("ps1", "right").score == 7.5
+    nbgrader("generate_feedback", "ps1", "--force", cwd=course.root)
+
+
+def test_a_notebook_that_was_left_out_waits_for_a_person(tmp_path, shared_launcher):
+    nbgrader("quickstart", "course", cwd=tmp_path)
+    run = SmallCourse(Course(tmp_path / "course"), tmp_path)
+    run("release", "ps1")
+    run("grade", "ps1", {"s1/renamed.ipynb": answered(run.course, ANSWERS["right"])["problem1.ipynb"]})
+    assert sum(automatic_scores(run.course).values()) == 3
+    assert "problem2.ipynb was not among" in json.dumps(run.sheet("s1", "ps1", "problem2/part-a")[1])
+
+
+def test_a_mark_scheme_is_not_handed_out(small):
+    scheme = "Draw the plot.\n\n=== BEGIN MARK SCHEME ===\nOne point for the axes.\n=== END MARK SCHEME ==="
+    write_source(small.course, "q1", [labelled(scheme, "plot", "markdown", task=True, locked=True, points=2)])
+    small("release", "q1")
+    assert "Draw the plot." in small.course.release("q1").read_text()
+    assert "axes" not in small.course.release("q1").read_text()
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "c.LateSubmissionPlugin.penalty_method = 'zero'",
+        "c.CourseDirectory.db_url = 'sqlite:///other.db'",
+        "c.CourseDirectory.submitted_directory = 'in'",
+        "c.Execute.timeout = 123",
+    ],
+)
+def test_a_setting_that_is_not_followed_is_refused_by_name(small, line):
+    with (small.course.root / "nbgrader_config.py").open("a") as file:
+        file.write(f"\n{line}\n")
+    files = download(small.folder / "in.zip", {"s1.ipynb": {"cells": []}})
+    assert line[2:].split()[0] in command("grade", "q1", files, "--course", small.course.root, ok=False)
+    assert not (small.course.results("q1") / "grades.csv").exists()
+
+
+def test_a_notebook_in_r_is_refused_as_such(small):
+    def in_r(notebook):
+        notebook["metadata"]["kernelspec"] = {"name": "ir", "language": "R", "display_name": "R"}
+        cell(notebook, "test")["source"] = "stopifnot(x %in% 1:10)"
+
+    edit_source(small.course, in_r, "q1")
+    printed = command("release", "q1", "--course", small.course.root, ok=False)
+    assert " R" in printed and "Python" in printed and "yntax" not in printed
+
+
+def test_a_helper_module_is_handed_out_when_it_is_named_without_its_suffix(small):
+    solution = "### BEGIN SOLUTION\nimport toolbox\nx = toolbox.TEN\n### END SOLUTION"
+    cells = [
+        {"cell_type": "markdown", "metadata": {}, "source": "Use the `toolbox` module."},
+        labelled(solution, "answer", solution=True),
+        labelled("assert x == 10", "test", grade=True, points=10),
+    ]
+    (write_source(small.course, "q1", cells) / "toolbox.py").write_text("TEN = 10\n")
+    assert "toolbox.py" in small("release", "q1")
+    notebook = json.loads(small.course.release("q1").read_bytes())
+    cell(notebook, "answer")["source"] = "from toolbox import TEN as x"
+    small.email("q1", "s1", notebook)
+    assert grades(small.course, "q1")["s1"]["score"] == "10"
