@@ -14,13 +14,13 @@ from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 
-from autograder import jupyter
 from autograder.course import Course
 from autograder.errors import CourseError
-from autograder.files import temporary_folder, write_whole
+from autograder.files import write_whole
 from autograder.records.values import Seen
 from autograder.storage.encoding import to_json
 from autograder.storage.ledger import advice
+from autograder.sync.empty_gradebook import empty_gradebook
 
 _EPOCH = datetime(1970, 1, 1)  # nbgrader stores a length of time as that long after this
 _NOW = "strftime('%Y-%m-%d %H:%M:%f', 'now')"
@@ -297,9 +297,7 @@ def open_gradebook(course: Course, name: str) -> Iterator[Gradebook]:
     """One that is missing is made afresh."""
     path = course.gradebook
     if not path.exists() or not path.stat().st_size:
-        with temporary_folder() as folder:
-            jupyter.nbgrader(folder, "db", "assignment", "list", "--db=sqlite:///gradebook.db")
-            write_whole(path, (folder / "gradebook.db").read_bytes())
+        write_whole(path, empty_gradebook())
     with open_gradebook_file(path, name) as gradebook:
         yield gradebook
 
