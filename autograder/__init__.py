@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from autograder.checking.exercise import Exercise, Mistake, Tolerance, choice, derivation
-    from autograder.student import check, hint, practice_data, progress, solution
+    from autograder.notebook_progress import progress
+    from autograder.student import check, hint, practice_data, solution
 
 __all__ = [
     "Exercise",
@@ -27,5 +28,7 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'autograder' has no attribute {name!r}")
+    if name == "progress":
+        return import_module("autograder.notebook_progress").progress
     is_for_authors = name in ("Exercise", "Mistake", "Tolerance", "choice", "derivation")
     return getattr(import_module("autograder.checking.exercise" if is_for_authors else "autograder.student"), name)

@@ -87,28 +87,36 @@ def study(
 def check(
     given: Annotated[Path | None, typer.Argument(metavar="[NOTEBOOK]", help="By default, your study folder.")] = None,
     rubrics: Annotated[bool, typer.Option("--rubrics", help="Show how to mark your own written answers.")] = False,
+    counter: Annotated[bool, typer.Option("--counter", hidden=True, help="For `progress()` in a notebook.")] = False,
 ) -> None:
     """Run your notebook from the top, as the grader would. Given your study folder, show your progress."""
-    with Launcher(Limits(), confined=False) as launcher:  # the code is the user's own
-        from autograder.tasks.check import check_course, check_notebook, next_step
-        from autograder.tasks.study import study_folder
+    from autograder.tasks.study import study_folder
 
-        path = study_folder(given)
-        if not (given or path.exists()):
-            raise CourseError("There is no study folder here. Name yours or a notebook, or make one with `mlr study`.")
-        if path.is_dir() and rubrics:
-            raise CourseError("Give --rubrics with the notebook of one problem set.")
-        if path.is_dir():
-            steps = check_course(path, launcher)
-            console.show_progress(path, steps, next_step(steps))
-            has_passed = all(step.passed == step.total for step in steps if step.is_problem_set)
+    path = study_folder(given)
+    if not (given or path.exists()):
+        raise CourseError("There is no study folder here. Name yours or a notebook, or make one with `mlr study`.")
+    if path.is_dir() and rubrics:
+        raise CourseError("Give --rubrics with the notebook of one problem set.")
+    launcher = Launcher(Limits(), confined=False)  # the code is the user's own
+    if path.is_dir():
+        from autograder.tasks.progress import check_course
+        from autograder.tasks.steps import next_step
+
+        display = console.progress_counter if counter else console.progress_bar
+        with display("Running your notebooks") as on_progress:
+            steps = check_course(path, launcher, on_progress)
+        console.show_progress(path, steps, next_step(steps))
+        has_passed = all(step.passed == step.total for step in steps if step.is_problem_set)
+    else:
+        with launcher as started:
+            from autograder.tasks.check import check_notebook  # while the launcher's server loads
+
+            checked = check_notebook(path, started)
+        if rubrics:
+            console.show_rubrics(checked)
         else:
-            checked = check_notebook(path, launcher)
-            if rubrics:
-                console.show_rubrics(checked)
-            else:
-                console.show_checked(path, checked)
-            has_passed = checked.is_complete
+            console.show_checked(path, checked)
+        has_passed = checked.is_complete
     raise typer.Exit(0 if has_passed else 1)
 
 

@@ -17,12 +17,13 @@ if TYPE_CHECKING:
     from autograder.records.facts import Published
     from autograder.reports.publish import Publication
     from autograder.reports.summary import Summary
-    from autograder.tasks.check import Checked, Step
+    from autograder.tasks.check import Checked
     from autograder.tasks.decisions import Decided
     from autograder.tasks.export import Export
     from autograder.tasks.grade import GradingRun
     from autograder.tasks.recovery import Recovery
     from autograder.tasks.release import Release
+    from autograder.tasks.steps import Step
     from autograder.tasks.study import Changes
     from autograder.tasks.totals import TermTotals
 
@@ -64,6 +65,23 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
     with Progress(*columns, console=console, transient=True) as bar:
         task = bar.add_task(label, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+@contextmanager
+def progress_counter(label: str) -> Iterator[Callable[[int, int], None]]:
+    """For a notebook, which cannot draw the bar: one line of plain text, rewritten in place and wiped at the end."""
+    line = ""
+
+    def show(done: int, total: int) -> None:
+        nonlocal line
+        line = f"{label}: {done} of {total}"
+        typer.echo(f"\r{line}", nl=False, err=True)
+
+    try:
+        yield show
+    finally:
+        if line:
+            typer.echo(f"\r{' ' * len(line)}\r", nl=False, err=True)
 
 
 def summarise(course: Course, name: str, run: "GradingRun") -> None:

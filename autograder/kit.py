@@ -8,7 +8,15 @@ from autograder.files import zipped
 
 NAME = "mlr-kit.zip"
 _PACKAGE = Path(__file__).resolve().parent
-_STUDENTS_SIDE = ("__init__.py", "student.py", "route.py", "ids.py", "checking/**/*.py", "exercises/*.py")
+_STUDENTS_SIDE = (
+    "__init__.py",
+    "student.py",
+    "notebook_progress.py",
+    "route.py",
+    "ids.py",
+    "checking/**/*.py",
+    "exercises/*.py",
+)
 _CELL = f"""\
 # @title Run this cell first. If the course is not installed, as in Colab, it loads the kit from the handout.
 import importlib.util

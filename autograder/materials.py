@@ -14,6 +14,7 @@ DATASETS = _PACKAGE.with_name("mlrlib") / "_datasets"
 if not DATASETS.is_dir():
     DATASETS = _PACKAGE.with_name("datasets")
 WELCOME = FOLDER / "welcome.ipynb"
+EDITIONS = _PACKAGE / "editions.json"
 _HIDDEN_TESTS = re.compile(r"### BEGIN HIDDEN TESTS.*?### END HIDDEN TESTS", re.DOTALL)
 _SOLUTION_MARKERS = re.compile(r"^(\w+ = \.\.\.\n)? *### (BEGIN|END) SOLUTION\n?", re.MULTILINE)
 
@@ -38,7 +39,7 @@ def problem_sets() -> list[Path]:
 
 def earlier_editions(source: Path) -> list[list[str]]:
     """The questions that a notebook had in each earlier release, oldest first."""
-    releases = json.loads((_PACKAGE / "editions.json").read_bytes())
+    releases = json.loads(EDITIONS.read_bytes())
     return [release[source.stem] for release in releases.values() if source.stem in release]
 
 

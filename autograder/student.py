@@ -1,6 +1,5 @@
 """The functions that a student calls in a notebook."""
 
-import subprocess
 import sys
 import textwrap
 from collections.abc import Iterable, Mapping
@@ -81,12 +80,6 @@ def solution(name: str) -> None:
 def practice_data(name: str, student_id: str | int = "") -> pd.DataFrame:
     """A simulated table for a problem set. Some are made from your student id, so that they are yours alone."""
     return make_data(name, student_id)
-
-
-def progress(folder: str = ".") -> None:
-    """Show how far you are through the course, as `mlr check` does. It reads your notebooks as they were last saved."""
-    command = [sys.executable, "-P", "-X", "utf8", "-m", "autograder", "check", folder]
-    print(subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8").stdout, end="")
 
 
 def _find(name: str) -> Exercise:

@@ -28,7 +28,7 @@ LAYERS = [
     ["autograder.records"],
     ["autograder.kit", "autograder.kit_loader"],
     ["autograder.errors", "autograder.files", "autograder.limits", "autograder.materials"],
-    ["autograder.__init__", "autograder.student"],
+    ["autograder.__init__", "autograder.notebook_progress", "autograder.student"],
     ["autograder.exercises"],
     ["autograder.checking"],
     ["autograder.ids", "autograder.invocation", "autograder.route"],

@@ -10,9 +10,10 @@ from typing import Any
 from autograder.checking.attempt import Failure
 from autograder.checking.exercise import Exercise, Mistake, Tolerance
 from autograder.checking.plain import from_plain, to_plain
+from autograder.checking.shared_files import ENDING as ENDING
+from autograder.checking.shared_files import shared_files
 from autograder.checking.trial import Trial
 
-ENDING = "-checks.json"
 _AS_THEY_ARE = ("hints", "see", "remark", "from_scratch")
 
 
@@ -32,7 +33,7 @@ def as_data(trial: Trial, public: Collection[str]) -> dict[str, Any]:
 
 def shared_in(folder: Path, name: str) -> Exercise | None:
     """The exercise of that name, from the files that came with handouts. Raises ValueError if one is damaged."""
-    for path in sorted(folder.glob(f"*{ENDING}")):
+    for path in shared_files(folder):
         try:
             if data := json.loads(path.read_bytes()).get(name):
                 return _exercise(data)

@@ -1,10 +1,9 @@
-"""Check a learner's own notebook as the grader would, or their progress through the whole course."""
+"""Check a learner's own notebook as the grader would."""
 
 import ast
 import re
 import warnings
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -26,10 +25,10 @@ from autograder.notebooks.matching import without_magics
 from autograder.notebooks.packing import Packing
 from autograder.notebooks.repair import Placed, Repaired, repair
 from autograder.notebooks.rubrics import Key, items_in, key_in
+from autograder.records.reasons import Cause
 from autograder.records.rubrics import WrittenItem
 from autograder.sandbox.launcher import Launcher
-from autograder.tasks.judging import available_cores
-from autograder.tasks.study import is_untouched
+from autograder.tasks.asked import exercises_asked, exercises_in
 
 # An instructor's hidden cases differ from these, but are of the same kind.
 _PRACTICE_SECRET = "practice"
@@ -54,6 +53,8 @@ class Checked:
     #: The titles of the written questions that are blank, and the course's rubrics for those that are not.
     unwritten: Sequence[str] = ()
     rubrics: Sequence[Rubric] = ()
+    #: Whether the machine got in the way, so that another run may do better.
+    was_interrupted: bool = False
 
     @property
     def total(self) -> int:
@@ -68,82 +69,33 @@ class Checked:
         return all(question.is_right for question in self.result.questions if not question.by_hand)
 
 
-@dataclass(frozen=True)
-class Step:
-    """One notebook on the route through the course."""
-
-    name: str
-    total: int
-    passed: int = 0
-    is_started: bool = False
-    problem: str = ""
-    unwritten: Sequence[str] = ()
-    has_rubrics: bool = False
-
-    @property
-    def is_problem_set(self) -> bool:
-        return self.name.startswith("assignments/")
-
-    @property
-    def is_complete(self) -> bool:
-        return self.passed == self.total and not self.unwritten
-
-
 def check_notebook(path: Path, launcher: Launcher) -> Checked:
     """The notebook may have any name: it is known by the exercises that it checks."""
     if not path.is_file():
         raise CourseError(f"There is no file or folder {path}. Check the path.")
     try:
         data = read_file(path.resolve())
-        own = _exercises(read_cells(data))
+        own = exercises_in(read_cells(data))
         if manifest := manifest_in(data):
             return _check_handout(data, manifest, path.resolve().parent, launcher)
         source = max(
-            [*materials.route(), materials.WELCOME], key=lambda each: (len(own & _asked(each)), each.name == path.name)
+            [*materials.route(), materials.WELCOME],
+            key=lambda each: (len(own & exercises_asked(each)), each.name == path.name),
         )
-        if not own & _asked(source) and source.name != path.name:
+        if not own & exercises_asked(source) and source.name != path.name:
             raise Unreadable("The notebook checks none of this course's exercises. Give a lecture or a problem set.")
         return _check(data, source, launcher)
     except Unreadable as problem:
         raise CourseError(f"{path}: {problem}") from None
 
 
-def check_course(folder: Path, launcher: Launcher) -> list[Step]:
-    if not any((folder / kind).is_dir() for kind in ("lectures", "assignments")):
-        raise CourseError(f"{folder} is not a study folder. Give the one that `mlr study` made, or a notebook.")
-
-    def step(source: Path) -> Step:
-        name, total = f"{source.parent.name}/{source.name}", len(_asked(source))
-        if not (folder / name).exists():
-            return Step(name, total, problem="Missing. Run `mlr study` to restore it.")
-        if is_untouched(folder, name):
-            return Step(name, total)
-        try:
-            read_cells(data := read_file((folder / name).resolve()))
-            if manifest := manifest_in(data):
-                checked = _check_handout(data, manifest, (folder / name).parent, launcher)
-            else:
-                checked = _check(data, source, launcher)
-        except Unreadable as problem:
-            return Step(name, total, problem=str(problem))
-        warning = " ".join(checked.warnings[:1])
-        return Step(name, checked.total, checked.passed, True, warning, checked.unwritten, bool(checked.rubrics))
-
-    with ThreadPoolExecutor(available_cores()) as pool:
-        try:
-            return list(pool.map(step, materials.route()))
-        except BaseException:
-            launcher.cancel()
-            raise
-
-
-def next_step(steps: Sequence[Step]) -> Step | None:
-    """A lecture's exercises are optional, so one is suggested only until its problem set has been started."""
-    for i, step in enumerate(steps):
-        problem_set = next(each for each in steps[i:] if each.is_problem_set)
-        if not step.is_complete and (step.is_problem_set or not problem_set.is_started):
-            return step
-    return None
+def check_copy(path: Path, source: Path, launcher: Launcher) -> Checked:
+    """The notebook that stands in a study folder for our `source`. Raises Unreadable if it cannot be checked."""
+    data = read_file(path.resolve())
+    read_cells(data)
+    if manifest := manifest_in(data):
+        return _check_handout(data, manifest, path.parent, launcher)
+    return _check(data, source, launcher)
 
 
 def _check_handout(data: bytes, manifest: Manifest, folder: Path, launcher: Launcher) -> Checked:
@@ -166,11 +118,20 @@ def _check_handout(data: bytes, manifest: Manifest, folder: Path, launcher: Laun
     assignment = Assignment(asked.name, parts, Packing({name: (folder / name).read_bytes() for name in manifest.files}))
     notebook = repair(data, assignment)
     result = Judge(assignment, exercise, _PRACTICE_SECRET, launcher).grade(notebook)
+    was_interrupted = _was_interrupted(result)
     untested = {part.grade_id for part in parts if part.role is Role.TEST and not (part.checks or part.assertions)}
     result = replace(result, questions=[each for each in result.questions if each.grade_id not in untested])
     unchecked = [part.grade_id for part in parts if part.grade_id in (*unknown, *manifest.partly_hidden)]
     found = order_warnings(data, notebook, result)
-    return Checked(result, found, unchecked=unchecked, unwritten=_unwritten(assignment, result))
+    return Checked(
+        result, found, unchecked=unchecked, unwritten=_unwritten(assignment, result), was_interrupted=was_interrupted
+    )
+
+
+def _was_interrupted(result: Result) -> bool:
+    """A stop by the wall clock counts too, as on some systems that is all that a busy machine shows."""
+    causes = {question.doubt.cause for question in result.questions if question.doubt}
+    return result.was_interrupted or bool(causes & {Cause.CUT_SHORT, Cause.OUT_OF_TIME})
 
 
 def _written(assignment: Assignment, result: Result) -> set[str]:
@@ -204,16 +165,24 @@ def _check(data: bytes, source: Path, launcher: Launcher) -> Checked:
         assignment = replace(assignment, parts=[part for part in assignment.parts if part.handout not in unasked])
         notebook = repair(data, assignment)
     else:
-        exercises = {name: [cell] for cell in read_cells(source.read_bytes()) for name in _exercises([cell])}
+        exercises = {name: [cell] for cell in read_cells(source.read_bytes()) for name in exercises_in([cell])}
         newer = _newer_questions(cells, source, exercises)
         assignment, notebook = _as_assignment(
             cells, source.stem, {n: c for n, c in exercises.items() if n not in newer}
         )
     result = Judge(assignment, find, _PRACTICE_SECRET, launcher).grade(notebook)
+    was_interrupted = _was_interrupted(result)  # before a lecture's doubts are dropped
     if source not in materials.problem_sets():
         result = replace(result, questions=_best_of_each(result.questions))
     found = order_warnings(data, notebook, result)
-    return Checked(result, found, newer, (), _unwritten(assignment, result), _rubrics(assignment, result))
+    return Checked(
+        result,
+        found,
+        newer,
+        unwritten=_unwritten(assignment, result),
+        rubrics=_rubrics(assignment, result),
+        was_interrupted=was_interrupted,
+    )
 
 
 def _best_of_each(questions: Sequence[Question]) -> list[Question]:
@@ -228,7 +197,9 @@ def _best_of_each(questions: Sequence[Question]) -> list[Question]:
 
 def _newer_questions(cells: Sequence[Cell], source: Path, questions: Mapping[str, Sequence[Cell]]) -> list[str]:
     """Those that were added after the notebook's edition. One sign of any of an edition's questions puts it there."""
-    ids, names, texts = {cell.grade_id for cell in cells}, _exercises(cells), {squeezed(cell.source) for cell in cells}
+    ids = {cell.grade_id for cell in cells}
+    names = exercises_in(cells)
+    texts = {squeezed(cell.source) for cell in cells}
 
     def is_there(question: str) -> bool:
         own = questions[question]
@@ -261,7 +232,7 @@ def _as_assignment(
         else:
             placed.append(Placed(cell))
     for name in exercises:
-        if name not in _exercises(cells):
+        if name not in exercises_in(cells):
             add(Cell("code", ""), [Check(name, name, ())])
     return Assignment(lecture, parts), Repaired(placed)
 
@@ -273,11 +244,3 @@ def _checks_in(cell: Cell) -> list[Check]:
         calls = map(as_check, ast.parse(without_magics(cell.source)).body if checks else ())
         checks |= {each.name: each for each in calls if each}
     return list(checks.values())
-
-
-def _asked(source: Path) -> set[str]:
-    return _exercises(read_cells(source.read_bytes()))
-
-
-def _exercises(cells: Sequence[Cell]) -> set[str]:
-    return {name for cell in cells if cell.kind == "code" for name in checked_names(cell.source)}

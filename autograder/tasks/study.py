@@ -11,7 +11,6 @@ from autograder.errors import CourseError
 from autograder.files import write_whole
 from autograder.notebooks.cells import Unreadable, read_cells
 from autograder.notebooks.handout import cut
-from mlrlib.data import DATA_FOLDER
 
 #: For each notebook that we wrote: the digests of its source in the package, and of the cells that we wrote.
 MANIFEST = ".mlr-study.json"
@@ -62,7 +61,7 @@ def lay_out(folder: Path, *, solutions: bool = False) -> Changes:
         write_whole(path, content)
         manifest[name] = [version, cells_digest(content)]
         write_whole(folder / MANIFEST, json.dumps(manifest, indent=1))
-    for source in DATA_FOLDER.iterdir():  # for the lectures' examples in R and statsmodels
+    for source in materials.DATASETS.iterdir():  # for the lectures' examples in R and statsmodels
         if not (path := folder / "datasets" / source.name).exists():
             write_whole(path, source.read_bytes())
     return changes
