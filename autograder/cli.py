@@ -123,13 +123,19 @@ def check(
 @app.command()
 def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="A new folder.")] = Path("mlr-demo")) -> None:
     """Make a course and a generated sample class, grade it, and say what to open."""
-    from autograder.tasks.create import create_course
-    from autograder.tasks.demo import write_class
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores are for the sample class's code
+    # The code is our own. The launcher starts first, so that its server loads while the course is made.
+    with Launcher(Limits(), confined=False) as launcher:
+        from autograder.tasks.create import create_course
+        from autograder.tasks.demo import write_class
+        from autograder.tasks.grade import grade
 
-    course = create_course(folder)
-    submissions = write_class(course)
-    say(f"Made a course in {folder}, with generated submissions in {short(submissions)}.")
-    _grade(course, "ps1", submissions, Launcher(Limits(), confined=False))  # the code is our own
+        course = create_course(folder)
+        submissions = write_class(course)
+        say(f"Made a course in {folder}, with generated submissions in {short(submissions)}.")
+        with console.progress_bar("Grading") as on_progress:
+            run = grade(course, "ps1", submissions, launcher, on_progress=on_progress)
+    console.summarise(course, "ps1", run)
 
 
 @app.command()
