@@ -8,26 +8,12 @@ import sysconfig
 from collections.abc import Callable
 from pathlib import Path
 
-from autograder.errors import CourseError
-
-# Hiding an optional checker of web addresses, which nbgrader never uses, saves two seconds of start-up.
-_NBGRADER = "import sys; sys.modules['rfc3987_syntax'] = None; from nbgrader.apps.nbgraderapp import main; main()"
-
 
 def environment() -> dict[str, str]:
     """nbgrader looks for `alembic` on the PATH, and Jupyter must prefer our kernel to another called python3."""
     after_user_install = sysconfig.get_path("scripts", sysconfig.get_preferred_scheme("user"))
     path = os.pathsep.join([sysconfig.get_path("scripts"), after_user_install, os.environ.get("PATH", os.defpath)])
     return os.environ | {"PATH": path, "JUPYTER_PREFER_ENV_PATH": "1"}
-
-
-def nbgrader(folder: Path, *arguments: str) -> None:
-    command = [sys.executable, "-P", "-c", _NBGRADER, *arguments]
-    run = subprocess.run(command, cwd=folder, env=environment(), capture_output=True, text=True, errors="replace")
-    if run.returncode:
-        lines = [line.strip() for line in run.stderr.splitlines() if line.strip()]
-        cause = next((line for line in reversed(lines) if "Error: " in line or "Exception: " in line), lines[-1])
-        raise CourseError(f"nbgrader {arguments[0]} failed: {cause}")
 
 
 def open_lab(folder: Path, page: str, *options: str, meanwhile: Callable[[], None] = lambda: None) -> int:

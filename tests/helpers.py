@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import sysconfig
 import time
 from pathlib import Path
@@ -13,6 +14,7 @@ from pathlib import Path
 from nbgrader.api import Gradebook
 from typer.testing import CliRunner
 
+from autograder import jupyter
 from autograder.cli import app
 from autograder.course import Course
 from autograder.files import zipped
@@ -36,6 +38,14 @@ def mlr(*arguments, cwd=None, ok=True, prefix=(), **options):
     )
     assert (run.returncode == 0) == ok, run.stdout + run.stderr
     return run
+
+
+def nbgrader(folder, *arguments):
+    """Stock nbgrader's command. Hiding a checker of web addresses, which it never uses, saves two seconds."""
+    code = "import sys; sys.modules['rfc3987_syntax'] = None; from nbgrader.apps.nbgraderapp import main; main()"
+    command = [sys.executable, "-P", "-c", code, *arguments]
+    run = subprocess.run(command, cwd=folder, env=jupyter.environment(), capture_output=True, errors="replace")
+    assert run.returncode == 0, run.stderr
 
 
 def command(*arguments, ok=True):

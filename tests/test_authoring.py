@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 
-from autograder import jupyter
 from autograder.errors import CourseError
 from autograder.limits import Limits
 from autograder.records.facts import LimitsSet
@@ -27,6 +26,7 @@ from tests.helpers import (
     hand_in,
     labelled,
     mark,
+    nbgrader,
     snapshot,
     write_source,
 )
@@ -75,7 +75,7 @@ def test_a_new_assignment_with_a_private_exercise_and_a_data_file(course, launch
     assert grades(course, "extra")["a"]["score"] == "3"
     assert "below the plane" in feedback(course, "a", "extra")
 
-    jupyter.nbgrader(course.root, "autograde", "extra", "--force")
+    nbgrader(course.root, "autograde", "extra", "--force")
     assert auto_scores(course, "a", "extra") == {"largest": 2, "reads_file": 1}
 
 
@@ -105,7 +105,7 @@ def test_the_documented_derivation_is_graded_reported_and_shown(course, launcher
     assert "Line 2: A fixed matrix comes out" in feedback(course, "c", "extra")
     assert (course.results("extra") / "report.html").read_text(encoding="utf-8").count("A fixed matrix comes out") == 1
 
-    jupyter.nbgrader(course.root, "autograde", "extra", "--force", "--student", "[ab]")
+    nbgrader(course.root, "autograde", "extra", "--force", "--student", "[ab]")
     assert [auto_scores(course, student, "extra")["scaled"] for student in "ab"] == [4, 2]
 
 

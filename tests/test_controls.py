@@ -5,8 +5,9 @@ import json
 
 import pytest
 
+from autograder.errors import CourseError
 from autograder.tasks.demo import completed
-from tests.helpers import cell, command, feedback, grade, grades, hand_in, labelled, mlr, write_source
+from tests.helpers import cell, grade, grades, hand_in, labelled, mlr, write_source
 from tests.small_course import work
 
 PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="
@@ -26,13 +27,16 @@ def saved(source, *, passed):
 
 
 def doubt(small, student, question="test", name="q1"):
-    return json.dumps(small.sheet(student, name, question)[1])
+    return str(small.sheet(student, name, question)[1])
 
 
 def test_a_test_that_the_blank_handout_passes_is_refused_and_held(small):
     write(small, "assert globals().get('x', 10) == 10")
-    assert "blank handout earns points for 'test'" in command("release", "q1", "--course", small.course.root, ok=False)
+    with pytest.raises(CourseError, match="blank handout earns points for 'test'"):
+        small("release", "q1")
     assert not small.course.handout("q1").exists()
+    with pytest.raises(CourseError, match="Nothing was built. Mend the test 'test'"):
+        small("export", "q1", "--to", "gradescope")
     small("grade", "q1", {"s1.ipynb": work(10), "s2.ipynb": work(3)})
     assert small.scores() == {"s1": None, "s2": None}
     write(small, "assert x == 10")
@@ -92,11 +96,11 @@ def test_code_that_works_in_colab_never_loses_marks_for_good(small, code):
 
 
 def test_a_check_that_passed_in_the_saved_notebook_goes_to_a_person(course, launcher, tmp_path):
-    notebook = completed(course, "ps1", {"sse": "def sse(X, y, beta):\n    return 0.0"})
+    notebook = completed(course, "ps1", {"sse-answer": "return 0.0"})
     card = {"text/plain": "✓ Right: sse", "text/html": '<span data-versions="Python 3.13, NumPy 2.1"></span>'}
     cell(notebook, "sse")["outputs"] = [{"output_type": "display_data", "metadata": {}, "data": card}]
     grade(course, launcher, hand_in(tmp_path / "in", s1=notebook))
-    assert "shows this passing, with Python 3.13, NumPy 2.1." in feedback(course, "s1")
+    assert "shows this passing, with Python 3.13, NumPy 2.1." in grades(course)["s1"]["notes"]
 
 
 def test_doubts_with_one_cause_are_settled_together_and_can_be_put_back(small):
@@ -146,3 +150,12 @@ def test_a_supplied_figure_is_the_same_for_everyone_who_has_not_changed_its_data
     paths = [small.course.root / "autograded" / name / "q1" / "q1.ipynb" for name in answers]
     a, b, c = (cell(json.loads(path.read_bytes()), "plot")["outputs"][0]["data"]["image/png"] for path in paths)
     assert a == b != c
+
+
+def test_a_value_from_a_package_that_the_grader_lacks_goes_to_a_person(course, launcher, tmp_path):
+    code = "from absent import statsmodels as sm\nrestaurant_coefficients = sm.OLS(y_nyc, X_nyc).fit().params"
+    notebook = completed(course, "ps1")
+    answer = cell(notebook, "restaurant_coefficients-answer")
+    answer["source"] += f"\ndel restaurant_coefficients\n{code}"
+    grade(course, launcher, hand_in(tmp_path / "in", s1=notebook))
+    assert grades(course)["s1"]["restaurant_coefficients"] == ""

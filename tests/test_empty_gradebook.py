@@ -3,8 +3,8 @@
 import sqlite3
 from contextlib import closing
 
-from autograder import jupyter
 from autograder.sync.empty_gradebook import empty_gradebook
+from tests.helpers import nbgrader
 
 
 def contents(path):
@@ -13,6 +13,6 @@ def contents(path):
 
 
 def test_it_has_the_tables_and_version_that_nbgrader_gives_it(tmp_path):
-    jupyter.nbgrader(tmp_path, "db", "assignment", "list", "--db=sqlite:///stock.db")
+    nbgrader(tmp_path, "db", "assignment", "list", "--db=sqlite:///stock.db")
     (tmp_path / "ours.db").write_bytes(empty_gradebook())
     assert contents(tmp_path / "ours.db") == contents(tmp_path / "stock.db")

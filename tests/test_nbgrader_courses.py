@@ -2,14 +2,21 @@
 
 import json
 import shutil
-import subprocess
-import sys
 
 import pytest
 
-from autograder import jupyter
 from autograder.course import Course
-from tests.helpers import cell, command, download, edit_source, feedback, gradebook, grades, labelled, write_source
+from autograder.errors import CourseError
+from tests.helpers import (
+    cell,
+    edit_source,
+    feedback,
+    gradebook,
+    grades,
+    labelled,
+    nbgrader,
+    write_source,
+)
 from tests.small_course import SmallCourse
 
 SQUARES = "def squares(n):\n    if n < 1:\n        raise ValueError\n    return [i * i for i in range(1, n + 1)]"
@@ -24,11 +31,6 @@ ANSWERS = {
 }
 
 
-def nbgrader(*arguments, cwd):
-    run = [sys.executable, "-m", "nbgrader", *arguments]
-    subprocess.run(run, cwd=cwd, env=jupyter.environment(), check=True, capture_output=True)
-
-
 def answered(course, answers):
     notebooks = {path.name: json.loads(path.read_bytes()) for path in (course.root / "release/ps1").glob("*.ipynb")}
     for notebook in notebooks.values():
@@ -38,7 +40,6 @@ def answered(course, answers):
 
 
 def automatic_scores(course):
-    """Written answers are left out, since nbgrader gives a blank one 0 only by its checksum."""
     with gradebook(course) as book:
         return {
             (submission.student_id, notebook.name, grade.name): grade.score
@@ -50,7 +51,7 @@ def automatic_scores(course):
 
 @pytest.mark.parametrize("options", [[], ["--autotest"]])
 def test_the_quickstart_course_gets_the_scores_of_stock_nbgrader(tmp_path, shared_launcher, options):
-    nbgrader("quickstart", "course", *options, cwd=tmp_path)
+    nbgrader(tmp_path, "quickstart", "course", *options)
     course = Course(tmp_path / "course")
     run = SmallCourse(course, tmp_path)
     assert "problem2.ipynb" in run("release", "ps1")
@@ -64,7 +65,7 @@ def test_the_quickstart_course_gets_the_scores_of_stock_nbgrader(tmp_path, share
         student, name = path.split("/")
         (stock.root / "submitted" / student / "ps1").mkdir(parents=True, exist_ok=True)
         (stock.root / "submitted" / student / "ps1" / name).write_text(json.dumps(notebook))
-    nbgrader("autograde", "ps1", cwd=stock.root)
+    nbgrader(stock.root, "autograde", "ps1")
     run("grade", "ps1", files)
     assert automatic_scores(course) == automatic_scores(stock)
     assert sum(score for key, score in automatic_scores(course).items() if key[0] == "right") == 3
@@ -77,16 +78,16 @@ def test_the_quickstart_course_gets_the_scores_of_stock_nbgrader(tmp_path, share
     assert "Well put." in feedback(course, "right")
     with gradebook(course) as book:
         assert book.find_submission("ps1", "right").score == 7.5
-    nbgrader("generate_feedback", "ps1", "--force", cwd=course.root)
+    nbgrader(course.root, "generate_feedback", "ps1", "--force")
 
 
 def test_a_notebook_that_was_left_out_waits_for_a_person(tmp_path, shared_launcher):
-    nbgrader("quickstart", "course", cwd=tmp_path)
+    nbgrader(tmp_path, "quickstart", "course")
     run = SmallCourse(Course(tmp_path / "course"), tmp_path)
     run("release", "ps1")
     run("grade", "ps1", {"s1/renamed.ipynb": answered(run.course, ANSWERS["right"])["problem1.ipynb"]})
     assert sum(automatic_scores(run.course).values()) == 3
-    assert "problem2.ipynb was not among" in json.dumps(run.sheet("s1", "ps1", "problem2/part-a")[1])
+    assert "problem2.ipynb was not among" in str(run.sheet("s1", "ps1", "problem2/part-a")[1])
 
 
 def test_a_mark_scheme_is_not_handed_out(small):
@@ -109,8 +110,8 @@ def test_a_mark_scheme_is_not_handed_out(small):
 def test_a_setting_that_is_not_followed_is_refused_by_name(small, line):
     with (small.course.root / "nbgrader_config.py").open("a") as file:
         file.write(f"\n{line}\n")
-    files = download(small.folder / "in.zip", {"s1.ipynb": {"cells": []}})
-    assert line[2:].split()[0] in command("grade", "q1", files, "--course", small.course.root, ok=False)
+    with pytest.raises(CourseError, match=line[2:].split()[0]):
+        small("grade", "q1", {"s1.ipynb": {"cells": []}})
     assert not (small.course.results("q1") / "grades.csv").exists()
 
 
@@ -120,8 +121,8 @@ def test_a_notebook_in_r_is_refused_as_such(small):
         cell(notebook, "test")["source"] = "stopifnot(x %in% 1:10)"
 
     edit_source(small.course, in_r, "q1")
-    printed = command("release", "q1", "--course", small.course.root, ok=False)
-    assert " R" in printed and "Python" in printed and "yntax" not in printed
+    with pytest.raises(CourseError, match="a notebook in R, and mlr grades only Python"):
+        small("release", "q1")
 
 
 def test_a_helper_module_is_handed_out_when_it_is_named_without_its_suffix(small):
@@ -137,3 +138,13 @@ def test_a_helper_module_is_handed_out_when_it_is_named_without_its_suffix(small
     cell(notebook, "answer")["source"] = "from toolbox import TEN as x"
     small.email("q1", "s1", notebook)
     assert grades(small.course, "q1")["s1"]["score"] == "10"
+
+
+def test_a_wholly_hidden_test_is_not_reported_as_edited(small):
+    hidden = "### BEGIN HIDDEN TESTS\nassert x == 10\n### END HIDDEN TESTS"
+    edit_source(small.course, lambda notebook: cell(notebook, "test").update(source=hidden), "q1")
+    small("release", "q1")
+    notebook = json.loads(small.course.release("q1").read_bytes())
+    cell(notebook, "answer")["source"] = "x = 10"
+    small.email("q1", "s1", notebook)
+    assert [grades(small.course, "q1")["s1"][column] for column in ("score", "notes")] == ["10", ""]

@@ -420,3 +420,12 @@ def test_a_mistyped_id_is_pointed_out(small):
     small("grade", "q1", {"s_1001_11_q1.ipynb": work(6)})
     assert "1010 is a new student" in small.email("q1", "1010", work(9))
     assert "new student" not in small.email("q1", "1001", work(9))
+
+
+def test_older_moodle_names_a_teams_work_once_for_each_member(small):
+    files = {moodle(f"Owls-Sample {name}", number): work(7) for name, number in (("A", 11), ("B", 12))}
+    small("grade", "q1", files)
+    rows = [(11, "Sample A", "a@example.org", "Owls", 1), (12, "Sample B", "b@example.org", "Owls", 1)]
+    printed = small("export", "q1", "--to", "moodle", "--sheet", worksheet(*rows, group=True))
+    (path,) = small.course.results("q1").glob("*moodle*.csv")
+    assert [row["Grade"] for row in small.table(path)] == ["7", "7"], printed

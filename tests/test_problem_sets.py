@@ -5,13 +5,13 @@ import re
 
 import pytest
 
-from autograder import check, jupyter, materials
+from autograder import check, materials
 from autograder.exercises import catalogue
 from autograder.notebooks.assignment import read_assignment
 from autograder.notebooks.handout import cut
 from autograder.tasks.demo import completed
 from tests.answers.ps7_remedies import FAULTY_PROOFS, PROOFS
-from tests.helpers import auto_scores, copy_course, grade, grades, hand_in
+from tests.helpers import auto_scores, copy_course, grade, grades, hand_in, nbgrader
 
 NAMES = [path.stem for path in materials.problem_sets()]
 each_set = pytest.mark.parametrize("name", NAMES)
@@ -39,7 +39,7 @@ def graded_by_stock(new_course, tmp_path_factory):
     course = copy_course(new_course, tmp_path_factory.mktemp("stock") / "course")
     for name in NAMES:
         submit_solutions_and_blank(course, name)
-    jupyter.nbgrader(course.root, "autograde", "*")
+    nbgrader(course.root, "autograde", "*")
     return course
 
 

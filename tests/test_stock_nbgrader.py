@@ -8,7 +8,19 @@ import nbformat
 
 from autograder import jupyter
 from autograder.tasks.demo import MISTAKES, completed
-from tests.helpers import auto_scores, cell, copy_course, feedback, grade, grades, hand_in, labelled, mark, write_source
+from tests.helpers import (
+    auto_scores,
+    cell,
+    copy_course,
+    feedback,
+    grade,
+    grades,
+    hand_in,
+    labelled,
+    mark,
+    nbgrader,
+    write_source,
+)
 
 
 def test_both_graders_agree(course, launcher, tmp_path):
@@ -18,15 +30,15 @@ def test_both_graders_agree(course, launcher, tmp_path):
         5  # partial credit must follow the instructor's points
     )
     course.source("ps1").write_text(json.dumps(source))
-    jupyter.nbgrader(course.root, "generate_assignment", "ps1", "--force")
+    nbgrader(course.root, "generate_assignment", "ps1", "--force")
     noisy = {"hat_matrix-answer": "np.log(0)\nreturn X @ np.linalg.pinv(X)"}
     faults = MISTAKES["elementwise-inverse"] | MISTAKES["prints-answer"] | MISTAKES["no-intercept"]
     slips = completed(course, "ps1", noisy | faults)
     hand_in(course.submitted("ps1", "slips").parent, ps1=slips)
     ours = copy_course(course, tmp_path / "ours")
 
-    jupyter.nbgrader(course.root, "autograde", "ps1")
-    jupyter.nbgrader(course.root, "generate_feedback", "ps1")
+    nbgrader(course.root, "autograde", "ps1")
+    nbgrader(course.root, "generate_feedback", "ps1")
     grade(ours, launcher)
 
     scores = auto_scores(course, "slips")
@@ -40,7 +52,7 @@ def test_both_graders_agree(course, launcher, tmp_path):
     grade(course, launcher)
     assert grades(course)["slips"]["advice_to_owner"] == "3"
 
-    jupyter.nbgrader(ours.root, "generate_feedback", "ps1", "--force")  # stock nbgrader reads what we recorded
+    nbgrader(ours.root, "generate_feedback", "ps1", "--force")  # stock nbgrader reads what we recorded
     assert "reciprocal of each entry" in feedback(ours, "slips")
 
 
@@ -63,7 +75,7 @@ def test_a_term_that_goes_back_and_forth_between_the_graders(course, launcher, t
     mark(course, "doubt", "hw", essay=4)
     collect("changed", 2, "x = 1", "Second.")
     collect("doubt", 2, "import absent", "First.")
-    jupyter.nbgrader(course.root, "autograde", "hw")
+    nbgrader(course.root, "autograde", "hw")
     assert auto_scores(course, "doubt", "hw")["test"] == 0
     later = copy_course(course, tmp_path / "later")
 

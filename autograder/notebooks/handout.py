@@ -38,7 +38,8 @@ def cut(source: Path, course: Path | None = None) -> Cut:
         raise
     except Exception as error:  # nbgrader and nbformat raise many kinds, for a stray marker or bad metadata
         cause = str(error).strip().partition("\n")[0]
-        raise CourseError(f"Cannot make the student version of {source.name}: {cause}") from None
+        advice = ". Back up the course, and run `nbgrader update source` in it." if "Outdated schema" in cause else ""
+        raise CourseError(f"Cannot make the student version of {source.name}: {cause}{advice}") from None
 
 
 def _cut(source: Path, course: Path | None) -> Cut:

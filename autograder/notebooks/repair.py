@@ -179,7 +179,10 @@ def _restore_edited(notebook: Repaired, assignment: Assignment) -> None:
             cells.append(placed)
             continue
         original, extra = Placed(part.handout, part), _beyond_handout(placed.cell, assignment)
-        if squeezed(placed.cell.source) not in assignment.handed_out - {""} and part.handout.kind == "code":
+        text = squeezed(placed.cell.source)
+        # A test that is wholly hidden is handed out as an empty cell.
+        is_unedited = text in assignment.handed_out if text else not squeezed(part.handout.source)
+        if not is_unedited and part.handout.kind == "code":
             notebook.repairs.append(f"{_name(part)} differed from the instructor's version, and was restored.")
         cells += [*extra, original] if part.role is Role.TEST else [original, *extra]
     notebook.cells = cells

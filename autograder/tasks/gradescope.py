@@ -17,7 +17,8 @@ from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.exercises import find
 from autograder.files import write_whole, zipped
-from autograder.grading.judge import Judge, exercises_of
+from autograder.grading.controls import blank_notebook, failed_controls, solved_notebook
+from autograder.grading.judge import Judge
 from autograder.grading.result import Question, Result
 from autograder.grading.submission import choose
 from autograder.limits import Limits
@@ -62,7 +63,7 @@ def build(course: Course, name: str, out: Path | None, *, confined: bool) -> Pat
     with open_term(course, name) as term:
         ledger, source = term.ledger, course.source(name)
         edition, assignment = ledger.edition, load_assignment(ledger)
-        exercises_of(assignment, partial(find, course=course.root))
+        _require_controls(course, assignment, saved_limits(ledger))
         packed = assignment.packing.handed_out | assignment.packing.for_tests
         own = {source.parent / path: content for path, content in packed.items()}
         for path, file in ((source, edition.source), (course.release(name), edition.handout)):
@@ -90,6 +91,16 @@ def build(course: Course, name: str, out: Path | None, *, confined: bool) -> Pat
     path = course.export_path(name, "gradescope.zip", out)
     write_whole(path, zipped(files | {script: text.encode() for script, text in scripts.items()}, executable=scripts))
     return path
+
+
+def _require_controls(course: Course, assignment: Assignment, limits: Limits) -> None:
+    """On Gradescope a score cannot wait for a person, so a question that fails a control must not get there."""
+    with Launcher(limits, confined=False) as launcher:  # the code is the instructor's own
+        judge = Judge(assignment, partial(find, course=course.root), course.secret(), launcher)
+        failures = failed_controls(judge.grade(solved_notebook(assignment)), judge.grade(blank_notebook(assignment)))
+    if failures:
+        grade_id, reason = next(iter(failures.items()))
+        raise CourseError(f"Nothing was built. Mend the test {grade_id!r} first. {reason}")
 
 
 def grade_submission(root: Path) -> dict[str, Any]:

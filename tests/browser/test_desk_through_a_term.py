@@ -188,7 +188,6 @@ def test_doubts_with_one_cause_are_settled_by_one_key(small, page, serve):
     opened(page, serve("mark", "q1", "--course", small.course.root))
     expect(page.locator("#together")).to_contain_text("with 2 more")
     page.keyboard.press("t")
-    page.screenshot(path="/tmp/settle.png")
     page.get_by_text("Give each 10 of 10").click()
     expect(page.locator("#notice")).to_contain_text("Settled 3.")
     assert small.scores() == {"s1": 10, "s2": 10, "s3": 10}
