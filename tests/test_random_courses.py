@@ -140,6 +140,11 @@ def teammates_have_one_score_and_totals_are_the_sums(term):
     for who, total in term.totals("--missing-as-zero").items():
         own = [rows[name][who] for name in SETS if who in rows[name] and rows[name][who]["status"] != "excused"]
         is_final = own and all(row["status"] in ("graded", "missing") for row in own)
+        for name in SETS:
+            if f"{name}: not due yet" in total["notes"]:
+                handed_in = [row for row in rows[name].values() if row["status"] not in ("missing", "excused")]
+                assert len(handed_in) < len(sum(SECTIONS, ())) / 2
+                is_final = False
         expected = pytest.approx(sum(float(row["score"] or 0) for row in own)) if is_final else None
         assert (float(total["total"]) if total["total"] else None) == expected
 
