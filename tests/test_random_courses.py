@@ -36,6 +36,7 @@ def term(small, monkeypatch):
         small("grade", name, first, "--roster", ROSTER)
         for who in "abx":
             small.mark(who, [1, 2], name)
+    small.extended = set()
     return small
 
 
@@ -79,6 +80,7 @@ def an_extension_never_lowers_a_grade(term, rng, step):
     """Each is longer than any before it, since a shorter one would be a correction."""
     before, who = finals(term), rng.choice(sum(SECTIONS, ()))
     term("extend", *rng.choice([["--all-sets"], *([name] for name in SETS)]), who, "--days", (step + 1) / 10)
+    term.extended.add(who)
     after = finals(term)
     assert all(after[place] >= score for place, score in before.items())
 
@@ -143,7 +145,7 @@ def teammates_have_one_score_and_totals_are_the_sums(term):
         for name in SETS:
             if f"{name}: not due yet" in total["notes"]:
                 handed_in = [row for row in rows[name].values() if row["status"] not in ("missing", "excused")]
-                assert len(handed_in) < len(sum(SECTIONS, ())) / 2
+                assert who in term.extended or len(handed_in) < len(sum(SECTIONS, ())) / 2
                 is_final = False
         expected = pytest.approx(sum(float(row["score"] or 0) for row in own)) if is_final else None
         assert (float(total["total"]) if total["total"] else None) == expected
