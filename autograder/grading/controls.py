@@ -3,15 +3,29 @@
 The instructor's solution must earn every automatic point, and the blank handout none.
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+from autograder.grading.judge import Judge
 from autograder.grading.result import Question, Result
 from autograder.notebooks.assignment import Assignment, Role
 from autograder.notebooks.repair import Placed, Repaired
 from autograder.records.reasons import Cause, Reason
 
 
-def solved_notebook(assignment: Assignment) -> Repaired:
+def grade_controls(judge: Judge) -> tuple[Result, Result]:
+    """The results of the instructor's solution and of the blank handout."""
+    notebooks = [_solved_notebook(judge.assignment), _blank_notebook(judge.assignment)]
+    with ThreadPoolExecutor(2) as pool:
+        try:
+            solved, blank = pool.map(judge.grade, notebooks)
+        except BaseException:
+            judge.launcher.cancel()
+            raise
+    return solved, blank
+
+
+def _solved_notebook(assignment: Assignment) -> Repaired:
     """The handout, with the instructor's answers written in."""
     return Repaired(
         [
@@ -21,7 +35,7 @@ def solved_notebook(assignment: Assignment) -> Repaired:
     )
 
 
-def blank_notebook(assignment: Assignment) -> Repaired:
+def _blank_notebook(assignment: Assignment) -> Repaired:
     return Repaired([Placed(part.handout, part) for part in assignment.parts])
 
 

@@ -48,13 +48,7 @@ def pack(files: Mapping[str, bytes], stem: str, source: Sequence[Cell], handout:
             packing.withheld[name] = "It is a backup, or a copy of a notebook that may hold the solutions."
         elif _is_named(spellings, saved):
             packing.withheld[name] = "Your notebook writes it, so it may be an answer."
-        elif (
-            _is_named(spellings, public)
-            or _is_imported(path, public)
-            or _is_imported(path, solutions)
-            and _is_mentioned(path, public)
-            and not _KEY.search(name.lower())
-        ):
+        elif _is_named(spellings, public) or _is_imported(path, public) or _is_helper_module(path, solutions, public):
             packing.handed_out[name] = content
         elif (_is_named(spellings, tests) or _is_imported(path, tests)) and not _is_named(spellings, solutions):
             packing.for_tests[name] = content
@@ -89,9 +83,11 @@ def _is_imported(path: PurePosixPath, text: str) -> bool:
     return path.suffix == ".py" and bool(re.search(imported, text))
 
 
-def _is_mentioned(module: PurePosixPath, text: str) -> bool:
-    """By the name that it is imported by."""
-    return bool(re.search(rf"(?<![\w-]){re.escape(module.parts[0].removesuffix('.py'))}(?![\w-])", text))
+def _is_helper_module(path: PurePosixPath, solutions: str, handout: str) -> bool:
+    """One that the solutions import, and that the handout mentions by the name that it is imported by."""
+    if not _is_imported(path, solutions) or _KEY.search(str(path).lower()):
+        return False
+    return bool(re.search(rf"(?<![\w-]){re.escape(path.parts[0].removesuffix('.py'))}(?![\w-])", handout))
 
 
 def _is_in_named_folder(path: PurePosixPath, text: str) -> bool:

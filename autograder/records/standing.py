@@ -206,6 +206,11 @@ def _personal_facts(team: Team) -> list[Fact]:
     return team.facts_of(person, *(member for member in teammates if member.is_group))
 
 
+def latest_controls(class_facts: Sequence[Fact], edition: Edition) -> Controlled | None:
+    controls = [fact for fact in every(Controlled, class_facts) if fact.grading_digest == edition.grading_digest]
+    return controls[-1] if controls else None
+
+
 def _question_scores(
     edition: Edition,
     ranked: Sequence[Attempt],
@@ -218,8 +223,8 @@ def _question_scores(
     """By choosing an attempt, the instructor has accepted its blanks, and that it is the file that was meant."""
     answers = {answer.grade_id: answer for answer in counting.result.answers}
     blanked = {} if is_chosen else left_out(ranked, counting)
-    controls = [fact for fact in every(Controlled, team.class_facts) if fact.grading_digest == edition.grading_digest]
-    untrusted = controls[-1].failures if controls else {}
+    controls = latest_controls(team.class_facts, edition)
+    untrusted = controls.failures if controls else {}
     scores = []
     for question in edition.questions:
         answer = answers.get(question.grade_id)

@@ -1,36 +1,23 @@
 """Run the controls of a problem set, and record what they showed."""
 
-from concurrent.futures import ThreadPoolExecutor
-
-from autograder.grading.controls import blank_notebook, failed_controls, solved_notebook, supplied_figures
+from autograder.grading.controls import failed_controls, grade_controls, supplied_figures
 from autograder.grading.judge import Judge
 from autograder.grading.result import Result
-from autograder.records.facts import Controlled, SolutionsRun, every
+from autograder.records.facts import Controlled, SolutionsRun
+from autograder.records.standing import latest_controls
 from autograder.storage.judgements import keep_cells, saved_cell
 from autograder.storage.ledger import Ledger
 
 
 def needs_controls(ledger: Ledger, judge: Judge, checker: str) -> bool:
     """They are run again when anything that could change a result has changed."""
-    edition = ledger.edition
-    earlier = [
-        fact for fact in every(Controlled, ledger.class_facts()) if fact.grading_digest == edition.grading_digest
-    ]
-    return not earlier or (earlier[-1].checker_digest, earlier[-1].was_confined) != (
-        checker,
-        judge.launcher.is_confined,
-    )
+    last = latest_controls(ledger.class_facts(), ledger.edition)
+    return last is None or last.checker_digest != checker or last.was_confined != judge.launcher.is_confined
 
 
 def run_controls(ledger: Ledger, judge: Judge, checker: str) -> tuple[Controlled, Result]:
     """With the result of the instructor's solutions, whose figures are kept for markers."""
-    notebooks = [solved_notebook(judge.assignment), blank_notebook(judge.assignment)]
-    with ThreadPoolExecutor(2) as pool:
-        try:
-            solved, blank = pool.map(judge.grade, notebooks)
-        except BaseException:
-            judge.launcher.cancel()
-            raise
+    solved, blank = grade_controls(judge)
     judge.supplied_figures = supplied_figures(solved, blank)
     was_interrupted = solved.was_interrupted or blank.was_interrupted
     controlled = Controlled(

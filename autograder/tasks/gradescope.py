@@ -17,7 +17,7 @@ from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.exercises import find
 from autograder.files import write_whole, zipped
-from autograder.grading.controls import blank_notebook, failed_controls, solved_notebook
+from autograder.grading.controls import failed_controls, grade_controls
 from autograder.grading.judge import Judge
 from autograder.grading.result import Question, Result
 from autograder.grading.submission import choose
@@ -97,7 +97,7 @@ def _require_controls(course: Course, assignment: Assignment, limits: Limits) ->
     """On Gradescope a score cannot wait for a person, so a question that fails a control must not get there."""
     with Launcher(limits, confined=False) as launcher:  # the code is the instructor's own
         judge = Judge(assignment, partial(find, course=course.root), course.secret(), launcher)
-        failures = failed_controls(judge.grade(solved_notebook(assignment)), judge.grade(blank_notebook(assignment)))
+        failures = failed_controls(*grade_controls(judge))
     if failures:
         grade_id, reason = next(iter(failures.items()))
         raise CourseError(f"Nothing was built. Mend the test {grade_id!r} first. {reason}")
