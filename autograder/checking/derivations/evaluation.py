@@ -73,6 +73,11 @@ class Effort:
 
     left: float = np.inf
 
+    def spend(self, evaluations: float) -> None:
+        self.left -= evaluations
+        if self.left < 0:
+            raise TooMuchWork
+
 
 def signatures(array: Any) -> Any:
     """One number for each entry of a random matrix, by which to know it again."""
@@ -103,9 +108,7 @@ class Evaluator:
     def __call__(self, node: Node, indices: tuple[tuple[str, int], ...] = _FREE_INDICES) -> Value:
         key = (node, indices)
         if key not in self._values:
-            self.effort.left -= 1
-            if self.effort.left < 0:
-                raise TooMuchWork
+            self.effort.spend(1)
             self._values[key] = self._value(node, indices)
         return self._values[key]
 

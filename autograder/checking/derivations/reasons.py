@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import combinations
 from typing import Any
 
@@ -68,6 +69,11 @@ class Examiner:
 
     def reason(self, step: Equation, shown: Sequence[Shown]) -> Reason | None:
         """The smallest set of facts, within the allowance, that the step follows from. What is `shown` is free."""
+        reason, evaluations = _searched(self.setting, step, tuple(shown))
+        self._effort.spend(evaluations)
+        return reason
+
+    def _search(self, step: Equation, shown: Sequence[Shown]) -> Reason | None:
         premises = [each.equation for each in shown] if self.setting.is_about_equations else []
         ways = {step: Reason(())} | ({} if premises else self._rewritings(step, shown))
         ways = self._with_results_quoted(ways)
@@ -191,6 +197,14 @@ class Examiner:
                 rest = [self._replaced(product(*each), old, new) for each in (factors[:start], factors[end:])]
                 return product(rest[0], self._replaced(run, old, new), rest[1])
         return replace(node, parts=tuple(self._replaced(part, old, new) for part in node.parts))
+
+
+@lru_cache(maxsize=4096)  # many proofs in a class share a step, and a learner checks the same lines again and again
+def _searched(setting: Setting, step: Equation, shown: tuple[Shown, ...]) -> tuple[Reason | None, float]:
+    """The step's reason, and how many evaluations it took. These are charged to every proof that has the step."""
+    examiner = Examiner(setting)
+    reason = examiner._search(step, shown)
+    return reason, _MOST_EVALUATIONS - examiner._effort.left
 
 
 def _choices(facts: Sequence[Fact], count: int) -> list[tuple[Fact, ...]]:

@@ -1,24 +1,31 @@
 """Turn a student's matplotlib figures into pictures, whichever backend they chose."""
 
 import io
-from typing import Any
 
 import matplotlib.pyplot as plt
 from IPython.display import display
 from matplotlib.artist import Artist
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 from matplotlib.table import Table
 from matplotlib.text import Text
 
-_PNG: dict[str, Any] = {"format": "png", "dpi": "figure", "pil_kwargs": {"compress_level": 2}}
+_FAST_COMPRESSION = {"compress_level": 2}
 
 
 def as_png(figure: Figure) -> bytes:
     """Jupyter draws each figure twice, to fit the picture round it. Only one that spills over its edges needs that."""
-    figure.savefig(png := io.BytesIO(), **_PNG)
-    if _spills_over(figure):
-        figure.savefig(png := io.BytesIO(), **_PNG, bbox_inches="tight")
+    png, own_canvas = io.BytesIO(), figure.canvas
+    try:
+        # `savefig` would also draw twice, if the figure has a layout engine.
+        FigureCanvasAgg(figure).print_png(png, pil_kwargs=_FAST_COMPRESSION)  # type: ignore[no-untyped-call]
+        spills_over = _spills_over(figure)
+    finally:
+        figure.set_canvas(own_canvas)
+    if spills_over:
+        png = io.BytesIO()
+        figure.savefig(png, format="png", dpi="figure", bbox_inches="tight", pil_kwargs=_FAST_COMPRESSION)
     return png.getvalue()
 
 
