@@ -1,6 +1,6 @@
 """Grade a generated class of each set with `mlr grade` and with stock nbgrader, feedback included. Linux only.
 
-python benchmarks/grading.py [--sets ps1 ps2] [--students 50] [--stock 50] [--large 100 1000]
+python benchmarks/grading.py [--sets ps1 ps2] [--students 50] [--stock 50] [--large 500]
 """
 
 import argparse
@@ -75,18 +75,19 @@ def measure(course: Course, commands: list[list[str]]) -> Cost:
     return Cost(time.perf_counter() - start, _children_cpu() - cpu_before, peak_kb / 1024)
 
 
-def publish_one_mark(course: Course) -> float:
+def publish_one_mark(course: Course, name: str) -> float:
     """From a mark's entry in the gradebook to its being in every view, as `mlr mark` does it. The median of five."""
     refresh, seconds = refresher(course), []
     refresh()
     for i in range(5):
         with Gradebook(f"sqlite:///{course.gradebook}") as book:
-            book.find_grade("advice_to_owner", "ps1", "ps1", f"s{i:04}").manual_score = 3.25
+            grades = book.find_submission_notebook(name, name, f"s{i:04}").grades
+            next(grade for grade in grades if grade.needs_manual_grade).manual_score = 0.875
             book.db.commit()
         start = time.perf_counter()
         refresh()
         seconds.append(time.perf_counter() - start)
-        if (course.results("ps1") / "grades.csv").read_text().count(",3.25,") != i + 1:
+        if (course.results(name) / "grades.csv").read_text().count(",0.875,") != i + 1:
             raise SystemExit("A mark was not published.")
     return median(seconds)
 
@@ -144,25 +145,34 @@ def compare(template: Course, folder: Path, name: str, students: int, stock_stud
     return f"| {name} | {' | '.join(times)} | {stock / ours.wall:.0f}× | {ours.wall / lowest.wall:.1f}× |"
 
 
+def large_class(template: Course, folder: Path, name: str, students: int) -> str:
+    course = with_class(template, folder / f"large-{name}-{students}", name, students)
+    cost, publishing = measure(course, [["autograder", "grade", name]]), publish_one_mark(course, name)
+    shutil.rmtree(course.root)
+    return (
+        f"| {name} | {students:,} | {1000 * cost.wall / students:.0f} ms | {cost.peak_mb:.0f} MB | {publishing:.2f} s |"
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time mlr grade beside stock nbgrader.")
     parser.add_argument("--sets", nargs="*", help="by default, all of them")
-    parser.add_argument("--students", type=int, default=50)
+    parser.add_argument("--students", type=int, default=50, help="0 leaves out the comparison with nbgrader")
     parser.add_argument("--stock", type=int, help="how many of them stock nbgrader grades; by default, all")
-    parser.add_argument("--large", type=int, nargs="*", default=[100, 1000], help="ps1 classes, for mlr grade alone")
+    parser.add_argument("--large", type=int, nargs="*", default=[500], help="sizes of class, for mlr grade alone")
     options = parser.parse_args()
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         template = create_course(folder / "template")
         print("| Set | nbgrader | `mlr grade` | Floor | Against nbgrader | Over the floor |\n|---|---|---|---|---|---|")
-        for name in template.problem_sets() if options.sets is None else options.sets:
+        names = options.sets or template.problem_sets()
+        for name in names if options.students else []:
             print(compare(template, folder, name, options.students, options.stock or options.students), flush=True)
-        print("\n| Submissions | Wall for each | Parent's peak memory | Publishing one mark |\n|---|---|---|---|")
-        for size in options.large:
-            course = with_class(template, folder / f"large{size}", "ps1", size)
-            cost, publishing = measure(course, [["autograder", "grade", "ps1"]]), publish_one_mark(course)
-            print(f"| {size:,} | {1000 * cost.wall / size:.0f} ms | {cost.peak_mb:.0f} MB | {publishing:.2f} s |")
+        print("\n| Set | Submissions | Each | Parent's peak memory | Publishing one mark |\n|---|---|---|---|---|")
+        for name in names:
+            for size in options.large:
+                print(large_class(template, folder, name, size), flush=True)
 
 
 if __name__ == "__main__":

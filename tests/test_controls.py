@@ -1,9 +1,11 @@
 """The grader's checks on itself: the solution, the blank handout, and the outputs that a student saved."""
 
 import base64
+import io
 import json
 
 import pytest
+from PIL import Image
 
 from autograder.errors import CourseError
 from autograder.tasks.demo import completed
@@ -159,3 +161,19 @@ def test_a_value_from_a_package_that_the_grader_lacks_goes_to_a_person(course, l
     answer["source"] += f"\ndel restaurant_coefficients\n{code}"
     grade(course, launcher, hand_in(tmp_path / "in", s1=notebook))
     assert grades(course)["s1"]["restaurant_coefficients"] == ""
+
+
+@pytest.mark.parametrize("layout", [None, "constrained"])
+def test_text_beyond_the_edge_of_a_figure_is_not_cut_off(small, layout):
+    write(small, "assert x == 10")
+    plot = f"import matplotlib.pyplot as plt\nx = 10\nplt.subplots(figsize=(4, 3), dpi=100, layout={layout!r})"
+    answers = {"inside": plot, "outside": f"{plot}\nplt.figtext(1.5, 0.5, 'Far out')"}
+    notebooks = {f"{name}.ipynb": [labelled(code, "answer", solution=True)] for name, code in answers.items()}
+    small("grade", "q1", {name: {"cells": cells} for name, cells in notebooks.items()})
+
+    def width(student):
+        outputs = cell(json.loads(small.course.autograded("q1", student).read_bytes()), "answer")["outputs"]
+        return Image.open(io.BytesIO(base64.b64decode(outputs[-1]["data"]["image/png"]))).width
+
+    assert width("inside") == 400
+    assert width("outside") > 600

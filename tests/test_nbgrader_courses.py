@@ -90,6 +90,22 @@ def test_a_notebook_that_was_left_out_waits_for_a_person(tmp_path, shared_launch
     assert "problem2.ipynb was not among" in str(run.sheet("s1", "ps1", "problem2/part-a")[1])
 
 
+def test_a_second_notebook_is_refused_once_work_has_been_handed_in(tmp_path, shared_launcher):
+    nbgrader(tmp_path, "quickstart", "course")
+    run = SmallCourse(Course(tmp_path / "course"), tmp_path)
+    second = run.course.root / "source/ps1/problem2.ipynb"
+    set_aside = second.rename(tmp_path / second.name)
+    run("release", "ps1")
+    run("grade", "ps1", {"s1.ipynb": answered(run.course, ANSWERS["right"])["problem1.ipynb"]})
+    run.mark("s1", name="ps1", question="cell-938593c4a215c6cc", score=3.5)
+    set_aside.rename(second)
+    with pytest.raises(CourseError, match=r"problem2\.ipynb is new"):
+        run("grade", "ps1")
+    second.unlink()
+    run("grade", "ps1")
+    assert run.scores("ps1")["s1"] == 6.5
+
+
 def test_a_mark_scheme_is_not_handed_out(small):
     scheme = "Draw the plot.\n\n=== BEGIN MARK SCHEME ===\nOne point for the axes.\n=== END MARK SCHEME ==="
     write_source(small.course, "q1", [labelled(scheme, "plot", "markdown", task=True, locked=True, points=2)])

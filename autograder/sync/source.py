@@ -10,14 +10,14 @@ from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.files import digest
 from autograder.notebooks.assignment import Assignment, Part, Role, read_assignment
-from autograder.notebooks.bundle import as_one_file, read_notebooks
+from autograder.notebooks.bundle import as_one_file, read_notebooks, unbundled
 from autograder.notebooks.cells import Unreadable, read_cells
 from autograder.notebooks.handout import Cut, cut
 from autograder.notebooks.manifest import with_kit_cell, with_manifest
 from autograder.notebooks.packing import pack
 from autograder.notebooks.rubrics import items_in, key_in, without_rubric
 from autograder.notebooks.versions import Version
-from autograder.records.facts import Edition, HandoutFound, every, latest
+from autograder.records.facts import Edition, HandoutFound, Received, every, latest
 from autograder.records.rubrics import with_rubric
 from autograder.records.values import EditionQuestion
 from autograder.storage.encoding import to_json
@@ -27,10 +27,30 @@ from autograder.storage.ledger import Ledger
 def take_up_source(ledger: Ledger) -> None:
     """Add an edition if the source has changed. The release and the handout are left as they are."""
     if has_source_changed(ledger):
+        _require_same_question_names(ledger)
         ledger.add(new_edition(ledger))
     course, name = ledger.course, ledger.name
     if released := read_notebooks(course.release(name).parent, course.notebooks(name)):
         take_up_handout(ledger, released)
+
+
+def _require_same_question_names(ledger: Ledger) -> None:
+    """Marks go by a question's name, and among several notebooks that name includes the notebook's."""
+    if not ledger.has_any(Received):
+        return
+    edition = ledger.edition
+    before = set(unbundled(ledger.file(edition.source), edition.notebook))
+    now = set(ledger.course.notebooks(ledger.name))
+    if len(before) == len(now) == 1:
+        return
+    added, removed = sorted(now - before), sorted(before - now)
+    if len(before) == 1 or len(now) == 1 or (added and removed):
+        changes = [*(f"{name} is new" for name in added), *(f"{name} is gone" for name in removed)]
+        raise CourseError(
+            f"The notebooks in source/{ledger.name} have changed since work was handed in: {', '.join(changes)}. "
+            "The questions would get new names and lose their marks, so nothing was changed. "
+            "Put the folder back as it was. A further notebook can be an assignment of its own."
+        )
 
 
 def has_source_changed(ledger: Ledger) -> bool:

@@ -37,6 +37,8 @@ def _spills_over(figure: Figure) -> bool:
         outermost += [axes, *axes.child_axes, *written]
         if axes.axison:
             outermost += [axis.label for axis in (axes.xaxis, axes.yaxis) if axis.get_visible()]
+    if figure.get_layout_engine():  # it has made room for the ticks, though not for empty labels
+        outermost = [each for each in outermost if not isinstance(each, Text) or each.get_text()]
     boxes = [each.get_window_extent() for each in outermost if each.get_visible()]
     return not all(figure.bbox.contains(*box.min) and figure.bbox.contains(*box.max) for box in boxes)
 
