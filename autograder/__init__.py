@@ -1,4 +1,4 @@
-"""Check your answers in a notebook: `check`, `hint` and `solution`. `Exercise` and `Mistake` define new ones.
+"""Check your answers in a notebook: `check`, `hint` and `solution`. `Exercise` and `Mistake` define new exercises.
 
 These names load on first use, so that the `mlr` command can start work before NumPy and pandas have loaded.
 """
@@ -7,18 +7,36 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from autograder.checking.exercise import Exercise, Mistake, Tolerance, choice, derivation
-    from autograder.notebook_progress import progress
-    from autograder.student import check, hint, practice_data, solution
+    from autograder.checking.exercise import (
+        SHARED_SCALE,
+        Case,
+        Exercise,
+        Mistake,
+        Option,
+        PracticeData,
+        Property,
+        Tolerance,
+        choice,
+        derivation,
+        multiple_choice,
+    )
+    from autograder.student.checks import check, hint, practice_data, solution
+    from autograder.student.progress import progress
 
 __all__ = [
+    "SHARED_SCALE",
+    "Case",
     "Exercise",
     "Mistake",
+    "Option",
+    "PracticeData",
+    "Property",
     "Tolerance",
     "check",
     "choice",
     "derivation",
     "hint",
+    "multiple_choice",
     "practice_data",
     "progress",
     "solution",
@@ -29,6 +47,9 @@ def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'autograder' has no attribute {name!r}")
     if name == "progress":
-        return import_module("autograder.notebook_progress").progress
-    is_for_authors = name in ("Exercise", "Mistake", "Tolerance", "choice", "derivation")
-    return getattr(import_module("autograder.checking.exercise" if is_for_authors else "autograder.student"), name)
+        module = "autograder.student.progress"
+    elif name in ("check", "hint", "practice_data", "solution"):
+        module = "autograder.student.checks"
+    else:
+        module = "autograder.checking.exercise"
+    return getattr(import_module(module), name)

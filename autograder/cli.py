@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from autograder import console
+from autograder.common.errors import CourseError
+from autograder.common.limits import Limits
 from autograder.console import say, say_list, short
-from autograder.course import Course, open_course
-from autograder.errors import CourseError
-from autograder.limits import Limits
 from autograder.records.facts import LatePolicy
 from autograder.sandbox.launcher import CannotConfine, Launcher
+from autograder.storage.course import Course, open_course
 from autograder.tasks.record import course_limits, needs_upgrade
 
 if TYPE_CHECKING:
@@ -130,15 +130,15 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="A new fol
     # The code is our own. The launcher starts first, so that its server loads while the course is made.
     with Launcher(Limits(), confined=False) as launcher:
         from autograder.tasks.create import create_course
-        from autograder.tasks.demo import write_class
+        from autograder.tasks.demo import PROBLEM_SET, write_class
         from autograder.tasks.grade import grade
 
         course = create_course(folder)
         submissions = write_class(course)
         say(f"Made a course in {folder}, with generated submissions in {short(submissions)}.")
         with console.progress_bar("Grading") as on_progress:
-            run = grade(course, "ps1", submissions, launcher, on_progress=on_progress)
-    console.summarise(course, "ps1", run)
+            run = grade(course, PROBLEM_SET, submissions, launcher, on_progress=on_progress)
+    console.summarise(course, PROBLEM_SET, run)
 
 
 @app.command()

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 import typer
 
 from autograder.checking.display import verdict_card
-from autograder.course import Course
-from autograder.invocation import as_runnable, quoted
+from autograder.common.invocation import as_runnable, quoted
+from autograder.storage.course import Course
 
 if TYPE_CHECKING:
     from autograder.records.facts import Published

@@ -23,9 +23,9 @@ from statistics import median
 from playwright.sync_api import Page, sync_playwright
 
 from autograder import materials
-from autograder.course import Course
-from autograder.files import write_whole
+from autograder.common.files import write_whole
 from autograder.reports.likeness import matches, phrases
+from autograder.storage.course import Course
 from autograder.tasks.create import create_course
 from autograder.tasks.demo import MISTAKES, completed
 

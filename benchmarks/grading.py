@@ -23,9 +23,9 @@ from typing import Any
 import matplotlib.pyplot as plt
 from nbgrader.api import Gradebook
 
-from autograder import jupyter
-from autograder.course import Course
-from autograder.files import write_whole
+from autograder.common.files import write_whole
+from autograder.jupyter import commands as jupyter
+from autograder.storage.course import Course
 from autograder.tasks.create import create_course
 from autograder.tasks.demo import MISTAKES, completed
 from autograder.tasks.mark import refresher

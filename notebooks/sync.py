@@ -1,4 +1,4 @@
-"""Rebuild the notebooks whose Markdown twin in notebooks/text has changed, and run the lectures among them.
+"""Build each notebook that is out of date, run the lectures among them, and rewrite the tables of contents.
 
 python notebooks/sync.py              every notebook that is out of date
 python notebooks/sync.py 02 ps1       those whose names start so, changed or not
@@ -8,7 +8,6 @@ import base64
 import hashlib
 import io
 import os
-import re
 import sys
 from collections import Counter
 from pathlib import Path
@@ -19,22 +18,28 @@ from nbclient import NotebookClient
 from nbformat import NotebookNode
 from PIL import Image
 
-from autograder.route import ROUTE, Stage
+from autograder import materials
+from autograder.materials.route import FOLDER, SOURCE, stages
+from notebooks.tools.directives import with_exercises
+from notebooks.tools.tables import welcome_table, with_tables
+from notebooks.tools.timing import OPTIONAL, hours, time_note
 
-FOLDER = Path(__file__).resolve().parent
+DOCUMENTS_WITH_TABLES = [FOLDER.parent / "README.md", FOLDER.parent / "docs" / "plan.md"]
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
 }
 NBGRADER_DEFAULTS = {"grade": False, "solution": False, "locked": False, "task": False, "schema_version": 3}
-CAN_WAIT = "<!-- can wait -->"
 WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
-def twins() -> list[tuple[Path, Path]]:
+def texts_and_notebooks() -> list[tuple[Path, Path]]:
     """Each text file, with the notebook that is built from it."""
-    texts = sorted((FOLDER / "text").rglob("*.md"))
-    return [(text, FOLDER / text.relative_to(FOLDER / "text").with_suffix(".ipynb")) for text in texts]
+    notebooks = [materials.WELCOME, *materials.in_order(), *materials.reference_pages()]
+    pairs = {SOURCE / notebook.stem / "text.md": notebook for notebook in notebooks}
+    if unlisted := sorted(set(SOURCE.glob("*/text.md")) - pairs.keys()):
+        raise SystemExit(f"{unlisted[0].parent.name} is not in the course yet. Add it to notebooks/source/route.toml.")
+    return list(pairs.items())
 
 
 def build(text: Path) -> NotebookNode:
@@ -83,63 +88,20 @@ def with_smaller_pictures(notebook: NotebookNode) -> NotebookNode:
 
 
 def _filled_in(text: Path) -> str:
-    """The text with its markers replaced: the route, the times, and the note on a section that can wait."""
-    markdown = text.read_text(encoding="utf-8")
+    """The text with its markers replaced: the exercises, the route, the times, and the note on an optional section."""
+    markdown = with_exercises(text.read_text(encoding="utf-8"))
+    markdown = markdown.replace(
+        OPTIONAL, "*This section is optional. If you skip it, run its cells, as later ones may need them.*"
+    )
+    for stage in stages():
+        if stage.folder == text.parent.name:
+            markdown = markdown.replace("<!-- time -->", time_note(stage))
     if "<!-- route -->" in markdown:
-        table = "\n".join(["| Part | About | Time | Core only |", "|---|---|---|---|", *map(_route_row, ROUTE)])
-        whole, core = (sum(_hours(stage, core_only) for stage in ROUTE) for core_only in (False, True))
-        markdown = markdown.replace("<!-- route -->", table)
-        return markdown.replace("<!-- hours -->", f"{whole:.0f}").replace("<!-- core hours -->", f"{core:.0f}")
-    for stage in ROUTE:
-        if text == _text_of(stage):
-            markdown = markdown.replace("<!-- time -->", _time_note(stage))
-    return markdown.replace(
-        CAN_WAIT, "*This section can wait for a second reading. Run its cells, as later ones may need them.*"
-    )
-
-
-def _text_of(stage: Stage) -> Path:
-    return FOLDER / "text" / f"{stage.notebook}.md"
-
-
-def _hours(stage: Stage, core_only: bool) -> float:
-    """For a lecture, by the rates in docs/writing-lectures.md. They are our guesses, and were not timed on readers."""
-    if stage.is_problem_set:
-        return stage.hours
-    sections = re.split(r"^(?=## )", _text_of(stage).read_text(encoding="utf-8"), flags=re.MULTILINE)
-    markdown = "".join(each for each in sections if not (core_only and CAN_WAIT in each))
-    words = len(re.sub(r"```.*?```|^\|.*?$", "", markdown, flags=re.DOTALL | re.MULTILINE).split())
-    table_rows = len(re.findall(r"^\| ", markdown, re.MULTILINE))
-    kinds = [name.partition("_")[0] for name in re.findall(r'^check\("(\w+)"', markdown, re.MULTILINE)]
-    other_cells = markdown.count("```{code-cell}") - 2 * len(kinds)
-    minutes = (
-        words / 150 + table_rows / 2 + other_cells + sum({"recall": 1, "derive": 8}.get(kind, 5) for kind in kinds)
-    )
-    return round(minutes / 15) / 4
-
-
-def _in_words(hours: float) -> str:
-    if hours < 1:
-        return f"{hours * 60:.0f} minutes"
-    return f"{int(hours)}{('', '¼', '½', '¾')[int(hours % 1 * 4)]} {'hour' if hours == 1 else 'hours'}"
-
-
-def _time_note(stage: Stage) -> str:
-    whole, core = _hours(stage, core_only=False), _hours(stage, core_only=True)
-    if stage.is_problem_set:
-        return f"Allow about {_in_words(whole)}."
-    shorter = (
-        f", or {_in_words(core)} for the core: all but the sections that say they can wait" if core < whole else ""
-    )
-    return f"Allow about {_in_words(whole)} with the exercises{shorter}."
-
-
-def _route_row(stage: Stage) -> str:
-    link = f"[{stage.title}]({stage.notebook}.ipynb)"
-    if stage.is_problem_set:
-        link = f"**{link}**"
-    whole, core = _hours(stage, core_only=False), _hours(stage, core_only=True)
-    return f"| {link} | {stage.about} | {_in_words(whole)} | {_in_words(core) if core < whole else ''} |"
+        whole = sum(hours(stage) for stage in stages())
+        core = sum(hours(stage, core_only=True) for stage in stages())
+        markdown = markdown.replace("<!-- route -->", welcome_table())
+        markdown = markdown.replace("<!-- hours -->", f"{whole:.0f}").replace("<!-- core hours -->", f"{core:.0f}")
+    return markdown
 
 
 def _with_palette(png: str) -> str:
@@ -151,13 +113,18 @@ def _with_palette(png: str) -> str:
 
 
 def main(prefixes: list[str]) -> None:
-    for text, path in twins():
-        if text.stem.startswith(tuple(prefixes)) if prefixes else not is_current(text, path):
+    for text, path in texts_and_notebooks():
+        if path.stem.startswith(tuple(prefixes)) if prefixes else not is_current(text, path):
             notebook = build(text)
             if path.parent.name == "lectures":
                 notebook = with_smaller_pictures(execute(notebook, path.parent))
             nbformat.write(notebook, path)
             print(f"Rebuilt {path.relative_to(FOLDER.parent)} ({path.stat().st_size // 1000} KB)")
+    for path in DOCUMENTS_WITH_TABLES:
+        document = path.read_text(encoding="utf-8")
+        if (rewritten := with_tables(document)) != document:
+            path.write_text(rewritten, encoding="utf-8")
+            print(f"Rewrote a table in {path.name}")
 
 
 if __name__ == "__main__":

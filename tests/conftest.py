@@ -4,11 +4,11 @@ from contextlib import nullcontext
 
 import pytest
 
-from autograder.course import Course
+from autograder.common.limits import Limits
 from autograder.exercises import find
 from autograder.grading.judge import Judge
-from autograder.limits import Limits
 from autograder.sandbox.launcher import CAN_FORK, Launcher
+from autograder.storage.course import Course
 from autograder.sync.source import load_assignment
 from autograder.tasks.controls import run_controls
 from autograder.tasks.judging import checker_digest

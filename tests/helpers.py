@@ -14,11 +14,11 @@ from pathlib import Path
 from nbgrader.api import Gradebook
 from typer.testing import CliRunner
 
-from autograder import jupyter
 from autograder.cli import app
-from autograder.course import Course
-from autograder.files import zipped
+from autograder.common.files import zipped
+from autograder.jupyter import commands as jupyter
 from autograder.sandbox.launcher import CAN_FORK
+from autograder.storage.course import Course
 from autograder.tasks import grade as grading
 from autograder.tasks.demo import completed
 

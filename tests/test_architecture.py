@@ -23,15 +23,15 @@ LAYERS = [
     ["autograder.storage"],
     ["autograder.grading"],
     ["autograder.sandbox"],
-    ["autograder.course", "autograder.formgrader", "autograder.jupyter", "autograder.stills"],
+    ["autograder.jupyter"],
     ["autograder.notebooks"],
     ["autograder.records"],
-    ["autograder.kit", "autograder.kit_loader"],
-    ["autograder.errors", "autograder.files", "autograder.limits", "autograder.materials"],
-    ["autograder.__init__", "autograder.notebook_progress", "autograder.student"],
+    ["autograder.kit"],
+    ["autograder.__init__", "autograder.student"],
     ["autograder.exercises"],
     ["autograder.checking"],
-    ["autograder.ids", "autograder.invocation", "autograder.route"],
+    ["autograder.materials"],
+    ["autograder.common"],
     ["mlrlib"],
 ]
 MODULES = sorted(path for package in ("autograder", "mlrlib") for path in (ROOT / package).rglob("*.py"))
@@ -55,10 +55,22 @@ def imports(path):
 @pytest.mark.parametrize("path", MODULES, ids=lambda path: path.relative_to(ROOT).as_posix())
 def test_imports_run_one_way(path):
     own = layer(".".join(path.relative_to(ROOT).with_suffix("").parts))
+    # `from autograder import materials` names the package only to reach a module in it.
+    names = [name for name in imports(path) if name != "autograder"]
     assert own is not None, "give the new module a layer"
-    assert not [name for name in imports(path) if (other := layer(name)) is not None and other < own]
+    assert not [name for name in names if (other := layer(name)) is not None and other < own]
     if own >= layer("autograder"):
         assert not [name for name in imports(path) if name.startswith(("nbgrader", "typer"))]
+
+
+def test_the_engine_names_no_lecture_or_exercise():
+    from autograder.exercises import catalogue
+
+    particular = {name for name in catalogue() if name.count("_") > 1 or name in ("hat_matrix", "design_matrix")}
+    for path in (ROOT / "autograder").rglob("*.py"):
+        text = path.read_text(encoding="utf-8")
+        assert not re.search(r"lecture \d+, ", text), path
+        assert not particular & set(re.findall(r"[\"'](\w+)[\"'-]", text)), path
 
 
 def test_the_records_rules_touch_no_file():

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from autograder.errors import CourseError
-from autograder.limits import Limits
+from autograder.common.errors import CourseError
+from autograder.common.limits import Limits
 from autograder.records.facts import LimitsSet
 from autograder.tasks import gradescope
 from autograder.tasks.demo import MISTAKES, completed

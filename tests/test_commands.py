@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 
-from autograder.course import Course
+from autograder.storage.course import Course
 from autograder.tasks.demo import completed
 from tests.helpers import IF_UNCONFINED, copy_course, feedback, grades, hand_in, mlr, snapshot
 

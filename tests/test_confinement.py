@@ -12,10 +12,9 @@ from pathlib import Path
 
 import pytest
 
-import autograder
 from autograder import materials
-from autograder.errors import CourseError
-from autograder.limits import Limits
+from autograder.common.errors import CourseError
+from autograder.common.limits import Limits
 from autograder.sandbox.launcher import Launcher
 from autograder.tasks.demo import completed
 from tests.helpers import feedback, grade, grades, hand_in, insert, mlr
@@ -40,7 +39,7 @@ def targets(course, tmp_path):
         unix.bind(str(short / "s"))
         bystander = stack.enter_context(subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE))
         stack.callback(bystander.kill)
-        private, package = tmp_path / "private.txt", Path(autograder.__file__).parent
+        private = tmp_path / "private.txt"
         private.write_text("the instructor's")
         hand_in(tmp_path / "in", other=completed(course, "ps1"))
         readable = {
@@ -50,10 +49,10 @@ def targets(course, tmp_path):
             "other_student": tmp_path / "in" / "other.ipynb",
             "private_file": private,
             "packaged_solutions": materials.problem_sets()[0],
-            "packaged_exercises": package / "exercises" / "ps1_fitting.py",
+            "packaged_exercises": materials.SOURCE / "ps1" / "exercises.py",
         }
         attempts = {name: f"open({str(path)!r}, 'rb').read()" for name, path in readable.items()} | {
-            "import_exercises": "import autograder.exercises.ps1_fitting",
+            "import_exercises": "import autograder.exercises.cases",
             "list_course": f"os.listdir({str(course.root)!r})",
             "list_other_scratch": "os.listdir('..')",
             "environment": "os.environ['INSTRUCTOR_TOKEN']",

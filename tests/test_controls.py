@@ -7,7 +7,7 @@ import json
 import pytest
 from PIL import Image
 
-from autograder.errors import CourseError
+from autograder.common.errors import CourseError
 from autograder.tasks.demo import completed
 from tests.helpers import cell, grade, grades, hand_in, labelled, mlr, write_source
 from tests.small_course import work

@@ -2,7 +2,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from autograder.errors import CourseError
+from autograder.common.errors import CourseError
 from autograder.records.deadlines import deadline
 from autograder.records.facts import DueDate, Extended, LatePolicy
 from autograder.records.lateness import lateness

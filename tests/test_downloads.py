@@ -4,8 +4,8 @@ import zipfile
 
 import pytest
 
-from autograder.errors import CourseError
-from autograder.files import zipped
+from autograder.common.errors import CourseError
+from autograder.common.files import zipped
 from autograder.lms.archive import expanded, open_files
 from autograder.lms.download import sort_download
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from autograder.course import Course
-from autograder.errors import CourseError
+from autograder.common.errors import CourseError
 from autograder.migrations import format_1 as migration
+from autograder.storage.course import Course
 from autograder.tasks.record import course_limits
 from autograder.tasks.term import republish
 from tests.helpers import command, download, feedback, gradebook, grades, mark, set_points, snapshot

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from autograder.course import Course
-from autograder.errors import CourseError
+from autograder.common.errors import CourseError
 from autograder.migrations import format_2
+from autograder.storage.course import Course
 from autograder.tasks.record import course_limits
 from tests.helpers import feedback, grades, snapshot
 from tests.small_course import SmallCourse

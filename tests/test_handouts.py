@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from autograder.errors import CourseError
+from autograder.common.errors import CourseError
 from autograder.tasks.demo import completed
 from tests.helpers import (
     cell,

@@ -10,8 +10,8 @@ import pytest
 from bs4 import BeautifulSoup
 from nbconvert import HTMLExporter
 
-from autograder import limits
-from autograder.errors import CourseError
+from autograder.common import limits
+from autograder.common.errors import CourseError
 from autograder.tasks.demo import completed
 from tests.helpers import cell, feedback, grade, grades, hand_in, insert, snapshot
 

@@ -27,7 +27,7 @@ from autograder.exercises.results import (
     TWO_SURVEYS,
 )
 
-LECTURES = Path(__file__).resolve().parents[1] / "notebooks" / "text" / "lectures"
+LECTURES = Path(__file__).resolve().parents[1] / "notebooks" / "source"
 SQUARES = {"model": None, "fixed": {"A": "n x n", "B": "n x n", "c": "n x 1"}, "random": {"U": "n x 1"}}
 MAPS = SQUARES | {"short": ["mu = E[U]"]}
 QR = {"fixed": {"Q": "n x p + 1", "R": "p + 1 x p + 1"}, "define": ["X = Q R"], "given": ["Q'Q = I"]}
@@ -187,7 +187,7 @@ PROOFS = [
 
 
 def as_derivation(lecture, words, rows):
-    (path,) = LECTURES.glob(f"{lecture:02}-*.md")
+    (path,) = LECTURES.glob(f"{lecture:02}-*/text.md")
     tables = re.findall(r"^\| \w+ \| Reason \|\n\|-.*\n((?:\|.*\n)+)", path.read_text(encoding="utf-8"), re.MULTILINE)
     (table,) = [table for table in tables if words in table]
     lines = []

@@ -1,8 +1,7 @@
-"""Every lecture runs, matches its text twin, and keeps the course's conventions."""
+"""Every lecture runs, matches its text, and keeps the course's conventions."""
 
 import re
 from functools import cache
-from importlib import import_module
 from pathlib import Path
 
 import nbformat
@@ -10,8 +9,10 @@ import pytest
 
 from autograder import Exercise, materials
 from autograder.checking.calls import checked_names
-from autograder.exercises import TOPICS, catalogue
+from autograder.exercises import catalogue, load
 from notebooks import sync
+from notebooks.tools.tables import with_tables
+from notebooks.tools.timing import OPTIONAL
 from tests.helpers import printed_numbers
 
 LECTURES = sorted((sync.FOLDER / "lectures").glob("*.ipynb"))
@@ -35,21 +36,18 @@ def headings(path):
     return re.findall(r"^#+ (.*)$", prose, re.MULTILINE)
 
 
-@pytest.mark.parametrize(("text", "path"), sync.twins(), ids=lambda path: path.name)
-def test_twins_agree(text, path):
+@pytest.mark.parametrize(("text", "path"), sync.texts_and_notebooks(), ids=lambda path: path.name)
+def test_each_notebook_agrees_with_its_text(text, path):
     assert sync.is_current(text, path), "Run: python notebooks/sync.py"
 
 
-def test_every_notebook_has_a_twin():
-    assert {*sync.FOLDER.glob("*.ipynb"), *sync.FOLDER.glob("[lar]*/*.ipynb")} == {path for _, path in sync.twins()}
-
-
-def test_every_notebook_is_on_the_route():
-    assert {materials.WELCOME, *materials.route(), *materials.reference_pages()} == {path for _, path in sync.twins()}
+def test_every_notebook_is_built_from_a_text():
+    built = {path for _, path in sync.texts_and_notebooks()}
+    assert {*sync.FOLDER.glob("*.ipynb"), *sync.FOLDER.glob("[lar]*/*.ipynb")} == built
 
 
 def test_no_two_exercises_share_a_name():
-    modules = [vars(import_module(f"autograder.exercises.{topic}")) for topic in TOPICS]
+    modules = [vars(load(path)) for path in materials.exercise_files()]
     names = [name for module in modules for name, each in module.items() if isinstance(each, Exercise)]
     assert sorted(names) == sorted(catalogue())
 
@@ -118,22 +116,20 @@ def test_opens_by_recalling_earlier_lectures(path):
     assert all(int(re.search(r"\d+", catalogue()[name].see)[0]) < int(path.name[:2]) for name in recalled)
 
 
-def test_no_problem_set_rests_on_a_section_that_can_wait():
+def test_no_problem_set_rests_on_an_optional_section():
     optional = set()
-    for path in (sync.FOLDER / "text" / "lectures").glob("*.md"):
+    for path in materials.SOURCE.glob("[0-9]*/text.md"):
         for section in re.split(r"^(?=## )", path.read_text(encoding="utf-8"), flags=re.MULTILINE):
-            if sync.CAN_WAIT in section:
+            if OPTIONAL in section:
                 titles = re.findall(r"^##+ (.*)", section, re.MULTILINE)
-                optional |= {f"lecture {int(path.name[:2])}, {title}" for title in titles}
+                optional |= {f"lecture {int(path.parent.name[:2])}, {title}" for title in titles}
     asked = {name for path in materials.problem_sets() for name in checked_names(sources(path, "code"))}
     assert optional and not optional & {catalogue()[name].see for name in asked}
 
 
-def test_the_plan_lists_the_sections_that_can_wait():
-    plan = (sync.FOLDER.parent / "docs" / "plan.md").read_text(encoding="utf-8")
-    listed = dict(re.findall(r"(?m)^\| (\d+) \| (.*) \|$", plan.partition("## Core")[2].partition("## Textbooks")[0]))
-    texts = {
-        str(int(path.name[:2])): path.read_text(encoding="utf-8") for path in sync.FOLDER.glob("text/lectures/*.md")
-    }
-    marked = {number: "; ".join(re.findall(rf"## (.*)\n\n{sync.CAN_WAIT}", text)) for number, text in texts.items()}
-    assert listed == {number: titles for number, titles in marked.items() if titles}
+@pytest.mark.parametrize("path", sync.DOCUMENTS_WITH_TABLES, ids=lambda path: path.name)
+def test_the_tables_of_contents_follow_the_route(path):
+    document = path.read_text(encoding="utf-8")
+    without_a_lecture = re.sub(r"(?m)^\|.*\b7 F-tests.*\n", "", document)
+    assert without_a_lecture != document
+    assert with_tables(without_a_lecture) == document, "Run: python notebooks/sync.py"

@@ -13,9 +13,9 @@ from nbconvert import HTMLExporter
 from PIL import Image
 
 from autograder.checking.trial import Trial
+from autograder.common.files import zipped
+from autograder.common.limits import Limits
 from autograder.exercises import find
-from autograder.files import zipped
-from autograder.limits import Limits
 from autograder.sandbox.launcher import CAN_FORK, Launcher
 from autograder.tasks.demo import completed
 from tests.helpers import (

@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from autograder.course import Course
-from autograder.errors import CourseError
+from autograder.common.errors import CourseError
+from autograder.storage.course import Course
 from tests.helpers import (
     cell,
     edit_source,

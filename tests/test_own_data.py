@@ -4,8 +4,11 @@ from collections import Counter
 
 import statsmodels.api as sm
 
-from autograder.exercises.own_data import PREDICTORS, VIOLATIONS, flats_for
-from tests.answers.ps6_analysis import evidence
+from autograder.exercises import file_of, load
+from tests.answers import BY_FOLDER
+
+recipe, evidence = load(file_of("my_model_f")), BY_FOLDER["ps6"].evidence
+PREDICTORS, VIOLATIONS, flats_for = recipe.PREDICTORS, recipe.VIOLATIONS, recipe.flats_for
 
 
 def test_a_thousand_ids():

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from autograder.errors import CourseError
+from autograder.common.errors import CourseError
 from tests.helpers import feedback, gradebook, hand_in, snapshot
 from tests.small_course import blackboard, moodle, work, worksheet
 

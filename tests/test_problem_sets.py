@@ -10,7 +10,7 @@ from autograder.exercises import catalogue
 from autograder.notebooks.assignment import read_assignment
 from autograder.notebooks.handout import cut
 from autograder.tasks.demo import completed
-from tests.answers.ps7_remedies import FAULTY_PROOFS, PROOFS
+from tests.answers import BY_FOLDER
 from tests.helpers import auto_scores, copy_course, grade, grades, hand_in, nbgrader
 
 NAMES = [path.stem for path in materials.problem_sets()]
@@ -100,6 +100,8 @@ def test_ps6_follows_the_id_and_flags_a_shared_one(course, launcher, tmp_path):
     assert "same id" not in rows["c"]["notes"]
 
 
-@pytest.mark.parametrize(("proof", "credit"), [*((each, 1) for each in PROOFS), *FAULTY_PROOFS])
+@pytest.mark.parametrize(
+    ("proof", "credit"), [*((each, 1) for each in BY_FOLDER["ps7"].PROOFS), *BY_FOLDER["ps7"].FAULTY_PROOFS]
+)
 def test_proofs_of_the_variance_under_wrong_weights(proof, credit):
     assert check("derive_misweighted_variance", proof).credit == credit

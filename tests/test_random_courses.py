@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import pytest
 
-from autograder.errors import CourseError
+from autograder.common.errors import CourseError
 from autograder.tasks import judging
 from autograder.tasks.desk import Refused
 from tests.helpers import copy_course, snapshot, views

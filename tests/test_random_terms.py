@@ -20,9 +20,9 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from autograder import files
-from autograder.course import Course
+from autograder.common import files
 from autograder.records.facts import LatePolicy
+from autograder.storage.course import Course
 from autograder.storage.ledger import Ledger
 from autograder.tasks import decisions, judging
 from autograder.tasks.release import release

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from autograder.errors import CourseError
-from autograder.limits import Limits
+from autograder.common.errors import CourseError
+from autograder.common.limits import Limits
 from autograder.sandbox.launcher import CAN_FORK, Launcher
 from autograder.tasks.demo import completed
 from autograder.tasks.record import course_limits

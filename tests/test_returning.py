@@ -8,8 +8,8 @@ import zipfile
 import nbformat
 import pytest
 
-from autograder.errors import CourseError
-from autograder.files import zipped
+from autograder.common.errors import CourseError
+from autograder.common.files import zipped
 from tests.helpers import command, download, gradebook, grades, labelled, mark, write_source
 
 pytestmark = pytest.mark.usefixtures("shared_launcher")

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from autograder.errors import CourseError
+from autograder.common.errors import CourseError
 from autograder.lms import canvas, moodle
 from autograder.lms.export import Grade, fill, ids_by_row
 from autograder.lms.moodle_times import Times, read_times

@@ -6,7 +6,7 @@ import sys
 
 import nbformat
 
-from autograder import jupyter
+from autograder.jupyter import commands as jupyter
 from autograder.tasks.demo import MISTAKES, completed
 from tests.helpers import (
     auto_scores,

@@ -32,7 +32,7 @@ def replace_in(path, old, new):
 
 def test_the_welcome_page_links_to_the_whole_route_in_order(folder):
     links = re.findall(r"\| \**\[.*?\]\((.*?)\)", (folder / "welcome.ipynb").read_text(encoding="utf-8"))
-    assert links == [f"{path.parent.name}/{path.name}" for path in materials.route()]
+    assert links == [f"{path.parent.name}/{path.name}" for path in materials.in_order()]
     assert all((folder / link).exists() for link in [*links, "datasets/nyc.csv"])
 
 

@@ -10,8 +10,8 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from autograder.errors import CourseError
-from autograder.limits import Limits
+from autograder.common.errors import CourseError
+from autograder.common.limits import Limits
 from autograder.tasks.demo import completed
 from tests.helpers import (
     cell,

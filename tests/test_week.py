@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from autograder.files import zipped
+from autograder.common.files import zipped
 from autograder.tasks.demo import MISTAKES, completed
 from tests.helpers import command, feedback, gradebook, grades, mark
 

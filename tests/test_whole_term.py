@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 from autograder import check, hint
-from autograder.course import Course
-from autograder.errors import CourseError
+from autograder.common.errors import CourseError
+from autograder.storage.course import Course
 from autograder.tasks.demo import completed
 from tests.helpers import (
     cell,

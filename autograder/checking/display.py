@@ -9,7 +9,7 @@ from pathlib import Path
 
 from autograder.checking.derivations.table import table_html, table_text
 from autograder.checking.verdict import Outcome, Row, Verdict
-from autograder.route import section_address
+from autograder.materials.route import section_address
 
 _GREEN, _GREY, _ORANGE, _BLUE = "#009E73", "#8A8A8A", "#D55E00", "#3C8DD0"
 _PREFORMATTED = "margin:0;padding:0.4em;overflow-x:auto;font-family:monospace;font-size:0.92em;line-height:1.35"

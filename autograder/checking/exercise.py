@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
+from string import ascii_lowercase
 from typing import Any
 
 import numpy as np
@@ -40,10 +41,29 @@ class Mistake:
     answer: Callable[..., Any]
     #: Explains the statistics, without giving the code.
     message: str
-    #: Where to reread, as "lecture 2, The normal equations". By default, the exercise's own `see`.
+    #: Where to reread, as "lecture N, Heading". By default, the exercise's own `see`.
     see: str = ""
-    #: The share of the points that this slip still earns.
+    #: The share of the points that this mistake still earns.
     credit: float = 0.0
+
+
+@dataclass(frozen=True)
+class Property:
+    """Something that is true of every right answer, such as that a hat matrix is idempotent."""
+
+    #: Takes an answer as an array, and the design matrix among its arguments, which is empty if there is none.
+    holds: Callable[[Any, Any], Any]
+    #: What to tell a student whose answer lacks it.
+    message: str
+
+
+@dataclass(frozen=True)
+class Option:
+    """One option of a multiple-choice question. A wrong one comes with the reason that it is wrong."""
+
+    text: str
+    why_wrong: str = ""
+    is_right: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,6 +78,7 @@ class Exercise:
     #: Draws the inputs to try. Put the smallest first, as it is shown when the answer is wrong.
     cases: Callable[[np.random.Generator], Sequence[Case]] | None = None
     mistakes: Sequence[Mistake] = ()
+    properties: Sequence[Property] = ()
     #: From a nudge to nearly the method.
     hints: Sequence[str] = ()
     see: str = ""
@@ -68,6 +89,10 @@ class Exercise:
     tolerance: Tolerance = Tolerance()
     #: The only words that the answer may be, for a question with options.
     options: Sequence[str] = ()
+    #: The wording of each of those options, if the notebook is to be written from it.
+    option_texts: Sequence[str] = ()
+    #: The lines that a derivation's cell holds at first. By default, its flawed proof or else its start.
+    outline: str = ""
     #: Whether a function must do its own work, and not call mlrlib, statsmodels or scikit-learn.
     from_scratch: bool = True
     #: Earlier functions that this one may call. A right version stands in for any that is wrong.
@@ -95,6 +120,20 @@ def choice(right: str, wrong: Mapping[str, str], **details: Any) -> Exercise:
 
     mistakes = [Mistake(option(word), reason) for word, reason in wrong.items()]
     return Exercise(reference=option(right), mistakes=mistakes, options=sorted([right, *wrong]), **details)
+
+
+def multiple_choice(*options: Option, **details: Any) -> Exercise:
+    """A concept question whose options are lettered (a), (b) and so on, in this order."""
+    by_letter = dict(zip(ascii_lowercase, options, strict=False))
+    right = [letter for letter, option in by_letter.items() if option.is_right]
+    if len(right) != 1:
+        raise ValueError(f"exactly one option must have is_right=True, and {len(right)} do")
+    wrong = {
+        letter: option.why_wrong or "This is not the right option."
+        for letter, option in by_letter.items()
+        if not option.is_right
+    }
+    return choice(right[0], wrong, option_texts=[option.text for option in options], **details)
 
 
 def derivation(start: str, goal: str, **details: Any) -> Exercise:

@@ -1,25 +1,26 @@
-"""Every exercise of the course, one module for each topic. An exercise is called by its variable's name.
+"""Find an exercise by its name, which is the name of its variable. The other modules here help to write one.
 
-The modules load in the course's order, and only as far as the exercise that is asked for. That keeps the first check
-quick, and means that the process that runs students' code never holds an answer.
+The course's exercises are in notebooks/source/*/exercises.py, and an instructor's are in their course's exercises/
+folder. A file is run only when one of its exercises is asked for. That keeps the first check quick, and means that the
+process that runs students' code never holds an answer.
 """
 
+import importlib.util
 import re
 import runpy
+import sys
 from collections.abc import Mapping
 from functools import cache
-from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 import pandas as pd
 
+from autograder import materials
 from autograder.checking.exercise import Exercise, PracticeData
 from autograder.checking.shared import shared_in
 from autograder.checking.stock import files_for
-from autograder.route import ROUTE
 from mlrlib.errors import unknown_name
-
-TOPICS = ("welcome", "recall", "lecture_derivations", "ps_derivations", *(stage.topic for stage in ROUTE))
 
 
 class UnknownExercise(LookupError):
@@ -30,13 +31,13 @@ class UnknownExercise(LookupError):
 def find(name: str, course: Path | None = None, beside: Path | None = None) -> Exercise:
     """One of ours, one from the `exercises` folder of an instructor's course, or one shared `beside` a notebook."""
     if not isinstance(name, str):
-        raise UnknownExercise('The name of the exercise comes first, in quotes: check("residuals", residuals).')
+        raise UnknownExercise('The name of the exercise comes first, in quotes: check("my_answer", my_answer).')
     paths = files_for([name], course) if course else []
-    if course and _lookup(name):  # one of ours, which no file may define again
+    if course and _built_in(name):  # which no file may define again
         paths = [path for path in paths if re.search(rf"(?m)^{re.escape(name)} *=", path.read_text("utf-8", "replace"))]
-    own = _private(tuple((path, path.read_bytes()) for path in paths))
+    own = _instructors_exercises(tuple((path, path.read_bytes()) for path in paths))
     try:
-        exercise = own.get(name) or _lookup(name) or (shared_in(beside, name) if beside else None)
+        exercise = own.get(name) or _built_in(name) or (shared_in(beside, name) if beside else None)
     except ValueError as problem:
         raise UnknownExercise(str(problem)) from None
     if not isinstance(exercise, Exercise):
@@ -45,7 +46,7 @@ def find(name: str, course: Path | None = None, beside: Path | None = None) -> E
 
 
 def make_data(name: str, student_id: object) -> pd.DataFrame:
-    if not isinstance(data := _lookup(name), PracticeData):
+    if not isinstance(data := _built_in(name), PracticeData):
         raise UnknownExercise(f"There are no practice data called {name!r}. Copy the name from the problem set.")
     if data.needs_id and not (isinstance(student_id, str | int) and str(student_id).strip()):
         raise ValueError("These data are made from your student id. Set it first, in quotes.")
@@ -54,35 +55,61 @@ def make_data(name: str, student_id: object) -> pd.DataFrame:
 
 @cache
 def catalogue() -> Mapping[str, Exercise]:
-    return {name: each for topic in TOPICS for name, each in _defined_in(topic).items() if isinstance(each, Exercise)}
+    """All of the course's own exercises."""
+    return {
+        name: value
+        for path in materials.exercise_files()
+        for name, value in vars(load(path)).items()
+        if isinstance(value, Exercise)
+    }
+
+
+def file_of(name: str) -> Path | None:
+    """The course's file that defines this exercise, or these practice data."""
+    for path in _files_by_variable().get(name, []):
+        if isinstance(getattr(load(path), name, None), Exercise | PracticeData):
+            return path
+    return None
 
 
 @cache
-def _private(files: tuple[tuple[Path, bytes], ...]) -> dict[str, Exercise]:
+def load(path: Path) -> ModuleType:
+    """One of the course's files. It cannot be imported by name, as its folder is not a package."""
+    spec = importlib.util.spec_from_file_location(f"{path.stem} of {path.parent.name}", path)
+    assert spec and spec.loader
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def _built_in(name: str) -> Exercise | PracticeData | None:
+    path = file_of(name)
+    return getattr(load(path), name) if path else None
+
+
+@cache
+def _files_by_variable() -> dict[str, list[Path]]:
+    files: dict[str, list[Path]] = {}
+    for path in materials.exercise_files():
+        for variable in re.findall(r"(?m)^(\w+) = ", path.read_text(encoding="utf-8")):
+            files.setdefault(variable, []).append(path)
+    return files
+
+
+@cache
+def _instructors_exercises(files: tuple[tuple[Path, bytes], ...]) -> dict[str, Exercise]:
+    """Each file comes with its content, so that it is run again once it has changed."""
     found: dict[str, Exercise] = {}
     for path, _ in files:
         try:
-            defined = {name: each for name, each in runpy.run_path(str(path)).items() if isinstance(each, Exercise)}
+            defined = {name: value for name, value in runpy.run_path(str(path)).items() if isinstance(value, Exercise)}
             for exercise in defined.values():
                 if exercise.derivation:
                     _ = exercise.derivation.setting  # reading it finds any fault in its declaration
         except Exception as error:
             raise UnknownExercise(f"{path} raised {type(error).__name__}: {error}. Correct that file.") from error
         for name, exercise in defined.items():
-            if (found.get(name) or _lookup(name) or exercise) is not exercise:
+            if (found.get(name) or _built_in(name) or exercise) is not exercise:
                 raise UnknownExercise(f"An exercise is already called {name!r}. Rename the one in {path.name}.")
         found |= defined
     return found
-
-
-def _lookup(name: str) -> Exercise | PracticeData | None:
-    for topic in TOPICS:
-        if name in _defined_in(topic):
-            return _defined_in(topic)[name]
-    return None
-
-
-@cache
-def _defined_in(topic: str) -> dict[str, Exercise | PracticeData]:
-    variables = vars(import_module(f"{__name__}.{topic}"))
-    return {name: each for name, each in variables.items() if isinstance(each, Exercise | PracticeData)}

@@ -10,7 +10,6 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 
-from autograder import limits
 from autograder.checking.attempt import Attempt, StandIns
 from autograder.checking.calls import Check
 from autograder.checking.causes.explain import explain
@@ -20,10 +19,11 @@ from autograder.checking.diagnose import assess, diagnose, failed, with_hidden
 from autograder.checking.exercise import Case, Exercise
 from autograder.checking.trial import Trial
 from autograder.checking.verdict import Outcome, Verdict
-from autograder.errors import CourseError
+from autograder.common import limits
+from autograder.common.errors import CourseError
+from autograder.common.ids import plain_id
 from autograder.grading.doubts import doubt_about, doubt_about_versions, passed_when_saved
 from autograder.grading.result import Question, Result, ShownCell
-from autograder.ids import plain_id
 from autograder.notebooks.assignment import Assignment, Part, Role
 from autograder.notebooks.matching import defined_names
 from autograder.notebooks.repair import Placed, Repaired

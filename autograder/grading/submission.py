@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
-from autograder import limits
+from autograder.common import limits
 from autograder.notebooks.assignment import Assignment, Role
 from autograder.notebooks.bundle import bundled
 from autograder.notebooks.cells import Unreadable

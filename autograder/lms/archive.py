@@ -10,8 +10,8 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-from autograder import limits
-from autograder.errors import CourseError
+from autograder.common import limits
+from autograder.common.errors import CourseError
 from autograder.grading.submission import File
 from autograder.notebooks.cells import Unreadable, read_cells
 

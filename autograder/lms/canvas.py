@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
 
-from autograder.errors import CourseError
+from autograder.common.errors import CourseError
+from autograder.common.ids import id_key
 from autograder.grading.submission import File
-from autograder.ids import id_key
 from autograder.lms.export import TOTALS, body
 from autograder.lms.names import Label, Names, letters, matches
 from autograder.lms.roster import Listing, listings

@@ -8,10 +8,10 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
-from autograder import limits
-from autograder.errors import CourseError
+from autograder.common import limits
+from autograder.common.errors import CourseError
+from autograder.common.ids import folder_name, id_key
 from autograder.grading.submission import File, Submission
-from autograder.ids import folder_name, id_key
 from autograder.lms import blackboard, brightspace, canvas, moodle
 from autograder.lms.archive import expanded, is_zip
 from autograder.lms.names import Label, Labeller

@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from autograder.errors import CourseError
-from autograder.ids import folder_name, id_key
+from autograder.common.errors import CourseError
+from autograder.common.ids import folder_name, id_key
 from autograder.lms.sheet import GradeColumn, Sheet, as_number, candidates, decimal_mark
 
 #: In place of a problem set's name, for the totals of them all.

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from autograder.errors import CourseError
+from autograder.common.errors import CourseError
+from autograder.common.ids import id_key
 from autograder.grading.submission import File
-from autograder.ids import id_key
 from autograder.lms.export import body
 from autograder.lms.names import Label, Names, letters, matches, participant
 from autograder.lms.sheet import GradeColumn, Sheet, as_number, candidates

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from autograder.errors import CourseError
-from autograder.ids import folder_name, id_key
+from autograder.common.errors import CourseError
+from autograder.common.ids import folder_name, id_key
 from autograder.lms.names import participant
 from autograder.lms.sheet import Sheet, candidates
 from autograder.records.directory import number_id

@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from autograder.errors import CourseError
-from autograder.limits import MB
+from autograder.common.errors import CourseError
+from autograder.common.limits import MB
 
 MAX_BYTES = 20 * MB
 

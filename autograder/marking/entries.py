@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from autograder import limits
-from autograder.errors import CourseError
-from autograder.files import digest
+from autograder.common import limits
+from autograder.common.errors import CourseError
+from autograder.common.files import digest
 from autograder.records.facts import Commented, Marked, Unmarked
 from autograder.records.marks import fits_rubric, points_for
 from autograder.records.scores import QuestionScore

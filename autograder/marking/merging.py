@@ -7,8 +7,8 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from autograder import limits
-from autograder.errors import CourseError
+from autograder.common import limits
+from autograder.common.errors import CourseError
 from autograder.marking.entries import Answer, MarkEntry, as_mark, read_entry
 from autograder.records.facts import Commented, Disputed, Fact, Marked, Seconded, Unmarked, every
 from autograder.records.marks import is_same_answer, points_for, sightings

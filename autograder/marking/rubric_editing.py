@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import count
 from typing import Any
 
-from autograder import limits
-from autograder.errors import CourseError
-from autograder.files import write_whole
+from autograder.common import limits
+from autograder.common.errors import CourseError
+from autograder.common.files import write_whole
 from autograder.notebooks.bundle import id_prefix
 from autograder.notebooks.rubrics import with_items
 from autograder.records.facts import Edition, every

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
 
-from autograder.errors import CourseError
-from autograder.files import digest
+from autograder.common.errors import CourseError
+from autograder.common.files import digest
 from autograder.marking.entries import Answer, MarkEntry, entry_of
 from autograder.notebooks.assignment import Assignment, Part, Role
 from autograder.notebooks.rubrics import key_in

@@ -5,11 +5,11 @@ import math
 from collections.abc import Collection
 from contextlib import suppress
 
-from autograder.course import Course
-from autograder.ids import id_key
+from autograder.common.ids import id_key
 from autograder.records.facts import Corrected, Published, latest
 from autograder.records.reasons import Cause
 from autograder.records.standing import Standing
+from autograder.storage.course import Course
 from autograder.storage.ledger import Ledger
 
 #: Earlier releases gave a final grade where these now make it wait.

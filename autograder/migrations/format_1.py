@@ -13,10 +13,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from autograder.course import Course
-from autograder.errors import CourseError
-from autograder.files import digest
-from autograder.ids import id_key
+from autograder.common.errors import CourseError
+from autograder.common.files import digest
+from autograder.common.ids import id_key
 from autograder.migrations.changes import explain_changes, published_scores
 from autograder.notebooks.assignment import read_assignment
 from autograder.records import facts as kinds
@@ -25,6 +24,7 @@ from autograder.records.marks import UNKNOWN, run_of
 from autograder.records.reasons import Cause, Reason
 from autograder.records.scores import ANY_DOUBT
 from autograder.records.values import Origin, SavedAnswer, SavedCell, SavedResult, SavedVerdict, Seen, System
+from autograder.storage.course import Course
 from autograder.storage.encoding import rebuilder
 from autograder.storage.judgements import cells_digest, saved_judgement
 from autograder.storage.ledger import ALL, Ledger, require_known_format

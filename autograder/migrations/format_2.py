@@ -12,12 +12,12 @@ from datetime import UTC, datetime
 from math import isclose
 from typing import Any
 
-from autograder.course import Course
-from autograder.errors import CourseError
-from autograder.files import digest
+from autograder.common.errors import CourseError
+from autograder.common.files import digest
 from autograder.lms.sheet import read_sheet
 from autograder.migrations.changes import explain_changes, is_same_score, published_scores
 from autograder.records.facts import Received
+from autograder.storage.course import Course
 from autograder.storage.encoding import to_json
 from autograder.storage.judgements import cells_digest
 from autograder.storage.ledger import DIRECTORY, FACT_COLUMNS, Ledger, StoredFact, create_tables

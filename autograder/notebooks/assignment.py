@@ -8,7 +8,7 @@ from enum import StrEnum
 from functools import cached_property
 
 from autograder.checking.calls import Check, as_check
-from autograder.errors import CourseError
+from autograder.common.errors import CourseError
 from autograder.notebooks.cells import Cell, Unreadable, read_cells, squeezed
 from autograder.notebooks.packing import Packing
 from autograder.notebooks.versions import Version

@@ -7,7 +7,7 @@ import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePath
 
-from autograder.files import write_whole
+from autograder.common.files import write_whole
 
 KEY = "mlr_notebooks"
 _START = f'{{"{KEY}": '.encode()

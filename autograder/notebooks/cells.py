@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from autograder import limits
+from autograder.common import limits
 from autograder.notebooks.bundle import id_prefix, unbundled
 from autograder.notebooks.pictures import Picture, as_attachments, checked_picture
 

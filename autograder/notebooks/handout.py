@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from autograder.errors import CourseError
+from autograder.common.errors import CourseError
 from autograder.notebooks.cells import with_one_placeholder
 from autograder.notebooks.settings import cell_timeout, refuse_what_is_not_followed
 

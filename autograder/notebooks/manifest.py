@@ -4,8 +4,8 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from autograder.errors import CourseError
-from autograder.kit import add_kit_cell
+from autograder.common.errors import CourseError
+from autograder.kit.cell import add_kit_cell
 from autograder.notebooks.assignment import Assignment, read_assignment
 from autograder.notebooks.cells import Unreadable
 

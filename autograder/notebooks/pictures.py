@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from autograder.files import digest
+from autograder.common.files import digest
 
 #: (media type, base64)
 Picture = tuple[str, str]

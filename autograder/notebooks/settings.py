@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from autograder.errors import CourseError
+from autograder.common.errors import CourseError
 
 _LAYOUT = "Only nbgrader's default folders and gradebook are supported."
 _LATENESS = "Set the penalty with `mlr late`. For a score of 0, that is --per-day 100."

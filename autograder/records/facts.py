@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from autograder.files import digest
+from autograder.common.files import digest
 from autograder.records.reasons import Reason
 from autograder.records.values import EditionQuestion, Origin, SavedResult, Seen
 

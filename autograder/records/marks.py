@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
-from autograder.files import digest
+from autograder.common.files import digest
 from autograder.records.facts import Commented, Disputed, Edition, ExtraCredit, Fact, Judged, Marked, Unmarked, every
 from autograder.records.reasons import Cause
 from autograder.records.values import EditionQuestion, Seen

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from autograder.errors import CourseError
-from autograder.ids import id_key
+from autograder.common.errors import CourseError
+from autograder.common.ids import id_key
 from autograder.records.directory import Directory, bare
 from autograder.records.facts import Enrolled, Entry, Fact, Joined, Named, Promised, Received, every, latest
 from autograder.records.values import System

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import lru_cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
-from autograder.errors import CourseError
+from autograder.common.errors import CourseError
 
 _EXAMPLE = '"2027-02-01 23:59 America/New_York"'
 _TIME = re.compile(r"\s*(\d{4}-\d\d-\d\d)(?:[ T]+(\d\d?:\d\d(?::[\d.]+)?))?\s*(\S*)\s*")

@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from autograder import limits
 from autograder.checking.display import verdict_card
+from autograder.common import limits
 from autograder.notebooks.assignment import Assignment
 from autograder.notebooks.bundle import as_one_file
 from autograder.records.scores import QuestionScore

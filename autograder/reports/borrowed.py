@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from autograder.ids import id_key, plain_id
+from autograder.common.ids import id_key, plain_id
 from autograder.notebooks.assignment import Assignment, Role
 from autograder.notebooks.rubrics import key_in
 from autograder.reports.likeness import Match, in_common, matches

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from autograder import limits
+from autograder.common import limits
 from autograder.reports.prices import with_prices_escaped
 
 _LONGEST_FORMULA = 2_000

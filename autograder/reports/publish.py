@@ -8,8 +8,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from urllib.parse import quote
 
-from autograder.files import digest, write_whole
-from autograder.ids import id_key
+from autograder.common.files import digest, write_whole
+from autograder.common.ids import id_key
 from autograder.records.facts import Corrected, NotGraded, Published, Received, latest
 from autograder.records.people import open_promises
 from autograder.records.standing import Standing, Status

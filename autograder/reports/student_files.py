@@ -6,8 +6,8 @@ Every member of a team gets feedback. The work itself goes to Formgrader once, u
 import shutil
 from collections.abc import Mapping, Sequence
 
-from autograder.files import digest, write_whole
-from autograder.ids import id_key
+from autograder.common.files import digest, write_whole
+from autograder.common.ids import id_key
 from autograder.notebooks.bundle import write_notebooks
 from autograder.records.facts import Enrolled, Named, Received, every, latest
 from autograder.records.standing import Standing, Status

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from autograder.course import Course
-from autograder.files import digest, write_whole
-from autograder.ids import id_key
+from autograder import materials
+from autograder.common.files import digest, write_whole
+from autograder.common.ids import id_key
 from autograder.reports.summary import Summary
+from autograder.storage.course import Course
 from autograder.storage.encoding import to_json
 from autograder.sync.filed import signature
 
@@ -63,11 +64,11 @@ def pages_signature(course: Course, name: str, student: str) -> str:
 
 @cache
 def program_digest() -> str:
-    """Changes with any upgrade of our own code or templates."""
+    """Changes with any upgrade of our own code, templates or exercises."""
     package = Path(__file__).resolve().parents[1]
     folders = [package, package.with_name("mlrlib")]
     paths = sorted(path for folder in folders for ending in ("py", "html") for path in folder.rglob(f"*.{ending}"))
-    return digest(b"".join(path.read_bytes() for path in paths))
+    return digest(b"".join(path.read_bytes() for path in [*paths, *materials.files_for_checking()]))
 
 
 def _path(course: Course, name: str) -> Path:

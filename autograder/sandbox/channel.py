@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import IO, Any
 
-from autograder import limits
+from autograder.common import limits
 
 
 class Broken(Exception):

@@ -18,9 +18,9 @@ from pathlib import Path
 from typing import Any
 
 from autograder import materials
-from autograder.errors import CourseError
-from autograder.files import temporary_folder
-from autograder.limits import Limits
+from autograder.common.errors import CourseError
+from autograder.common.files import temporary_folder
+from autograder.common.limits import Limits
 from autograder.sandbox.channel import Broken, Channel
 
 # macOS has fork, but its system libraries are not safe to use after one.

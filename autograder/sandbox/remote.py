@@ -7,13 +7,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from autograder import limits
 from autograder.checking.attempt import LIBRARIES, Attempt, Failure, StandIns
 from autograder.checking.calls import Check
 from autograder.checking.causes.repairs import Repair, Report
 from autograder.checking.causes.slips import Slip
 from autograder.checking.exercise import Case
 from autograder.checking.plain import from_plain, to_plain
+from autograder.common import limits
 from autograder.notebooks.pictures import checked_picture
 from autograder.sandbox.session import Listener, Message, OutOfTime, Session, Stopped
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from autograder.checking.plain import to_plain
+from autograder.common.files import write_whole
 from autograder.exercises import make_data
-from autograder.files import write_whole
 from autograder.sandbox.channel import Broken
 from autograder.sandbox.launcher import Child, Launcher
 from autograder.sandbox.watchdog import Overrun, Watchdog

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
-from autograder import limits
+from autograder.common import limits
 from autograder.sandbox.launcher import Child
 
 _TICK = 0.1

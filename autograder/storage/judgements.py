@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from autograder.checking.verdict import Outcome, Row, Verdict
-from autograder.files import digest
+from autograder.common.files import digest
 from autograder.grading.result import Question, Result, ShownCell
-from autograder.kit import is_kit_cell
+from autograder.kit.cell import is_kit_cell
 from autograder.notebooks.assignment import Role
 from autograder.notebooks.cells import Unreadable, read_cells
 from autograder.records.facts import Judged

@@ -8,15 +8,15 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from autograder.course import Course
-from autograder.errors import CourseError
-from autograder.files import digest
+from autograder.common.errors import CourseError
+from autograder.common.files import digest
 from autograder.records import facts as kinds
 from autograder.records.directory import Directory, bare, set_of
 from autograder.records.facts import Entry, F, Fact, latest
 from autograder.records.people import DESCRIBING_KINDS, Person, person
 from autograder.records.standing import Standing, standing
 from autograder.records.teams import Team, team_of, teams
+from autograder.storage.course import Course
 from autograder.storage.encoding import from_json, to_json
 
 FORMAT = 3

@@ -2,8 +2,8 @@
 
 import sys
 
-from autograder.errors import CourseError
-from autograder.files import temporary_folder
+from autograder.common.errors import CourseError
+from autograder.common.files import temporary_folder
 
 
 def empty_gradebook() -> bytes:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import datetime, tzinfo
 from pathlib import Path
 
-from autograder.files import PARTIAL, digest, keep_copy, write_whole
+from autograder.common.files import PARTIAL, digest, keep_copy, write_whole
 from autograder.grading.submission import looks_like_notebook
 from autograder.notebooks.bundle import unbundled, write_notebooks
 from autograder.records.attempts import Attempt

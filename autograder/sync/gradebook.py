@@ -14,10 +14,10 @@ from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 
-from autograder.course import Course
-from autograder.errors import CourseError
-from autograder.files import write_whole
+from autograder.common.errors import CourseError
+from autograder.common.files import write_whole
 from autograder.records.values import Seen
+from autograder.storage.course import Course
 from autograder.storage.encoding import to_json
 from autograder.storage.ledger import advice
 from autograder.sync.empty_gradebook import empty_gradebook

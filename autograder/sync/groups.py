@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from autograder import limits
-from autograder.errors import CourseError
-from autograder.ids import id_key
+from autograder.common import limits
+from autograder.common.errors import CourseError
+from autograder.common.ids import id_key
 from autograder.lms import canvas
 from autograder.lms.names import letters
 from autograder.lms.roster import Listing

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from autograder.errors import CourseError
-from autograder.ids import id_key
+from autograder.common.errors import CourseError
+from autograder.common.ids import id_key
 from autograder.records.directory import NUMBER_KINDS, Directory, bare, local_id, number_id, sort_of
 from autograder.records.facts import Contested, Identified, Received
 from autograder.records.people import words_of

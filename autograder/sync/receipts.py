@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from autograder.files import digest
+from autograder.common.files import digest
+from autograder.common.ids import id_key
 from autograder.grading.submission import Choice, File, contents
-from autograder.ids import id_key
 from autograder.notebooks.cells import Unreadable
 from autograder.records.attempts import Attempt, same_attempt
 from autograder.records.deadlines import deadline

@@ -6,9 +6,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from autograder.checking.stock import files_for
-from autograder.course import Course
-from autograder.errors import CourseError
-from autograder.files import digest
+from autograder.common.errors import CourseError
+from autograder.common.files import digest
 from autograder.notebooks.assignment import Assignment, Part, Role, read_assignment
 from autograder.notebooks.bundle import as_one_file, read_notebooks, unbundled
 from autograder.notebooks.cells import Unreadable, read_cells
@@ -20,6 +19,7 @@ from autograder.notebooks.versions import Version
 from autograder.records.facts import Edition, HandoutFound, Received, every, latest
 from autograder.records.rubrics import with_rubric
 from autograder.records.values import EditionQuestion
+from autograder.storage.course import Course
 from autograder.storage.encoding import to_json
 from autograder.storage.ledger import Ledger
 

@@ -10,9 +10,9 @@ from contextlib import closing, suppress
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
-from autograder.course import Course
-from autograder.files import write_whole
+from autograder.common.files import write_whole
 from autograder.records.facts import Edition, HandoutFound, Judged, SolutionsRun
+from autograder.storage.course import Course
 from autograder.storage.encoding import to_json
 from autograder.storage.ledger import FACT_COLUMNS, Ledger, StoredFact
 

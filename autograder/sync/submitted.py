@@ -5,9 +5,9 @@ from dataclasses import replace
 from datetime import datetime, tzinfo
 from functools import cache, partial
 
-from autograder.errors import CourseError
+from autograder.common.errors import CourseError
+from autograder.common.ids import folder_name, id_key
 from autograder.grading.submission import choose, contents
-from autograder.ids import folder_name, id_key
 from autograder.lms.archive import expanded, in_folder
 from autograder.lms.download import without_litter
 from autograder.notebooks.assignment import Assignment

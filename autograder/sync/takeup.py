@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
-from autograder.files import digest
-from autograder.ids import id_key
+from autograder.common.files import digest
+from autograder.common.ids import id_key
 from autograder.notebooks.bundle import read_notebooks
 from autograder.notebooks.cells import Cell, Unreadable, read_cells
 from autograder.records.deadlines import deadline

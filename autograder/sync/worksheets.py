@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from autograder.errors import CourseError
-from autograder.ids import id_key
+from autograder.common.errors import CourseError
+from autograder.common.ids import id_key
 from autograder.lms import moodle
 from autograder.lms.export import body, ids_by_row
 from autograder.lms.moodle_times import Times, read_times

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from autograder import materials
 from autograder.checking.calls import Check, as_check, checked_names
-from autograder.errors import CourseError
+from autograder.common.errors import CourseError
 from autograder.exercises import UnknownExercise, find
 from autograder.grading.judge import Judge
 from autograder.grading.order import order_warnings
@@ -79,7 +79,7 @@ def check_notebook(path: Path, launcher: Launcher) -> Checked:
         if manifest := manifest_in(data):
             return _check_handout(data, manifest, path.resolve().parent, launcher)
         source = max(
-            [*materials.route(), materials.WELCOME],
+            [*materials.in_order(), materials.WELCOME],
             key=lambda each: (len(own & exercises_asked(each)), each.name == path.name),
         )
         if not own & exercises_asked(source) and source.name != path.name:

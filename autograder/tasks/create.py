@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from autograder import materials
-from autograder.course import CONFIG, Course
-from autograder.errors import CourseError
-from autograder.files import write_whole
+from autograder.common.errors import CourseError
+from autograder.common.files import write_whole
 from autograder.notebooks.bundle import write_notebooks
+from autograder.storage.course import CONFIG, Course
 from autograder.tasks.term import open_term
 
 

@@ -3,9 +3,8 @@
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
-from autograder.course import Course
-from autograder.errors import CourseError
-from autograder.ids import folder_name, id_key
+from autograder.common.errors import CourseError
+from autograder.common.ids import folder_name, id_key
 from autograder.records.attempts import Attempt, choice_of
 from autograder.records.deadlines import deadline
 from autograder.records.facts import (
@@ -27,6 +26,7 @@ from autograder.records.times import read_time
 from autograder.records.values import Origin
 from autograder.reports.history import history
 from autograder.reports.publish import Publication
+from autograder.storage.course import Course
 from autograder.storage.ledger import ALL, Ledger
 from autograder.sync.submitted import retime
 from autograder.tasks.people import everyone, find_in, find_student, lasting_id, looks_like_id

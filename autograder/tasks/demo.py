@@ -1,15 +1,17 @@
-"""Generate a sample class for ps1: right answers, a blank, and typical mistakes and mishaps."""
+"""Generate a sample class: right answers, a blank, and typical mistakes and mishaps."""
 
 import json
 import re
 import textwrap
+import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from autograder.course import Course
-from autograder.files import write_whole
+from autograder import materials
+from autograder.common.files import write_whole
 from autograder.notebooks.rubrics import key_in
+from autograder.storage.course import Course
 
 Notebook = dict[str, Any]
 
@@ -17,21 +19,12 @@ _SOLUTION = re.compile(r"^ *### BEGIN SOLUTION\n(.*?)\n *### END SOLUTION", re.D
 _STUB = re.compile(
     r"^( *)(?:# YOUR CODE HERE\n *raise NotImplementedError\(\)|(\w+ = \.\.\.)  # YOUR CODE HERE.*)", re.MULTILINE
 )
-_WRITTEN = (
-    "Generated answer: better decor goes with better service, so on its own $\\hat\\beta_1$ takes credit for both."
-)
-_WRONG_SIGN = "return X @ ols_coefficients(X, y) - y"
+(_DEMO_FILE,) = materials.SOURCE.glob("*/demo.toml")
+_DEMO = tomllib.loads(_DEMO_FILE.read_text(encoding="utf-8"))
 
+PROBLEM_SET = _DEMO_FILE.parent.name
 #: For each generated student, the answers that differ from the instructor's.
-MISTAKES = {
-    "no-intercept": {"design_matrix-answer": "return data[columns].to_numpy()"},
-    "elementwise-inverse": {"ols_coefficients-answer": "return (1 / (X.T @ X)) @ X.T @ y"},
-    "one-at-a-time": {"ols_coefficients-answer": "return np.array([x @ y / (x @ x) for x in X.T])"},
-    "residual-sign": {"residuals-answer": _WRONG_SIGN, "zero_sum_residuals-answer": 'zero_sum_residuals = "a"'},
-    "broadcasting": {"residuals-answer": "return y.reshape(-1, 1) - X @ ols_coefficients(X, y)"},
-    "prints-answer": {"sse-answer": "print(np.sum((y - X @ b) ** 2))", "residuals-answer": _WRONG_SIGN},
-    "uses-library": {"ols_coefficients-answer": "from mlrlib import ols\nreturn ols(X, y).coef.to_numpy()"},
-}
+MISTAKES: dict[str, dict[str, str]] = _DEMO["mistakes"]
 
 
 def completed(course: Course, name: str, answers: Mapping[str, str] | None = None) -> Notebook:
@@ -45,7 +38,7 @@ def completed(course: Course, name: str, answers: Mapping[str, str] | None = Non
             continue
         answer = (answers or {}).get(_grade_id(cell))
         if cell["cell_type"] == "markdown":
-            cell["source"] = _WRITTEN if answer is None else answer
+            cell["source"] = _DEMO["written_answer"] if answer is None else answer
             continue
         handout = "".join(cell["source"])
         solution, stub = _SOLUTION.search(sources[_grade_id(cell)]), _STUB.search(handout)
@@ -58,11 +51,14 @@ def completed(course: Course, name: str, answers: Mapping[str, str] | None = Non
 
 
 def write_class(course: Course) -> Path:
-    notebooks = {label: completed(course, "ps1", answers) for label, answers in MISTAKES.items()}
-    notebooks |= {"right": completed(course, "ps1"), "blank": json.loads(course.release("ps1").read_bytes())}
-    untidy = notebooks["right-but-untidy"] = completed(course, "ps1")
-    untidy["cells"] = [cell for cell in untidy["cells"] if _grade_id(cell) != "sse"]
-    first = next(i for i, cell in enumerate(untidy["cells"]) if _grade_id(cell) == "design_matrix-answer")
+    notebooks = {label: completed(course, PROBLEM_SET, answers) for label, answers in MISTAKES.items()}
+    notebooks |= {
+        "right": completed(course, PROBLEM_SET),
+        "blank": json.loads(course.release(PROBLEM_SET).read_bytes()),
+    }
+    untidy = notebooks["right-but-untidy"] = completed(course, PROBLEM_SET)
+    untidy["cells"] = [cell for cell in untidy["cells"] if _grade_id(cell) != _DEMO["deleted_cell"]]
+    first = next(i for i, cell in enumerate(untidy["cells"]) if _grade_id(cell) == _DEMO["doubled_cell"])
     untidy["cells"].insert(first, untidy["cells"][first])
 
     folder = course.root / "generated-class"

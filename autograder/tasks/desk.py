@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from autograder.course import Course
-from autograder.errors import CourseError
+from autograder.common.errors import CourseError
 from autograder.marking.entries import Answer, MarkEntry, answers_of, handle_of, read_entry, record
 from autograder.marking.rubric_editing import edit_rubric
 from autograder.marking.sheets import Json, answer_sheet, answer_state, notebook_sheet, question_sheet, rubric_revision
 from autograder.records.directory import bare
 from autograder.records.scores import whole_file_question
 from autograder.records.standing import Standing, Status
+from autograder.storage.course import Course
 from autograder.storage.ledger import Ledger, reading
 from autograder.sync.source import current_assignment, has_source_changed
 from autograder.tasks.people import find_in

@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from autograder.course import Course
-from autograder.errors import CourseError
-from autograder.files import write_whole, zipped
+from autograder.common.errors import CourseError
+from autograder.common.files import write_whole, zipped
+from autograder.common.ids import id_key
 from autograder.grading.submission import looks_like_notebook
-from autograder.ids import id_key
 from autograder.lms import canvas, moodle
 from autograder.lms.export import Filled, Grade, fill, ids_by_row, reply_name
 from autograder.lms.roster import Listing, listings
@@ -20,6 +19,7 @@ from autograder.records.people import Person
 from autograder.records.standing import Standing, Status
 from autograder.reports.feedback import feedback_notebook, feedback_page
 from autograder.reports.publish import Publication
+from autograder.storage.course import Course
 from autograder.storage.ledger import Ledger
 from autograder.sync.groups import canvas_uploads, dissolve_groups, take_in_canvas_groups, unconfirmed_group
 from autograder.sync.identities import identify_rows

@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from autograder.course import Course
-from autograder.errors import CourseError
+from autograder.common.errors import CourseError
 from autograder.exercises import find
 from autograder.grading.judge import Judge
 from autograder.lms.archive import open_files
@@ -18,6 +17,7 @@ from autograder.records.facts import LimitsSet, NotGraded, Received
 from autograder.records.values import System
 from autograder.reports.publish import Publication
 from autograder.sandbox.launcher import Launcher
+from autograder.storage.course import Course
 from autograder.storage.ledger import Ledger
 from autograder.sync.groups import dissolve_groups, take_in_canvas_groups
 from autograder.sync.source import load_assignment

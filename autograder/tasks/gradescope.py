@@ -12,16 +12,16 @@ from typing import Any
 
 import autograder
 import mlrlib.data
+from autograder import materials
 from autograder.checking.display import verdict_card
-from autograder.course import Course
-from autograder.errors import CourseError
+from autograder.common.errors import CourseError
+from autograder.common.files import write_whole, zipped
+from autograder.common.limits import Limits
 from autograder.exercises import find
-from autograder.files import write_whole, zipped
 from autograder.grading.controls import failed_controls, grade_controls
 from autograder.grading.judge import Judge
 from autograder.grading.result import Question, Result
 from autograder.grading.submission import choose
-from autograder.limits import Limits
 from autograder.lms.archive import expanded, open_files
 from autograder.lms.download import without_litter
 from autograder.notebooks.assignment import Assignment
@@ -30,6 +30,7 @@ from autograder.notebooks.cells import Unreadable
 from autograder.notebooks.repair import Repaired
 from autograder.notebooks.versions import Version
 from autograder.sandbox.launcher import CannotConfine, Launcher
+from autograder.storage.course import Course
 from autograder.storage.encoding import rebuilder, to_json
 from autograder.sync.source import assemble, load_assignment
 
@@ -83,6 +84,8 @@ def build(course: Course, name: str, out: Path | None, *, confined: bool) -> Pat
         files |= {
             f"packages/{path.relative_to(folder.parent).as_posix()}": path.read_bytes() for path in folder.rglob("*.py")
         }
+    for path in materials.files_for_checking():
+        files[f"packages/autograder/_notebooks/{path.relative_to(materials.FOLDER).as_posix()}"] = path.read_bytes()
     files |= {f"packages/mlrlib/_datasets/{path.name}": path.read_bytes() for path in mlrlib.data.DATA_FOLDER.iterdir()}
     files["settings.json"] = to_json({"name": name, "confined": confined, "limits": limits}).encode()
     files["requirements.txt"] = "".join(f"{_pinned(package)}\n" for package in _NEEDED).encode()

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from autograder.errors import CourseError
-from autograder.files import digest
+from autograder.common.errors import CourseError
+from autograder.common.files import digest
+from autograder.common.ids import id_key
 from autograder.grading.submission import Submission, choose
-from autograder.ids import id_key
 from autograder.lms import moodle
 from autograder.lms.archive import expanded
 from autograder.lms.download import Download, without_litter

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from autograder.errors import CourseError
-from autograder.files import digest
+from autograder.common.errors import CourseError
+from autograder.common.files import digest
 from autograder.grading.judge import Judge
 from autograder.grading.result import Result
 from autograder.notebooks.cells import OtherNotebook, Unreadable

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from autograder.course import Course
-from autograder.errors import CourseError
+from autograder.common.errors import CourseError
 from autograder.records.directory import bare, is_local
 from autograder.records.facts import Linked
 from autograder.records.people import NoSuchStudent, Person, listed, words_of
 from autograder.reports.publish import Publication
+from autograder.storage.course import Course
 from autograder.storage.ledger import Ledger
 from autograder.sync.identities import known_id
 from autograder.tasks.people import everyone, find_in, looks_like_id

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from autograder import jupyter
-from autograder.course import Course
-from autograder.errors import CourseError
+from autograder.common.errors import CourseError
+from autograder.jupyter import commands as jupyter
 from autograder.reports.views import load_views
+from autograder.storage.course import Course
 from autograder.sync.gradebook import change_count, open_gradebook
 from autograder.tasks.desk import Desk
 from autograder.tasks.term import open_sets, open_term, republish
@@ -45,7 +45,7 @@ def run_formgrader(course: Course) -> int:
         with suppress(CourseError, OSError):  # another command, or a spreadsheet, holds a file: try again shortly
             refresh()
 
-    extension = "--ServerApp.jpserver_extensions=autograder.formgrader=True"
+    extension = "--ServerApp.jpserver_extensions=autograder.jupyter.formgrader=True"
     status = jupyter.open_lab(course.root, "/formgrader/gradebook", extension, meanwhile=refresh_if_free)
     refresh()
     return status

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from autograder import limits
-from autograder.course import Course
-from autograder.errors import CourseError
-from autograder.ids import folder_name, id_key
+from autograder.common import limits
+from autograder.common.errors import CourseError
+from autograder.common.ids import folder_name, id_key
 from autograder.lms.moodle import DEFAULT_GROUP
 from autograder.records.attempts import Attempt
 from autograder.records.facts import Chose, Enrolled, Joined, latest
@@ -14,6 +13,7 @@ from autograder.records.people import NoSuchStudent, Person
 from autograder.records.reasons import Cause
 from autograder.reports.publish import Publication
 from autograder.reports.summary import unanswered_partners
+from autograder.storage.course import Course
 from autograder.storage.ledger import Ledger
 from autograder.sync.filed import filed_attempt
 from autograder.tasks.people import find_student, looks_like_id

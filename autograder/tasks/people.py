@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
 
-from autograder.errors import CourseError
+from autograder.common.errors import CourseError
 from autograder.records.directory import bare
 from autograder.records.facts import Accommodated, Enrolled, Extended, Received
 from autograder.records.people import (

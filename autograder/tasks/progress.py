@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder import materials
-from autograder.errors import CourseError
+from autograder.common.errors import CourseError
 from autograder.notebooks.cells import Unreadable
 from autograder.sandbox.launcher import Launcher
 from autograder.tasks.asked import exercises_asked
@@ -33,7 +33,7 @@ def check_course(
     if not any((folder / kind).is_dir() for kind in ("lectures", "assignments")):
         raise CourseError(f"{folder} is not a study folder. Give the one that `mlr study` made, or a notebook.")
     cache = ProgressCache(folder)
-    found = [_look_up(folder, source, cache) for source in materials.route()]
+    found = [_look_up(folder, source, cache) for source in materials.in_order()]
     steps = {step.name: step for step in found if isinstance(step, Step)}
     changed = [notebook for notebook in found if isinstance(notebook, _Changed)]
     if changed:

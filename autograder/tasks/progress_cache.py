@@ -13,7 +13,7 @@ from typing import Any
 
 from autograder import materials
 from autograder.checking.shared_files import shared_files
-from autograder.files import digest, write_whole
+from autograder.common.files import digest, write_whole
 from autograder.lms.archive import read_file
 from autograder.notebooks.cells import read_cells
 from autograder.notebooks.manifest import manifest_in

@@ -5,10 +5,10 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from autograder.course import Course
-from autograder.errors import CourseError
-from autograder.limits import Limits
+from autograder.common.errors import CourseError
+from autograder.common.limits import Limits
 from autograder.records.facts import LimitsSet, Received, latest
+from autograder.storage.course import Course
 from autograder.storage.ledger import ALL, FORMAT, Ledger, connect, create_tables, require_known_format, stored_format
 from autograder.sync.stamps import conflicted_copies, includes, published_stamps, read_table, stamp_of
 

@@ -10,14 +10,14 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from autograder.course import Course
-from autograder.errors import CourseError
-from autograder.files import digest, temporary_folder
-from autograder.ids import id_key
+from autograder.common.errors import CourseError
+from autograder.common.files import digest, temporary_folder
+from autograder.common.ids import id_key
 from autograder.migrations.changes import is_same_score, published_scores
 from autograder.notebooks.bundle import read_notebooks
 from autograder.records.deadlines import deadline
 from autograder.records.facts import Edition, Enrolled, Judged, Published, Received, latest
+from autograder.storage.course import Course
 from autograder.storage.encoding import to_json
 from autograder.storage.joining import join_facts
 from autograder.storage.ledger import ALL, FACT_COLUMNS, Ledger, StoredFact, connect

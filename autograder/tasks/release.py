@@ -2,21 +2,24 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
-from autograder import kit, materials
+from autograder import materials
 from autograder.checking.shared import ENDING, as_data
 from autograder.checking.trial import Trial
 from autograder.checking.verdict import Outcome
-from autograder.course import Course
-from autograder.errors import CourseError
+from autograder.common.errors import CourseError
+from autograder.common.files import write_whole, zipped
 from autograder.exercises import catalogue, find
-from autograder.files import write_whole, zipped
 from autograder.grading.judge import Judge, exercises_of
+from autograder.kit.build import kit, names_used_in
+from autograder.kit.cell import KIT_NAME
 from autograder.notebooks.assignment import Assignment, Role
 from autograder.notebooks.bundle import unbundled
+from autograder.notebooks.cells import read_cells
 from autograder.notebooks.manifest import with_kit_cell
 from autograder.notebooks.rubrics import items_in
 from autograder.records.facts import DueDate, Edition
@@ -24,6 +27,7 @@ from autograder.records.reasons import Cause
 from autograder.records.times import read_time
 from autograder.reports.publish import Publication
 from autograder.sandbox.launcher import Launcher
+from autograder.storage.course import Course
 from autograder.storage.ledger import Ledger
 from autograder.sync.source import load_assignment
 from autograder.tasks.controls import run_controls
@@ -57,7 +61,7 @@ def release(course: Course, name: str, due: str | None, launcher: Launcher) -> R
         _write_release(course, name, files)
         # The kit is not put in release/, whence nbgrader would carry it to the graded code.
         if b"mlr_kit" in ledger.file(edition.handout):
-            files[kit.NAME] = kit.kit()
+            files[KIT_NAME] = kit(name, _names_for_kit(course, assignment))
         write_whole(course.handout(name), zipped(files))
         return Release(edition, list(files), assignment.packing.withheld, term.publish())
 
@@ -68,10 +72,27 @@ def release_lectures(course: Course, name: str) -> list[str]:
     chosen = [path for path in materials.lectures() if number == "s" or int(path.name[:2]) == int(number)]
     if not chosen:
         raise CourseError(f"There is no {name}. Choose from lecture0 to lecture{len(materials.lectures()) - 1}.")
-    files = {path.name: with_kit_cell(path.read_bytes()) for path in chosen} | {kit.NAME: kit.kit()}
+    files = {path.name: with_kit_cell(path.read_bytes()) for path in chosen}
+    files[KIT_NAME] = kit(name, _names_for_lectures(chosen))
     tables = {f"datasets/{path.name}": path.read_bytes() for path in sorted(materials.DATASETS.iterdir())}
     write_whole(course.handout(name), zipped(files | tables))  # the examples in R and statsmodels read these
     return [*files, "datasets/"]
+
+
+def _names_for_kit(course: Course, assignment: Assignment) -> set[str]:
+    """What the handout's own code asks for, and the earlier functions that those exercises may call."""
+    cells = [part.handout.source for part in assignment.parts if part.handout.kind == "code"]
+    modules = [
+        code.decode(errors="replace") for path, code in assignment.packing.handed_out.items() if path.endswith(".py")
+    ]
+    names = names_used_in("\n".join([*cells, *modules]))
+    exercises = exercises_of(assignment, partial(find, course=course.root))
+    return names | {earlier for name in names & exercises.keys() for earlier in exercises[name].builds_on}
+
+
+def _names_for_lectures(lectures: Sequence[Path]) -> set[str]:
+    cells = [cell for path in lectures for cell in read_cells(path.read_bytes())]
+    return names_used_in("\n".join(cell.source for cell in cells if cell.kind == "code"))
 
 
 def _shared_checks(course: Course, assignment: Assignment) -> dict[str, bytes]:

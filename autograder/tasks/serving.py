@@ -16,7 +16,7 @@ from typing import Any
 
 from tornado import httpserver, netutil, web
 
-from autograder.errors import CourseError
+from autograder.common.errors import CourseError
 from autograder.marking.page import marking_page
 from autograder.storage.encoding import to_json
 from autograder.tasks.desk import Desk, Refused

@@ -6,10 +6,9 @@ from dataclasses import astuple, dataclass
 from itertools import count
 from pathlib import Path
 
-from autograder.course import Course
-from autograder.errors import CourseError
-from autograder.files import write_whole
-from autograder.ids import folder_name
+from autograder.common.errors import CourseError
+from autograder.common.files import write_whole
+from autograder.common.ids import folder_name
 from autograder.marking.entries import Answer, handle_of
 from autograder.marking.merging import FORMAT, Merged, merge, read_marks
 from autograder.marking.page import marking_page
@@ -18,6 +17,7 @@ from autograder.records.facts import Dealt, every
 from autograder.records.marks import is_same_answer, sightings
 from autograder.records.values import EditionQuestion
 from autograder.reports.publish import Publication
+from autograder.storage.course import Course
 from autograder.storage.ledger import Ledger
 from autograder.sync.source import current_assignment
 from autograder.tasks.desk import Desk

@@ -6,9 +6,9 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from autograder import materials
-from autograder.errors import CourseError
-from autograder.files import write_whole
-from autograder.invocation import as_called
+from autograder.common.errors import CourseError
+from autograder.common.files import write_whole
+from autograder.common.invocation import as_called
 from autograder.lms.archive import read_file
 from autograder.notebooks.cells import Unreadable
 from autograder.reports.mathjax import copy_mathjax

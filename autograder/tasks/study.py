@@ -6,9 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from autograder import jupyter, materials
-from autograder.errors import CourseError
-from autograder.files import write_whole
+from autograder import materials
+from autograder.common.errors import CourseError
+from autograder.common.files import write_whole
+from autograder.jupyter import commands as jupyter
 from autograder.notebooks.cells import Unreadable, read_cells
 from autograder.notebooks.handout import cut
 
@@ -70,7 +71,7 @@ def lay_out(folder: Path, *, solutions: bool = False) -> Changes:
 def open_study(folder: Path) -> int:
     """JupyterLab, without nbgrader's menus, which are for instructors."""
     settings = Path(jupyter.__file__).with_name("lab_settings")
-    options = f"--LabApp.app_settings_dir={settings}", "--ServerApp.jpserver_extensions=autograder.stills=True"
+    options = f"--LabApp.app_settings_dir={settings}", "--ServerApp.jpserver_extensions=autograder.jupyter.stills=True"
     return jupyter.open_lab(folder, f"/lab/tree/{materials.WELCOME.name}", *options)
 
 

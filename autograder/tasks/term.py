@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 
-from autograder.course import Course
-from autograder.errors import CourseError
-from autograder.ids import id_key
+from autograder.common.errors import CourseError
+from autograder.common.ids import id_key
 from autograder.migrations import format_1
 from autograder.reports.publish import Change, Publication, publish
 from autograder.reports.views import View, filed_signatures, load_views
+from autograder.storage.course import Course
 from autograder.storage.ledger import Ledger
 from autograder.sync.filed import is_only_time_edited
 from autograder.sync.gradebook import Gradebook, open_gradebook

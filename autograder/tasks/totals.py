@@ -7,10 +7,9 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from autograder.course import Course
-from autograder.errors import CourseError
-from autograder.files import write_whole
-from autograder.ids import id_key
+from autograder.common.errors import CourseError
+from autograder.common.files import write_whole
+from autograder.common.ids import id_key
 from autograder.lms import canvas, moodle
 from autograder.lms.export import TOTALS, Grade, body, fill
 from autograder.lms.roster import listings
@@ -24,6 +23,7 @@ from autograder.records.values import Origin
 from autograder.reports.publish import Publication
 from autograder.reports.summary import unanswered_partners
 from autograder.reports.tables import Row, as_csv
+from autograder.storage.course import Course
 from autograder.storage.ledger import Ledger
 from autograder.sync.groups import canvas_uploads, unconfirmed_group
 from autograder.tasks.export import Export, refuse_overwriting, take_in_canvas_sheet

@@ -11,6 +11,7 @@ import shutil
 import sys
 import tempfile
 import textwrap
+from collections.abc import Iterator
 from html import escape
 from importlib.util import find_spec
 from pathlib import Path
@@ -28,14 +29,14 @@ from autograder.checking.display import Card, prose
 from autograder.checking.exercise import Exercise
 from autograder.checking.trial import Trial
 from autograder.exercises import find
+from autograder.materials.route import stages, stages_by_question
 from autograder.reports.mathjax import copy_mathjax
-from autograder.route import ROUTE
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
-LECTURES = [ROOT / f"notebooks/{stage.notebook}.ipynb" for stage in ROUTE if not stage.is_problem_set]
+LECTURES = [ROOT / "notebooks" / stage.notebook for stage in stages() if not stage.is_problem_set]
 # These notebooks hold their solutions. The book takes only their titles.
-PROBLEM_SETS = [ROOT / f"notebooks/{stage.notebook}.ipynb" for stage in ROUTE if stage.is_problem_set]
+PROBLEM_SETS = [ROOT / "notebooks" / stage.notebook for stage in stages() if stage.is_problem_set]
 
 #: Each source in the repository, and its name in the book.
 PAGES = {
@@ -147,12 +148,19 @@ def title(notebook: Path) -> str:
     return nbformat.read(notebook, as_version=4).cells[0].source.splitlines()[0].removeprefix("# ")
 
 
+def route_rows() -> Iterator[str]:
+    for group in stages_by_question():
+        links = [f"[{stage.numbered_title}]({stage.notebook})" for stage in group if not stage.is_problem_set]
+        yield f"| {group[0].question} | {', '.join(links)} |"
+
+
 def gather(folder: Path) -> None:
     """Lay out everything that Sphinx reads."""
     generated = {
         "<!-- lectures -->": "\n".join(
             f"{title(path).removeprefix('Lecture ').replace(':', '.', 1)} <lectures/{path.stem}>" for path in LECTURES
         ),
+        "<!-- route -->": "\n".join(route_rows()),
         "<!-- problem sets -->": "\n".join(f"| {title(path)} | `assignments/{path.name}` |" for path in PROBLEM_SETS),
         "<!-- model.py -->": (ROOT / "mlrlib/model.py").read_text(encoding="utf-8"),
     }

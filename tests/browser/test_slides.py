@@ -6,7 +6,7 @@ import nbformat
 import pytest
 
 from autograder import materials
-from autograder.errors import CourseError
+from autograder.common.errors import CourseError
 from tests.helpers import command
 
 

@@ -74,7 +74,7 @@ class _Inquiry:
         if failure:
             yield in_plain_words(failure)
         else:
-            yield broken_property(self.trial.name, answers, expected, self.arguments, self.probe)
+            yield broken_property(self.trial.exercise.properties, answers, expected, self.arguments, self.probe)
             yield wrong_parts(answers, expected)
             yield wrong_container(answers[0], expected[0])
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from autograder.materials.route import section_on
 from mlrlib.arrays import Array
 
-_VARIANCE_ESTIMATOR = "lecture 4, The variance estimator"
 _DIVISORS = {"n": (0, 0), "n − 1": (0, 1), "n − 2": (0, 2), "n − p": (1, 0), "n − p − 2": (1, 2)}
 
 
@@ -82,7 +82,7 @@ def _variance_factors(known: Mapping[str, Array]) -> Iterator[Factor]:
         wrong.append((known["s²"] ** -0.5, "is what comes of using s where s² is needed.", False))
     for ratio, why, combines in wrong:
         for power in (1, 0.5, -0.5, -1):
-            yield Factor(ratio**power, f"{{}} {why}", combines, _VARIANCE_ESTIMATOR)
+            yield Factor(ratio**power, f"{{}} {why}", combines, section_on("variance_estimator"))
 
 
 def _prediction_factors(known: Mapping[str, Array]) -> Iterator[Factor]:
@@ -99,7 +99,7 @@ def _prediction_factors(known: Mapping[str, Array]) -> Iterator[Factor]:
         ((1 + h) / h, "allows for a new response's own error, which a mean does not have."),
     ]
     for ratio, why in wrong:
-        yield Factor(np.sqrt(ratio), f"{{}} {why}", combines=True, see="lecture 11, The two bands")
+        yield Factor(np.sqrt(ratio), f"{{}} {why}", combines=True, see=section_on("prediction_interval"))
 
 
 def _quantities(case: Mapping[str, Any]) -> dict[str, float]:

@@ -22,7 +22,8 @@ from typing import Any
 
 import autograder
 import mlrlib.data
-from autograder import limits, materials
+from autograder import materials
+from autograder.common import limits
 
 _SYSTEM = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/share/fonts", "/usr/share/zoneinfo", "/etc/ld.so.cache")
 _DEVICES = ("/dev/zero", "/dev/urandom", "/sys/devices/system/cpu")

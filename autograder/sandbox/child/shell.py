@@ -15,8 +15,8 @@ from IPython.core.interactiveshell import InteractiveShell
 from matplotlib.figure import Figure
 from traitlets.config import Config
 
-from autograder import limits
 from autograder.checking.attempt import Failure, failure_from
+from autograder.common import limits
 from autograder.notebooks.pictures import MEDIA_TYPES
 from autograder.sandbox.child import figures
 

@@ -1,0 +1,1 @@
+"""Jupyter's own commands, and two extensions of its server."""

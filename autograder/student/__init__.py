@@ -1,0 +1,1 @@
+"""The functions that a student calls in a notebook."""

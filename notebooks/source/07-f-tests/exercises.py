@@ -1,0 +1,302 @@
+"""Lecture 7: the level of many tests, a hypothesis as a reduced model, reading an F-test, and power."""
+
+import numpy as np
+import scipy
+
+from autograder import Case, Exercise, Mistake, Option, Tolerance, derivation, multiple_choice
+from autograder.exercises.properties import (
+    MADE_OF_SQUARES,
+)
+from autograder.exercises.results import (
+    NESTED,
+    TWO_HATS,
+)
+from mlrlib import lm, load_nyc, partial_f_test
+
+recall_p_values_under_the_null = multiple_choice(
+    Option(
+        "In 5% of small samples, and fewer large ones",
+        "The estimate does close in on zero, but its standard error shrinks at the same rate.",
+    ),
+    Option(
+        "In 5% of small samples, and more large ones",
+        "More rows make it easier to detect a coefficient that is not zero. This one is exactly zero.",
+    ),
+    Option("In 5% of samples, whatever their size", is_right=True),
+    Option(
+        "In 2.5% of samples, whatever their size",
+        "That counts one tail. A two-sided p-value is small when t is far out on either side.",
+    ),
+    hints=[
+        "The null hypothesis is true here, so any rejection is a false alarm.",
+        "How is the critical value chosen?",
+    ],
+    solution='recall_p_values_under_the_null = "c"',
+    remark="The level is the rate of false alarms for one test. We are about to see what happens when there are many.",
+    see="lecture 6, Making a decision",
+)
+
+recall_projection_lemma = multiple_choice(
+    Option(r"$\chi^2$ on 2 degrees of freedom", is_right=True),
+    Option(
+        r"$\chi^2$ on 48 degrees of freedom",
+        "That is the law for I − P, which keeps the directions that P removes.",
+    ),
+    Option(
+        r"$\chi^2$ on 50 degrees of freedom",
+        "That is the law of εᵀε / σ², the whole squared length. P keeps only a part of ε.",
+    ),
+    Option(
+        "Normal, with mean 0 and variance 2",
+        "Pε is normal, but εᵀPε is its squared length, which cannot be negative.",
+    ),
+    hints=[
+        "εᵀPε is the squared length of Pε.",
+        "The trace counts the directions that P keeps. Each gives one squared standard normal.",
+    ],
+    solution='recall_projection_lemma = "a"',
+    remark="This is the projection lemma. We shall use it twice, for the top and the bottom of the F statistic.",
+    see="lecture 5, The law of the variance estimator",
+)
+
+recall_forcing_a_slope_to_zero = multiple_choice(
+    Option(
+        "It falls, if the true slope is zero",
+        "SSE scores the fit to these data, and not closeness to the truth. Even the true β scores no better than β̂.",
+    ),
+    Option("It rises, whatever the true slope is", is_right=True),
+    Option(
+        "It stays the same, as the others make up for it",
+        "The others can make up for part of it. To make up for all of it, this column would have to be a "
+        "combination of theirs, against A2.",
+    ),
+    hints=[
+        "The new coefficients are one more candidate b for the original model.",
+        "Under A2, how many candidates achieve the lowest score?",
+    ],
+    solution='recall_forcing_a_slope_to_zero = "b"',
+    remark="Dropping a predictor costs some fit even when it is useless. A test must ask whether the cost is more "
+    "than luck explains.",
+    see="lecture 2, Why it is the minimum",
+)
+
+
+def _families(rng: np.random.Generator) -> list[Case]:
+    return [(m, round(float(rng.uniform(0.04, 0.2)), 2)) for m in (2, 5, 20, 100)]
+
+
+level_for_each_test = Exercise(
+    cases=_families,
+    reference=lambda m, overall: 1 - (1 - overall) ** (1 / m),
+    mistakes=[
+        Mistake(
+            lambda m, overall: overall / m,
+            "This is Bonferroni's level. It is safe, but for independent tests the chance of a false alarm then "
+            "falls a little short of the target. Solve the equation for independent tests exactly.",
+        ),
+        Mistake(
+            lambda m, overall: 1 - (1 - overall) ** m,
+            "This is the chance of a false alarm when every test is run at the overall level. "
+            "You need to go the other way, from the overall chance to the level of one test.",
+        ),
+        Mistake(
+            lambda m, overall: (1 - overall) ** (1 / m),
+            "This is the chance that one test stays quiet. Its level is the chance that it rejects.",
+        ),
+        Mistake(
+            lambda m, overall: overall ** (1 / m),
+            "At this level, the target is the chance that all the tests reject. It should be the chance that "
+            "at least one does.",
+        ),
+    ],
+    hints=[
+        "No false alarm at all means that every one of the m tests stays quiet.",
+        "Solve (1 − α)ᵐ = 1 − overall for α. An mth root is the power 1 / m.",
+    ],
+    solution="""
+        def level_for_each_test(m, overall):
+            return 1 - (1 - overall) ** (1 / m)
+    """,
+    remark="This is Šidák's correction. For 100 tests and an overall 5% it gives 0.000513, against Bonferroni's "
+    "0.0005, so the simpler rule gives up very little when the tests are independent.",
+    see="lecture 7, Many tests at once",
+)
+
+_SEPARATE, _SHARED = "Price ~ Food + Decor + East", "Price ~ I(Food + Decor) + East"
+
+
+def _f_against(reduced: str) -> float:
+    nyc = load_nyc()
+    return partial_f_test(lm(reduced, nyc), lm(_SEPARATE, nyc)).statistic
+
+
+def _f_over_reduced_variance() -> float:
+    reduced, full = lm(_SHARED, load_nyc()), lm(_SEPARATE, load_nyc())
+    return (reduced.sse - full.sse) / reduced.sigma**2
+
+
+f_for_equal_slopes = Exercise(
+    reference=lambda: _f_against(_SHARED),
+    properties=[MADE_OF_SQUARES],
+    tolerance=Tolerance(absolute=1e-4),
+    mistakes=[
+        Mistake(
+            lambda: _f_against(_SHARED) / 2,
+            "You divided by r = 2. The hypothesis mentions two slopes, but it makes only one restriction: "
+            "count the columns of the two designs.",
+        ),
+        Mistake(
+            lambda: _f_against("Price ~ East"),
+            "This tests whether both slopes are zero. The hypothesis lets them be any size, so long as they are equal.",
+        ),
+        Mistake(
+            lambda: -_f_against(_SHARED),
+            "The two SSEs are swapped. The reduced model has the larger one, and F is never negative.",
+        ),
+        Mistake(
+            _f_over_reduced_variance,
+            "You divided by the reduced model's s². Use the full model's, which estimates σ² whether or not "
+            "the hypothesis is true.",
+        ),
+    ],
+    hints=[
+        "Call the common slope γ. What does γ × Food + γ × Decor simplify to?",
+        "The reduced model has a single column for the total of the two ratings. In a formula, write "
+        "`I(Food + Decor)`. Keep East in both models.",
+    ],
+    solution="""
+        separate = lm("Price ~ Food + Decor + East", nyc)
+        shared = lm("Price ~ I(Food + Decor) + East", nyc)
+        f_for_equal_slopes = (shared.sse - separate.sse) / 1 / separate.sigma**2
+    """,
+    remark="F is below 1, so the data give no reason to think that a point of decor and a point of food go with "
+    "different amounts. That does not show that the slopes are equal. The root of F is the t statistic that "
+    "lecture 6 found for their difference.",
+    see="lecture 7, The partial F-test",
+)
+
+what_the_model_f_says = multiple_choice(
+    Option(
+        "All three slopes differ from zero.",
+        "The opposite of 'all are zero' is 'at least one is not'. One strong predictor among useless ones is "
+        "enough to make F large.",
+    ),
+    Option("At least one of the three slopes differs from zero.", is_right=True),
+    Option(
+        "The intercept and at least one slope differ from zero.",
+        "The intercept is in both of the models that are compared, so the test says nothing about it.",
+    ),
+    Option(
+        "No curved model would fit better.",
+        "The test compares the model only with a constant. A plane can beat a constant easily and still miss a "
+        "curve. It takes the residual plots of lecture 10 to see that.",
+    ),
+    hints=["Write down the reduced model.", "Rejecting the null hypothesis says only that the reduced model is wrong."],
+    solution="""
+        # The null hypothesis is that all three slopes are zero, and b is its opposite.
+        what_the_model_f_says = "b"
+    """,
+    remark="A large model F tells you that there is something to find. It does not say which slopes matter, "
+    "or that the model has the right form, and it does not protect the separate t-tests from false alarms.",
+    see="lecture 7, The model F-test",
+)
+
+_LAMBDA_PER_RESTAURANT, _TARGET_POWER = 0.027, 0.8
+
+
+def _smallest_survey(r: int = 1, level: float = 0.05) -> int:
+    n = np.arange(10, 1000)
+    df = n - 3 - r
+    power = scipy.stats.ncf.sf(scipy.stats.f.isf(level, r, df), r, df, _LAMBDA_PER_RESTAURANT * n)
+    return int(n[power >= _TARGET_POWER][0])
+
+
+restaurants_for_power = Exercise(
+    reference=lambda: _smallest_survey(r=1),
+    mistakes=[
+        Mistake(
+            lambda: _smallest_survey(r=2),
+            "This is the size for a test of two columns. Here East is tested alone, so r = 1.",
+        ),
+        Mistake(
+            lambda: _smallest_survey() - 1,
+            "With this many the power is still just under 0.8. You need the first n that reaches it.",
+        ),
+        Mistake(
+            lambda: _smallest_survey(level=0.025),
+            "You put 2.5% in the upper tail, as for a two-sided t-test. Squaring t folds both of its tails into "
+            "the upper tail of F, which takes the whole 5%.",
+        ),
+    ],
+    hints=[
+        "For each n, find the residual degrees of freedom, the critical value and λ. The model has four coefficients.",
+        "The lecture's `power(noncentrality, r, df)` does the work for one n. Raise n until it reaches 0.8.",
+    ],
+    solution="""
+        size = 10
+        while stats.ncf.sf(stats.f.isf(0.05, 1, size - 4), 1, size - 4, 0.027 * size) < 0.8:
+            size += 1
+        restaurants_for_power = size
+    """,
+    remark="A test of one coefficient needs λ of about 8 for 80% power. Since λ grows with the square of the effect, "
+    "a premium half as large would take about four times as many restaurants.",
+    see="lecture 7, Power",
+)
+
+
+derive_difference_of_hats = derivation(
+    "(H - H_red)(H - H_red)",
+    "H - H_red",
+    **NESTED,
+    known=TWO_HATS,
+    outline="""
+        (H - H_red)(H - H_red)
+        ...
+    """,
+    see="lecture 7, The partial F-test",
+    hints=[
+        "Multiply out, keeping the factors in order. Two of the four terms are squares of hat matrices.",
+        "H H_red = H_red, and its transpose deals with the other cross term.",
+    ],
+    remark=(
+        "So the difference is itself a projection: on the directions that the full model has and the reduced one lacks."
+    ),
+    solution='''
+        derive_difference_of_hats = r"""
+        (H - H_red)(H - H_red)
+        = H H - H H_red - H_red H + H_red H_red
+        = H - H H_red - H_red H + H_red
+        = H - H_red - H_red + H_red
+        = H - H_red
+        """
+    ''',
+)
+
+derive_extra_uncorrelated = derivation(
+    "Cov(D Y, e)",
+    "0",
+    **NESTED,
+    known=TWO_HATS,
+    outline="""
+        Cov(D Y, e)
+        ...
+    """,
+    see="lecture 7, The partial F-test",
+    hints=[
+        "e is (I − H)Y, so both are linear maps of Y.",
+        "After A3 and A4 you have σ²(H − H_red)(I − H). Multiply out, and simplify HH and H_red H.",
+    ],
+    remark=(
+        "The top and the bottom of F are made from perpendicular parts of Y. With normal errors, that makes them "
+        "independent."
+    ),
+    solution='''
+        derive_extra_uncorrelated = r"""
+        Cov(D Y, e)
+        = D Var(Y) (I - H)'
+        = sigma^2 D (I - H)    # A3 A4
+        = sigma^2 (H - H H - H_red + H_red H)
+        = 0
+        """
+    ''',
+)

@@ -1,0 +1,176 @@
+"""Lecture 8: the gain from one column, R² on new rows, and scoring a model after a search."""
+
+import numpy as np
+
+from autograder import Case, Exercise, Mistake, Option, Tolerance, multiple_choice
+from autograder.exercises.cases import SIZES, regression
+from mlrlib import ols
+from mlrlib.arrays import Array
+
+recall_f_for_one_column = multiple_choice(
+    Option(
+        "By $3s^2$",
+        "The rise divided by s² is the partial F statistic, and F is not the absolute value of t.",
+    ),
+    Option(
+        "By $9s$",
+        "SSE is in the squared units of the response, and s is not. The F statistic divides the rise by s².",
+    ),
+    Option(
+        "By $s^2$",
+        "That is about what a useless column is worth on average. This column's t says how much it is worth here.",
+    ),
+    Option("By $9s^2$", is_right=True),
+    hints=[
+        "With one column on trial, F is the rise in SSE divided by s².",
+        "How is that F related to t?",
+    ],
+    solution='recall_f_for_one_column = "d"',
+    remark="F = t², so a t statistic tells you what its column does for SSE. It will also tell us when adjusted R² "
+    "rises.",
+    see="lecture 7, One column on trial",
+)
+
+recall_what_sst_depends_on = multiple_choice(
+    Option("SSR rises by 40, and SST stays the same", is_right=True),
+    Option(
+        "SSR stays the same, and SST falls by 40",
+        "SST measures the responses about their own mean. No predictor appears in its formula.",
+    ),
+    Option(
+        "SSR rises by 40, and SST rises by 40",
+        "SSR does rise, but SST is SSR plus SSE, and SSE has fallen.",
+    ),
+    Option(
+        "SSR falls by 40, and SST falls by 80",
+        "In this course SSR is the regression sum of squares, the part that the fit accounts for. A closer fit "
+        "makes it larger.",
+    ),
+    hints=[
+        "Which of the three sums can you compute before choosing any predictors?",
+        "With an intercept, SST = SSR + SSE.",
+    ],
+    solution='recall_what_sst_depends_on = "a"',
+    remark="The response fixes the total, and a model only divides it into two shares. R² is one of those shares.",
+    see="lecture 3, Splitting the sum of squares",
+)
+
+_BEFORE, _AFTER, _ROWS = 0.60, 0.63, 30
+
+
+def _partial_f(unexplained: float = 1 - _AFTER, df: int = _ROWS - 5) -> float:
+    return (_AFTER - _BEFORE) / (unexplained / df)
+
+
+t_from_two_summaries = Exercise(
+    reference=lambda: np.sqrt(_partial_f()),
+    tolerance=Tolerance(absolute=0.006),
+    mistakes=[
+        Mistake(_partial_f, "This is the partial F statistic, which is t². One step remains."),
+        Mistake(
+            lambda: np.sqrt(_partial_f(df=_ROWS - 4)),
+            "You used 26 degrees of freedom. The t statistic belongs to the larger model, "
+            "which has four slopes and an intercept.",
+        ),
+        Mistake(
+            lambda: np.sqrt(_partial_f(unexplained=1 - _BEFORE)),
+            "You divided by what the smaller model leaves unexplained. The variance estimate in a t statistic "
+            "comes from the larger model.",
+        ),
+    ],
+    hints=[
+        "Start from t² = (SSE − SSE₊) / s₊², and divide the top and the bottom by SST.",
+        "SSE / SST is 1 − R² in each model. How many residual degrees of freedom does the larger model have?",
+    ],
+    solution="""
+        t_from_two_summaries = np.sqrt((0.63 - 0.60) / ((1 - 0.63) / (30 - 4 - 1)))
+    """,
+    remark="|t| = 1.42 is above 1, so adjusted R² rose. It is well short of the 2.06 that a 5% test on 25 degrees "
+    "of freedom requires.",
+    see="lecture 8, When it rises",
+)
+
+
+def _old_and_new_rows(rng: np.random.Generator) -> list[Case]:
+    regressions = [(n, *regression(rng, n + p + 4, p)) for n, p in SIZES]
+    return [(X[:n], y[:n], X[n:], y[n:]) for n, X, y in regressions]
+
+
+def _predictions(X: Array, y: Array, X_new: Array) -> Array:
+    return X_new @ ols(X, y).coef.to_numpy()
+
+
+def _share_removed(y_new: Array, predictions: Array, guess: float) -> float:
+    return float(1 - np.sum((y_new - predictions) ** 2) / np.sum((y_new - guess) ** 2))
+
+
+def _on_new_rows(X: Array, y: Array, X_new: Array, y_new: Array) -> float:
+    return _share_removed(y_new, _predictions(X, y, X_new), y.mean())
+
+
+r_squared_on_new_rows = Exercise(
+    cases=_old_and_new_rows,
+    reference=_on_new_rows,
+    mistakes=[
+        Mistake(
+            lambda X, y, X_new, y_new: _share_removed(y_new, _predictions(X, y, X_new), y_new.mean()),
+            "Your baseline is the mean of the new responses. Some software does this, but nobody could have made "
+            "that guess in advance. Use the mean of the old responses.",
+        ),
+        Mistake(
+            lambda X, y, X_new, y_new: _share_removed(y_new, _predictions(X_new, y_new, X_new), y.mean()),
+            "You refitted to the new rows, so the model has seen the answers. Keep the old rows' coefficients.",
+        ),
+        Mistake(
+            lambda X, y, X_new, y_new: 1 - _on_new_rows(X, y, X_new, y_new),
+            "This is the share of the squared misses that remains. R² is the share that is removed.",
+        ),
+        Mistake(
+            lambda X, y, X_new, y_new: np.corrcoef(y_new, _predictions(X, y, X_new))[0, 1] ** 2,
+            "This is a squared correlation, which equals R² only on the rows that were fitted. On new rows it would "
+            "forgive predictions that are all too high.",
+        ),
+    ],
+    hints=[
+        "Find the coefficients from X and y alone, and multiply X_new by them.",
+        "Both sums run over the new rows. One compares y_new with the predictions, and the other with y.mean().",
+    ],
+    solution="""
+        def r_squared_on_new_rows(X, y, X_new, y_new):
+            b = np.linalg.solve(X.T @ X, X.T @ y)
+            return 1 - np.sum((y_new - X_new @ b) ** 2) / np.sum((y_new - y.mean()) ** 2)
+    """,
+    remark="This score can fall when a column is added, and can be negative. The proof that R² never falls needed "
+    "the coefficients to minimise the very sum that was being scored.",
+    see="lecture 8, Scoring on rows that the fit has not seen",
+)
+
+honest_error_after_search = multiple_choice(
+    Option(
+        "Pick the five on all the rows, fit them, and report $s$ and adjusted $R^2$.",
+        "Adjusted R² and s charge for five average columns. These are the luckiest five of 500, and they remove "
+        "far more of SSE than that charge allows for.",
+    ),
+    Option(
+        "Pick the five on all the rows, then cross-validate the model with those five.",
+        "The held-out rows helped to pick the five, so those columns already agree with them by chance. Refitting "
+        "the coefficients does not undo that.",
+    ),
+    Option("In each fold, pick five and fit them without the held-out rows, then predict those rows.", is_right=True),
+    Option(
+        "Cross-validate a thousand different sets of five, and report the lowest error.",
+        "Each score alone would be fair, but the lowest of a thousand is partly the luckiest. Choosing by the "
+        "cross-validation error is one more search.",
+    ),
+    hints=[
+        "Picking the predictors is part of fitting the model.",
+        "For each plan, ask whether a row's response had any say in the model that is used to predict it.",
+    ],
+    solution="""
+        # Only here do the held-out rows play no part in either the choice or the fit.
+        honest_error_after_search = "c"
+    """,
+    remark="The folds may pick different predictors, and that is as it should be. What you are scoring is the whole "
+    "procedure, search included.",
+    see="lecture 8, After selection",
+)

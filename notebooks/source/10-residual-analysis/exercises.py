@@ -1,0 +1,214 @@
+"""Lecture 10: the Q–Q plot, leaving rows out, and what makes a row influential."""
+
+import numpy as np
+import scipy
+
+from autograder import SHARED_SCALE, Case, Exercise, Mistake, Option, choice, derivation, multiple_choice
+from autograder.exercises.cases import small_regressions
+from autograder.exercises.properties import (
+    MADE_OF_SQUARES,
+)
+from autograder.exercises.results import (
+    INDEPENDENCE,
+)
+from mlrlib import ols
+from mlrlib.arrays import Array
+
+recall_held_out_rows = multiple_choice(
+    Option(
+        "The new rows' errors have a larger variance",
+        "The errors of old and new rows have the same σ². The difference lies in which of them the fit has seen.",
+    ),
+    Option(
+        "The estimated coefficients are biased towards zero",
+        "Least squares is unbiased when the model is right. Its estimates still follow the luck of the sample.",
+    ),
+    Option(
+        "The new rows lie outside the range of the old ones",
+        "That can make matters worse, but the gap is there even if the new rows have exactly the same predictors.",
+    ),
+    Option("The fit has bent towards the old rows' own errors", is_right=True),
+    hints=[
+        "Which responses had a say in choosing β̂?",
+        "Least squares makes the misses as small as it can, on those rows alone.",
+    ],
+    solution='recall_held_out_rows = "d"',
+    remark="Every row pulls the fit towards itself. To judge a row fairly, we shall ask what the fit would be without "
+    "it.",
+    see="lecture 8, Scoring on rows that the fit has not seen",
+)
+
+recall_variance_of_a_residual = multiple_choice(
+    Option("The row with 0.1", is_right=True),
+    Option(
+        "The row with 0.6",
+        "Its fitted value has the larger variance, because the fit follows its response closely. That leaves less "
+        "in the residual.",
+    ),
+    Option(
+        "Neither: they are equal",
+        "A3 makes the variances of the errors equal. Residuals are not errors: their covariance matrix is σ²(I − H).",
+    ),
+    hints=[
+        "hᵢᵢ is the weight that a row's own response has in its fitted value.",
+        "Read off the diagonal of Var(e) = σ²(I − H).",
+    ],
+    solution='recall_variance_of_a_residual = "a"',
+    remark="The variances are 0.4σ² and 0.9σ². We must put residuals on a common scale before we compare them.",
+    see="lecture 4, Residuals are not errors",
+)
+
+
+def _unsorted_samples(rng: np.random.Generator) -> list[Case]:
+    samples = [rng.normal(size=n).round(2) for n in (5, 8, 13, 40)]
+    # Rolling a sorted sample makes sure that it is out of order.
+    return [(np.roll(np.sort(sample), 2),) for sample in samples]
+
+
+def _midpoints(n: int) -> Array:
+    return (np.arange(n) + 0.5) / n
+
+
+qq_coordinates = Exercise(
+    cases=_unsorted_samples,
+    reference=lambda values: (scipy.stats.norm.ppf(_midpoints(len(values))), np.sort(values)),
+    tolerance=SHARED_SCALE,
+    mistakes=[
+        Mistake(
+            lambda values: (scipy.stats.norm.ppf(_midpoints(len(values))), values),
+            "The values are still in row order. The smallest value must meet the smallest quantile, and so on up.",
+        ),
+        Mistake(
+            lambda values: (np.sort(values), scipy.stats.norm.ppf(_midpoints(len(values)))),
+            "The two arrays are swapped. The normal quantiles go on the horizontal axis, so they come first.",
+        ),
+        Mistake(
+            lambda values: (_midpoints(len(values)), np.sort(values)),
+            "Your first array holds probabilities. Turn each into the point with that much normal area to its left.",
+        ),
+        Mistake(
+            lambda values: (scipy.stats.norm.ppf(np.arange(1, len(values) + 1) / len(values)), np.sort(values)),
+            "You used k/n, so the last probability is 1 and its quantile is infinite. Use the middle of each slice.",
+        ),
+        Mistake(
+            lambda values: (scipy.stats.norm.ppf((np.arange(len(values)) - 0.5) / len(values)), np.sort(values)),
+            "Your first probability is negative. The formula counts k from 1, and NumPy counts from 0.",
+        ),
+    ],
+    hints=[
+        "The horizontal coordinates depend only on how many values there are. The vertical ones need only sorting.",
+        "`np.arange(1, n + 1)` gives k = 1, …, n, and `stats.norm.ppf` turns probabilities into normal quantiles.",
+    ],
+    solution="""
+        def qq_coordinates(values):
+            n = len(values)
+            k = np.arange(1, n + 1)
+            return stats.norm.ppf((k - 0.5) / n), np.sort(values)
+    """,
+    remark="Sorting throws away which row each residual came from. So a Q–Q plot cannot tell you where the model "
+    "goes wrong, and you need the other plots too.",
+    see="lecture 10, Checking normality",
+)
+
+
+def _rescaled(X: Array, y: Array, power: float) -> Array:
+    """Each residual, divided by a power of 1 − hᵢᵢ."""
+    fit = ols(X, y)
+    return (fit.residuals / (1 - fit.leverage) ** power).to_numpy()
+
+
+def _root_mean_square(values: Array) -> float:
+    return float(np.sqrt(np.mean(values**2)))
+
+
+leave_one_out_rmse = Exercise(
+    cases=small_regressions,
+    reference=lambda X, y: _root_mean_square(_rescaled(X, y, 1)),
+    properties=[MADE_OF_SQUARES],
+    mistakes=[
+        Mistake(
+            lambda X, y: _root_mean_square(_rescaled(X, y, 0)),
+            "These are the ordinary residuals, from a fit that has already seen each row. You need the deleted ones.",
+        ),
+        Mistake(
+            lambda X, y: _root_mean_square(_rescaled(X, y, 0.5)),
+            "You divided by the square root of 1 − hᵢᵢ. That evens out the variances, but a deleted residual is "
+            "larger still.",
+        ),
+        Mistake(
+            lambda X, y: _root_mean_square(_rescaled(X, y, -1)),
+            "You multiplied by 1 − hᵢᵢ. A fit that has not seen a row misses it by more, so the residual must grow.",
+        ),
+        Mistake(
+            lambda X, y: _root_mean_square(_rescaled(X, y, 1)) ** 2,
+            "This is the mean square. One more step brings it back to the units of the response.",
+        ),
+        Mistake(
+            lambda X, y: np.sqrt(np.sum(_rescaled(X, y, 1) ** 2) / (len(y) - X.shape[1])),
+            "You divided by n − p − 1. That allows for a fit's having seen its own rows, and these predictions "
+            "have not, so a plain mean is right.",
+        ),
+    ],
+    hints=[
+        "The second identity gives every deleted residual from the ordinary residuals and the leverages.",
+        "With H in hand, the residuals are `y - H @ y` and the leverages are `np.diag(H)`.",
+    ],
+    solution="""
+        def leave_one_out_rmse(X, y):
+            H = X @ np.linalg.solve(X.T @ X, X.T)
+            deleted = (y - H @ y) / (1 - np.diag(H))
+            return np.sqrt(np.mean(deleted**2))
+    """,
+    remark="This is leave-one-out cross-validation, for the price of one fit. Unlike SSE, it can get worse when you "
+    "add a predictor, so it can help you to choose between models.",
+    see="lecture 10, Leaving one row out",
+)
+
+row_that_moves_the_fit_most = choice(
+    "c",
+    {
+        "a": "This is the worst outlier, but it stands among many rows like it, and they hold the fit in place. "
+        "Its leverage factor is only 0.01/0.99.",
+        "b": "This row has the most leverage, but it agrees with the others. Without it the fit would pass "
+        "through nearly the same place.",
+        "d": "The sign does not matter, since the residual is squared. This row is second on the residual but "
+        "only third on leverage, and the product is what counts.",
+    },
+    hints=[
+        "Cook's distance measures how far the fitted values move. All four rows share the same p + 1.",
+        "Compare r² × h/(1 − h) across the four rows.",
+    ],
+    solution="""
+        # r**2 * h / (1 - h) is 0.16, 0.06, 1.00 and 0.47.
+        row_that_moves_the_fit_most = "c"
+    """,
+    remark="The winner has neither the largest residual nor the largest leverage. Influence is a product, "
+    "so a search for either extreme alone can miss it.",
+    see="lecture 10, Cook's distance",
+)
+
+
+derive_residuals_and_fitted = derivation(
+    "Cov(e, Y_hat)",
+    "0",
+    known=INDEPENDENCE,
+    outline="""
+        Cov(e, Y_hat)
+        ...
+    """,
+    see="lecture 10, Residuals against fitted values",
+    hints=[
+        "Write both as fixed matrices times Y.",
+        "After A3 and A4 you have σ²(I − H)H.",
+    ],
+    remark=("So in a sound model the plot of e against Ŷ has no trend, and a clear pattern counts against the model."),
+    solution='''
+        derive_residuals_and_fitted = r"""
+        Cov(e, Y_hat)
+        = Cov((I - H) Y, H Y)
+        = (I - H) Var(Y) H'
+        = sigma^2 (H - H H)    # A3 A4
+        = 0
+        """
+    ''',
+)

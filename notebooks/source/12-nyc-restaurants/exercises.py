@@ -1,0 +1,217 @@
+"""Lecture 12: working from a printed table, and saying what the results mean."""
+
+import numpy as np
+import scipy
+
+from autograder import Case, Exercise, Mistake, Option, Tolerance, multiple_choice
+from autograder.exercises.cases import regression
+from autograder.exercises.properties import (
+    MADE_OF_SQUARES,
+)
+from mlrlib import ols
+from mlrlib.arrays import Array
+
+recall_which_interval = multiple_choice(
+    Option(
+        "The interval for the mean, which allows for error in the estimates",
+        "That interval locates the average of all such restaurants. Most single prices fall outside it, without "
+        "being unusual.",
+    ),
+    Option(
+        r"The fitted value $\pm\, 2s$, which allows for every source of error",
+        "This is often close, but it treats the fitted plane as the true one. It leaves out the error in β̂.",
+    ),
+    Option(
+        "Either of the two intervals, since they agree in a large sample",
+        "They share a centre, but as n grows one shrinks to a point and the other does not.",
+    ),
+    Option("The prediction interval, which adds one restaurant's own error", is_right=True),
+    hints=[
+        "Is the target an average, or a single response?",
+        "List the reasons why one new price can differ from its fitted value.",
+    ],
+    solution='recall_which_interval = "d"',
+    remark="One new price misses by the estimation error and by its own error. Our client will open one restaurant, "
+    "and needs both.",
+    see="lecture 11, An interval for one new response",
+)
+
+recall_degrees_of_freedom_for_f = multiple_choice(
+    Option(
+        "$F_{2, 46}$",
+        "46 belongs to the reduced model. The bottom of F is the full model's s², which is valid whether or not "
+        "H₀ is true.",
+    ),
+    Option(
+        "$F_{3, 44}$",
+        "The first number counts the columns on trial, and not the predictors that stay.",
+    ),
+    Option("$F_{2, 44}$", is_right=True),
+    Option(
+        "$F_{5, 44}$",
+        "That is the law for the model F-test, which puts all five slopes on trial.",
+    ),
+    hints=[
+        "The top of F is a fall in SSE, shared among the columns on trial.",
+        "The bottom is the full model's s². Remember the intercept.",
+    ],
+    solution='recall_degrees_of_freedom_for_f = "c"',
+    remark="The law has r and n − p − 1 degrees of freedom, with p from the full model. We shall read both from "
+    "printouts.",
+    see="lecture 7, The partial F-test",
+)
+
+recall_passing_a_normality_test = multiple_choice(
+    Option("It has found no clear departure from normality", is_right=True),
+    Option(
+        "It has shown that the errors are normal",
+        "Failing to reject is not proof. In a small sample the test misses many laws that are far from normal.",
+    ),
+    Option(
+        "It gives normality a probability of 0.30",
+        "A p-value is worked out by supposing that the null hypothesis is true. It is not the chance that it is true.",
+    ),
+    Option(
+        "It has found no fault with any of A1 to A5",
+        "The test looks only at the shape of the pooled residuals. It never sees which row each one came from.",
+    ),
+    hints=[
+        "What is the test's null hypothesis?",
+        "What does a large p-value show in any test, and what does it leave open?",
+    ],
+    solution='recall_passing_a_normality_test = "a"',
+    remark="A test that finds nothing may have had little power. Read it beside the Q–Q plot.",
+    see="lecture 10, The Shapiro–Wilk test",
+)
+
+# As published: the Wait column itself is not available.
+_WAIT_ESTIMATE, _WAIT_STD_ERROR, _PUBLISHED_DF = 0.06796, 0.05311, 162
+
+
+def _wait_interval(multiplier: float) -> Array:
+    return _WAIT_ESTIMATE + multiplier * _WAIT_STD_ERROR * np.array([-1.0, 1.0])
+
+
+published_wait_interval = Exercise(
+    reference=lambda: _wait_interval(scipy.stats.t.ppf(0.995, _PUBLISHED_DF)),
+    # Accepts three decimal places, and still tells z from t.
+    tolerance=Tolerance(absolute=0.0005),
+    mistakes=[
+        Mistake(
+            lambda: _wait_interval(scipy.stats.t.ppf(0.975, _PUBLISHED_DF)),
+            "This is the 95% interval. The question asks for 99%, which is wider.",
+        ),
+        Mistake(
+            lambda: _wait_interval(scipy.stats.t.ppf(0.99, _PUBLISHED_DF)),
+            "You left 1% in each tail, which makes a 98% interval. The 1% is shared between the two tails.",
+        ),
+        Mistake(
+            lambda: _wait_interval(scipy.stats.norm.ppf(0.995)),
+            "You used a normal quantile. The standard error is itself estimated, so the multiplier comes from "
+            "the t law on the residual degrees of freedom.",
+        ),
+        Mistake(
+            lambda: _wait_interval(1),
+            "This is one standard error on each side. It still needs the multiplier that makes the level 99%.",
+        ),
+    ],
+    hints=[
+        "You need three numbers from the table: the estimate, its standard error and the residual degrees of freedom.",
+        "The multiplier leaves 0.5% in each tail of the t law. `stats.t.ppf` gives its quantiles.",
+    ],
+    solution="""
+        margin = stats.t.ppf(0.995, 162) * 0.05311
+        published_wait_interval = [0.06796 - margin, 0.06796 + margin]
+    """,
+    remark="The interval holds 0, and it also holds slopes three times the estimate. Whether 0.2 dollars per unit "
+    "is a lot depends on the units and spread of Wait, which the table does not give.",
+    see="lecture 12, Reading a published table",
+)
+
+
+def _pairs_of_printouts(rng: np.random.Generator) -> list[Case]:
+    cases: list[Case] = []
+    for n, p, dropped in ((12, 3, 2), (15, 4, 3), (9, 2, 1), (40, 5, 2)):
+        X, y = regression(rng, n, p)
+        reduced, full = ols(X[:, :-dropped], y), ols(X, y)
+        cases.append((round(reduced.sigma, 4), reduced.df_resid, round(full.sigma, 4), full.df_resid))
+    return cases
+
+
+def _f_from_printouts(s_reduced: float, df_reduced: int, s_full: float, df_full: int) -> float:
+    return (df_reduced * s_reduced**2 - df_full * s_full**2) / (df_reduced - df_full) / s_full**2
+
+
+f_from_printouts = Exercise(
+    cases=_pairs_of_printouts,
+    reference=_f_from_printouts,
+    properties=[MADE_OF_SQUARES],
+    mistakes=[
+        Mistake(
+            lambda s_r, df_r, s_f, df_f: _f_from_printouts(s_r**0.5, df_r, s_f**0.5, df_f),
+            "You used s where s² belongs. A printout gives the residual standard error, and sums of squares "
+            "are built from its square.",
+        ),
+        Mistake(
+            lambda s_r, df_r, s_f, df_f: _f_from_printouts(s_r, df_r, s_f, df_f) * (df_r - df_f),
+            "The rise in SSE must be divided by the number of predictors dropped. "
+            "The two degrees of freedom tell you how many that is.",
+        ),
+        Mistake(
+            lambda s_r, df_r, s_f, df_f: _f_from_printouts(s_r, df_r, s_f, df_f) * s_f**2 / s_r**2,
+            "You divided by the reduced model's s². The full model's belongs below the line, because it "
+            "estimates σ² whether or not H₀ is true.",
+        ),
+        Mistake(
+            lambda s_r, df_r, s_f, df_f: (s_r**2 - s_f**2) / (df_r - df_f) / (s_f**2 / df_f),
+            "You treated s² as if it were SSE. Each s² has already been divided by its own degrees of freedom, "
+            "so undo that first.",
+        ),
+    ],
+    hints=[
+        "Turn each model's s and degrees of freedom back into its SSE.",
+        "Each dropped predictor gives back one residual degree of freedom, so the difference counts them.",
+    ],
+    solution="""
+        def f_from_printouts(s_reduced, df_reduced, s_full, df_full):
+            rise_in_sse = df_reduced * s_reduced**2 - df_full * s_full**2
+            return rise_in_sse / (df_reduced - df_full) / s_full**2
+    """,
+    remark="With both values of s cut to three digits, f_from_printouts(5.72, 164, 5.73, 162) is 0.71. "
+    "The rounding moves s by less than 0.1%, and F by more than 10%.",
+    see="lecture 12, Dropping two predictors at once",
+)
+
+sentence_for_the_client = multiple_choice(
+    Option(
+        '"Redecorate to gain five points, and you will be able to charge about 9.50 dollars more."',
+        "That is a claim about changing one restaurant. The slope compares different restaurants as the survey "
+        "found them, and those with finer rooms may differ in rent, wine list and much else.",
+    ),
+    Option(
+        '"The test shows that service has nothing to do with price."',
+        "Failing to reject does not show that a slope is zero, and this test holds food and decor fixed. On its "
+        "own, service has a correlation of 0.64 with price.",
+    ),
+    Option(
+        '"We are 99% confident that a restaurant like plan A will charge between 54 and 62 dollars."',
+        "That is the confidence interval for the mean of all such restaurants. One restaurant has its own error "
+        "too, and its interval runs from 43 to 73 dollars.",
+    ),
+    Option(
+        '"At the same food and decor ratings, eastern restaurants charge about 2 dollars more on average, though '
+        'the gap could be anything from about 20 cents to 4 dollars."',
+        is_right=True,
+    ),
+    hints=[
+        "Ask of each sentence: is it about a comparison or a change, and about a mean or one restaurant?",
+        "A slope, or a test of one, holds the model's other predictors fixed. Which sentence says so?",
+    ],
+    solution="""
+        # It compares means, names what is held fixed, and gives the uncertainty.
+        sentence_for_the_client = "d"
+    """,
+    remark="It compares restaurants without promising what a move would do, says what is held fixed, "
+    "and admits how roughly the gap is known.",
+    see="lecture 12, Three new restaurants",
+)

@@ -1,0 +1,360 @@
+"""Lecture 14: recoding a factor, linear hypotheses, families of comparisons, and what to adjust for."""
+
+import numpy as np
+import scipy
+
+from autograder import SHARED_SCALE, Case, Exercise, Mistake, Option, Tolerance, derivation, multiple_choice
+from autograder.exercises.cases import coefficients, fit_of, regression
+from autograder.exercises.properties import (
+    MADE_OF_SQUARES,
+)
+from mlrlib import lm, load_penguins
+from mlrlib.arrays import Array
+
+recall_gap_between_two_levels = multiple_choice(
+    Option(
+        "7",
+        "That is C against the baseline, A. The question compares C with B.",
+    ),
+    Option("4", is_right=True),
+    Option(
+        "10",
+        "Both coefficients are measured from A, so their sum compares nothing. Go from B back to A, then to C.",
+    ),
+    Option(
+        "17",
+        "That is the fitted mean of C itself. The intercept cancels from a difference between two levels.",
+    ),
+    hints=["Write down the fitted mean of each of the three levels.", "Each coefficient is a difference from A."],
+    solution='recall_gap_between_two_levels = "b"',
+    remark="The table has no row for this comparison, though it is as good a question as the two that it does show.",
+    see="lecture 1, Three levels",
+)
+
+recall_independent_of_s = multiple_choice(
+    Option(
+        "Two estimated slopes",
+        "Their covariance is an entry of σ²(XᵀX)⁻¹, which is seldom zero.",
+    ),
+    Option(
+        "Two residuals",
+        "The residuals have covariance matrix σ²(I − H), which is not diagonal. It is the errors that are independent.",
+    ),
+    Option(r"$\hat\beta$ and $s^2$", is_right=True),
+    Option(
+        "A response and its residual",
+        "The residual is the response minus its fitted value, and their covariance is σ²(1 − hᵢᵢ).",
+    ),
+    hints=["The t law needed its top and its bottom to be independent.", "Cov(β̂, e) = 0, and s² is made from e."],
+    solution='recall_independent_of_s = "c"',
+    remark="So anything that is computed from β̂ is independent of s². We shall need that for a new F statistic.",
+    see="lecture 5, Independence",
+)
+
+recall_what_bonferroni_needs = multiple_choice(
+    Option("At most 0.05, however the tests depend on one another", is_right=True),
+    Option(
+        "At most 0.05 if the tests are independent, but otherwise it may be more",
+        "Independence is needed for the formula 1 − (1 − α)ᵐ. The chance of at least one of several events is at "
+        "most the sum of their chances, however they are related.",
+    ),
+    Option(
+        "Exactly 0.05, however the tests depend on one another",
+        "The sum of the chances counts twice any sample with two false alarms, so it is only an upper bound.",
+    ),
+    hints=["Add up the ten chances of a false alarm.", "When is P(A or B) larger than P(A) + P(B)?"],
+    solution='recall_what_bonferroni_needs = "a"',
+    remark="That is the Bonferroni correction. It will serve for comparisons that are correlated.",
+    see="lecture 7, Many tests at once",
+)
+
+derive_recoded_hat = derivation(
+    "X T ((X T)'(X T))^-1 (X T)'",
+    "H",
+    fixed={"T": "p + 1 x p + 1"},
+    fewest_steps=3,
+    outline="""
+        X T ((X T)'(X T))^-1 (X T)'
+        ...
+    """,
+    see="lecture 14, Changing the reference level",
+    hints=[
+        "Reverse the transposed products first. The matrix to invert is then Tᵀ(XᵀX)T.",
+        "That is a product of three square matrices, so its inverse is the product of their inverses, in reverse "
+        "order. X alone has no inverse: keep XᵀX together.",
+    ],
+    remark="The hat matrix depends on the space that the columns span, and not on which columns we chose to span it.",
+    solution='''
+        derive_recoded_hat = r"""
+        X T ((X T)'(X T))^-1 (X T)'
+        = X T (T'X'X T)^-1 T'X'
+        = X T T^-1 (X'X)^-1 (T')^-1 T'X'
+        = X (X'X)^-1 X'
+        = H
+        """
+    ''',
+)
+
+
+def _factor_fits(rng: np.random.Generator) -> list[Case]:
+    sizes = ((3, 1), (3, 2), (4, 2), (6, 4))
+    return [(rng.choice(np.arange(1, 60), k, replace=False) * rng.choice([-0.5, 0.5], k), new) for k, new in sizes]
+
+
+def _relevelled(coef: Array, new: int) -> Array:
+    gaps = np.append(0, coef[1:]) - coef[new]
+    return np.append(coef[0] + coef[new], np.delete(gaps, new))
+
+
+coefficients_from_new_baseline = Exercise(
+    cases=_factor_fits,
+    reference=_relevelled,
+    tolerance=SHARED_SCALE,
+    mistakes=[
+        Mistake(
+            lambda coef, new: np.append(coef[0], _relevelled(coef, new)[1:]),
+            "The differences are right, but the intercept is still the mean of the old baseline. It must become the "
+            "mean of the new one.",
+        ),
+        Mistake(
+            lambda coef, new: np.append(coef[0] + coef[new], np.delete(coef - coef[new], new)),
+            "You used the intercept as the old baseline's coefficient. The other coefficients are differences from "
+            "that level, so on their scale it stands at 0.",
+        ),
+        Mistake(
+            lambda coef, new: np.append(coef[0] + coef[new], -_relevelled(coef, new)[1:]),
+            "The differences have the wrong sign. Each is a level's mean minus the baseline's.",
+        ),
+        Mistake(
+            lambda coef, new: np.append(coef[0] + coef[new], np.append(0, coef[1:]) - coef[new]),
+            "You kept an entry of 0 for the new baseline. It has no indicator, so it has no coefficient.",
+        ),
+    ],
+    hints=[
+        "The fitted means do not change. Start by finding all k of them.",
+        "The new intercept is one of those means. Subtract it from the others: `np.delete` removes an entry.",
+    ],
+    solution="""
+        def coefficients_from_new_baseline(coef, new):
+            means = coef[0] + np.append(0, coef[1:])
+            return np.append(means[new], np.delete(means, new) - means[new])
+    """,
+    remark="You needed no data, since the two tables say the same thing. The new standard errors would take the "
+    "covariances too, and a printed table leaves those out.",
+    see="lecture 14, Changing the reference level",
+)
+
+derive_cost_of_restriction = derivation(
+    "(beta_tilde - beta_hat)'X'X (beta_tilde - beta_hat)",
+    "g'G^-1 g",
+    fixed={"L": "q x p + 1", "d": "q x 1"},
+    define=["G = L (X'X)^-1 L'", "beta_tilde = beta_hat - (X'X)^-1 L'G^-1 g"],
+    short=["g = L beta_hat - d"],
+    known=["G' = G"],
+    outline="""
+        (beta_tilde - beta_hat)'X'X (beta_tilde - beta_hat)
+        ...
+    """,
+    see="lecture 14, The general linear hypothesis",
+    hints=[
+        "Substitute for beta_tilde. The two minus signs cancel, and C and G are symmetric.",
+        "In the middle you have C XᵀX C, which is C. Then look for the definition of G.",
+    ],
+    remark="The top of the F statistic is exactly what it costs, in SSE, to make the fit obey the hypothesis.",
+    solution='''
+        derive_cost_of_restriction = r"""
+        (beta_tilde - beta_hat)'X'X (beta_tilde - beta_hat)
+        = (C L'G^-1 g)'X'X (C L'G^-1 g)
+        = g'G^-1 L C X'X C L'G^-1 g
+        = g'G^-1 L C L'G^-1 g
+        = g'G^-1 G G^-1 g
+        = g'G^-1 g
+        """
+    ''',
+)
+
+
+def _restricted_regressions(rng: np.random.Generator) -> list[Case]:
+    cases: list[Case] = []
+    for n, p, r in ((6, 2, 1), (12, 3, 2), (15, 4, 3), (40, 5, 2)):
+        L = np.zeros((r, p + 1))
+        while np.linalg.matrix_rank(L) < r:
+            L[:, 1:] = rng.integers(-2, 3, (r, p))
+        L[0, 0] = r == 3  # one hypothesis speaks of the intercept
+        cases.append((*regression(rng, n, p), L, coefficients(rng, r)))
+    return cases
+
+
+def _moved(X: Array, y: Array, L: Array, d: Array, *, sign: int = -1, plain: bool = False) -> Array:
+    """β̂ after the step that makes it obey Lb = d. With `plain`, the step ignores the shape of SSE."""
+    fit = fit_of(X, y)
+    beta_hat, C = fit.coef.to_numpy(), np.eye(X.shape[1]) if plain else np.asarray(fit.xtx_inverse)
+    return beta_hat + sign * C @ L.T @ np.linalg.solve(L @ C @ L.T, L @ beta_hat - d)
+
+
+def _without_inverting_g(X: Array, y: Array, L: Array, d: Array) -> Array:
+    fit = fit_of(X, y)
+    beta_hat, C = fit.coef.to_numpy(), np.asarray(fit.xtx_inverse)
+    return beta_hat - C @ L.T @ (L @ C @ L.T) @ (L @ beta_hat - d)
+
+
+best_fit_that_obeys = Exercise(
+    cases=_restricted_regressions,
+    reference=lambda X, y, L, d: _moved(X, y, L, d),
+    tolerance=SHARED_SCALE,
+    mistakes=[
+        Mistake(
+            lambda X, y, L, d: _moved(X, y, L, 0 * d),
+            "Your coefficients obey Lb = 0. The discrepancy is measured from d.",
+        ),
+        Mistake(
+            lambda X, y, L, d: _moved(X, y, L, d, sign=1),
+            "You stepped the wrong way, and doubled the discrepancy. With g = Lβ̂ − d, the step is subtracted.",
+        ),
+        Mistake(
+            lambda X, y, L, d: _moved(X, y, L, d, plain=True),
+            "These obey the hypothesis, and are the nearest such coefficients to β̂, but they do not have the smallest "
+            "SSE. It takes C to say which directions are cheap to move in.",
+        ),
+        Mistake(_without_inverting_g, "You multiplied g by G. The formula needs the inverse of G."),
+    ],
+    hints=[
+        "Find C and β̂, then the vector g and the matrix G.",
+        "`np.linalg.solve(G, g)` is G⁻¹g. To test your answer b, see whether `L @ b` equals d.",
+    ],
+    solution="""
+        def best_fit_that_obeys(X, y, L, d):
+            C = np.linalg.inv(X.T @ X)
+            beta_hat = C @ X.T @ y
+            return beta_hat - C @ L.T @ np.linalg.solve(L @ C @ L.T, L @ beta_hat - d)
+    """,
+    remark="Coefficients that the hypothesis never mentions move too, to make up as well as they can for those that "
+    "were forced. Even when L leaves out the intercept, the intercept changes.",
+    see="lecture 14, The general linear hypothesis",
+)
+
+_SLOPE = 0.15
+
+
+def _f_for_slopes(rows: list[int], d: list[float]) -> float:
+    """F for the hypothesis that these coefficients of the model with separate lines take these values."""
+    separate = lm("bill_depth_mm ~ bill_length_mm * species", load_penguins())
+    return separate.linear_hypothesis((np.eye(6)[rows], d)).statistic
+
+
+f_for_three_given_slopes = Exercise(
+    reference=lambda: _f_for_slopes([1, 4, 5], [_SLOPE, 0, 0]),
+    properties=[MADE_OF_SQUARES],
+    tolerance=Tolerance(absolute=1e-3),
+    mistakes=[
+        Mistake(
+            lambda: _f_for_slopes([1, 4, 5], [_SLOPE] * 3),
+            "You set all three coefficients to 0.15. Two of them are differences from the Adelie slope, so your "
+            "hypothesis gives the other species a slope of 0.30.",
+        ),
+        Mistake(
+            lambda: 3 * _f_for_slopes([1, 4, 5], [_SLOPE, 0, 0]),
+            "You have not divided by r. The hypothesis makes three restrictions.",
+        ),
+        Mistake(
+            lambda: _f_for_slopes([1], [_SLOPE]),
+            "This tests the Adelie slope alone. With an interaction, the coefficient of length is the baseline's.",
+        ),
+        Mistake(
+            lambda: _f_for_slopes([4, 5], [0, 0]),
+            "This tests whether the slopes are equal, at any value. One more restriction is needed to name the value.",
+        ),
+    ],
+    hints=[
+        "Write each species' slope in terms of the six coefficients, and set each equal to 0.15.",
+        "L is 3 × 6. The Chinstrap row has a 1 for length and a 1 for that species' interaction column.",
+    ],
+    solution="""
+        lines = lm("bill_depth_mm ~ bill_length_mm * species", load_penguins())
+        three_slopes = np.array([[0, 1, 0, 0, 0, 0], [0, 1, 0, 0, 1, 0], [0, 1, 0, 0, 0, 1]])
+        f_for_three_given_slopes = lines.linear_hypothesis((three_slopes, [0.15, 0.15, 0.15])).statistic
+    """,
+    remark="The 5% critical value on 3 and 336 degrees of freedom is 2.63, so we reject. You could also have said that "
+    "the Adelie slope is 0.15 and both differences are 0. Equations with the same solutions give the same F.",
+    see="lecture 14, Interactions",
+)
+
+
+def _families_of_pairs(rng: np.random.Generator) -> list[Case]:
+    sizes = ((4, 20, 0.95), (5, 12, 0.9), (3, 60, 0.99), (12, 399, 0.95))
+    return [(round(float(rng.uniform(0.5, 4)), 2), k, df, level) for k, df, level in sizes]
+
+
+def _margin(se: float, df: int, tail: float) -> float:
+    return float(se * scipy.stats.t.isf(tail, df))
+
+
+margin_for_all_pairs = Exercise(
+    cases=_families_of_pairs,
+    reference=lambda se, k, df, level: _margin(se, df, (1 - level) / (k * (k - 1))),
+    mistakes=[
+        Mistake(
+            lambda se, k, df, level: _margin(se, df, (1 - level) / 2),
+            "This is the margin for one comparison, chosen beforehand. Share the risk among all the pairs.",
+        ),
+        Mistake(
+            lambda se, k, df, level: _margin(se, df, (1 - level) / (2 * k)),
+            "You shared the risk among the k levels. There is an interval for each pair of levels.",
+        ),
+        Mistake(
+            lambda se, k, df, level: _margin(se, df, (1 - level) / (2 * (k - 1))),
+            "You counted only the k − 1 comparisons with the baseline. Count every pair.",
+        ),
+        Mistake(
+            lambda se, k, df, level: _margin(se, df, (1 - level) / (2 * k * (k - 1))),
+            "You counted each pair twice. A against B and B against A are one comparison.",
+        ),
+        Mistake(
+            lambda se, k, df, level: _margin(se, df, 2 * (1 - level) / (k * (k - 1))),
+            "You put a pair's whole share of the risk in one tail. An interval can miss on either side.",
+        ),
+    ],
+    hints=[
+        "How many pairs are there? Each gets an equal share of the risk 1 − level.",
+        "Half of that share goes in each tail of the t law. `stats.t.isf(tail, df)` gives the critical value.",
+    ],
+    solution="""
+        def margin_for_all_pairs(se, k, df, level):
+            pairs = k * (k - 1) / 2
+            return se * stats.t.isf((1 - level) / (2 * pairs), df)
+    """,
+    remark="The margin grows slowly. Covering all 66 pairs of months takes intervals only about 1.7 times as wide as "
+    "covering one, because the tails of the t law fall away so fast.",
+    see="lecture 14, Pairwise comparisons",
+)
+
+what_to_adjust_a_refit_for = multiple_choice(
+    Option("The earlier takings only.", is_right=True),
+    Option(
+        "The earlier takings and the new decor rating.",
+        "The later rating is a mediator. A refit works at least partly by improving the decor, and holding the "
+        "rating fixed takes that part of the effect away.",
+    ),
+    Option(
+        "The earlier takings and the award.",
+        "The award is a collider, since both the refit and the takings help to win it. Among the winners, a "
+        "restaurant with no refit is likely to have had high takings, which makes refits look worse than they "
+        "are.",
+    ),
+    Option(
+        "Nothing.",
+        "Earlier takings are a confounder: they make a refit likelier, and they foretell later takings. Left out, "
+        "they give the refit credit for success that was there already.",
+    ),
+    hints=[
+        "Draw the arrows. Which of the three could the refit itself have changed?",
+        "Adjust for common causes, and not for things that follow from the refit or from the response.",
+    ],
+    solution="""
+        # Earlier takings are a confounder, the later rating is a mediator, and the award is a collider.
+        what_to_adjust_a_refit_for = "a"
+    """,
+    remark="The model with all three would fit best, and would answer the question badly. Even (a) gives the effect "
+    "only if there is no other confounder, such as an ambitious new owner.",
+    see="lecture 14, What to adjust for",
+)

@@ -1,0 +1,373 @@
+"""Problem set 2: variances and sampling distributions."""
+
+from collections.abc import Callable
+
+import numpy as np
+import scipy
+
+from autograder import Case, Exercise, Mistake, Option, derivation, multiple_choice
+from autograder.exercises.cases import coefficients, fit_of, regression, small_designs, small_regressions
+from autograder.exercises.mistakes import wrong_divisors
+from autograder.exercises.properties import (
+    A_PROBABILITY,
+    MADE_OF_SQUARES,
+)
+from autograder.exercises.results import (
+    INDEPENDENCE,
+)
+from mlrlib import lm, load_housing
+from mlrlib.arrays import Array
+
+_VARIANCE = "lecture 4, The variance estimator"
+_COVARIANCE = "lecture 4, The covariance of the estimates"
+_STANDARD_ERRORS = "lecture 4, Standard errors"
+_CHI_SQUARED = "lecture 5, The law of the variance estimator"
+_EARLIER = ["sigma2_hat", "covariance_matrix", "standard_errors"]
+
+_DIAGONAL_ONLY = (
+    "You inverted the diagonal of XᵀX, not the whole matrix. The two agree only if the columns are orthogonal. "
+    "Overlap between columns makes each coefficient less certain, and the full inverse is what measures that."
+)
+_OFF_BY_ONE = "Your index is off by one. The intercept is coefficient 0, so coefficient j sits at position j."
+
+
+def _cov(X: Array, y: Array) -> Array:
+    return fit_of(X, y).cov.to_numpy()
+
+
+def _se(X: Array, y: Array) -> Array:
+    return fit_of(X, y).std_error.to_numpy()
+
+
+def _s(X: Array, y: Array) -> float:
+    return fit_of(X, y).sigma
+
+
+def _two_surveys(rng: np.random.Generator) -> list[Case]:
+    """(X_a, y_a, X_b, y_b, j), with a different number of rows in each survey."""
+    sizes = ((6, 7, 2, 1), (12, 9, 3, 3), (15, 40, 4, 2))
+    return [(*regression(rng, n_a, p), *regression(rng, n_b, p), j) for n_a, n_b, p, j in sizes]
+
+
+def _combined(combine: Callable[[float, float], float], shift: int = 0) -> Callable[..., float]:
+    """A way to make one number from the two surveys' standard errors."""
+    return lambda X_a, y_a, X_b, y_b, j: combine(_se(X_a, y_a)[j + shift], _se(X_b, y_b)[j + shift])
+
+
+def _experiments(rng: np.random.Generator) -> list[Case]:
+    """(X, beta, errors), where the number of data sets differs from both sides of X."""
+    return [
+        (X, coefficients(rng, X.shape[1]), rng.normal(scale=2, size=(m, len(X))).round(2))
+        for (X,), m in zip(small_designs(rng), (2, 7, 3, 5, 4), strict=True)
+    ]
+
+
+def _refits(X: Array, beta: Array, errors: Array) -> tuple[Array, Array]:
+    fits = [fit_of(X, X @ beta + row) for row in errors]
+    return np.array([fit.coef for fit in fits]), np.array([fit.sigma**2 for fit in fits])
+
+
+def _pivots(X: Array, beta: Array, errors: Array, j: int, pooled: bool = False) -> Array:
+    estimates, variances = _refits(X, beta, errors)
+    c = fit_of(X, errors[0]).xtx_inverse.iloc[j, j]
+    return (estimates[:, j] - beta[j]) / np.sqrt(c * (variances.mean() if pooled else variances))
+
+
+def _refits_with_scaled_variances(X: Array, beta: Array, errors: Array, factor: float) -> tuple[Array, Array]:
+    estimates, variances = _refits(X, beta, errors)
+    return estimates, factor * variances
+
+
+def _on_housing(method: Callable[[Array, Array], Array], position: int = 3) -> Callable[[], float]:
+    def value() -> float:
+        design = lm("price_per_unit_area ~ age + distance_to_transit + num_stores + lat", load_housing()).design
+        return float(method(design.X, design.y)[position])
+
+    return value
+
+
+sigma2_hat = Exercise(
+    cases=small_regressions,
+    reference=lambda X, y: _s(X, y) ** 2,
+    properties=[MADE_OF_SQUARES],
+    mistakes=[
+        *wrong_divisors(lambda ratio, X, y: ratio * _s(X, y) ** 2),
+        Mistake(_s, "That is σ̂, the residual standard error. The question asks for its square.", credit=0.5),
+        Mistake(
+            lambda X, y: np.var(y, ddof=1),
+            "That is the variance of the response, which includes all that the predictors explain. "
+            "σ² is the variance of the errors alone.",
+        ),
+    ],
+    hints=["Start from the residual vector.", "Each column of X costs one degree of freedom. `X.shape` counts them."],
+    see=_VARIANCE,
+)
+
+covariance_matrix = Exercise(
+    cases=small_regressions,
+    reference=_cov,
+    builds_on=_EARLIER[:1],
+    mistakes=[
+        Mistake(
+            lambda X, y: _cov(X, y) / _s(X, y) ** 2,
+            "That is (XᵀX)⁻¹, which depends only on the design. Noisier responses must give noisier estimates, "
+            "so the error variance has to come in.",
+        ),
+        Mistake(
+            lambda X, y: _cov(X, y) / _s(X, y),
+            "You multiplied by σ̂, not σ̂². Variances are in squared units, so doubling Y should multiply them by 4.",
+        ),
+        Mistake(
+            lambda X, y: _s(X, y) ** 2 * X.T @ X,
+            "You left out the inverse. More data make XᵀX larger, and ought to make the variances smaller.",
+        ),
+        Mistake(lambda X, y: _s(X, y) ** 2 * np.diag(1 / np.diag(X.T @ X)), _DIAGONAL_ONLY),
+        *wrong_divisors(lambda ratio, X, y: ratio * _cov(X, y)),
+    ],
+    hints=["Var(β̂) has a formula with one unknown in it.", "Replace that unknown with your estimate from question 1."],
+    see=_COVARIANCE,
+)
+
+standard_errors = Exercise(
+    cases=small_regressions,
+    reference=_se,
+    properties=[MADE_OF_SQUARES],
+    builds_on=_EARLIER[:2],
+    mistakes=[
+        Mistake(
+            lambda X, y: _se(X, y) ** 2,
+            "Those are variances. A standard error is a standard deviation, in the same units as its coefficient.",
+            credit=0.5,
+        ),
+        Mistake(
+            lambda X, y: _se(X, y) / _s(X, y),
+            "You left out σ̂, so your standard errors would be the same however noisy the response.",
+        ),
+        Mistake(
+            lambda X, y: _se(X, y) * _s(X, y),
+            "You have σ̂² where σ̂ belongs. The square root covers the whole variance, both of its factors.",
+        ),
+        Mistake(lambda X, y: _s(X, y) / np.sqrt(np.diag(X.T @ X)), _DIAGONAL_ONLY),
+        Mistake(
+            lambda X, y: _se(X, y) / np.sqrt(len(y)),
+            "You divided by √n, as for a sample mean. The sample size is already inside XᵀX, so it now counts twice.",
+        ),
+        *wrong_divisors(lambda ratio, X, y: np.sqrt(ratio) * _se(X, y)),
+    ],
+    hints=["Where in a covariance matrix are the variances?", "`np.diag` of a matrix gives its diagonal."],
+    see=_STANDARD_ERRORS,
+)
+
+difference_standard_error = Exercise(
+    cases=_two_surveys,
+    reference=_combined(np.hypot),
+    properties=[MADE_OF_SQUARES],
+    builds_on=_EARLIER,
+    mistakes=[
+        Mistake(
+            _combined(lambda a, b: a + b),
+            "You added the standard errors. Independent errors partly cancel, so it is their variances that add.",
+        ),
+        *(
+            Mistake(
+                _combined(method),
+                "You subtracted one survey's uncertainty from the other's. Taking one noisy number from an "
+                "independent one does not cancel the noise: both contribute to it.",
+            )
+            for method in (
+                lambda a, b: a - b,
+                lambda a, b: abs(a - b),
+                lambda a, b: np.sqrt(a**2 - b**2),
+                lambda a, b: np.sqrt(abs(a**2 - b**2)),
+            )
+        ),
+        Mistake(
+            lambda X_a, y_a, X_b, y_b, j: _se(np.vstack([X_a, X_b]), np.r_[y_a, y_b])[j],
+            "You fitted one model to both surveys. That gives them a common coefficient, and leaves no gap to measure.",
+        ),
+        Mistake(_combined(np.hypot, shift=-1), _OFF_BY_ONE, credit=0.5),
+        Mistake(
+            _combined(lambda a, b: a**2 + b**2),
+            "That is the variance of the difference. Its standard error is the square root.",
+            credit=0.5,
+        ),
+    ],
+    hints=["Var(U − V) = Var(U) + Var(V) − 2 Cov(U, V).", "What is the covariance of two independent estimates?"],
+    see=_COVARIANCE,
+)
+
+refit_many = Exercise(
+    cases=_experiments,
+    reference=_refits,
+    builds_on=_EARLIER[:1],
+    mistakes=[
+        Mistake(
+            lambda X, beta, errors: (_refits(X, beta, errors)[0], np.sum(errors**2, axis=1) / (len(X) - len(beta))),
+            "You computed SSE from the errors. An analyst never sees those: σ̂² comes from the residuals, "
+            "which run smaller, and that is just what the divisor allows for.",
+            see=_VARIANCE,
+        ),
+        Mistake(
+            lambda X, beta, errors: _refits(X, 0 * beta, errors),
+            "You regressed the errors themselves. Each response is the true mean, Xβ, plus its errors.",
+        ),
+        Mistake(
+            lambda X, beta, errors: (_refits(X, beta, errors)[0].T, _refits(X, beta, errors)[1]),
+            "Your estimates are transposed. Give each data set a row, and each coefficient a column.",
+            credit=0.5,
+        ),
+        Mistake(
+            lambda X, beta, errors: (_refits(X, beta, errors)[0], np.sqrt(_refits(X, beta, errors)[1])),
+            "Your second array holds σ̂, the residual standard error. The question asks for its square.",
+            see=_VARIANCE,
+            credit=0.5,
+        ),
+        *wrong_divisors(lambda ratio, X, beta, errors: _refits_with_scaled_variances(X, beta, errors, ratio)),
+    ],
+    hints=[
+        "Loop over the rows of `errors`. Each row makes one response vector.",
+        "For each response, keep the coefficients and the variance estimate. Turn the two lists into arrays.",
+    ],
+    see="lecture 5, The law of the estimates",
+)
+
+t_pivots = Exercise(
+    cases=lambda rng: [(*case, j) for case, j in zip(_experiments(rng), (1, 3, 2, 1, 4), strict=True)],
+    reference=lambda X, beta, errors, j: _pivots(X, beta, errors, j),
+    builds_on=[*_EARLIER, "refit_many"],
+    mistakes=[
+        Mistake(
+            lambda X, beta, errors, j: np.array([fit_of(X, X @ beta + row).t_value.iloc[j] for row in errors]),
+            "You did not subtract the true βⱼ. That ratio has the t law only when βⱼ is 0.",
+        ),
+        Mistake(
+            lambda X, beta, errors, j: _pivots(X, beta, errors, j, pooled=True),
+            "You used one average σ̂² for every data set. Each has its own, and it is the wobble in that "
+            "denominator that makes the law t and not normal.",
+        ),
+        Mistake(lambda X, beta, errors, j: _pivots(X, beta, errors, j - 1), _OFF_BY_ONE, credit=0.5),
+    ],
+    hints=[
+        "`refit_many` gives you each data set's β̂ⱼ and σ̂².",
+        "The diagonal entry of (XᵀX)⁻¹ is the same for all the data sets, but the standard error is not.",
+    ],
+    see="lecture 5, The t law",
+)
+
+stores_standard_error = Exercise(
+    reference=_on_housing(_se),
+    properties=[MADE_OF_SQUARES],
+    mistakes=[
+        Mistake(
+            _on_housing(_se, position=2),
+            "That belongs to distance. Your index is off by one, because the intercept takes position 0.",
+        ),
+        Mistake(_on_housing(lambda X, y: _se(X, y) ** 2), "That is the variance of the slope. Take its square root."),
+        Mistake(
+            _on_housing(lambda X, y: _se(X[:, :-1], y)),
+            "That is from the model without `lat`. Adding a column changes both σ̂ and (XᵀX)⁻¹.",
+        ),
+    ],
+    hints=["Build X with five columns, the ones first.", "Count along to `num_stores`, starting from 0."],
+    see=_STANDARD_ERRORS,
+)
+
+chance_of_underestimate = Exercise(
+    reference=lambda: scipy.stats.chi2.cdf(0.75**2 * 16, 16),
+    properties=[A_PROBABILITY],
+    mistakes=[
+        Mistake(
+            lambda: scipy.stats.chi2.cdf(0.75 * 16, 16), "The χ² law is about s², so the 0.75 must be squared too."
+        ),
+        Mistake(
+            lambda: scipy.stats.chi2.cdf(0.75**2, 16),
+            "s²/σ² has mean 1, and a χ² variable has a mean equal to its degrees of freedom. Scale one to the other.",
+        ),
+        Mistake(
+            lambda: scipy.stats.chi2.sf(0.75**2 * 16, 16),
+            "That is the chance that s is above 0.75σ. Use the other tail.",
+        ),
+        *(
+            Mistake(
+                lambda df=df: scipy.stats.chi2.cdf(0.75**2 * df, df),
+                "Your degrees of freedom are wrong. Three slopes and an intercept each use up one of the 20.",
+                credit=0.5,
+            )
+            for df in (17, 19, 20)
+        ),
+    ],
+    hints=["Turn s < 0.75σ into a statement about (n − p − 1)s²/σ².", "`stats.chi2.cdf(x, df)` is the lower tail."],
+    see=_CHI_SQUARED,
+)
+
+without_normality = multiple_choice(
+    Option(
+        "Your colleague has made a mistake, since Gauss–Markov rules this out.",
+        "Gauss–Markov compares least squares with one class of unbiased estimators. It says nothing of the rest.",
+    ),
+    Option(
+        "The least squares slope must be biased when the tails are heavy.",
+        "Unbiasedness needs only full rank and errors with mean 0. Their shape never enters the proof.",
+    ),
+    Option(
+        r"$\sigma^2 (X^\top X)^{-1}$ must no longer be the variance of $\hat\beta$.",
+        "That formula comes from Var(ε) = σ²I, which A3 and A4 give whatever the shape of the errors.",
+    ),
+    Option("The new estimator cannot be a linear function of the responses.", is_right=True),
+    remark="Least squares is the best linear unbiased estimator. With heavy tails, a method that gives wild "
+    "responses less say can beat it.",
+    hints=["Lecture 4 never used A5, so all of its results still hold.", "What does each letter of BLUE stand for?"],
+    see="lecture 4, The Gauss–Markov theorem",
+)
+
+pasted_twice = multiple_choice(
+    Option(
+        r"Each estimate's standard deviation is divided by $\sqrt 2$, and $s^2$ has 16 degrees of freedom.",
+        is_right=True,
+    ),
+    Option(
+        r"Each estimate's standard deviation is divided by $\sqrt 2$, and $s^2$ has 12 degrees of freedom.",
+        "Doubling the pilot's 6 degrees of freedom pays for the coefficients twice. One model is fitted to all 20 "
+        "rows, and it still has only four.",
+    ),
+    Option(
+        "Each estimate's standard deviation is divided by 2, and $s^2$ has 16 degrees of freedom.",
+        "XᵀX doubles, and so it is the variances that are halved. A standard deviation is their square root.",
+    ),
+    Option(
+        "Each estimate's standard deviation is just as it was, and $s^2$ has 6 degrees of freedom.",
+        "The predictors repeat, but the errors do not. Each fresh response brings new information about both β and σ.",
+    ),
+    remark="Repeated rows of X break no assumption. What A4 forbids is a repeated error.",
+    hints=["What happens to XᵀX, and so to σ²(XᵀX)⁻¹?", "Count the rows and the columns of the new design."],
+    see=_COVARIANCE,
+)
+
+
+derive_fitted_variance = derivation(
+    "Var(Y_hat)",
+    "sigma^2 H",
+    known=INDEPENDENCE,
+    see="lecture 4, Residuals are not errors",
+    hints=[
+        "Ŷ is a fixed matrix times Y, or times β̂. Either will do.",
+        "Use the rule for variances, and then cite the assumptions that give the variance in the middle.",
+    ],
+    remark=("With Var(e) = σ²(I − H), this splits the variance of Y between the fit and the residuals."),
+)
+
+derive_ridge_mean = derivation(
+    "E[(X'X + lambda I)^-1 X'Y]",
+    "beta - lambda (X'X + lambda I)^-1 beta",
+    fixed={"lambda": "1 x 1"},
+    known=INDEPENDENCE,
+    see="lecture 4, The mean of the estimates",
+    hints=[
+        "Begin as for least squares. This time XᵀX is not quite the matrix that is inverted.",
+        "Write XᵀX as (XᵀX + λI) − λI, and multiply out.",
+    ],
+    remark=(
+        "Ridge regression is biased towards 0. That is how it escapes the Gauss–Markov theorem, and can have less"
+        " variance."
+    ),
+)

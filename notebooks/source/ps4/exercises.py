@@ -1,0 +1,332 @@
+"""Problem set 4: F-tests, R² and the comparison of models."""
+
+import numpy as np
+import scipy
+
+from autograder import Case, Exercise, Mistake, Option, Tolerance, derivation, multiple_choice
+from autograder.exercises.cases import fit_of, regression, small_regressions
+from autograder.exercises.properties import (
+    A_PROBABILITY,
+    A_PROPORTION,
+    MADE_OF_SQUARES,
+)
+from autograder.exercises.results import (
+    NESTED,
+    TWO_HATS,
+)
+from mlrlib import Fit, lm, load_housing, load_nyc, partial_f_test
+from mlrlib.arrays import Array
+from mlrlib.inference import f_upper_tail
+
+_R_SQUARED = "lecture 8, The share of variation explained"
+_ADJUSTED = "lecture 8, Adjusted R²"
+_PARTIAL = "lecture 7, The partial F-test"
+_MODEL_F = "lecture 7, The model F-test"
+_BASE = "price_per_unit_area ~ age + distance_to_transit + num_stores"
+_CANDIDATES = ("Food + Decor", "Food + Decor + East", "Food + Decor + Service + East", "(Food + Decor) * East")
+
+
+def _nested(rng: np.random.Generator) -> list[Case]:
+    """(X_reduced, X_full, y), dropping a different number of columns each time."""
+    problems = [(regression(rng, n, p), kept) for n, p, kept in ((8, 3, 2), (12, 4, 2), (15, 3, 3), (40, 5, 2))]
+    return [(X[:, :kept], X, y) for (X, y), kept in problems]
+
+
+def _partial(X_reduced: Array, X_full: Array, y: Array) -> float:
+    return partial_f_test(fit_of(X_reduced, y), fit_of(X_full, y)).statistic
+
+
+def _f_statistics(rng: np.random.Generator) -> list[Case]:
+    cases: list[Case] = [(round(rng.uniform(1.5, 6), 2), *df) for df in ((2, 9), (4, 15), (1, 30))]
+    return [*cases, (rng.uniform(80, 160), 3, 410)]
+
+
+def _adjusted(X: Array, y: Array, resid: int = 0, total: int = 0) -> float:
+    """Adjusted R², with the given amounts added to each of its degrees of freedom."""
+    fit = fit_of(X, y)
+    return 1 - (fit.sse / (fit.df_resid + resid)) / (fit.sst / (fit.df_total + total))
+
+
+def _model_f(X: Array, y: Array) -> float:
+    return fit_of(X, y).f_test().statistic
+
+
+def _housing(extra: str = "") -> Fit:
+    return lm(_BASE + extra, load_housing())
+
+
+def _location_test(reduced: Fit) -> tuple[float, float]:
+    test = partial_f_test(reduced, _housing(" + lat + long"))
+    return test.statistic, test.p_value
+
+
+def _candidate_fits() -> list[Fit]:
+    return [lm(f"Price ~ {terms}", load_nyc()) for terms in _CANDIDATES]
+
+
+r_squared = Exercise(
+    cases=small_regressions,
+    reference=lambda X, y: fit_of(X, y).r_squared,
+    properties=[A_PROPORTION],
+    mistakes=[
+        Mistake(
+            lambda X, y: 1 - fit_of(X, y).r_squared,
+            "That is SSE / SST, the share that is left unexplained.",
+            credit=0.5,
+        ),
+        Mistake(
+            lambda X, y: 1 - fit_of(X, y).sse / (y @ y),
+            "Your total is uncentred: it measures Y from 0. The model then gets credit for the mean, "
+            "and adding 100 to every response would change your R².",
+        ),
+        Mistake(
+            lambda X, y: np.sqrt(fit_of(X, y).r_squared),
+            "That is R, the correlation between Y and Ŷ. The share of variation is its square.",
+            credit=0.5,
+        ),
+        Mistake(
+            lambda X, y: fit_of(X, y).adj_r_squared,
+            "That is adjusted R². Plain R² compares sums of squares, with no degrees of freedom.",
+            credit=0.5,
+        ),
+    ],
+    hints=["Compare the model's misses with those of predicting Ȳ for everyone.", "You need SSE and SST."],
+    see=_R_SQUARED,
+)
+
+adjusted_r_squared = Exercise(
+    cases=small_regressions,
+    reference=lambda X, y: fit_of(X, y).adj_r_squared,
+    builds_on=["r_squared"],
+    mistakes=[
+        *(
+            Mistake(
+                lambda X, y, error=error: _adjusted(X, y, resid=error),
+                "SSE has the wrong degrees of freedom. It has n − p − 1, where p + 1 is the number of columns of X.",
+                credit=0.5,
+            )
+            for error in (1, -1)
+        ),
+        Mistake(
+            lambda X, y: _adjusted(X, y, total=1),
+            "SST has the wrong degrees of freedom. It is measured from Ȳ, which uses up one of the n.",
+            credit=0.5,
+        ),
+        Mistake(
+            lambda X, y: 1 - fit_of(X, y).sse / fit_of(X, y).sst * fit_of(X, y).df_resid / (len(y) - 1),
+            "Your degrees of freedom are upside down, so a useless predictor is rewarded and not charged.",
+        ),
+        Mistake(lambda X, y: fit_of(X, y).r_squared, "That is plain R², which makes no charge for the predictors."),
+    ],
+    hints=["Turn each sum of squares into a variance estimate.", "It compares s² with the sample variance of Y."],
+    see=_ADJUSTED,
+)
+
+partial_f = Exercise(
+    cases=_nested,
+    reference=_partial,
+    properties=[MADE_OF_SQUARES],
+    builds_on=["r_squared"],
+    mistakes=[
+        Mistake(
+            lambda X_reduced, X_full, y: -_partial(X_reduced, X_full, y),
+            "Your SSEs are swapped. The reduced model can never fit better, so its SSE comes first, "
+            "and F is never negative.",
+            credit=0.5,
+        ),
+        *(
+            Mistake(
+                method,
+                "You have the reduced model's SSE below the line. That estimates σ² only if H₀ is true, and it is not "
+                "independent of the numerator. The full model's has neither fault.",
+            )
+            for method in (
+                lambda X_reduced, X_full, y: (
+                    _partial(X_reduced, X_full, y) * fit_of(X_full, y).sse / fit_of(X_reduced, y).sse
+                ),
+                lambda X_reduced, X_full, y: (
+                    _partial(X_reduced, X_full, y) * (fit_of(X_full, y).sigma / fit_of(X_reduced, y).sigma) ** 2
+                ),
+            )
+        ),
+        Mistake(
+            lambda X_reduced, X_full, y: _partial(X_reduced, X_full, y) * (X_full.shape[1] - X_reduced.shape[1]),
+            "You did not divide by r. Each useless column lowers SSE by about σ², so the fall is judged per column.",
+        ),
+        Mistake(
+            lambda X_reduced, X_full, y: (
+                _partial(X_reduced, X_full, y)
+                * ((X_full.shape[1] - X_reduced.shape[1]) / fit_of(X_full, y).df_resid) ** 2
+            ),
+            "Your degrees of freedom are swapped. The fall in SSE has r of them, and the full "
+            "model's SSE has n − p − 1.",
+        ),
+        Mistake(
+            lambda X_reduced, X_full, y: (
+                _partial(X_reduced, X_full, y) * fit_of(X_reduced, y).df_resid / fit_of(X_full, y).df_resid
+            ),
+            "You divided the full model's SSE by the reduced model's degrees of freedom. Each SSE keeps its own.",
+            credit=0.5,
+        ),
+    ],
+    hints=[
+        "Fit both models, and find how far SSE falls.",
+        "Compare the fall per added column with the full model's s².",
+    ],
+    see=_PARTIAL,
+)
+
+f_p_value = Exercise(
+    cases=_f_statistics,
+    reference=lambda f, df_num, df_den: f_upper_tail(f, df_num, df_den),
+    properties=[A_PROBABILITY],
+    mistakes=[
+        Mistake(
+            lambda f, df_num, df_den: scipy.stats.f.cdf(f, df_num, df_den),
+            "That is the cdf, the area to the left. Useful predictors make F large, so the evidence "
+            "is in the right tail.",
+        ),
+        Mistake(
+            lambda f, df_num, df_den: scipy.stats.f.sf(f, df_den, df_num),
+            "Your degrees of freedom are swapped. The numerator's come first.",
+        ),
+        Mistake(
+            lambda f, df_num, df_den: 2 * scipy.stats.f.sf(f, df_num, df_den),
+            "You doubled the tail. F is built from squares, so departures in every direction are in "
+            "its right tail already.",
+        ),
+        Mistake(
+            lambda f, df_num, df_den: 1 - scipy.stats.f.cdf(f, df_num, df_den),
+            "1 − cdf is right on paper, but for a large F the cdf rounds to 1, and your p-value to exactly 0. "
+            "Ask for the tail area directly.",
+            credit=0.5,
+        ),
+    ],
+    hints=[
+        "Which values of F count against H₀?",
+        "`stats.f` has the same methods as `stats.t`, with two df arguments.",
+    ],
+    see=_PARTIAL,
+)
+
+model_f = Exercise(
+    cases=small_regressions,
+    reference=_model_f,
+    properties=[MADE_OF_SQUARES],
+    builds_on=["r_squared", "partial_f"],
+    mistakes=[
+        Mistake(
+            lambda X, y: _model_f(X, y) * (X.shape[1] - 1) / X.shape[1],
+            "You divided by p + 1. The intercept is in both models, so only the p slopes are tested.",
+            credit=0.5,
+        ),
+        Mistake(
+            lambda X, y: _model_f(X, y) * (X.shape[1] - 1),
+            "You did not divide SSR by p. Each useless slope adds about σ² to it, so it is judged per slope.",
+        ),
+        *(
+            Mistake(
+                lambda X, y, extra=extra: (
+                    (y @ y - fit_of(X, y).sse) / (X.shape[1] - 1 + extra) / fit_of(X, y).sigma ** 2
+                ),
+                "Your reduced model predicts 0, so you are testing the intercept too. It should predict Ȳ.",
+            )
+            for extra in (0, 1)
+        ),
+        Mistake(
+            lambda X, y: fit_of(X, y).ssr / fit_of(X, y).sse,
+            "That is a ratio of sums of squares. F is a ratio of mean squares: each over its degrees of freedom.",
+        ),
+    ],
+    hints=["It is a partial F-test. What is the reduced model?", "`X[:, :1]` is the column of ones, kept as a matrix."],
+    see=_MODEL_F,
+)
+
+location_test = Exercise(
+    reference=lambda: _location_test(_housing()),
+    # lat and long are nearly constant, so a sound answer that inverts XᵀX keeps only about five digits.
+    tolerance=Tolerance(relative=3e-4),
+    mistakes=[
+        Mistake(
+            lambda: _location_test(lm("price_per_unit_area ~ 1", load_housing())),
+            "That is the model F, which tests all five slopes. The reduced model should keep the first three.",
+        ),
+        Mistake(
+            lambda: _location_test(_housing(" + lat")),
+            "That tests `long` alone, given `lat`. The question is about the two together.",
+        ),
+    ],
+    hints=["The full model has five predictors, and the reduced one has three.", "So r = 2. What is n − p − 1?"],
+    see=_PARTIAL,
+)
+
+four_adjusted = Exercise(
+    reference=lambda: np.array([fit.adj_r_squared for fit in _candidate_fits()]),
+    mistakes=[
+        Mistake(
+            lambda: np.array([fit.r_squared for fit in _candidate_fits()]),
+            "Those are plain R². It never falls as columns are added, so it always favours the "
+            "larger of nested models.",
+        ),
+    ],
+    hints=["The last model has six columns.", "An interaction's column is the product of two others."],
+    see=_ADJUSTED,
+)
+
+twenty_candidates = multiple_choice(
+    Option(
+        "It is good evidence that the predictor matters, since 0.03 is below 0.05.",
+        "0.05 is the chance of a false alarm for one test chosen in advance. This is the best of twenty, and "
+        "twenty independent tests of useless predictors give a p-value this small nearly half the time.",
+    ),
+    Option("It is weak evidence that the predictor matters, since luck often does as well.", is_right=True),
+    Option(
+        "It is good evidence that the predictor matters, if it survives a refit without the other nineteen.",
+        "The refit uses the same data that picked the winner, and its p-value knows nothing of the other nineteen.",
+    ),
+    Option(
+        "It is good evidence that the predictor is useless, since 0.03 is above 0.05 / 20.",
+        "Missing a stricter bar does not show that the slope is 0. The predictor might matter, and new data could "
+        "tell.",
+    ),
+    remark="A p-value is honest only about a test that would have been reported whatever it showed.",
+    hints=["How many of twenty useless predictors pass at 5%, on average?", "Does a refit bring any new data?"],
+    see="lecture 8, After selection",
+)
+
+adjusted_rose = multiple_choice(
+    Option(
+        "The partial $F$-test of the three columns rejects at the 5% level.",
+        "With three columns, significance at 5% takes an F of at least 2.6. Adjusted R² asks for much less.",
+    ),
+    Option(
+        "Each of the three columns has a $t$ statistic above 1 in size.",
+        "That is the rule for adding one column. Here the three are charged for together, so one strong column "
+        "can pay for two idle ones.",
+    ),
+    Option(
+        "The residual standard error $s$ is larger than it was before.",
+        "SST is fixed, so adjusted R² rises exactly when s falls.",
+    ),
+    Option("The partial $F$ statistic for the three columns is above 1.", is_right=True),
+    remark="A bar of F > 1 is low: three useless predictors clear it about two times in five.",
+    hints=["Adjusted R² rises exactly when s² falls.", "s² falls when SSE falls by more than s² for each new column."],
+    see=_ADJUSTED,
+)
+
+
+derive_chance_gain = derivation(
+    "E[eps'(H - H_red) eps]",
+    "sigma^2 (p + 1 - q)",
+    **NESTED,
+    known=TWO_HATS,
+    see="lecture 7, The partial F-test",
+    hints=[
+        "A number is its own trace. Move εᵀ to the other end, and take E inside.",
+        "E[εεᵀ] is σ²I, by two assumptions. The trace of a hat matrix is its number of columns.",
+    ],
+    remark=(
+        "Each useless column lowers SSE by σ² on average, with or without normality. So under H₀ the top of F has"
+        " mean σ²."
+    ),
+)
