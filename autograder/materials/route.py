@@ -74,7 +74,8 @@ def section_address(see: str) -> str:
     if match := re.fullmatch(r"lecture (\d+), (.+)", see):
         for stage in stages():
             if not stage.is_problem_set and stage.number == int(match[1]):
-                return f"{stage.folder}.ipynb#{quote(match[2].replace(' ', '-'))}"
+                # JupyterLab does not decode an apostrophe.
+                return f"{stage.folder}.ipynb#" + quote(match[2].replace(" ", "-"), safe="'")
     return ""
 
 

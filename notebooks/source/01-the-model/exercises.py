@@ -140,7 +140,7 @@ indicator_columns = Exercise(
             _indicators,
             "You made a column for every level. They add up to the column of ones, which is the dummy trap. "
             "The baseline gets no column.",
-            see="lecture 1, The dummy trap",
+            see="lecture 1, The dummy variable trap",
         ),
         Mistake(
             lambda labels, levels: _indicators(labels, levels[:-1]),

@@ -289,7 +289,7 @@ derive_minimum = derivation(
         = ...
         = e'e + ||X d||^2
     """,
-    see="lecture 2, Why it is the minimum",
+    see="lecture 2, Why the solution is the minimum",
     hints=[
         "Multiply out (e − Xd)ᵀ(e − Xd). There are four terms.",
         "Two of the four have Xᵀe or its transpose in them, and the normal equations say that it is 0.",

@@ -30,7 +30,7 @@ recall_normal_equations = multiple_choice(
     ],
     solution='recall_normal_equations = "b"',
     remark="Xᵀe = 0 holds for every least squares fit. This lecture reads those equations as right angles.",
-    see="lecture 2, What the equations say",
+    see="lecture 2, What the normal equations say",
 )
 
 recall_trace_of_a_product = multiple_choice(
@@ -92,7 +92,7 @@ projection_on_line = Exercise(
         "The answer is cv for some number c. What must be true of the angle between y − cv and v?",
         "Solve vᵀ(y − cv) = 0 for c. In NumPy, the dot product of two vectors is `v @ y`.",
     ],
-    see="lecture 3, The closest point",
+    see="lecture 3, Least squares as a projection",
     remark="With v = 1, the coefficient is Σyᵢ / n. Taking a mean is projecting on the line of constant vectors.",
     solution="""
         def projection_on_line(v, y):

@@ -35,7 +35,7 @@ recall_shift_along_a_column = multiple_choice(
     solution='recall_shift_along_a_column = "d"',
     remark="I − H removes anything of the form Xc. It removes Xβ too, so the residuals can tell us about the errors "
     "alone.",
-    see="lecture 3, Five facts",
+    see="lecture 3, Properties of the hat matrix",
 )
 
 recall_variance_of_a_weighted_sum = multiple_choice(
@@ -166,7 +166,7 @@ endpoint_variance_ratio = Exercise(
     """,
     remark="The ratio is never below 1, as Gauss–Markov promises. It equals 1 only when every other x is midway "
     "between the two ends, and then the rival is the least squares slope.",
-    see="lecture 4, The Gauss–Markov theorem",
+    see="lecture 4, The Gauss-Markov theorem",
 )
 
 every_row_twice = multiple_choice(
@@ -353,7 +353,7 @@ derive_cross_term = derivation(
         = ...
         = Var(beta_hat) + sigma^2 D D'
     """,
-    see="lecture 4, The Gauss–Markov theorem",
+    see="lecture 4, The Gauss-Markov theorem",
     hints=[
         "Use the rule for variances, then A3 and A4, and multiply out. There are four terms.",
         "DWᵀ is DX(XᵀX)⁻¹, and WDᵀ is its transpose. What is left begins with σ²WWᵀ.",

@@ -59,7 +59,7 @@ recall_eigenvalues_of_a_projection = multiple_choice(
     solution='recall_eigenvalues_of_a_projection = "c"',
     remark="The residuals are free in 16 directions. Each of them is about to give us one degree of freedom of a χ² "
     "law.",
-    see="lecture 3, Five facts",
+    see="lecture 3, Properties of the hat matrix",
 )
 
 
@@ -121,7 +121,7 @@ chance_of_wrong_sign = Exercise(
     remark="Try it on East: `chance_of_wrong_sign(X, beta.to_numpy(), sigma, 3)`. Our ten restaurants give the wrong "
     "sign about three times in ten. All 168, in `fit.X.to_numpy()`, do so about once in 75. Given a guess at β and σ, "
     "you can ask this before collecting any responses.",
-    see="lecture 5, The law of the estimates",
+    see="lecture 5, The distribution of the estimates",
 )
 
 
@@ -167,7 +167,7 @@ limits_for_sigma = Exercise(
     """,
     remark="For the restaurants, s = 5.72 on 164 degrees of freedom gives 5.16 to 6.41 dollars. "
     "This interval leans hard on normal errors, however large n is.",
-    see="lecture 5, The law of the variance estimator",
+    see="lecture 5, The distribution of the variance estimator",
 )
 
 claim_that_survives_skew = multiple_choice(
@@ -210,7 +210,7 @@ derive_sse_of_errors = derivation(
         e'e
         ...
     """,
-    see="lecture 5, The law of the variance estimator",
+    see="lecture 5, The distribution of the variance estimator",
     hints=[
         "Lecture 4 wrote e in terms of ε. That rests on an assumption.",
         "Transpose the product. Then use that I − H is symmetric and idempotent.",
@@ -237,7 +237,7 @@ derive_uncorrelated = derivation(
         Cov(beta_hat, e)
         ...
     """,
-    see="lecture 5, Independence",
+    see="lecture 5, The estimates and the variance estimator are independent",
     hints=[
         "Write β̂ and e as fixed matrices times the same random vector, and use Cov(AU, BU) = A Var(U) Bᵀ.",
         "After A3 and A4 you have σ²(XᵀX)⁻¹Xᵀ(I − H). What is Xᵀ(I − H)?",

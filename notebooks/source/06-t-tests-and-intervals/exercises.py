@@ -36,7 +36,7 @@ recall_why_t = multiple_choice(
     solution='recall_why_t = "b"',
     remark="Now and then s comes out too small, and the ratio too large. The t law allows for that, so its intervals "
     "are wider.",
-    see="lecture 5, The t law",
+    see="lecture 5, The t distribution",
 )
 
 recall_indicator_coefficient = multiple_choice(
@@ -62,7 +62,7 @@ recall_indicator_coefficient = multiple_choice(
     solution='recall_indicator_coefficient = "d"',
     remark="The coefficient is the gap between two parallel planes. That this gap is zero is the first hypothesis "
     "that we shall test.",
-    see="lecture 1, Two levels",
+    see="lecture 1, A factor with two levels",
 )
 
 

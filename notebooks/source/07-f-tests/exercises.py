@@ -33,7 +33,7 @@ recall_p_values_under_the_null = multiple_choice(
     ],
     solution='recall_p_values_under_the_null = "c"',
     remark="The level is the rate of false alarms for one test. We are about to see what happens when there are many.",
-    see="lecture 6, Making a decision",
+    see="lecture 6, The significance level and the two types of error",
 )
 
 recall_projection_lemma = multiple_choice(
@@ -56,7 +56,7 @@ recall_projection_lemma = multiple_choice(
     ],
     solution='recall_projection_lemma = "a"',
     remark="This is the projection lemma. We shall use it twice, for the top and the bottom of the F statistic.",
-    see="lecture 5, The law of the variance estimator",
+    see="lecture 5, The distribution of the variance estimator",
 )
 
 recall_forcing_a_slope_to_zero = multiple_choice(
@@ -77,7 +77,7 @@ recall_forcing_a_slope_to_zero = multiple_choice(
     solution='recall_forcing_a_slope_to_zero = "b"',
     remark="Dropping a predictor costs some fit even when it is useless. A test must ask whether the cost is more "
     "than luck explains.",
-    see="lecture 2, Why it is the minimum",
+    see="lecture 2, Why the solution is the minimum",
 )
 
 
@@ -119,7 +119,7 @@ level_for_each_test = Exercise(
     """,
     remark="This is Šidák's correction. For 100 tests and an overall 5% it gives 0.000513, against Bonferroni's "
     "0.0005, so the simpler rule gives up very little when the tests are independent.",
-    see="lecture 7, Many tests at once",
+    see="lecture 7, Multiple testing",
 )
 
 _SEPARATE, _SHARED = "Price ~ Food + Decor + East", "Price ~ I(Food + Decor) + East"

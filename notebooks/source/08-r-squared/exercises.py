@@ -28,7 +28,7 @@ recall_f_for_one_column = multiple_choice(
     solution='recall_f_for_one_column = "d"',
     remark="F = t², so a t statistic tells you what its column does for SSE. It will also tell us when adjusted R² "
     "rises.",
-    see="lecture 7, One column on trial",
+    see="lecture 7, The F-test of one coefficient is the t-test",
 )
 
 recall_what_sst_depends_on = multiple_choice(
@@ -52,7 +52,7 @@ recall_what_sst_depends_on = multiple_choice(
     ],
     solution='recall_what_sst_depends_on = "a"',
     remark="The response fixes the total, and a model only divides it into two shares. R² is one of those shares.",
-    see="lecture 3, Splitting the sum of squares",
+    see="lecture 3, Decomposing the sum of squares",
 )
 
 _BEFORE, _AFTER, _ROWS = 0.60, 0.63, 30
@@ -87,7 +87,7 @@ t_from_two_summaries = Exercise(
     """,
     remark="|t| = 1.42 is above 1, so adjusted R² rose. It is well short of the 2.06 that a 5% test on 25 degrees "
     "of freedom requires.",
-    see="lecture 8, When it rises",
+    see="lecture 8, When adjusted R squared rises",
 )
 
 
@@ -142,7 +142,7 @@ r_squared_on_new_rows = Exercise(
     """,
     remark="This score can fall when a column is added, and can be negative. The proof that R² never falls needed "
     "the coefficients to minimise the very sum that was being scored.",
-    see="lecture 8, Scoring on rows that the fit has not seen",
+    see="lecture 8, Prediction error on new data",
 )
 
 honest_error_after_search = multiple_choice(
@@ -172,5 +172,5 @@ honest_error_after_search = multiple_choice(
     """,
     remark="The folds may pick different predictors, and that is as it should be. What you are scoring is the whole "
     "procedure, search included.",
-    see="lecture 8, After selection",
+    see="lecture 8, Inference after selection",
 )

@@ -32,7 +32,7 @@ recall_spread_left_over = multiple_choice(
     solution='recall_spread_left_over = "b"',
     remark="Only half of this predictor's spread is its own. We shall see that this doubles the standard deviation of "
     "its estimated slope.",
-    see="lecture 8, The share of variation explained",
+    see="lecture 8, The proportion of variation explained",
 )
 
 recall_precise_slope = multiple_choice(

@@ -35,7 +35,7 @@ recall_held_out_rows = multiple_choice(
     solution='recall_held_out_rows = "d"',
     remark="Every row pulls the fit towards itself. To judge a row fairly, we shall ask what the fit would be without "
     "it.",
-    see="lecture 8, Scoring on rows that the fit has not seen",
+    see="lecture 8, Prediction error on new data",
 )
 
 recall_variance_of_a_residual = multiple_choice(
@@ -161,7 +161,7 @@ leave_one_out_rmse = Exercise(
     """,
     remark="This is leave-one-out cross-validation, for the price of one fit. Unlike SSE, it can get worse when you "
     "add a predictor, so it can help you to choose between models.",
-    see="lecture 10, Leaving one row out",
+    see="lecture 10, Leaving one observation out",
 )
 
 row_that_moves_the_fit_most = choice(

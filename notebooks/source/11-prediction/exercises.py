@@ -110,7 +110,7 @@ margin_for_average = Exercise(
     """,
     remark="With m = 1 this is the prediction interval, and as m grows it shrinks to the confidence interval. "
     "The mean is the average of endlessly many new responses.",
-    see="lecture 11, An interval for one new response",
+    see="lecture 11, A prediction interval for one new response",
 )
 
 margins_with_more_data = multiple_choice(
@@ -138,7 +138,7 @@ margins_with_more_data = multiple_choice(
         margins_with_more_data = "b"
     """,
     remark="To predict one price much better, you need a smaller σ. That takes better predictors, not more rows.",
-    see="lecture 11, The two bands",
+    see="lecture 11, Confidence bands and prediction bands",
 )
 
 
@@ -205,7 +205,7 @@ derive_prediction_variance = derivation(
         Var(Y_0 - Y_hat_0)
         ...
     """,
-    see="lecture 11, An interval for one new response",
+    see="lecture 11, A prediction interval for one new response",
     hints=[
         "Put in the model for Y₀, and drop the constant. The new error is uncorrelated with Ŷ₀, by A4.",
         "The variances of uncorrelated terms add, even in a difference. One is σ², and the last section found the"

@@ -33,7 +33,7 @@ recall_which_interval = multiple_choice(
     solution='recall_which_interval = "d"',
     remark="One new price misses by the estimation error and by its own error. Our client will open one restaurant, "
     "and needs both.",
-    see="lecture 11, An interval for one new response",
+    see="lecture 11, A prediction interval for one new response",
 )
 
 recall_degrees_of_freedom_for_f = multiple_choice(
@@ -81,7 +81,7 @@ recall_passing_a_normality_test = multiple_choice(
     ],
     solution='recall_passing_a_normality_test = "a"',
     remark="A test that finds nothing may have had little power. Read it beside the Q–Q plot.",
-    see="lecture 10, The Shapiro–Wilk test",
+    see="lecture 10, The Shapiro-Wilk test",
 )
 
 # As published: the Wait column itself is not available.

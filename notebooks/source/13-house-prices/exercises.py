@@ -25,7 +25,7 @@ recall_s_and_the_response = multiple_choice(
     solution='recall_s_and_the_response = "b"',
     remark="Any two of these three numbers give the third. So a printout reveals the spread of the response that was "
     "really fitted.",
-    see="lecture 8, Adjusted R²",
+    see="lecture 8, Adjusted R squared",
 )
 
 recall_linear_in_what = multiple_choice(

@@ -28,7 +28,7 @@ recall_gap_between_two_levels = multiple_choice(
     hints=["Write down the fitted mean of each of the three levels.", "Each coefficient is a difference from A."],
     solution='recall_gap_between_two_levels = "b"',
     remark="The table has no row for this comparison, though it is as good a question as the two that it does show.",
-    see="lecture 1, Three levels",
+    see="lecture 1, A factor with three levels",
 )
 
 recall_independent_of_s = multiple_choice(
@@ -48,7 +48,7 @@ recall_independent_of_s = multiple_choice(
     hints=["The t law needed its top and its bottom to be independent.", "Cov(β̂, e) = 0, and s² is made from e."],
     solution='recall_independent_of_s = "c"',
     remark="So anything that is computed from β̂ is independent of s². We shall need that for a new F statistic.",
-    see="lecture 5, Independence",
+    see="lecture 5, The estimates and the variance estimator are independent",
 )
 
 recall_what_bonferroni_needs = multiple_choice(
@@ -65,7 +65,7 @@ recall_what_bonferroni_needs = multiple_choice(
     hints=["Add up the ten chances of a false alarm.", "When is P(A or B) larger than P(A) + P(B)?"],
     solution='recall_what_bonferroni_needs = "a"',
     remark="That is the Bonferroni correction. It will serve for comparisons that are correlated.",
-    see="lecture 7, Many tests at once",
+    see="lecture 7, Multiple testing",
 )
 
 derive_recoded_hat = derivation(

@@ -47,7 +47,7 @@ recall_miss_of_the_other_rows = multiple_choice(
     hints=["A row hides the fraction h of its own miss.", "The residual is the quarter that is left."],
     solution='recall_miss_of_the_other_rows = "c"',
     remark="The deleted residual is e / (1 − h). It will turn up today inside a standard error.",
-    see="lecture 10, Leaving one row out",
+    see="lecture 10, Leaving one observation out",
 )
 
 recall_best_among_what = multiple_choice(
@@ -63,7 +63,7 @@ recall_best_among_what = multiple_choice(
     hints=["Least squares is called BLUE.", "Two of those four letters limit the field of rivals."],
     solution='recall_best_among_what = "b"',
     remark="The proof used A3. Without it there is usually a better linear unbiased estimator, and we shall find it.",
-    see="lecture 4, The Gauss–Markov theorem",
+    see="lecture 4, The Gauss-Markov theorem",
 )
 
 derive_sandwich_form = derivation(
@@ -76,7 +76,7 @@ derive_sandwich_form = derivation(
         Var(beta_hat)
         ...
     """,
-    see="lecture 15, What unequal variances break",
+    see="lecture 15, The effect of unequal variances",
     hints=[
         "β̂ is a fixed matrix times Y. Use the rule for the variance of a linear map.",
         "Var(Y) = Var(ε) = Ω. Then write out W and its transpose, and resist the wish to cancel.",
@@ -171,7 +171,7 @@ real_sd_of_slope = Exercise(
     """,
     remark="A row at the mean of x has a multiplier of 0. It can be as noisy as it likes without disturbing the "
     "slope, and yet its noise goes into s, and so into the usual standard error.",
-    see="lecture 15, What unequal variances break",
+    see="lecture 15, The effect of unequal variances",
 )
 
 
@@ -226,7 +226,7 @@ hc2_for_two_groups = Exercise(
     """,
     remark="This is the standard error of Welch's two-sample t-test, which you may know from a first course. "
     "HC2 carries it over to any regression. (Welch also lowers the degrees of freedom, which HC2 does not.)",
-    see="lecture 15, The sandwich",
+    see="lecture 15, The sandwich estimator",
 )
 
 

@@ -25,7 +25,7 @@ recall_undoing_a_logarithm = multiple_choice(
     solution='recall_undoing_a_logarithm = "b"',
     remark="Quantiles pass through an increasing function, and means do not. This lecture shows how to recover the "
     "mean without assuming that the errors are normal.",
-    see="lecture 13, Back to a price",
+    see="lecture 13, Transforming back to a price",
 )
 
 recall_miss_of_a_deleted_row = multiple_choice(
@@ -45,7 +45,7 @@ recall_miss_of_a_deleted_row = multiple_choice(
     hints=["A row hides the fraction h of its own miss.", "The residual is the four fifths of the miss that are left."],
     solution='recall_miss_of_a_deleted_row = "b"',
     remark="The deleted residual is e / (1 − h), so one fit tells us how every row would be predicted by the others.",
-    see="lecture 10, Leaving one row out",
+    see="lecture 10, Leaving one observation out",
 )
 
 recall_best_of_twenty_columns = multiple_choice(
@@ -65,7 +65,7 @@ recall_best_of_twenty_columns = multiple_choice(
     hints=["Find the chance that all twenty tests stay quiet.", "Each stays quiet with probability 0.95."],
     solution='recall_best_of_twenty_columns = "c"',
     remark="It is 1 − 0.95²⁰. A p-value describes a column that was named before the responses were seen.",
-    see="lecture 8, After selection",
+    see="lecture 8, Inference after selection",
 )
 
 
@@ -279,7 +279,7 @@ derive_deleted_variance = derivation(
         Var(u'e / (1 - h))
         ...
     """,
-    see="lecture 16, Leave-one-out error",
+    see="lecture 16, Leave-one-out cross-validation",
     hints=[
         "This is a fixed row times the residual vector, whose covariance matrix you know from lecture 4.",
         "After A3 and A4 you have σ²uᵀ(I − H)u / (1 − h)². Multiply out the top.",

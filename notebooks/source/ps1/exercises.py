@@ -165,7 +165,7 @@ sse = Exercise(
         "The candidate's predictions are Xb, one for each row. How far is each from its response?",
         "Form the vector of misses, square its entries, and add them up.",
     ],
-    see="lecture 2, Scoring a candidate fit",
+    see="lecture 2, The sum of squared errors",
 )
 
 ols_coefficients = Exercise(
@@ -290,7 +290,7 @@ sums_of_squares = Exercise(
         "They are the squared lengths of Y − Ȳ1, Ŷ − Ȳ1 and Y − Ŷ.",
         "Find Ŷ first. If the last two do not add up to the first, one of them is wrong.",
     ],
-    see="lecture 3, Splitting the sum of squares",
+    see="lecture 3, Decomposing the sum of squares",
 )
 
 restaurant_coefficients = Exercise(

@@ -21,7 +21,7 @@ from mlrlib.arrays import Array
 _VARIANCE = "lecture 4, The variance estimator"
 _COVARIANCE = "lecture 4, The covariance of the estimates"
 _STANDARD_ERRORS = "lecture 4, Standard errors"
-_CHI_SQUARED = "lecture 5, The law of the variance estimator"
+_CHI_SQUARED = "lecture 5, The distribution of the variance estimator"
 _EARLIER = ["sigma2_hat", "covariance_matrix", "standard_errors"]
 
 _DIAGONAL_ONLY = (
@@ -228,7 +228,7 @@ refit_many = Exercise(
         "Loop over the rows of `errors`. Each row makes one response vector.",
         "For each response, keep the coefficients and the variance estimate. Turn the two lists into arrays.",
     ],
-    see="lecture 5, The law of the estimates",
+    see="lecture 5, The distribution of the estimates",
 )
 
 t_pivots = Exercise(
@@ -251,7 +251,7 @@ t_pivots = Exercise(
         "`refit_many` gives you each data set's β̂ⱼ and σ̂².",
         "The diagonal entry of (XᵀX)⁻¹ is the same for all the data sets, but the standard error is not.",
     ],
-    see="lecture 5, The t law",
+    see="lecture 5, The t distribution",
 )
 
 stores_standard_error = Exercise(
@@ -317,7 +317,7 @@ without_normality = multiple_choice(
     remark="Least squares is the best linear unbiased estimator. With heavy tails, a method that gives wild "
     "responses less say can beat it.",
     hints=["Lecture 4 never used A5, so all of its results still hold.", "What does each letter of BLUE stand for?"],
-    see="lecture 4, The Gauss–Markov theorem",
+    see="lecture 4, The Gauss-Markov theorem",
 )
 
 pasted_twice = multiple_choice(

@@ -18,8 +18,8 @@ from mlrlib import Fit, lm, load_housing, load_nyc, partial_f_test
 from mlrlib.arrays import Array
 from mlrlib.inference import f_upper_tail
 
-_R_SQUARED = "lecture 8, The share of variation explained"
-_ADJUSTED = "lecture 8, Adjusted R²"
+_R_SQUARED = "lecture 8, The proportion of variation explained"
+_ADJUSTED = "lecture 8, Adjusted R squared"
 _PARTIAL = "lecture 7, The partial F-test"
 _MODEL_F = "lecture 7, The model F-test"
 _BASE = "price_per_unit_area ~ age + distance_to_transit + num_stores"
@@ -291,7 +291,7 @@ twenty_candidates = multiple_choice(
     ),
     remark="A p-value is honest only about a test that would have been reported whatever it showed.",
     hints=["How many of twenty useless predictors pass at 5%, on average?", "Does a refit bring any new data?"],
-    see="lecture 8, After selection",
+    see="lecture 8, Inference after selection",
 )
 
 adjusted_rose = multiple_choice(

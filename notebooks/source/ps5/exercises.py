@@ -36,8 +36,8 @@ _CORRELATION = "lecture 9, Correlation between estimates"
 _INFLATION = "lecture 9, Variance inflation"
 _LEVERAGE = "lecture 10, Leverage and influence"
 _GALLERY = "lecture 10, A gallery of violations"
-_MEAN = "lecture 11, An interval for the mean"
-_NEW_RESPONSE = "lecture 11, An interval for one new response"
+_MEAN = "lecture 11, A confidence interval for the mean response"
+_NEW_RESPONSE = "lecture 11, A prediction interval for one new response"
 _HOUSE = {"age": 12, "distance_to_transit": 650, "num_stores": 5}
 
 
@@ -171,7 +171,7 @@ vif = Exercise(
         Mistake(
             lambda X: np.diag(design_only_fit(X).xtx_inverse)[1:] * np.sum(X[:, 1:] ** 2, axis=0),
             "Your Rⱼ² is uncentred, so a predictor with a large mean looks collinear even when it is not.",
-            see="lecture 8, The share of variation explained",
+            see="lecture 8, The proportion of variation explained",
         ),
     ],
     hints=["Treat column j as a response, and the other columns as its design.", "Keep the ones among those others."],
@@ -336,7 +336,7 @@ derive_new_survey = derivation(
     "sigma^2 (I + H)",
     **NEW_SURVEY,
     known=TWO_SURVEYS,
-    see="lecture 11, An interval for one new response",
+    see="lecture 11, A prediction interval for one new response",
     hints=[
         "Put in the model for the new responses. Their errors are uncorrelated with anything made from the old ones.",
         "The two variances add. One is that of the new errors, and the other that of Ŷ = HY.",

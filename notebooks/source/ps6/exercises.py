@@ -304,7 +304,7 @@ my_adjusted_r_squared = Exercise(
         ),
     ],
     hints=["Give the full model's first.", "Each fit has `adj_r_squared`."],
-    see="lecture 8, Adjusted R²",
+    see="lecture 8, Adjusted R squared",
 )
 
 my_slope_interval = Exercise(
@@ -393,5 +393,5 @@ my_rent_range = Exercise(
         "Is the question about a mean, or about one flat?",
         "`predict` ignores columns that the model does not use.",
     ],
-    see="lecture 11, An interval for one new response",
+    see="lecture 11, A prediction interval for one new response",
 )

@@ -19,10 +19,10 @@ from mlrlib.inference import t_critical
 _FACTOR = "lecture 14, Testing a factor as a whole"
 _HYPOTHESIS = "lecture 14, The general linear hypothesis"
 _ADJUSTING = "lecture 14, What to adjust for"
-_SANDWICH = "lecture 15, The sandwich"
+_SANDWICH = "lecture 15, The sandwich estimator"
 _WEIGHTS = "lecture 15, Weighted least squares"
 _POLYNOMIALS = "lecture 16, Polynomials"
-_LEAVE_ONE_OUT = "lecture 16, Leave-one-out error"
+_LEAVE_ONE_OUT = "lecture 16, Leave-one-out cross-validation"
 _COMBINATION = "lecture 6, Comparing two coefficients"
 
 _CURVE = "poly(log(income), {})"
