@@ -1,7 +1,7 @@
 """Matrix products with about 28 correct digits, from ordinary floating-point products.
 
 The solver needs these where large terms cancel. The method is that of Ozaki, Ogita, Oishi and Rump (2012): cut each
-number into slices so short that the products of slices, and their sums, suffer no rounding at all.
+number into slices with so few bits that the products of slices, and their sums, have no rounding error.
 """
 
 import numpy as np
@@ -13,7 +13,7 @@ _SLICE_BITS = 20
 
 
 def two_sum(a: Array, b: Array) -> tuple[Array, Array]:
-    """a + b as a float, and exactly what rounding took from it (Knuth)."""
+    """a + b as a float, and its exact rounding error (Knuth)."""
     total = a + b
     from_b = total - a
     return total, (a - (total - from_b)) + (b - from_b)
@@ -36,7 +36,7 @@ def product(left: Array, right: Array) -> tuple[Array, Array]:
 def _slices(matrix: Array, axis: int) -> tuple[Array, Array, Array]:
     """The leading bits of each entry, the next bits, and the rest, on a grid shared along `axis`."""
     _, exponent = np.frexp(np.abs(matrix).max(axis=axis, keepdims=True))
-    # Adding a large number and taking it away again rounds to that number's last bit.
+    # Adding a large number and subtracting it again rounds to that number's last bit.
     rounder = np.ldexp(1.5, exponent + 52 - _SLICE_BITS)
     first = (matrix + rounder) - rounder
     rest = matrix - first

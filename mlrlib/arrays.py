@@ -1,4 +1,4 @@
-"""Short names for the array types, and ways to walk a tall matrix without copying it."""
+"""Short names for the array types, and ways to process a tall matrix in blocks without copying it."""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -45,7 +45,7 @@ def row_blocks(n_rows: int, size: int = 2048) -> Iterator[slice]:
 
 
 def sum_over_row_blocks(work: Callable[[slice], Array], n_rows: int) -> Array:
-    """Two threads share a tall matrix. The split is fixed, so the sum is always taken in the same order."""
+    """Add up `work` over blocks of rows, in two threads if there are many. The order of the sum is always the same."""
 
     def total(blocks: list[slice]) -> Array:
         with np.errstate(all="ignore"):  # the caller sees any overflow in the result
@@ -59,7 +59,7 @@ def sum_over_row_blocks(work: Callable[[slice], Array], n_rows: int) -> Array:
 
 
 def cross_products(left: Array, right: Array) -> Array:
-    """leftᵀ right. BLAS shares a narrow product badly among its threads, so it is given runs too short to share."""
+    """leftᵀ right. BLAS's threads are slow on a narrow product, so it is given blocks too short to use them on."""
     if len(left) % _RUN or max(left.shape[1], right.shape[1]) > _NARROW:
         return left.T @ right
     runs = len(left) // _RUN

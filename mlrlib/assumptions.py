@@ -1,4 +1,4 @@
-"""Tests that the errors are normal, of constant variance, and uncorrelated. Under weights, they are of √wᵢ εᵢ."""
+"""Tests that the errors are normal, have constant variance, and are uncorrelated. A weighted fit tests √wᵢ εᵢ."""
 
 import numpy as np
 import scipy
@@ -11,37 +11,37 @@ from mlrlib.inference import Alternative, p_for
 from mlrlib.results import BreuschPagan, DurbinWatson, ShapiroWilk
 from mlrlib.solver import Solution, solve
 
-#: As in R's lmtest, the Durbin–Watson p-value is exact below this many rows, and a normal approximation from here on.
+#: As in R's lmtest, the Durbin–Watson p-value is exact if n is below this, and otherwise a normal approximation.
 _APPROXIMATE_FROM = 100
 
 
 def shapiro_wilk(design: Design, solution: Solution, sigma: float) -> ShapiroWilk:
     n = len(design.y)
     if not 3 <= n <= 5000:
-        raise RegressionError(f"Shapiro–Wilk needs 3 to 5,000 rows, and there are {n:,}. Use a Q–Q plot.")
+        raise RegressionError(f"Shapiro–Wilk needs 3 to 5,000 observations, and there are {n:,}. Use a Q–Q plot.")
     statistic, p_value = scipy.stats.shapiro(_scaled_residuals(design, solution, sigma))
     return ShapiroWilk(float(statistic), float(p_value))
 
 
 def breusch_pagan(design: Design, solution: Solution, sigma: float) -> BreuschPagan:
-    """Koenker's form: nR² from the regression of e² on X, against χ² on p degrees of freedom."""
+    """Koenker's form: nR² from the regression of e² on X, compared with χ² on p degrees of freedom."""
     squares = _scaled_residuals(design, solution, sigma) ** 2
     deviations, df = squares - squares.mean(), len(design.columns) - 1
     if df == 0 or not _spans_constant(design):
         raise RegressionError("Breusch–Pagan needs an intercept and at least one predictor. Refit with both.")
     if np.abs(deviations).max() < 1e-9:
-        raise RegressionError("Every residual has the same size, so there is nothing for Breusch–Pagan to explain.")
+        raise RegressionError("Every residual has the same absolute value, so Breusch–Pagan has nothing to test.")
     explained = deviations - solve(design.X, deviations, design.columns).residuals
     statistic = float(len(squares) * np.sum(explained**2) / np.sum(deviations**2))
     return BreuschPagan(statistic, df, float(scipy.special.chdtrc(df, statistic)))
 
 
 def durbin_watson(design: Design, solution: Solution, sigma: float, alternative: Alternative) -> DurbinWatson:
-    """d = Σ(eᵢ − eᵢ₋₁)² / Σeᵢ² = eᵀDᵀDe / eᵀe, where D takes differences. Its law depends on X, through Q."""
+    """d = Σ(eᵢ − eᵢ₋₁)² / Σeᵢ² = eᵀDᵀDe / eᵀe, where D takes differences. Its distribution depends on X."""
     e = _scaled_residuals(design, solution, sigma)
     if len(e) - len(design.columns) < 2:
         raise RegressionError(
-            "With one residual degree of freedom, d depends on X alone. Durbin–Watson needs more rows."
+            "With one residual degree of freedom, d depends on X alone. Durbin–Watson needs more observations."
         )
     d = float(np.sum(np.diff(e) ** 2) / np.sum(e**2))
     Q = solution.factor.whiten(design.weighted_X)
@@ -62,21 +62,24 @@ def _spans_constant(design: Design) -> bool:
 
 
 def _exact_tails(d: float, Q: Array) -> tuple[float, float]:
-    """The statistic is below d when Σ(λⱼ − d) zⱼ² < 0, where the λⱼ are the eigenvalues of DᵀD among the residuals."""
+    """The probabilities that the statistic is below d and above d.
+
+    It is below d when Σ(λⱼ − d) zⱼ² < 0, where the λⱼ are the eigenvalues of DᵀD on the space of the residuals.
+    """
     differences = np.diff(scipy.linalg.null_space(Q.T), axis=0)
     weights = np.linalg.eigvalsh(differences.T @ differences) - d
     if weights.sum() > 0:
-        below = _chance_negative(weights)
+        below = _probability_negative(weights)
         return below, 1 - below
-    above = _chance_negative(-weights)
+    above = _probability_negative(-weights)
     return 1 - above, above
 
 
-def _chance_negative(weights: Array) -> float:
+def _probability_negative(weights: Array) -> float:
     """P(Σ aⱼzⱼ² < 0), by inverting the moment generating function m(s) = Π(1 − 2aⱼs)^(−½).
 
     It is the integral of m(s) / (−2πi s) up any vertical line left of 0 on which m exists. The line through the
-    saddle point has little cancellation, so a small probability keeps its digits.
+    saddle point has little cancellation, so even a small probability is accurate.
     """
     if weights.min() > -1e-13:
         return 0.0
@@ -85,10 +88,10 @@ def _chance_negative(weights: Array) -> float:
         return complex(-np.log(1 - 2 * weights * s).sum() / 2 - np.log(-s))
 
     edge = 1 / (2 * weights.min())
-    saddle = edge * scipy.optimize.fminbound(lambda share: log_integrand(share * edge).real, 1e-9, 1 - 1e-9)
+    saddle = edge * scipy.optimize.fminbound(lambda fraction: log_integrand(fraction * edge).real, 1e-9, 1 - 1e-9)
 
     def integrand(log_height: float) -> float:
-        # Over the logarithm of the height, the integrand dies away quickly at both ends.
+        # As a function of the logarithm of the height, the integrand decays quickly at both ends.
         return float(np.exp(log_integrand(complex(saddle, np.exp(log_height))) + log_height).real)
 
     centre = np.log(-saddle)

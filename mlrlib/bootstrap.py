@@ -1,4 +1,4 @@
-"""The pairs bootstrap: draw n rows with replacement, refit, and see how far β̂ moves."""
+"""The pairs bootstrap: draw n observations with replacement, refit, and see how much β̂ varies."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,7 @@ from mlrlib.design import Design
 from mlrlib.errors import RegressionError, require_level, require_repeats, require_seed
 from mlrlib.solver import Solution
 
-#: If more resamples than this share cannot be fitted, those that can are no fair sample.
+#: If more than this proportion of the resamples cannot be fitted, the rest are not representative.
 _MOST_SKIPPED = 0.05
 
 
@@ -17,7 +17,7 @@ _MOST_SKIPPED = 0.05
 class Bootstrap:
     #: β̂ in each resample that could be fitted.
     coef: pd.DataFrame
-    #: How many had collinear columns, as when no row of a rare level was drawn.
+    #: The number of resamples with collinear columns, as when no observation of a rare level was drawn.
     n_skipped: int
 
     @property
@@ -38,7 +38,7 @@ class Bootstrap:
 
 
 def pairs_bootstrap(design: Design, solution: Solution, repeats: int, seed: int) -> Bootstrap:
-    """If row i is drawn cᵢ times, the refit is β̂ + R⁻¹(QᵀCQ)⁻¹QᵀCe, where C = diag(c)."""
+    """If observation i is drawn cᵢ times, the refit is β̂ + R⁻¹(QᵀCQ)⁻¹QᵀCe, where C = diag(c)."""
     n, k = design.X.shape
     require_repeats(repeats, k, fewest=2)
     require_seed(seed)
@@ -53,8 +53,8 @@ def pairs_bootstrap(design: Design, solution: Solution, repeats: int, seed: int)
     n_skipped = int((~fitted).sum())
     if n_skipped > _MOST_SKIPPED * repeats:
         raise RegressionError(
-            f"{n_skipped:,} of {repeats:,} resamples have collinear columns, since some coefficient rests on very few "
-            "rows. Merge the rare levels, or use fewer predictors."
+            f"{n_skipped:,} of {repeats:,} resamples have collinear columns, because some coefficient depends on very "
+            "few observations. Merge the rare levels, or use fewer predictors."
         )
     coef = solution.coef + steps[fitted] @ solution.factor.r_inverse.T
     return Bootstrap(pd.DataFrame(coef, np.flatnonzero(fitted), list(design.columns)), n_skipped)

@@ -1,4 +1,4 @@
-"""Compare nested fits by the fall in SSE from one to the next (lecture 7)."""
+"""Compare nested fits by the decrease in SSE from one to the next (lecture 7)."""
 
 from itertools import pairwise
 
@@ -16,8 +16,8 @@ from mlrlib.results import FTest
 def partial_f_test(reduced: Fit, full: Fit) -> FTest:
     """Test the r coefficients that `full` adds: F = ((SSE_reduced − SSE_full) / r) / s²_full (lecture 7).
 
-    The two fits must have the same response, rows and weights, and the reduced model must be a special case of the
-    full one. If `full` is robust, so is the test.
+    The two fits must have the same response, observations and weights, and the reduced model must be a special case
+    of the full one. If `full` is robust, so is the test.
 
     >>> nyc = load_nyc()
     >>> print(partial_f_test(lm("Price ~ Food", nyc), lm("Price ~ Food + Decor + East", nyc)))
@@ -51,8 +51,8 @@ def anova(*fits: Fit) -> pd.DataFrame:
         if full is not largest:
             _require_inside(full, largest)
         test, df = _test(reduced, full, largest), before.df_resid - after.df_resid
-        fall = np.copysign(_extra_sum_of_squares(reduced, full), df)
-        rows.append((after.df_resid, after.sse, df, fall, fall / df, test.statistic, test.p_value))
+        decrease = np.copysign(_extra_sum_of_squares(reduced, full), df)
+        rows.append((after.df_resid, after.sse, df, decrease, decrease / df, test.statistic, test.p_value))
     columns = ["df_resid", "sse", "df", "sum_sq", "mean_sq", "f_value", "p_value"]
     return pd.DataFrame(rows, range(1, len(fits) + 1), columns)
 
@@ -124,7 +124,8 @@ def _parts_outside(inner: Fit, outer: Fit) -> list[str]:
     for name, column in parts.items():
         unit = column / np.abs(column).max()
         x = design.root_weights * unit
-        # Judged against its spread, so that a large mean cannot hide a difference, but never below rounding.
+        # The tolerance is relative to the centred column, so that a large mean cannot hide a difference.
+        # The second term allows for rounding error.
         allowed = 1e-8 * np.linalg.norm(design.centred(unit)) + 1e-13 * np.linalg.norm(x)
         remainder = x - Q @ (Q.T @ x)
         if np.linalg.norm(remainder - Q @ (Q.T @ remainder)) > allowed:

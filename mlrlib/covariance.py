@@ -1,4 +1,4 @@
-"""The estimated covariance of β̂: s²(XᵀX)⁻¹, or White's sandwich, which lets each row have its own variance.
+"""The estimated covariance of β̂: s²(XᵀX)⁻¹, or White's sandwich estimator, which allows unequal error variances.
 
 With X = QR, β̂ = R⁻¹QᵀY, so Cov(β̂) = R⁻¹MR⁻ᵀ, where M = Cov(QᵀY) = Σ σᵢ² qᵢqᵢᵀ. If every σᵢ² is σ², M is σ²I.
 """
@@ -14,10 +14,10 @@ from mlrlib.design import Design
 from mlrlib.errors import RegressionError, unknown_name
 from mlrlib.solver import Solution
 
-#: A leverage this close to 1 is 1.
+#: A leverage this close to 1 is treated as 1.
 LEVERAGE_TOLERANCE = 1e-12
 
-#: A sandwich estimates σᵢ² by eᵢ² times this function of the leverage, n and n − p − 1.
+#: A sandwich estimator replaces σᵢ² by eᵢ² times this function of the leverage, n and n − p − 1.
 INFLATIONS: dict[str, Callable[[Array, int, int], Any]] = {
     "HC0": lambda h, n, df: 1.0,
     "HC1": lambda h, n, df: n / df,
@@ -64,7 +64,8 @@ def sandwich(design: Design, solution: Solution, kind: str) -> Sandwich:
         if kind in ("HC2", "HC3") and leverage.max() > 1 - LEVERAGE_TOLERANCE:
             raise RegressionError(
                 f"Row {design.rows[rows][leverage.argmax()]} has leverage 1, so its residual is 0 whatever its "
-                f"variance, and {kind} is undefined. It may be alone in its level: merge that level, or drop the row."
+                f"variance, and {kind} is undefined. It may be the only observation in its level. If so, merge that "
+                "level with another, or drop the row."
             )
         Q *= (solution.residuals[rows] * np.sqrt(INFLATIONS[kind](leverage, n, n - k)))[:, None]
         return cross_products(Q, Q)

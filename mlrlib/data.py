@@ -58,7 +58,7 @@ def load_nyc() -> pd.DataFrame:
 def load_penguins() -> pd.DataFrame:
     """344 adult penguins of three species near Palmer Station, Antarctica (Gorman, Williams and Fraser 2014, CC0).
 
-    Eleven rows have gaps: two birds were not measured, and nine more were not sexed.
+    Eleven rows have missing values: two birds were not measured, and the sex of nine more is unknown.
 
     >>> list(load_penguins())
     ['species', 'island', 'bill_length_mm', 'bill_depth_mm', 'flipper_length_mm', 'body_mass_g', 'sex', 'year']

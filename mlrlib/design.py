@@ -87,7 +87,7 @@ class Design:
         return self.root_weights * (deviations - np.average(deviations, weights=self.weights))
 
     def constant_columns(self, if_at_least: int = 1) -> list[int]:
-        """The first rows rule out most columns, so the rest are read only if enough are left."""
+        """The constant columns. If the first rows show that there are fewer than `if_at_least`, it returns none."""
         head = self.X[:64]
         candidates = np.flatnonzero((head == head[0]).all(axis=0) & (head[0] != 0)).tolist()
         if len(candidates) < if_at_least:
@@ -119,9 +119,9 @@ def require_size(n_rows: int, n_columns: int, n_dropped: int = 0) -> None:
     if n_columns == 0:
         raise DataError("The model has no columns. Give it an intercept or a predictor.")
     if n_rows <= n_columns:
-        dropped = f", after dropping {n_dropped} with a missing value or no weight" if n_dropped else ""
+        dropped = f", after dropping {n_dropped} with a missing value or weight 0" if n_dropped else ""
         raise DataError(
-            f"Too few rows: there are {n_rows}{dropped}. Estimating {n_columns} coefficients and σ takes at least "
+            f"Too few rows: there are {n_rows}{dropped}. Estimating {n_columns} coefficients and σ needs at least "
             f"{n_columns + 1}. Use fewer predictors or more data."
         )
     if n_columns > MAX_COLUMNS or n_rows * n_columns > MAX_ENTRIES:
@@ -140,7 +140,7 @@ def require_variation(design: Design) -> None:
         )
     y = design.y_less_offset
     if (y == y[0]).all() and (design.intercept is not None or y[0] == 0):
-        less_offset = "" if design.offset is None else ", less the offset,"
+        less_offset = "" if design.offset is None else ", minus the offset,"
         raise DataError(
             f"The response {design.response!r}{less_offset} is {y[0]:g} in every row, so there is nothing to explain. "
             "Check that it is the column you meant."
@@ -167,7 +167,7 @@ def missing_rows(values: Array, names: Sequence[str], rows: pd.Index) -> Mask:
 
 
 def from_arrays(X: Any, y: Any, weights: Any = None) -> Design:
-    """Use X as given. A pandas input lends its labels; other columns are called x0, x1, …"""
+    """Use X as given. A pandas input keeps its labels. Other columns are called x0, x1, …"""
     matrix, response = as_matrix(X, "X"), as_matrix(y, "y")
     if response.shape[1] != 1:
         raise DataError(f"y has {response.shape[1]} columns, but must have one. The order of the arguments is X, y.")
@@ -180,7 +180,7 @@ def from_arrays(X: Any, y: Any, weights: Any = None) -> Design:
     (response_name,) = column_labels(y) or ("y",)
 
     require_size(*matrix.shape)
-    # The fit has its own copy, so that a later change to the user's arrays cannot reach it.
+    # The fit has its own copy, so that a later change to the user's arrays cannot affect it.
     own, missing = np.empty_like(matrix), missing_rows(response, [response_name], rows)
     for block in row_blocks(len(matrix), 4096):  # each block is checked while it is still in the cache
         own[block] = matrix[block]

@@ -1,4 +1,4 @@
-"""Unusual rows and collinear columns (lectures 9 and 10). What leaving out a row would do needs no refit."""
+"""Unusual observations and collinear columns (lectures 9 and 10). The leave-one-out results need no refitting."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,13 +14,13 @@ from mlrlib.solver import Solution
 
 
 def is_exact(design: Design, sigma: float) -> bool:
-    """Whether the residuals are mere rounding error, so that nothing computed from them has meaning."""
+    """Whether the residuals are only rounding error, so that nothing computed from them has meaning."""
     return bool(sigma <= 4 * np.finfo(float).eps * np.abs(design.root_weights * design.y).mean())
 
 
 @dataclass(frozen=True, eq=False)
 class Influence:
-    """Each row's part in a fit. Under weights, eᵢ is the weighted residual √wᵢ (Yᵢ − Ŷᵢ)."""
+    """The influence of each observation on a fit. Under weights, eᵢ is the weighted residual √wᵢ (Yᵢ − Ŷᵢ)."""
 
     design: Design
     solution: Solution
@@ -33,9 +33,9 @@ class Influence:
 
     @property
     def one_minus_leverage(self) -> Array:
-        """NaN where the leverage is 1: the fit passes through such a row whatever its response."""
-        gap = 1 - self.leverage
-        return np.where(gap > LEVERAGE_TOLERANCE, gap, np.nan)
+        """NaN where the leverage is 1: the fit passes through such an observation, whatever its response."""
+        difference = 1 - self.leverage
+        return np.where(difference > LEVERAGE_TOLERANCE, difference, np.nan)
 
     @property
     def standardized(self) -> Array:
@@ -45,12 +45,12 @@ class Influence:
 
     @property
     def studentized(self) -> Array:
-        """Leaving out row i lowers SSE by s²rᵢ², so s₍ᵢ₎² = s² (df − rᵢ²) / (df − 1)."""
+        """Leaving out observation i lowers SSE by s²rᵢ², so s₍ᵢ₎² = s² (df − rᵢ²) / (df − 1)."""
         r, df = self.standardized, self.df
         if df == 1:
             return np.full(len(r), np.nan)
         remaining = df - r**2
-        with np.errstate(divide="ignore"):  # infinite if the other rows fit exactly
+        with np.errstate(divide="ignore"):  # infinite if the fit to the other observations is exact
             return r * np.sqrt((df - 1) / np.where(remaining < 1e-14 * df, 0, remaining))
 
     @property
@@ -65,8 +65,8 @@ class Influence:
     def dfbetas(self) -> Array:
         """β̂ − β̂₍ᵢ₎ = (XᵀX)⁻¹xᵢ eᵢ / (1 − hᵢᵢ), and eᵢ / s₍ᵢ₎ = tᵢ √(1 − hᵢᵢ)."""
         factor = self.solution.factor
-        pulls = factor.whiten(self.design.weighted_X) @ (factor.r_inverse.T / factor.root_diagonal)
-        return pulls * (self.studentized / np.sqrt(self.one_minus_leverage))[:, None]
+        changes = factor.whiten(self.design.weighted_X) @ (factor.r_inverse.T / factor.root_diagonal)
+        return changes * (self.studentized / np.sqrt(self.one_minus_leverage))[:, None]
 
 
 def vif(design: Design, solution: Solution) -> pd.Series:

@@ -17,7 +17,7 @@ class FormulaError(RegressionError):
 
 
 class DataError(RegressionError):
-    """The data cannot be used as they stand."""
+    """The data cannot be used as they are."""
 
 
 class CollinearityError(DataError):

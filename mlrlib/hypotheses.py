@@ -14,7 +14,7 @@ from mlrlib.formula.expressions import Brackets, Chain, Constant, Expression, Na
 from mlrlib.formula.syntax import Reader
 from mlrlib.inputs import as_matrix, column_labels
 
-_EXAMPLE = 'Write it like "x = 2 * z", or give a list of such, or (C, d).'
+_EXAMPLE = 'Write it like "x = 2 * z", or give a list of equations, or (C, d).'
 _NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
 _TOLERANCE = 1e-10
 
@@ -87,7 +87,7 @@ def _with_backticks(text: str, columns: Sequence[str]) -> str:
 
 
 def _linear_form(expression: Expression, columns: Sequence[str]) -> Array:
-    """The multiple of each coefficient, and last the constant."""
+    """The multiplier of each coefficient, followed by the constant term."""
     form = np.zeros(len(columns) + 1)
     match expression:
         case Constant(float(number)):
@@ -116,12 +116,12 @@ def _combined(left: Array, operator: str, right: Array, whole: Expression) -> Ar
         return left * right[-1] if operator == "*" else left / right[-1]
     raise RegressionError(
         f"{printed(whole)!r} is not linear in the coefficients. A hypothesis may add them, multiply them by numbers, "
-        "and set the results equal. For one side of one coefficient, use t_test."
+        "and set the results equal. For a one-sided test of one coefficient, use t_test."
     )
 
 
 def _independent(labelled: list[tuple[str, Array]]) -> Array:
-    """Gaussian elimination. An entry is 0 if it is a mere trace of those that cancelled in it, whatever their units."""
+    """Gaussian elimination. An entry counts as 0 if it is tiny compared with the numbers that cancelled to give it."""
     kept: list[Array] = []
     reduced: list[tuple[int, Array]] = []
     for label, row in labelled:

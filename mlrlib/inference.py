@@ -2,8 +2,8 @@
 
 Every p-value is computed as a tail area. Writing 1 − cdf would round the small ones to 0.
 
-The tests work with the effects QᵀY = Rβ̂, where X = QR. A hypothesis says that they have no mean along some
-directions, and its extra sum of squares is the squared length of their part along those directions.
+The tests work with the effects QᵀY = Rβ̂, where X = QR. A hypothesis fixes their mean along some directions. Its
+extra sum of squares is their squared distance from that mean, along those directions.
 """
 
 from collections.abc import Mapping
@@ -53,7 +53,7 @@ def p_for(alternative: Alternative, *, greater: float, less: float) -> float:
 
 
 def t_test(term: str, estimate: float, std_error: float, df: int, value: float, alternative: Alternative) -> TTest:
-    with np.errstate(divide="ignore", invalid="ignore"):  # an exact fit has no error
+    with np.errstate(divide="ignore", invalid="ignore"):  # an exact fit has standard errors of 0
         t = float(np.divide(estimate - value, std_error))
     p_value = p_for(alternative, greater=t_upper_tail(t, df), less=t_upper_tail(-t, df))
     return TTest(term, float(estimate), value, alternative, t, df, p_value)
@@ -93,13 +93,14 @@ def wald_test(departure: Departure, covariance: Covariance) -> FTest:
     r = len(departure.distances)
     if covariance.sandwich is None:
         return f_test(departure.sum_of_squares, r, covariance.sigma, covariance.df)
-    axes, spreads, _ = np.linalg.svd(covariance.spread(departure.directions), full_matrices=False)
-    if spreads[-1] <= 1e-7 * np.linalg.norm(covariance.sandwich.root):
+    axes, std_devs, _ = np.linalg.svd(covariance.spread(departure.directions), full_matrices=False)
+    if std_devs[-1] <= 1e-7 * np.linalg.norm(covariance.sandwich.root):
         raise RegressionError(
-            "The robust covariance gives part of this hypothesis no variance, because the rows that decide it have no "
-            "residuals. Merge the levels that have one row or one value, or test without robust()."
+            "The robust covariance gives part of this hypothesis no variance, because the observations that determine "
+            "it have residuals of 0. Merge the levels that have one observation or one value of the response, or test "
+            "without robust()."
         )
-    return f_test(float(np.sum((departure.distances @ axes / spreads) ** 2)), r, 1.0, covariance.df)
+    return f_test(float(np.sum((departure.distances @ axes / std_devs) ** 2)), r, 1.0, covariance.df)
 
 
 def projections(design: Design, solution: Solution, values: Array) -> Array:

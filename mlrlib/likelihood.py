@@ -18,14 +18,14 @@ _SHOWN = np.abs(_POWERS) <= 2
 
 @dataclass(frozen=True, eq=False)
 class BoxCox:
-    """The λ for which (Y^λ − 1) / λ best suits the model. λ = 1 is no change, and λ = 0 is the logarithm."""
+    """The maximum likelihood λ for the response (Y^λ − 1) / λ. λ = 1 is no change, and λ = 0 is the logarithm."""
 
     power: float
     #: The likelihood interval. An end that lies beyond ±5 is infinite.
     lwr: float
     upr: float
     level: float
-    #: The log-likelihood at λ = −2, −1.9, …, 2. At λ = 1 it is the fit's own.
+    #: The log-likelihood at λ = −2, −1.9, …, 2. At λ = 1 it equals the log-likelihood of the original fit.
     profile: pd.Series = field(repr=False)
 
     def __str__(self) -> str:
@@ -47,7 +47,7 @@ def box_cox(design: Design, solution: Solution, level: float) -> BoxCox:
     if design.y.min() <= 0:
         raise DataError(
             f"Box–Cox needs a positive response, and {design.response!r} is {design.y.min():g} in row "
-            f"{design.rows[design.y.argmin()]}. Add a constant to it, or choose a transformation by eye."
+            f"{design.rows[design.y.argmin()]}. Add a constant to it, or choose a transformation from the plots."
         )
     Q = solution.factor.whiten(design.weighted_X)
     log_mean = np.log(design.y).mean()
@@ -65,7 +65,7 @@ def box_cox(design: Design, solution: Solution, level: float) -> BoxCox:
     if top in (0, len(_POWERS) - 1):
         raise RegressionError(
             f"The likelihood still rises at λ = {_POWERS[top]:g}, so no usual power suits {design.response!r}. "
-            "It may vary too little, beside its size, for a power to matter."
+            "It may vary too little, compared with its mean, for the power to matter."
         )
     best = float(scipy.optimize.fminbound(lambda power: -profile(power), *_POWERS[[top - 1, top + 1]], xtol=1e-9))
     cutoff = profile(best) - scipy.special.chdtri(1, 1 - level) / 2

@@ -1,7 +1,8 @@
 """Fit Y = Xβ + ε by least squares, and everything that follows from the fit, one formula at a time.
 
-As in the lectures, there are n rows and p predictors, and X is n × (p + 1). Each formula is given for equal weights.
-Under weights it holds for the rows multiplied by √wᵢ, so XᵀX becomes XᵀWX, and sums and means are weighted.
+As in the lectures, there are n observations and p predictors, and X is n × (p + 1). Each formula is given for equal
+weights. In a weighted fit it holds after row i is multiplied by √wᵢ, so XᵀX becomes XᵀWX, and sums and means are
+weighted.
 """
 
 from dataclasses import dataclass, replace
@@ -75,17 +76,17 @@ class Fit:
 
     @property
     def y(self) -> pd.Series:
-        """The response, in the rows that were used."""
+        """The response, for the observations that were used."""
         return self._by_row(self.design.y, self.design.response)
 
     @property
     def weights(self) -> pd.Series:
-        """The weight of each row that was used. They are all 1 unless others were given."""
+        """The weight of each observation that was used. They are all 1 unless others were given."""
         return self._by_row(np.ones(self.n) if self.design.weights is None else self.design.weights, "weight")
 
     @property
     def n(self) -> int:
-        """The number of rows that were used."""
+        """The number of observations that were used."""
         return len(self.design.y)
 
     @property
@@ -124,7 +125,7 @@ class Fit:
 
     @property
     def weighted_residuals(self) -> pd.Series:
-        """√wᵢ eᵢ. Under weights, these are the residuals that should have a constant spread."""
+        """√wᵢ eᵢ. Under weights, these are the residuals that should have roughly constant variance."""
         return self._by_row(self.solution.residuals, "weighted_residual")
 
     @property
@@ -179,7 +180,7 @@ class Fit:
 
     @property
     def df_resid(self) -> int:
-        """n − p − 1: the number of rows, less the number of coefficients (lecture 4)."""
+        """n − p − 1: the number of observations minus the number of coefficients (lecture 4)."""
         return self.n - len(self.design.columns)
 
     @property
@@ -203,7 +204,7 @@ class Fit:
 
     @property
     def adj_r_squared(self) -> float:
-        """R² with a charge for each predictor: 1 − s² / s²_Y (lecture 8).
+        """R² with a penalty for each predictor: 1 − s² / s²_Y (lecture 8).
 
         >>> round(fit.adj_r_squared, 4)
         0.6211
@@ -268,7 +269,7 @@ class Fit:
 
     @property
     def p_value(self) -> pd.Series:
-        """2 P(T > |t|), where T has the t law on n − p − 1 degrees of freedom (lecture 6).
+        """2 P(T > |t|), where T has the t distribution with n − p − 1 degrees of freedom (lecture 6).
 
         >>> print(f"{fit.p_value['East']:.4f}")
         0.0279
@@ -308,7 +309,7 @@ class Fit:
         return inference.wald_test(inference.departure_from_zero(self.design.slopes, self.solution), self.covariance)
 
     def anova(self) -> pd.DataFrame:
-        """The sequential ANOVA table: how far SSE falls as each term joins those before it (lecture 7).
+        """The sequential ANOVA table: how much SSE falls as each term is added to those before it (lecture 7).
 
         >>> fit.anova()["sum_sq"].round(1).to_dict()
         {'Food': 5670.3, 'Decor': 3223.7, 'East': 161.0, 'Residuals': 5366.5}
@@ -368,7 +369,9 @@ class Fit:
 
     @property
     def studentized_residuals(self) -> pd.Series:
-        """tᵢ = eᵢ / (s₍ᵢ₎ √(1 − hᵢᵢ)), where s₍ᵢ₎ comes from the fit without row i, as R's rstudent (lecture 10).
+        """tᵢ = eᵢ / (s₍ᵢ₎ √(1 − hᵢᵢ)), where s₍ᵢ₎ comes from the fit without observation i (lecture 10).
+
+        This is R's rstudent.
 
         >>> print(f"{fit.studentized_residuals.max():.2f}")
         3.23
@@ -377,7 +380,7 @@ class Fit:
 
     @property
     def cooks_distance(self) -> pd.Series:
-        """Dᵢ = rᵢ² hᵢᵢ / ((p + 1)(1 − hᵢᵢ)): how far the fit moves when row i is left out (lecture 10).
+        """Dᵢ = rᵢ² hᵢᵢ / ((p + 1)(1 − hᵢᵢ)): how much the fit changes when observation i is left out (lecture 10).
 
         >>> print(f"{fit.cooks_distance.max():.2f}")
         0.13
@@ -407,7 +410,8 @@ class Fit:
     def robust(self, kind: str = "HC3") -> "Fit":
         """The same β̂, with (XᵀX)⁻¹Xᵀ diag(σ̂ᵢ²) X(XᵀX)⁻¹ as its covariance in every test and interval.
 
-        That holds when the variance is not constant. For HC3, σ̂ᵢ = eᵢ / (1 − hᵢᵢ). The others are in `covariance.py`.
+        In a large sample, this sandwich estimator is valid even if the error variance is not constant. For HC3,
+        σ̂ᵢ = eᵢ / (1 − hᵢᵢ). The other kinds are in `covariance.py`.
 
         >>> fit.robust().std_error.round(4).tolist()
         [4.4988, 0.2789, 0.1946, 0.9395]
@@ -415,7 +419,7 @@ class Fit:
         return replace(self, sandwich=sandwich(self.design, self.solution, kind))
 
     def bootstrap(self, repeats: int = 2000, *, seed: int = 0) -> Bootstrap:
-        """Refit to n rows drawn with replacement, many times. The result has `coef`, `std_error` and `conf_int`.
+        """Refit many times to n observations drawn with replacement. The result has `coef`, `std_error` and `conf_int`.
 
         >>> print(f"{fit.bootstrap(seed=1).std_error['Food']:.2f}")
         0.27
@@ -431,7 +435,7 @@ class Fit:
         return assumptions.breusch_pagan(self.design, self.solution, self.sigma)
 
     def durbin_watson(self, alternative: inference.Alternative = "greater") -> DurbinWatson:
-        """Test for correlation between neighbouring rows with d = Σ(eᵢ − eᵢ₋₁)² / Σeᵢ², which is near 2 if none.
+        """Test for correlation between consecutive errors with d = Σ(eᵢ − eᵢ₋₁)² / Σeᵢ². With none, d is near 2.
 
         >>> print(fit.durbin_watson())
         DW = 1.7602, p-value = 0.04786 (greater)
@@ -439,7 +443,7 @@ class Fit:
         return assumptions.durbin_watson(self.design, self.solution, self.sigma, alternative)
 
     def box_cox(self, level: float = 0.95) -> likelihood.BoxCox:
-        """The power λ for which (Y^λ − 1) / λ is likeliest to follow this model, with its interval.
+        """The maximum likelihood estimate of λ when (Y^λ − 1) / λ follows this model, with its confidence interval.
 
         >>> print(fit.box_cox())
         λ = 0.639, 95% interval 0.178 to 1.118
@@ -451,7 +455,7 @@ class Fit:
     def linear_hypothesis(self, hypothesis: Any) -> FTest:
         """Test r restrictions Cβ = d with F = (Cβ̂ − d)ᵀ[C Cov(β̂) Cᵀ]⁻¹(Cβ̂ − d) / r.
 
-        Give an equation in the coefficients' names, a list of such, or the tuple (C, d).
+        Give an equation in the coefficients' names, a list of equations, or the tuple (C, d).
 
         >>> print(fit.linear_hypothesis("Food = Decor"))
         F = 0.8921 on 1 and 164 df, p-value = 0.3463
@@ -499,7 +503,7 @@ class Fit:
 
     @property
     def loo_residuals(self) -> pd.Series:
-        """Yᵢ − Ŷ₍ᵢ₎ = eᵢ / (1 − hᵢᵢ): the error in predicting each row from all the others."""
+        """Yᵢ − Ŷ₍ᵢ₎ = eᵢ / (1 − hᵢᵢ): the error in predicting each observation from all the others."""
         return (self.residuals / self.influence.one_minus_leverage).rename("loo_residual")
 
     @property
@@ -515,17 +519,17 @@ class Fit:
 
     @property
     def dffits(self) -> pd.Series:
-        """(Ŷᵢ − Ŷ₍ᵢ₎) / (s₍ᵢ₎ √hᵢᵢ) = tᵢ √(hᵢᵢ / (1 − hᵢᵢ)): how far row i moves its own fitted value."""
+        """(Ŷᵢ − Ŷ₍ᵢ₎) / (s₍ᵢ₎ √hᵢᵢ) = tᵢ √(hᵢᵢ / (1 − hᵢᵢ)): the influence of observation i on its own fitted value."""
         return self._by_row(self.influence.dffits, "dffits")
 
     @property
     def dfbetas(self) -> pd.DataFrame:
-        """(β̂ⱼ − β̂ⱼ₍ᵢ₎) / (s₍ᵢ₎ √[(XᵀX)⁻¹]ⱼⱼ): how far each row moves each coefficient, in standard errors."""
+        """(β̂ⱼ − β̂ⱼ₍ᵢ₎) / (s₍ᵢ₎ √[(XᵀX)⁻¹]ⱼⱼ): each observation's influence on each coefficient, in standard errors."""
         return pd.DataFrame(self.influence.dfbetas, self.design.rows, self._terms)
 
     @property
     def gvif(self) -> pd.DataFrame:
-        """One VIF for all the columns of a term, whatever a factor's baseline.
+        """One VIF for all the columns of a term, whatever a factor's reference level is.
 
         The columns are gvif, df, and se_factor = gvif^(1 / (2 df)), which is √VIF for a term of one column.
         """
@@ -572,7 +576,7 @@ class Fit:
 
     @cached_property
     def influence(self) -> diagnostics.Influence:
-        """The diagnostics of each row, as plain arrays."""
+        """The diagnostics of each observation, as plain arrays."""
         return diagnostics.Influence(self.design, self.solution, self.sigma, self.df_resid)
 
     @property

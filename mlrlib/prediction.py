@@ -25,11 +25,11 @@ def predict(
     estimate = at.X @ solution.coef + (0 if at.offset is None else at.offset)
     if interval is None:
         return pd.Series(estimate, at.rows, name="fit")
-    spread = std_errors(at, solution, covariance)
+    std_error = std_errors(at, solution, covariance)
     if interval == "prediction":
-        spread = np.hypot(spread, covariance.sigma / np.sqrt(_new_weights(design, new, at, weights)))
+        std_error = np.hypot(std_error, covariance.sigma / np.sqrt(_new_weights(design, new, at, weights)))
     return pd.DataFrame(
-        {"fit": estimate, "lwr": estimate - t_star * spread, "upr": estimate + t_star * spread}, at.rows
+        {"fit": estimate, "lwr": estimate - t_star * std_error, "upr": estimate + t_star * std_error}, at.rows
     )
 
 

@@ -18,7 +18,7 @@ def triangularise(X: Matrix, y: Array) -> Array:
 
 
 def _by_reflections(X: Matrix, y: Array) -> Array:
-    """Householder's method, which suits any X. Each block is stacked under the triangle so far, and folded in."""
+    """Householder's method, for any X. Each block is stacked under the current R, and the stack is factorised again."""
     width = X.shape[1] + 1
     block_rows = min(len(X), max(100_000 // width, 8 * width))  # about what the cache holds
     stack = np.zeros((width + block_rows, width), order="F")
@@ -35,7 +35,7 @@ def _by_reflections(X: Matrix, y: Array) -> Array:
 def _by_cholesky(X: Matrix, y: Array) -> Array | None:
     """CholeskyQR2, which takes half the time on a tall matrix. It gives None unless [X y] is well conditioned.
 
-    A rough R from XᵀX makes the columns nearly orthonormal. Factorising those wins back the digits that XᵀX lost.
+    A rough R from XᵀX makes the columns nearly orthonormal. Factorising those recovers the digits that XᵀX lost.
     """
 
     def products(rows: slice) -> Array:

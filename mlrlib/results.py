@@ -29,7 +29,7 @@ class TTest(_Result):
 
 @dataclass(frozen=True)
 class FTest(_Result):
-    """A test of H₀: `df_num` linear restrictions all hold, such as that so many coefficients are 0."""
+    """A test of H₀: `df_num` linear restrictions all hold. For example, `df_num` coefficients are all 0."""
 
     statistic: float
     df_num: int
@@ -42,7 +42,7 @@ class FTest(_Result):
 
 @dataclass(frozen=True)
 class ShapiroWilk(_Result):
-    """A test of H₀: the sample comes from a normal law. The statistic is W."""
+    """A test of H₀: the sample comes from a normal distribution. The statistic is W."""
 
     statistic: float
     p_value: float

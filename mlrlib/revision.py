@@ -17,9 +17,9 @@ def require_source(design: Design) -> Source:
 def changed_formula(design: Design, change: str) -> Formula:
     source = require_source(design)
     if not isinstance(change, str) or "~" not in change:
-        raise FormulaError("Give the change as a formula in which a dot is what was there, such as '. ~ . - x'.")
+        raise FormulaError("Give the change as a formula in which a dot stands for the old side, such as '. ~ . - x'.")
     formula = updated(formula_of(source), change)
-    for variable in formula.subtracted:  # a misspelt one would change nothing, and say nothing
+    for variable in formula.subtracted:  # otherwise a misspelt name would be silently ignored
         require_known_names(variable, source.table)
     return formula
 

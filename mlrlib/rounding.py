@@ -1,4 +1,4 @@
-"""Choose the digits that R would print, so that a summary can be compared with R's figure for figure."""
+"""Choose the digits that R would print, so that a summary can be compared with R's digit by digit."""
 
 from collections.abc import Iterable
 from math import floor, isfinite, log10
@@ -37,7 +37,7 @@ def residual_quantiles(quantiles: Array) -> list[str]:
 
 
 def estimates(coef: Array, std_error: Array) -> tuple[list[str], list[str]]:
-    """Estimates and standard errors share their decimals, which the smallest of them decides."""
+    """Estimates and standard errors have the same number of decimals, which depends on the smallest of them."""
     values = [*map(float, coef), *map(float, std_error)]
     smallest = min((abs(value) for value in values if value), default=1.0)
     decimals = max(1, 3 - floor(log10(smallest)))

@@ -1,4 +1,4 @@
-"""Stepwise selection, as in R's step. Tests and intervals from the chosen fit do not allow for the choice."""
+"""Stepwise selection, as in R's step. Tests and intervals from the chosen fit do not allow for the selection."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -35,7 +35,8 @@ def step(
     """Drop or add the one term that lowers n log(SSE / n) + k × (number of coefficients) most, until none does.
 
     k = 2 is AIC, and k = log(n) is BIC. `scope` and `lower` are the largest and smallest models, such as "~ . + x" and
-    "~ x". The direction is "both" if there is a scope, and otherwise "backward". Every model uses the rows of `fit`.
+    "~ x". The direction is "both" if there is a scope, and otherwise "backward". Every model is fitted to the same
+    observations as `fit`.
 
     >>> step(lm("Price ~ Food + Decor + Service + East", load_nyc())).formula
     'Price ~ Food + Decor + East'
@@ -76,9 +77,9 @@ def _require_settings(fit: Fit, direction: str, k: float) -> None:
     if direction not in ("both", "backward", "forward"):
         raise RegressionError(f"direction must be 'both', 'backward' or 'forward', not {direction!r}.")
     if not (isinstance(k, Real) and 0 <= k < np.inf):
-        raise RegressionError("k is the charge for each coefficient: 2 for AIC, or np.log(fit.n) for BIC.")
+        raise RegressionError("k is the penalty for each coefficient: 2 for AIC, or np.log(fit.n) for BIC.")
     if is_exact(fit.design, fit.sigma):
-        raise RegressionError("The fit is exact, so its AIC is mere rounding error. Check how the response was made.")
+        raise RegressionError("The fit is exact, so its AIC is only rounding error. Check how the response was made.")
 
 
 def _terms(fit: Fit, formula: str) -> list[Term]:
@@ -107,7 +108,7 @@ def _additions(fit: Fit, offered: Sequence[Term]) -> Iterator[_Move]:
             larger = fit_design(design)
             yield _Move(larger.sse, len(larger.coef), added=term)
         except CollinearityError:
-            # It still competes, by what its columns add. Only if it wins is the overlap an error.
+            # The term is still compared with the others. Its collinearity is an error only if it is chosen.
             X = design.X * np.reshape(design.root_weights, (-1, 1))
             basis = scipy.linalg.orth(X / np.maximum(np.linalg.norm(X, axis=0), np.finfo(float).tiny), rcond=1e-12)
             residuals = design.weighted_y - basis @ (basis.T @ design.weighted_y)
@@ -119,8 +120,8 @@ def _after(fit: Fit, move: _Move) -> Fit:
         return fit_design(_design_after(fit, move.dropped, move.added))
     except CollinearityError as error:
         raise CollinearityError(
-            f"The best step adds {term_label(move.added or ())!r}, which overlaps the model so far. Start from a fit "
-            f"without the term that it overlaps, or take it out of the scope. {error}"
+            f"The best step adds {term_label(move.added or ())!r}, which is collinear with the terms already in the "
+            f"model. Start from a fit without those terms, or remove it from the scope. {error}"
         ) from None
 
 

@@ -19,7 +19,7 @@ from mlrlib.model import Fit, ols
 #: Draws an array of errors with one row for each simulated data set.
 ErrorLaw = Callable[[np.random.Generator, tuple[int, int]], Array]
 
-#: Each law has mean 0 and variance 1, so that only its shape differs.
+#: Each distribution has mean 0 and variance 1, so that only its shape differs.
 ERROR_LAWS: dict[str, ErrorLaw] = {
     "normal": lambda rng, shape: rng.standard_normal(shape),
     "uniform": lambda rng, shape: rng.uniform(-np.sqrt(3), np.sqrt(3), shape),
@@ -68,7 +68,7 @@ class Simulation:
 
     @property
     def t_pivot(self) -> pd.DataFrame:
-        """(β̂ⱼ − βⱼ) / se(β̂ⱼ), which has the t law when the errors are normal."""
+        """(β̂ⱼ − βⱼ) / se(β̂ⱼ), which has the t distribution when the errors are normal."""
         return (self.coef - self.beta) / self.std_error
 
     @property
@@ -77,7 +77,7 @@ class Simulation:
         return inference.two_sided_p(self.t_value, self.df_resid)
 
     def covers(self, level: float = 0.95) -> pd.DataFrame:
-        """Whether each confidence interval holds the true βⱼ. Its mean is the coverage."""
+        """Whether each confidence interval contains the true βⱼ. Its mean is the coverage."""
         return self.t_pivot.abs() <= inference.t_critical(level, self.df_resid)
 
     def f_statistic(self, terms: Sequence[str] | None = None) -> pd.Series:
@@ -104,12 +104,12 @@ def simulate(
     errors: str | ErrorLaw = "normal",
     seed: int = 0,
 ) -> Simulation:
-    """Draw Y = Xβ + σε again and again, and refit each time.
+    """Draw Y = Xβ + σε many times, and refit each time.
 
-    `model` is a design matrix, or a fit, whose estimates then stand in for a `beta` or `sigma` that is not given.
-    `sigma` is one number, or one for each row. `errors` is "normal", "uniform", "skewed", "heavy-tailed", or a
+    `model` is a design matrix, or a fit, whose estimates are then used for a `beta` or `sigma` that is not given.
+    `sigma` is one number, or one for each observation. `errors` is "normal", "uniform", "skewed", "heavy-tailed", or a
     function of (rng, shape). The same seed gives the same results. The refits are weighted or robust if the fit is,
-    and under weights the error in row i is σεᵢ / √wᵢ.
+    and under weights the error of observation i is σεᵢ / √wᵢ.
 
     >>> refits = simulate(fit, repeats=10_000, seed=1)
     >>> print(f"{refits.covers(0.95)['Food'].mean():.2f}")
@@ -121,28 +121,32 @@ def simulate(
         raise RegressionError("With a design matrix, give the true values too: simulate(X, beta, sigma).")
     else:
         fit = ols(model, np.arange(len(model)))  # only its factorisation of X is used
-    true_coef, spread, law = _true_coef(beta, fit), _spread(sigma, fit.n), _law(errors)
+    true_coef = _true_coef(beta, fit)
+    true_sigma = _true_sigma(sigma, fit.n)
+    draw_errors = _error_distribution(errors)
     require_repeats(repeats, len(true_coef))
     require_seed(seed)
 
     # With X = QR: β̂ = β + R⁻¹Qᵀε, and e = ε − QQᵀε.
     Q = fit.solution.factor.whiten(fit.design.weighted_X)
     projections, sse = np.empty((repeats, Q.shape[1])), np.empty(repeats)
-    shares = _variance_shares(fit, Q)
-    robust_std_error = np.empty((0 if shares is None else repeats, Q.shape[1]))
+    contributions = _variance_contributions(fit, Q)
+    robust_std_error = np.empty((0 if contributions is None else repeats, Q.shape[1]))
 
     def refit(block: slice) -> None:
         # Each block has its own stream, so the result does not depend on which thread draws it.
         rng = np.random.Generator(np.random.SFC64([seed, block.start]))
         shape = (block.stop - block.start, fit.n)
-        noise = spread * law(rng, shape)
+        noise = true_sigma * draw_errors(rng, shape)
         if noise.shape != shape:
-            raise RegressionError(f"The error law gave shape {noise.shape}. It must return the shape that it is given.")
+            raise RegressionError(
+                f"The errors function gave shape {noise.shape}. It must return the shape that it is given."
+            )
         projections[block] = noise @ Q
         noise -= projections[block] @ Q.T
         sse[block] = row_sums_of_squares(noise)
-        if shares is not None:
-            robust_std_error[block] = np.sqrt(noise**2 @ shares) * fit.solution.factor.root_diagonal
+        if contributions is not None:
+            robust_std_error[block] = np.sqrt(noise**2 @ contributions) * fit.solution.factor.root_diagonal
 
     with ThreadPoolExecutor(2 if isinstance(errors, str) else 1) as pool:
         list(pool.map(refit, row_blocks(repeats, max(1, _DRAWS_PER_BLOCK // fit.n))))
@@ -151,7 +155,7 @@ def simulate(
     return Simulation(true_coef, refits, pd.Series(sse, name="sse"), fit, robust_std_error)
 
 
-def _variance_shares(fit: Fit, Q: Array) -> Array | None:
+def _variance_contributions(fit: Fit, Q: Array) -> Array | None:
     """For a robust fit, what each eᵢ² adds to each Var(β̂ⱼ), in units of [(XᵀX)⁻¹]ⱼⱼ."""
     if fit.sandwich is None:
         return None
@@ -172,18 +176,18 @@ def _true_coef(beta: Any, fit: Fit) -> pd.Series:
     return pd.Series(values, names, name="beta", copy=True)
 
 
-def _spread(sigma: Any, n: int) -> Array:
+def _true_sigma(sigma: Any, n: int) -> Array:
     values = as_matrix(np.atleast_1d(sigma), "sigma").ravel()
     if len(values) not in (1, n) or not (np.isfinite(values) & (values > 0)).all():
-        raise DataError(f"sigma must be one positive number, or {n} of them: one for each row.")
+        raise DataError(f"sigma must be one positive number, or {n} of them: one for each observation.")
     return values
 
 
-def _law(errors: str | ErrorLaw) -> ErrorLaw:
+def _error_distribution(errors: str | ErrorLaw) -> ErrorLaw:
     if callable(errors):
         return errors
     if errors not in ERROR_LAWS:
-        raise RegressionError(unknown_name("error law", errors, ERROR_LAWS))
+        raise RegressionError(unknown_name("error distribution", errors, ERROR_LAWS))
     return ERROR_LAWS[errors]
 
 

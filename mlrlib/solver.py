@@ -1,7 +1,7 @@
-"""Least squares by QR (lecture 3). All of the library's numerical care is here.
+"""Least squares by QR (lecture 3). This module is responsible for the library's numerical accuracy.
 
 With X = QR, the normal equations XᵀXβ̂ = XᵀY become Rβ̂ = QᵀY, and (XᵀX)⁻¹ = R⁻¹R⁻ᵀ. Solving with XᵀX itself
-would square the condition number. Where rounding could still show, the answer is refined in higher precision.
+would square the condition number. If rounding error could still matter, the answer is refined in higher precision.
 """
 
 from collections.abc import Sequence
@@ -21,14 +21,14 @@ _EPSILON = float(np.finfo(float).eps)
 _COLLINEAR_CONDITION = 1e12
 # Refining a design with this few entries takes about a millisecond, so it is always done.
 _ALWAYS_REFINE_ENTRIES = 20_000
-# A larger design is refined if its estimated relative error passes this.
+# A larger design is refined if its estimated relative error exceeds this.
 _TOLERATED_ERROR = 1e-10
 _MAX_REFINEMENTS = 6
 
 
 @dataclass(frozen=True, eq=False)
 class Factor:
-    """R⁻¹, held as diag(1 / scale) · inverse · polish so that neither units nor cancellation cost digits."""
+    """R⁻¹, held as diag(1 / scale) · inverse · polish so that units and cancellation lose no accuracy."""
 
     scale: Array
     inverse: Array
@@ -97,7 +97,7 @@ def solve(X: Matrix, y: Array, names: Sequence[str]) -> Solution:
 
 
 def _condition_number(R: Array, lengths: Array, names: Sequence[str]) -> float:
-    """The condition number of X with columns of length 1, so that units never decide the rank."""
+    """The condition number of X with columns of length 1, so that the rank does not depend on the units."""
     if not lengths.all():
         raise CollinearityError(
             f"{names[int(np.argmin(lengths))]!r} is 0 in every row, so it has no coefficient. "
@@ -107,10 +107,11 @@ def _condition_number(R: Array, lengths: Array, names: Sequence[str]) -> float:
     singular = np.linalg.svd(unit, compute_uv=False)
     if singular[-1] * _COLLINEAR_CONDITION > singular[0]:
         return float(singular[0] / singular[-1])
-    culprits = [repr(names[j]) for j in _first_dependency(unit)]
+    collinear = [repr(names[j]) for j in _first_dependency(unit)]
     raise CollinearityError(
-        f"The columns {', '.join(culprits[:-1])} and {culprits[-1]} are collinear: each is a linear combination of "
-        f"the rest, to 12 digits, so their coefficients cannot be told apart. Drop one, such as {culprits[-1]}."
+        f"The columns {', '.join(collinear[:-1])} and {collinear[-1]} are collinear: each is a linear combination of "
+        f"the rest, to 12 digits, so their coefficients cannot be estimated separately. "
+        f"Drop one, such as {collinear[-1]}."
     )
 
 
@@ -132,7 +133,7 @@ def _rounding_may_show(scaled_coef: Array, factor: Factor, residual_norm: float,
     cancellation = _EPSILON * np.abs(scaled_coef).sum()
     sensitivity = factor.root_diagonal * factor.scale
     coef_error = sensitivity * (cancellation + _EPSILON * condition * residual_norm)
-    # A coefficient that is near 0 is judged against its standard error.
+    # A coefficient that is near 0 is compared with its standard error.
     coef_size = np.maximum(np.abs(scaled_coef), sensitivity * residual_norm / np.sqrt(n))
     return bool(cancellation > _TOLERATED_ERROR * residual_norm or (coef_error > _TOLERATED_ERROR * coef_size).any())
 
@@ -147,7 +148,7 @@ def _polished(factor: Factor, X: Matrix) -> Factor:
 
 
 def _refined(X: Matrix, y: Array, scaled_coef: Array, factor: Factor) -> tuple[Array, Array]:
-    """Repeat β̂ ← β̂ + (XᵀX)⁻¹Xᵀe, with e and Xᵀe in high precision, until β̂ stops moving."""
+    """Repeat β̂ ← β̂ + (XᵀX)⁻¹Xᵀe, with e and Xᵀe in high precision, until β̂ stops changing."""
     coef_low = np.zeros_like(scaled_coef)
     for _ in range(_MAX_REFINEMENTS):
         residuals, gradient = _residuals_and_gradient(X, y, scaled_coef, coef_low, factor.scale)

@@ -100,7 +100,7 @@ class Summary:
         if design.intercept is None:
             lines.append("R-squared is uncentred: with no intercept, the fit is compared with zero and not the mean.")
         if design.offset is not None and self.f_test:
-            lines.append("R-squared and F are for the response less its offset.")
+            lines.append("R-squared and F are for the response minus its offset.")
         if is_exact(design, sigma):
             lines.append("The fit is exact to rounding error, so the standard errors and tests mean nothing.")
         return lines

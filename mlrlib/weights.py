@@ -1,4 +1,4 @@
-"""Read and check the weights of a weighted fit. Row i has error variance σ² / wᵢ."""
+"""Read and check the weights of a weighted fit. Observation i has error variance σ² / wᵢ."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -198,7 +198,7 @@ def test_later_edits_do_not_reach_a_fit():
         (lambda: step(fit("y ~ x", z=DATA.z.mask(DATA.x == 2)), "~ . + z"), "'z' is missing in some"),
         (
             lambda: step(fit("y ~ x", y=DATA.x**2 + DATA.z / 9), "~ . + poly(x, 2)"),
-            r"adds 'poly\(x, 2\)', which overlaps",
+            r"adds 'poly\(x, 2\)', which is collinear",
         ),
         (lambda: step(fit("y ~ x"), fit("y ~ x + z")), "scope and lower as formulas"),
         (lambda: fit("y ~ x").conf_int("95%"), "level=0.95"),
@@ -214,7 +214,7 @@ def test_later_edits_do_not_reach_a_fit():
         (lambda: ols(X, DATA.y).predict([[7]]), "including the 1"),
         (lambda: simulate(X), "true values"),
         (lambda: simulate(X, [1, 2, 3], 1), "2 finite numbers"),
-        (lambda: simulate(X, [1, 2], 1, errors="gaussian"), "no error law"),
+        (lambda: simulate(X, [1, 2], 1, errors="gaussian"), "no error distribution"),
         (lambda: simulate(X, [1, 2], 1, repeats=10**12), "repeats"),
     ],
 )

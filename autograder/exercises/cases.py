@@ -1,6 +1,7 @@
 """Simulated inputs for exercises, and the fits that their answers share.
 
-The inputs are small and correlated, so that near misses such as n − p for n − p − 1 differ plainly from the truth.
+The samples are small and the predictors are correlated, so that a small mistake, such as n − p for n − p − 1, gives a
+clearly different answer.
 """
 
 from functools import lru_cache
@@ -19,7 +20,7 @@ LEVELS = (0.95, 0.90, 0.99, 0.80, 0.95)
 
 
 def fit_of(X: Array, y: Array) -> Fit:
-    """`ols(X, y)`, remembered, because a reference and its mistakes all start from the same few fits."""
+    """`ols(X, y)`, cached, because an exercise's reference answer and its mistakes all start from the same few fits."""
     X, y = np.asarray(X, dtype=float), np.asarray(y, dtype=float)
     return _remembered(X.shape, X.tobytes(), y.tobytes())
 
@@ -30,12 +31,12 @@ def _remembered(shape: tuple[int, ...], X: bytes, y: bytes) -> Fit:
 
 
 def design_only_fit(X: Array) -> Fit:
-    """A fit to a made-up response, for the results that depend on X alone."""
+    """A fit to an arbitrary response, for the results that depend on X alone."""
     return fit_of(X, np.arange(len(X), dtype=float))
 
 
 def interval_ends(fit: Fit, new: Any, kind: str, level: float) -> Array:
-    """The lower and upper ends of the confidence or prediction interval at one new row."""
+    """The lower and upper ends of the confidence or prediction interval for one new observation."""
     return fit.predict(new, kind, level).to_numpy()[0, 1:]  # type: ignore[arg-type]
 
 
@@ -44,7 +45,7 @@ def predictors(rng: np.random.Generator, n: int, p: int) -> Array:
     while True:
         shared = rng.normal(size=(n, 1))
         values = (rng.uniform(2, 8, p) + rng.uniform(1, 3, p) * (0.8 * shared + rng.normal(size=(n, p)))).round(1)
-        if np.linalg.cond(with_ones(values)) < 300:  # so that every sound method is accurate
+        if np.linalg.cond(with_ones(values)) < 300:  # so that every correct method is accurate
             return values
 
 

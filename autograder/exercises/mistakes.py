@@ -12,8 +12,8 @@ from mlrlib.arrays import Array
 _DIVISORS: list[tuple[Callable[[int, int], int], str]] = [
     (
         lambda n, p: n,
-        "You divided SSE by n. Least squares makes the residuals smaller than the errors behind them, "
-        "so that underestimates σ². Fitting p + 1 coefficients uses up p + 1 degrees of freedom.",
+        "You divided SSE by n. Least squares makes the residuals smaller than the errors, on average, "
+        "so SSE / n underestimates σ². Fitting p + 1 coefficients uses up p + 1 degrees of freedom.",
     ),
     (
         lambda n, p: n - 1,
@@ -36,36 +36,42 @@ _DIVISORS: list[tuple[Callable[[int, int], int], str]] = [
 ]
 
 MISCOUNTED_DF = (
-    "Your residual degrees of freedom are off by one, in both σ̂² and the t law. Each column of X uses up one, "
-    "and the intercept's column is already among them."
+    "Your residual degrees of freedom are off by one, in both σ̂² and the t distribution. Each column of X uses up "
+    "one degree of freedom, and the intercept's column is already one of the columns of X."
 )
-_WRONG_DF = "Your t law has the wrong degrees of freedom. It has those of σ̂²: the rows of X, less its columns."
+_WRONG_DF = (
+    "Your t distribution has the wrong degrees of freedom. It should have the same as σ̂²: n − p − 1, which is the "
+    "number of rows of X minus the number of columns."
+)
 _MULTIPLIERS: list[tuple[Callable[[float, int, int], float], str, float]] = [
     (
         lambda level, n, p: scipy.stats.norm.ppf((1 + level) / 2),
         "You used a normal quantile. That would be right if σ were known. Estimating it adds uncertainty, "
-        "which the t law's heavier tails allow for.",
+        "and the heavier tails of the t distribution allow for that.",
         0.5,
     ),
     (
         lambda level, n, p: 1.96,
-        "You used 1.96, which is the normal law's multiplier for 95%. Here the level varies, and σ is estimated.",
+        "You used 1.96, which is the critical value of the normal distribution for a 95% interval. Here the level "
+        "varies, and σ is estimated.",
         0,
     ),
     (
         lambda level, n, p: scipy.stats.t.ppf(level, n - p - 1),
-        "You used the 1 − α quantile, which leaves α in each tail and so misses twice as often as it should. "
-        "An interval has two ends, and they share α.",
+        "You used the 1 − α quantile, which leaves α in each tail. Your interval then fails to contain the true value "
+        "twice as often as it should. A two-sided interval leaves α/2 in each tail.",
         0.5,
     ),
     (
         lambda level, n, p: scipy.stats.t.ppf(1 - level / 2, n - p - 1),
-        "You treated the level as α. A level of 0.95 is the chance of covering, and α is the 0.05 that is left.",
+        "You treated the level as α. The level is 1 − α: a level of 0.95 is the probability that the interval "
+        "contains the true value, and α is then 0.05.",
         0,
     ),
     (
         lambda level, n, p: scipy.stats.t.ppf((1 - level) / 2, n - p - 1),
-        "Your ends are the wrong way round. The lower quantile is negative, so subtracting it moves upwards.",
+        "The two ends of your interval are the wrong way round. The lower quantile is negative, so subtracting it "
+        "gives the upper end.",
         0.5,
     ),
     (lambda level, n, p: scipy.stats.t.ppf((1 + level) / 2, n - 1), _WRONG_DF, 0.5),
@@ -77,7 +83,7 @@ _MULTIPLIERS: list[tuple[Callable[[float, int, int], float], str, float]] = [
 
 
 def _miscounted_multiplier(level: float, df: int, used: int) -> float:
-    """The margin, in true standard errors, when `used` takes the place of `df` throughout."""
+    """The margin of error, in correct standard errors, when `used` replaces `df` in both σ̂² and t*."""
     return float(scipy.stats.t.ppf((1 + level) / 2, used) * (df / used) ** 0.5)
 
 

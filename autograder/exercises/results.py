@@ -1,4 +1,4 @@
-"""The results that a derivation may quote, as far as each point of the course. Quoting one counts as one fact."""
+"""The results that a derivation may quote at each point of the course. A quoted result counts as one fact in a step."""
 
 MODEL = ("E[Y] = X beta", "Var(Y) = sigma^2 I", "E[eps eps'] = sigma^2 I")
 HAT_MATRIX = ("e = (I - H) Y", "Y_hat = H Y", "H X = X", "H H = H")
@@ -9,7 +9,7 @@ RESIDUALS = (*COVARIANCE, "e = (I - H) eps", "E[e] = 0")
 MOMENTS = (*RESIDUALS, "Var(e) = sigma^2 (I - H)")
 INDEPENDENCE = (*MOMENTS, "Cov(beta_hat, e) = 0")
 
-#: Two nested models. The reduced one has q columns, which lie among those of X.
+#: Two nested models. The reduced one has q columns, which lie in the column space of X.
 NESTED = {
     "fixed": {"X_red": "n x q"},
     "define": ["H_red = X_red (X_red'X_red)^-1 X_red'"],
@@ -18,7 +18,7 @@ NESTED = {
 }
 TWO_HATS = (*INDEPENDENCE, "H_red H_red = H_red", "H H_red = H_red", "tr(H_red) = q")
 
-#: One new row, to which the assumptions extend.
+#: One new observation, for which the assumptions also hold.
 NEW_ROW = {
     "fixed": {"x_0": "p + 1 x 1"},
     "random": {"eps_0": "1 x 1"},
@@ -35,7 +35,7 @@ PREDICTION = (
     *("E[Y_hat_0] = mu_0", "Var(Y_hat_0) = sigma^2 h_0", "Var(Y_0) = sigma^2"),
     *("Cov(eps_0, Y_hat_0) = 0", "Cov(eps_0, beta_hat) = 0", "Cov(Y_0, Y_hat_0) = 0"),
 )
-#: New responses at every row of X.
+#: A second sample of responses, with the same X.
 NEW_SURVEY = {
     "random": {"eps_new": "n x 1"},
     "given": [

@@ -29,7 +29,7 @@ _COPIES_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
 
 @dataclass(frozen=True, eq=False)
 class Piece:
-    """One column's worth of a variable: its position-th column of numbers, or the indicator of that level."""
+    """One column from a variable: its column of numbers at `position`, or the indicator of the level at `position`."""
 
     variable: Expression
     position: int
@@ -88,7 +88,7 @@ def from_formula(text: str, data: Any, weights: Any = None) -> Design:
     if not isinstance(text, str):
         raise DataError("The formula comes first, as text: lm('y ~ x', data). For matrices, use ols(X, y).")
     table = as_table(data)
-    # A copy is kept for refitting, so that a later change to the user's table cannot reach the fit.
+    # A copy is kept for refitting, so that a later change to the user's table cannot affect the fit.
     return from_source(Source(text, table.copy(deep=not _COPIES_ON_WRITE), read_weights(weights, data, len(table))))
 
 
@@ -196,8 +196,8 @@ def _as_predictor(variable: Expression, value: Value, complete: Mask) -> Value:
 def _choices(formula: Formula, values: Mapping[Expression, Value]) -> list[list[list[Piece]]]:
     """For the intercept and each term, the pieces that each of its variables contributes.
 
-    A factor gives up one column when an earlier term already covers the rest of this term. For a main effect, that is
-    the intercept. With no intercept, the first factor keeps all its columns.
+    A factor loses one column when an earlier term already contains the rest of this term. For a main effect, that term
+    is the intercept. With no intercept, the first factor keeps all its columns.
     """
     choices: list[list[list[Piece]]] = [[]] if formula.has_intercept else []
     spans_constant = formula.has_intercept

@@ -1,4 +1,4 @@
-"""Evaluate an expression from the closed lists of operators and functions. No text is ever run as Python."""
+"""Evaluate an expression using only the listed operators and functions. No text is ever run as Python."""
 
 import inspect
 from collections.abc import Mapping
@@ -27,11 +27,11 @@ class Evaluation:
     """One variable being evaluated on one table."""
 
     columns: Mapping[str, Value]
-    #: What each part of the expression learnt in the fit.
+    #: What each part of the expression computed from the training data, such as a mean or a factor's levels.
     memories: dict[Any, Memory] = field(default_factory=dict)
-    #: Whether a summary such as mean(x) leaves out gaps without being told to.
-    skips_gaps: bool = False
-    #: The rows where some step made NaN out of values that were all there, as log(-1) does.
+    #: Whether a summary such as mean(x) leaves out missing values even without na.rm = TRUE.
+    skips_missing: bool = False
+    #: The rows where some step made NaN out of values that were not missing, as log(-1) does.
     undefined: Mask | np.bool_ = np.False_
 
     def value(self, expression: Expression) -> Value:
@@ -75,7 +75,7 @@ class Evaluation:
         given = [(name, self.value(argument)) for name, argument in call.arguments]
         positional, named = _matched(function, given)
         parameters = _parameters(function)
-        if self.skips_gaps and call.function in functions.SUMMARIES:
+        if self.skips_missing and call.function in functions.SUMMARIES:
             named.setdefault("na_rm", TRUE)
         result = function(*positional, **named, **({"memory": memory} if "memory" in parameters else {}))
         if call.function in _SUMMARIES:
@@ -83,7 +83,7 @@ class Evaluation:
         return self._watched(result, [value for _, value in given])
 
     def _watched(self, result: Value, inputs: list[Value]) -> Value:
-        """Note the rows that became undefined in this step. A factor's gaps are meant: they are outside its levels."""
+        """Note the rows that became undefined in this step. A factor's NAs are intended: they are not in its levels."""
         if result.per_row and result.kind == "numbers" and result.missing.any():
             is_new = result.missing
             for value in inputs:

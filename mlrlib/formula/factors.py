@@ -39,7 +39,7 @@ def factor(
     *,
     memory: Memory,
 ) -> Value:
-    """Treat x as categories. The first level is the baseline."""
+    """Treat x as categories. The first level is the reference level."""
     coded = with_own_levels(x)
     if levels is None:
         result = on_known_levels(coded, memory.setdefault("levels", _levels_in_use(coded)), None)
@@ -52,7 +52,7 @@ def factor(
             memory["checked"] = True
     if exclude is not None:
         if levels is None and x.missing.any() and not exclude.missing.any():
-            raise Misuse("R would make the gaps a level. To drop them, list NA too, as in exclude = c(NA, 1)")
+            raise Misuse("R would make the missing values a level. To drop them, list NA too: exclude = c(NA, 1)")
         excluded = set(map(as_r_text, _listed(exclude, "exclude")))
         result = result.with_levels([level for level in result.levels if as_r_text(level) not in excluded])
     if labels is not None:
@@ -68,9 +68,9 @@ def ordered(x: Value, levels: Value | None = None, labels: Value | None = None, 
 
 
 def relevel(x: Value, ref: Value, *, memory: Memory) -> Value:
-    """Treat x as categories, with `ref` as the baseline."""
+    """Treat x as categories, with `ref` as the reference level."""
     if x.has_polynomial_contrasts:
-        raise Misuse("an ordered factor has no baseline. Leave out ordered")
+        raise Misuse("an ordered factor has no reference level. Leave out ordered")
     x = as_factor(x, memory=memory)
     listed = _listed(ref, "ref")
     if len(listed) != 1:
@@ -132,7 +132,7 @@ def _levels_in_use(x: Value) -> list[Any]:
 
 
 def _listed(value: Value, name: str) -> list[Any]:
-    """The entries of a constant such as c("a", "b"), less any NA."""
+    """The entries of a constant such as c("a", "b"), without any NA."""
     if value.per_row:
         raise Misuse(f'{name} must be written out, as in c("a", "b")')
     coded = with_own_levels(value)
@@ -140,7 +140,7 @@ def _listed(value: Value, name: str) -> list[Any]:
 
 
 def _refuse_misspelt_level(x: Value, result: Value) -> None:
-    """A level that no row has, beside rows that have no level, is a slip. R would drop those rows without a word."""
+    """If a listed level is in no row, and some row's level is not listed, assume a misspelling. R drops those rows."""
     present = [as_r_text(level) for level in _levels_in_use(x)]
     unlisted = [text for text in present if text not in result.level_texts]
     absent = [text for text in result.level_texts if text not in present]

@@ -1,4 +1,4 @@
-"""The closed list of functions that a formula may call, with R's names, arguments and meanings.
+"""The complete list of functions that a formula may call, with R's names, arguments and meanings.
 
 R's `na.rm` is `na_rm` here. A function with a `memory` keeps what it learns from the training data for new data.
 """
@@ -31,7 +31,7 @@ from mlrlib.formula.values import (
 )
 
 Function = Callable[..., Value]
-#: When kinds meet, R turns them all into the last of these that is among them.
+#: When values of different kinds are combined, R converts them all to the kind that comes last in this list.
 _WIDENING: tuple[Kind, ...] = ("logical", "numbers", "text")
 
 # Row by row
@@ -66,7 +66,7 @@ def ifelse(test: Value, yes: Value, no: Value, *, memory: Memory) -> Value:
     chosen = numbers(test) != 0
     if not test.per_row and (yes.per_row or no.per_row):
         raise Misuse("the test must depend on a column")
-    # In R a branch that no row takes has no say in the kind of the result.
+    # In R a branch that no row takes does not affect the kind of the result.
     taken = [branch for branch, rows in ((yes, chosen & ~test.missing), (no, ~chosen)) if rows.any()]
     _widest([yes.kind, no.kind])
     kind = memory["kind"] = _widest([memory.get("kind", "logical"), *(branch.kind for branch in taken)])
@@ -93,7 +93,7 @@ def is_na(x: Value) -> Value:
 
 
 def as_numeric(x: Value) -> Value:
-    """Text is read as numbers. A factor gives the places of its levels: 1, 2, …"""
+    """Text is read as numbers. A factor gives the positions of its levels: 1, 2, …"""
     if x.kind == "text":
         return Value("numbers", x.recoded(pd.to_numeric(list(x.levels), errors="coerce")), x.per_row)
     return Value("numbers", x.data + 1 if x.kind == "factor" else numbers(x), x.per_row)
@@ -127,9 +127,9 @@ def scale(x: Value, center: Value = TRUE, scale: Value = TRUE, *, memory: Memory
     present = numbers(x)[~x.missing]
     if not memory:
         centre = _setting(center, "center", if_true=_mean(present), if_false=0)
-        spread = np.sqrt(float(np.sum((present - centre) ** 2, dtype=np.longdouble)) / max(1, len(present) - 1))
-        memory.update(centre=centre, spread=_setting(scale, "scale", if_true=float(spread), if_false=1))
-    return Value("numbers", (x.data - memory["centre"]) / memory["spread"], x.per_row)
+        divisor = np.sqrt(float(np.sum((present - centre) ** 2, dtype=np.longdouble)) / max(1, len(present) - 1))
+        memory.update(centre=centre, divisor=_setting(scale, "scale", if_true=float(divisor), if_false=1))
+    return Value("numbers", (x.data - memory["centre"]) / memory["divisor"], x.per_row)
 
 
 def center(x: Value, *, memory: Memory) -> Value:
@@ -146,13 +146,13 @@ def _setting(value: Value, name: str, if_true: float, if_false: float) -> float:
 
 
 def mean(x: Value, trim: Value | None = None, na_rm: Value = FALSE) -> Value:
-    share = min(max(0, one_number(trim, "trim")), 0.5) if trim else 0
+    proportion = min(max(0, one_number(trim, "trim")), 0.5) if trim else 0
 
     def trimmed_mean(data: Array) -> float:
-        cut_off = int(len(data) * share)
-        return float(np.median(data)) if share >= 0.5 else _mean(np.sort(data)[cut_off : len(data) - cut_off])
+        cut_off = int(len(data) * proportion)
+        return float(np.median(data)) if proportion >= 0.5 else _mean(np.sort(data)[cut_off : len(data) - cut_off])
 
-    return _summary(trimmed_mean if share else _mean, [x], na_rm)
+    return _summary(trimmed_mean if proportion else _mean, [x], na_rm)
 
 
 def sd(x: Value, na_rm: Value = FALSE) -> Value:
@@ -182,7 +182,7 @@ def _summary(compute: Callable[[Array], float], values: list[Value], na_rm: Valu
 
 
 def _mean(data: Array) -> float:
-    """Summed in extra precision, as in R, so that x > mean(x) falls the same way in a tie."""
+    """Summed in extra precision, as in R, so that x > mean(x) gives R's result when x equals the mean."""
     return float(np.sum(data, dtype=np.longdouble) / len(data))
 
 

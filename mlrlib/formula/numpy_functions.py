@@ -1,4 +1,4 @@
-"""The `np.` functions that a formula may call. They compute as in NumPy, and treat gaps as R's functions do."""
+"""The `np.` functions that a formula may call. They compute as in NumPy, and treat missing values as R does."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -11,8 +11,8 @@ from mlrlib.formula.functions import Function, ifelse
 from mlrlib.formula.operators import is_among
 from mlrlib.formula.values import Misuse, Value, arithmetic, constant, numbers, one_number, whole_number
 
-#: These are about gaps, so they are shown them.
-_HANDLE_GAPS = (np.isnan, np.isfinite, np.fmin, np.fmax, np.nan_to_num)
+#: These functions handle missing values themselves, so NaN is passed to them.
+_HANDLE_MISSING = (np.isnan, np.isfinite, np.fmin, np.fmax, np.nan_to_num)
 
 
 def _row_by_row(compute: Callable[..., Any], n_arguments: int) -> Function:
@@ -20,10 +20,10 @@ def _row_by_row(compute: Callable[..., Any], n_arguments: int) -> Function:
         # To NumPy, one more argument would be the array to overwrite with the result.
         if len(values) != n_arguments:
             raise Misuse(f"it takes {n_arguments} argument{'s' if n_arguments > 1 else ''}, not {len(values)}")
-        result = arithmetic(compute if compute in _HANDLE_GAPS else keeping_gaps, *values)
+        result = arithmetic(compute if compute in _HANDLE_MISSING else keeping_missing, *values)
         return replace(result, kind="logical") if compute(*np.ones(n_arguments)).dtype == bool else result
 
-    def keeping_gaps(*columns: Array) -> Array:
+    def keeping_missing(*columns: Array) -> Array:
         return np.where(np.isnan(np.broadcast_arrays(*columns)).any(axis=0), np.nan, compute(*columns))
 
     return function
@@ -48,7 +48,7 @@ def _summary(compute: Callable[[Array], Any]) -> Function:
     return lambda a: constant(float(compute(_present(a))))
 
 
-def _spread(compute: Callable[..., Any]) -> Function:
+def _summary_with_ddof(compute: Callable[..., Any]) -> Function:
     def function(a: Value, *, ddof: Value | None = None) -> Value:
         return constant(float(compute(_present(a), ddof=one_number(ddof, "ddof") if ddof else 0)))
 
@@ -71,7 +71,7 @@ def _is_on_real_numbers(function: Any) -> bool:
 
 _SUMMARIES = {
     **{name: _summary(getattr(np, name)) for name in ("mean", "median", "min", "max", "sum")},
-    **{name: _spread(getattr(np, name)) for name in ("std", "var")},
+    **{name: _summary_with_ddof(getattr(np, name)) for name in ("std", "var")},
     "quantile": _quantiles(1),
     "percentile": _quantiles(100),
 }

@@ -1,4 +1,4 @@
-"""R's operators inside an expression. NA in means NA out, except where the answer cannot depend on it."""
+"""R's operators inside an expression. An NA operand gives NA, unless the answer cannot depend on it."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -72,7 +72,7 @@ def _sequence(first: Value, last: Value) -> Value:
 
 
 def is_among(x: Value, table: Value, *, memory: Memory) -> Value:
-    """x %in% table, which is never NA: a gap is among the values only if they include NA."""
+    """x %in% table, which is never NA: a missing value is among the values only if they include NA."""
     table = memory.setdefault("table", replace(table, data=table.data.copy()))
     if "dates" in (x.kind, table.kind):
         raise Misuse("it cannot look among dates. Compute that column first")

@@ -28,7 +28,7 @@ def poly(
 
 
 def orthonormal_polynomials(x: Array, degree: int, memory: Memory) -> Array:
-    """Each is x times the one before, less its projections on all before it, and scaled to length 1."""
+    """Each is x times the one before, minus its projections on all before it, and scaled to length 1."""
     is_training, present = not memory, ~np.isnan(x)
     if is_training:
         memory.update(centre=x[present].mean(), first=present.sum() ** -0.5, steps=[])

@@ -1,4 +1,4 @@
-"""What the predictors of a fitted formula read from the table, for plots that hold some of them still."""
+"""What the predictors of a fitted formula read from the table, for plots that hold some of them fixed."""
 
 import pandas as pd
 
@@ -13,7 +13,7 @@ def predictor_columns(design: Design) -> list[str]:
 
 
 def factor_columns(design: Design, apart_from: str) -> list[str]:
-    """The columns behind the factors that do not depend on the column `apart_from`."""
+    """The columns used by the factors that do not depend on the column `apart_from`."""
     return [name for factor in _factors(design, apart_from) for name in _encoder(design).recipes[factor].columns]
 
 

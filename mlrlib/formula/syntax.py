@@ -1,4 +1,4 @@
-"""Read text by R's grammar. Nothing is evaluated here, and what the grammar lacks is refused by name."""
+"""Read text by R's grammar. Nothing is evaluated here, and anything outside the grammar raises an error naming it."""
 
 import re
 from dataclasses import dataclass
@@ -77,7 +77,7 @@ def read_formula(text: str) -> tuple[Expression | None, Expression]:
 
 
 class Reader:
-    """A parser that climbs the table of precedence."""
+    """A precedence-climbing parser."""
 
     def __init__(self, text: str) -> None:
         if len(text) > MAX_LENGTH:

@@ -39,7 +39,7 @@ class Formula:
     #: Main effects come first, then two-way interactions and so on, each in the order written.
     terms: tuple[Term, ...]
     offsets: tuple[Expression, ...]
-    #: Variables that were named and then subtracted. As in R, a gap in one still drops the row.
+    #: Variables that were named and then subtracted. As in R, a missing value in one still drops the row.
     subtracted: tuple[Expression, ...] = ()
 
     @property
@@ -107,7 +107,7 @@ def _expand(response: Expression, right: Expression, in_dot: Sequence[str]) -> F
 
 
 class _Expansion:
-    """Numbers the variables as it meets them, and notes the last word on the intercept."""
+    """Numbers the variables as it meets them, and records whether the intercept was last added or removed."""
 
     def __init__(self, response: Expression, in_dot: Sequence[str]) -> None:
         self.numbers = {response: 0}
@@ -147,7 +147,7 @@ class _Expansion:
                 return []
         if expression in self.numbers and NA in walk(expression):
             raise FormulaError(
-                f"{printed(expression)} has an NA in it, so R takes each mention of it for another variable. "
+                f"{printed(expression)} has an NA in it, so R treats each mention of it as another variable. "
                 "Compute it as a column first."
             )
         variables = [Name(name) for name in self.in_dot] if expression == DOT else [expression]

@@ -12,7 +12,7 @@ from mlrlib.arrays import Array, Mask
 from mlrlib.rounding import as_r_prints
 
 Kind: TypeAlias = Literal["logical", "numbers", "text", "factor", "dates", "matrix"]
-#: What a function learnt from the training data. It is empty in the fit, and handed back for new data.
+#: What a function learnt from the training data. It is empty at the start of the fit, and reused for new data.
 Memory: TypeAlias = dict[str, Any]
 
 _DESCRIPTIONS = {"logical": "true or false", "factor": "categories", "matrix": "several columns"}
@@ -21,7 +21,7 @@ _SYMBOLS = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$"
 
 
 class Misuse(Exception):
-    """An operator or function cannot take what it was given. The evaluator adds where."""
+    """An operator or function cannot take what it was given. The evaluator adds the expression to the message."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +120,7 @@ def as_common_text(values: Sequence[Value]) -> list[Value]:
 
 
 def row_by_row(kind: Kind, compute: Callable[..., Any], *values: Value) -> Value:
-    """Apply `compute` to the values' data. R would recycle a short vector down the rows, which is seldom meant."""
+    """Apply `compute` to the values' data. R would recycle a short vector down the rows, which is seldom intended."""
     per_row = any(value.per_row for value in values)
     lengths = {len(value.data) for value in values if not value.per_row} - {1}
     if lengths and (per_row or len(lengths) > 1):
@@ -143,7 +143,7 @@ def one_number(value: Value, name: str) -> float:
 def whole_number(value: Value, name: str) -> int:
     number = one_number(value, name)
     if not number.is_integer() or abs(number) > 1e9:
-        raise Misuse(f"{name} must be a whole number of a usual size")
+        raise Misuse(f"{name} must be a whole number, at most 10⁹ in absolute value")
     return int(number)
 
 

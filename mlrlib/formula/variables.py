@@ -32,7 +32,7 @@ class Recipe:
         evaluation = Evaluation(columns, copy.deepcopy(self.memories))
         try:
             value = evaluation.value(self.expression)
-        except FormulaError as error:  # the formula served in the fit, so the fault lies in the new data
+        except FormulaError as error:  # the formula worked in the fit, so the fault is in the new data
             raise DataError(str(error)) from None
         _require_defined(self.expression, value, evaluation, table.index)
         return value
@@ -44,8 +44,8 @@ def learn(variable: Expression, table: pd.DataFrame) -> tuple[Value, Recipe]:
     evaluation = Evaluation(columns)
     value = evaluation.value(variable)
     if value.missing.all():
-        # In R, one gap in x makes x - mean(x) NA in every row, and there is no fit. Only na.rm = TRUE can be meant.
-        evaluation = Evaluation(columns, skips_gaps=True)
+        # In R, one missing value in x makes x - mean(x) NA in every row, so the user must mean na.rm = TRUE.
+        evaluation = Evaluation(columns, skips_missing=True)
         value = evaluation.value(variable)
     if not value.per_row:
         raise FormulaError(f"{printed(variable)!r} must give one value for each row. Write it in terms of the columns.")
@@ -55,13 +55,13 @@ def learn(variable: Expression, table: pd.DataFrame) -> tuple[Value, Recipe]:
 
 
 def require_usable(variable: Expression, value: Value) -> None:
-    """Refuse what would make a model that nobody meant."""
+    """Refuse dates, and numbers that are stored as text. Both would give a model that the user did not intend."""
     label = printed(variable)
     if value.kind == "dates":
         raise DataError(f"{label!r} holds dates or times. Convert it to real numbers, such as days since a date.")
     if value.kind != "text" or not isinstance(variable, Name):
         return
-    # One stray "n/a" makes a column text, and R would give each distinct number a coefficient.
+    # A single "n/a" makes a column text, and R would give each distinct number a coefficient.
     distinct = pd.Series(value.levels)
     is_number = pd.to_numeric(distinct.str.replace(",", "."), errors="coerce").notna()
     if is_number.mean() > 0.5:
@@ -92,6 +92,6 @@ def _require_defined(variable: Expression, value: Value, evaluation: Evaluation,
     undefined = rows[value.missing & evaluation.undefined]
     if len(undefined):
         raise DataError(
-            f"{printed(variable)!r} is undefined in row {undefined[0]}, as the log or root of a negative number is. "
-            "Correct the value, drop the row, or choose another transformation."
+            f"{printed(variable)!r} is undefined in row {undefined[0]}. The log or square root of a negative number "
+            "can cause that. Correct the value, drop the row, or choose another transformation."
         )

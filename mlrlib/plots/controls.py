@@ -54,7 +54,7 @@ class Explorer:
 def explorer(draw: Callable[..., Figure], **controls: ipywidgets.ValueWidget) -> Explorer:
     """Call `draw` with the controls' values as keywords, now and whenever one of them moves.
 
-    It goes on seeing the notebook's variables as they are now, so you may reuse their names.
+    `draw` keeps the current values of the notebook's variables, so later cells may reuse their names.
     """
     draw = _with_own_variables(draw)
     picture = ipywidgets.Image(format="png", layout={"max_width": "100%", "align_self": "flex-start"})
@@ -74,14 +74,14 @@ def explorer(draw: Callable[..., Figure], **controls: ipywidgets.ValueWidget) ->
 
 
 def _with_own_variables(draw: Callable[..., Figure]) -> Callable[..., Figure]:
-    """A copy of the function that reads a copy of the notebook, as do the notebook's functions that it calls."""
+    """A copy of `draw` that reads a copy of the notebook's variables. So do the notebook's functions that it calls."""
     if not isinstance(draw, FunctionType):
         return draw
     notebook, frozen = draw.__globals__, dict(draw.__globals__)
 
     def rebound(function: FunctionType) -> FunctionType:
-        twin = FunctionType(function.__code__, frozen, None, function.__defaults__, function.__closure__)
-        twin.__kwdefaults__ = function.__kwdefaults__
+        copy = FunctionType(function.__code__, frozen, None, function.__defaults__, function.__closure__)
+        copy.__kwdefaults__ = function.__kwdefaults__
         for name in _names_in(function.__code__) & unseen:
             unseen.discard(name)
             value = notebook[name]
@@ -89,7 +89,7 @@ def _with_own_variables(draw: Callable[..., Figure]) -> Callable[..., Figure]:
                 frozen[name] = rebound(value)
             elif isinstance(value, np.ndarray | pd.Series | pd.DataFrame | list | dict):
                 frozen[name] = value.copy()
-        return twin
+        return copy
 
     unseen = set(notebook)
     return rebound(draw)

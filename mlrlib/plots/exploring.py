@@ -1,4 +1,4 @@
-"""Pictures of the data, before any model."""
+"""Plots for exploring the data, before a model is fitted."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""The panels of residual checks, drawn from a fit's diagnostics. `residuals.py` offers them one at a time."""
+"""The panels of residual checks, drawn from a fit's diagnostics. `residuals.py` draws them one at a time."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ from mlrlib.diagnostics import Influence, is_exact
 from mlrlib.errors import RegressionError
 from mlrlib.plots.style import GREY, GUIDE, INK, ORANGE, POINTS, in_units, label, styled
 
-_STRAY: dict[str, Any] = {"s": 60, "color": ORANGE, "zorder": 3}
+_HIGHLIGHTED: dict[str, Any] = {"s": 60, "color": ORANGE, "zorder": 3}
 
 
 @styled
@@ -24,7 +24,12 @@ def four_panels(rows: Influence) -> Any:
     draw_qq(panels[0, 1], rows)
     draw_spread(panels[1, 0], rows)
     draw_influence(panels[1, 1], rows, rows.design.rows, n_named=3)
-    titles = ["Is the mean right?", "Are the errors normal?", "Is the spread constant?", "Does one row steer the fit?"]
+    titles = [
+        "Is the mean right?",
+        "Are the errors normal?",
+        "Is the variance constant?",
+        "Is any observation influential?",
+    ]
     for ax, title in zip(panels.flat, titles, strict=True):
         ax.set_title(title)
     return panels
@@ -66,19 +71,21 @@ def draw_spread(ax: Axes, rows: Influence) -> None:
 def draw_influence(ax: Axes, rows: Influence, names: Any, n_named: int) -> None:
     require_residuals(rows)
     if rows.df == 1:
-        raise RegressionError("With one residual degree of freedom, no row can be left out. Use fewer predictors.")
+        raise RegressionError(
+            "With one residual degree of freedom, no observation can be left out. Use fewer predictors."
+        )
     h, t, cook = rows.leverage, rows.studentized, np.nan_to_num(rows.cooks_distance)
     ordinary, decisive, beyond = np.isfinite(t), np.isnan(t), np.isinf(t)
     ax.scatter(h[ordinary], t[ordinary], **POINTS).set_sizes(8 + 250 * cook[ordinary] / (cook.max() or 1))
-    # The most influential rows of all have no finite residual, so they get marks of their own.
+    # The most influential observations may have no finite studentized residual, so they get their own markers.
     edge = 1.25 * np.abs(t[ordinary]).max(initial=3)
     heights = np.nan_to_num(t, nan=0, posinf=edge, neginf=-edge)
     notes = {i: str(names[i]) for i in [i for i in np.argsort(-cook) if ordinary[i]][:n_named]}
     if decisive.any():
-        ax.scatter(h[decisive], heights[decisive], marker="X", **_STRAY)
+        ax.scatter(h[decisive], heights[decisive], marker="X", **_HIGHLIGHTED)
         notes[decisive.argmax()] = f"{_listed(names[decisive])}\n(leverage 1: no residual)"
     if beyond.any():
-        ax.scatter(h[beyond], heights[beyond], marker="D", **_STRAY)
+        ax.scatter(h[beyond], heights[beyond], marker="D", **_HIGHLIGHTED)
         notes |= {i: f"{names[i]} (off the scale: the rest fit exactly)" for i in np.flatnonzero(beyond)}
     for level in (-2, 2):
         ax.axhline(level, **GUIDE)
@@ -106,7 +113,7 @@ def _listed(names: Any) -> str:
 
 
 def _annotate(ax: Axes, notes: list[tuple[float, float, str]], leftward_from: float) -> None:
-    """Write each text beside its point, from the top down. One that would cover the last moves down, on a thread."""
+    """Write each text beside its point, from the top down. Overlapping texts move down, with a line to the point."""
     line_height, ceiling = 0.055 * np.ptp(ax.get_ylim()), np.inf
     for x, y, text in sorted(notes, key=lambda note: -note[1]):
         height, is_leftward = min(y, ceiling), x > leftward_from

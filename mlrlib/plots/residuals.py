@@ -1,4 +1,4 @@
-"""Pictures that check a fit (lectures 9 and 10). Under weights, they show the weighted residuals."""
+"""Plots that check a fit (lectures 9 and 10). Under weights, they show the weighted residuals."""
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from mlrlib.plots.style import INK, ORANGE, POINTS, SKY, axes, label, styled, tr
 
 @styled
 def residuals_vs_fitted(fit: Fit, ax: Axes | None = None, *, trend: bool = True) -> Axes:
-    """e against Ŷ, with a local average. Look for a curve, a funnel or a stray point.
+    """e against Ŷ, with a local average. Look for curvature, unequal variance or an outlier.
 
     >>> plots.residuals_vs_fitted(fit).get_ylabel()
     'Residual (US...)'
@@ -26,7 +26,7 @@ def residuals_vs_fitted(fit: Fit, ax: Axes | None = None, *, trend: bool = True)
 
 @styled
 def histogram(fit: Fit, ax: Axes | None = None, *, bins: int | None = None) -> Axes:
-    """The residuals, under the normal density with mean 0 and standard deviation s. More rows get more bins.
+    """A histogram of the residuals, with the N(0, s²) density. By default, a larger sample gets more bins.
 
     >>> len(plots.histogram(fit, bins=20).patches)
     20
@@ -61,8 +61,8 @@ def qq(fit: Fit, ax: Axes | None = None) -> Axes:
 def influence(fit: Fit, ax: Axes | None = None, *, names: pd.Series | None = None, n_named: int = 3) -> Axes:
     """Studentized residual against leverage, with area showing Cook's distance.
 
-    The `n_named` most influential rows are labelled, from `names` if it is given. The vertical guide is at twice the
-    mean leverage. A row of leverage 1 has no residual, and is always marked and named.
+    The `n_named` most influential observations are labelled, from `names` if it is given. The vertical line is at
+    twice the mean leverage. An observation of leverage 1 has no studentized residual, and is always marked and named.
 
     >>> len(plots.influence(fit, n_named=2).texts)
     2
@@ -100,7 +100,7 @@ def added_variable(fit: Fit, term: str, ax: Axes | None = None) -> Axes:
 
 
 def _bin_count(values: Array) -> int:
-    """Freedman and Diaconis's rule, between Sturges's count and a cap that a stray value cannot raise."""
-    n, spread = len(values), stats.iqr(values)
-    by_width = np.ptp(values) * n ** (1 / 3) / (2 * spread) if spread else 0
+    """Freedman and Diaconis's rule, between Sturges's count and an upper limit that an outlier cannot raise."""
+    n, iqr = len(values), stats.iqr(values)
+    by_width = np.ptp(values) * n ** (1 / 3) / (2 * iqr) if iqr else 0
     return int(np.ceil(min(max(by_width, np.log2(n) + 1), 2 * np.sqrt(n), 100)))

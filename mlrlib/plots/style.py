@@ -15,7 +15,7 @@ from matplotlib.axes import Axes
 from mlrlib.arrays import Array
 from mlrlib.data import LABELS
 
-#: Data are blue, models and theory are orange, and green is for a second of either.
+#: Data are blue, models and theory are orange, and green is for a second data set or model.
 BLUE, ORANGE, GREEN, PURPLE, SKY, GOLD = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#56B4E9", "#E69F00"
 GREY, INK = "#8A8A8A", "#222222"
 

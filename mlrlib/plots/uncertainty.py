@@ -1,4 +1,4 @@
-"""Pictures of what a fit does not know (lectures 5 and 6)."""
+"""Plots of confidence intervals and sampling distributions (lectures 5 and 6)."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -28,7 +28,7 @@ def coefficient_intervals(
 ) -> Axes:
     """Each slope, or each of `terms`, with its confidence interval.
 
-    If one would be over ten times the size of another, each gets its own scale, and its numbers beside it.
+    If one is more than ten times as large as another, each is drawn on its own scale, with its numbers beside it.
 
     >>> [tick.get_text() for tick in plots.coefficient_intervals(fit).get_yticklabels()]
     ['Food', 'Decor', 'East']
@@ -63,9 +63,9 @@ def coefficient_intervals(
 def simulation_vs_theory(
     draws: Any, law: Any, ax: Axes | None = None, *, xlabel: str = "", law_name: str = "Theory", bins: int = 50
 ) -> Axes:
-    """A histogram of simulated values under the density of `law`, a frozen SciPy distribution.
+    """A histogram of simulated values, with the density of `law`, a frozen SciPy distribution.
 
-    The outer 0.1% at each end is off the picture, but still counts in the heights of the bars.
+    The outer 0.1% at each end is outside the plot, but still counts in the heights of the bars.
 
     >>> from scipy import stats
     >>> pivots = simulate(fit).t_pivot["Food"]
