@@ -8,12 +8,13 @@ mean_price = Exercise(
     mistakes=[
         Mistake(
             lambda: load_nyc()["Price"].median(),
-            "That is the median, the price in the middle of the list. The mean adds up all the prices and shares "
-            "the total equally.",
+            "That is the median, the price in the middle of the list. The mean adds up all the prices and divides "
+            "the total by the number of prices.",
         ),
     ],
     hints=['`nyc["Price"]` is the column of prices.', "A column has a method called `mean`."],
     see="lecture 0, Vectors",
-    remark="About 42.70 dollars. That was your first least squares fit: no number has smaller squared misses.",
+    remark="About 42.70 dollars. That was your first least squares fit: the mean is the number with the smallest "
+    "sum of squared differences from the prices.",
     solution='mean_price = nyc["Price"].mean()',
 )
