@@ -64,7 +64,7 @@ def principal_axes(ratings: Array, eigenvalues: Array, eigenvectors: Array) -> A
 
 @styled
 def gradient_map(score: Callable[[Array], float], gradient: Callable[[Array], Array], lowest: Array) -> Axes:
-    """Contours of a score for a western and an eastern price, with its gradient as arrows."""
+    """Contours of an objective function of a western and an eastern price, with its gradient as arrows."""
     ax = axes(figsize=(5.6, 4.6))
     fine, coarse = (_square_about(lowest, reach, count) for reach, count in ((4.2, 60), (3, 7)))
     heights, arrows = np.apply_along_axis(score, -1, fine), np.apply_along_axis(gradient, -1, coarse)
@@ -72,7 +72,7 @@ def gradient_map(score: Callable[[Array], float], gradient: Callable[[Array], Ar
     ax.quiver(*coarse.T, *arrows.T, color=ORANGE, angles="xy", scale_units="xy", scale=8, width=0.005, minlength=0)
     ax.plot(*lowest, "+", color=INK, markersize=10, markeredgewidth=1.5)
     ax.set(xlabel=r"Western price, $b_0$ (US\$)", ylabel=r"Eastern price, $b_1$ (US\$)", aspect="equal")
-    ax.set_title("The cross marks the lowest score")
+    ax.set_title("The cross marks the minimum")
     return ax
 
 

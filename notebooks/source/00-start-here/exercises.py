@@ -21,7 +21,7 @@ restaurant_count = Exercise(
     ],
     hints=["The table is called `nyc`, and it has one row for each restaurant.", "`len` counts the rows of a table."],
     solution="restaurant_count = len(nyc)",
-    remark="There are 168 restaurants. Throughout the course, the number of rows is called n.",
+    remark="There are 168 restaurants. Throughout the course, the number of observations is called n.",
     see="lecture 0, How the course works",
 )
 
@@ -31,8 +31,8 @@ def _prices_and_guesses(rng: np.random.Generator) -> list[Case]:
     # The worst guess is too high in some cases and too low in others, so that its sign cannot be ignored.
     for n, worst in ((3, 9), (6, -12), (20, 15)):
         prices = rng.choice(np.arange(20.0, 66), n, replace=False)
-        misses = rng.permutation([worst, *rng.integers(-5, 6, n - 1)])
-        cases.append((prices[:, None], prices + misses))
+        errors = rng.permutation([worst, *rng.integers(-5, 6, n - 1)])
+        cases.append((prices[:, None], prices + errors))
     return cases
 
 
@@ -92,13 +92,13 @@ gradient_by_hand = Exercise(
         gradient_by_hand = [2 * b0 + 3 * b1, 3 * b0]
     """,
     remark="Because of the product b₀b₁, the rate of change in each entry depends on the other. "
-    "The score in least squares has such products, which is why its coefficients must be found together.",
+    "The function that least squares minimises has such products, so the coefficients must be found together.",
     see="lecture 0, Gradients",
 )
 
 
 def _weights_and_covariances(rng: np.random.Generator) -> list[Case]:
-    # With no negative entry, code that takes roots entry by entry gives a wrong answer that can be recognised.
+    # With no negative entry, code that takes square roots entry by entry gives a recognisable wrong answer.
     factors = [rng.integers(1, 4, (k, k)) / 2 for k in (2, 3, 5)]
     return [(coefficients(rng, len(F)), F @ F.T + np.eye(len(F))) for F in factors]
 
@@ -124,7 +124,7 @@ weighted_sum_sd = Exercise(
         ),
     ],
     hints=[
-        "The mark is a linear map of U whose matrix is the single row aᵀ. What is its variance?",
+        "The overall rating is a linear map of U whose matrix is the single row aᵀ. What is its variance?",
         "The variance is the quadratic form aᵀVa. A flat array needs no transpose on either side of `@`.",
     ],
     solution="""
@@ -151,9 +151,9 @@ derive_product_inverse = derivation(
     see="lecture 0, Writing a derivation",
     hints=[
         "Brackets in a product may be moved. Which two factors then stand side by side?",
-        "The middle pair is B times its inverse. Write the line that is left when it has gone.",
+        "The middle pair is B times its inverse. Write the line that is left when they cancel.",
     ],
-    remark=("So B⁻¹A⁻¹ is the inverse of AB. The order had to be reversed, for each matrix to meet its own inverse."),
+    remark=("So B⁻¹A⁻¹ is the inverse of AB. The order had to be reversed, to put each matrix next to its inverse."),
     solution='''
         derive_product_inverse = r"""
         (A B)(B^-1 A^-1)
@@ -180,9 +180,12 @@ derive_rotation = derivation(
     see="lecture 0, Linear maps",
     hints=[
         "Read each equals sign on its own. Which one does not follow from a rule of this section?",
-        "A comes out of a variance twice. On which side does its transpose go? Mend that line, and those that copy it.",
+        "A comes out of a variance twice. On which side does its transpose go? Fix that line, and the lines after it.",
     ],
-    remark=("Turning a round cloud leaves it round. Lecture 5 uses this to look at the errors along other axes."),
+    remark=(
+        "Uncorrelated entries with equal variances keep both properties after a rotation. Lecture 5 uses this to "
+        "write the errors in other coordinates."
+    ),
     solution='''
         derive_rotation = r"""
         Var(A U + c)
