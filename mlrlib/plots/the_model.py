@@ -89,9 +89,9 @@ def group_lines(fits: Mapping[str, Fit], data: pd.DataFrame, x: str, by: str) ->
     for ax, (title, fit) in zip(grid[0], fits.items(), strict=True):
         for k, (level, group) in enumerate(data.sort_values(x).groupby(by, observed=True)):
             colour, marker = GROUP_STYLES[k]
-            # Counts would hide one another, so each group's points are nudged sideways.
-            nudged = group[x] + 0.16 * (k - 1)
-            ax.scatter(nudged, fit.y[group.index], s=12, color=colour, marker=marker, alpha=0.45, lw=0, label=level)
+            # Counts would hide one another, so each group's points are shifted sideways.
+            shifted = group[x] + 0.16 * (k - 1)
+            ax.scatter(shifted, fit.y[group.index], s=12, color=colour, marker=marker, alpha=0.45, lw=0, label=level)
             ax.plot(group[x], fit.fitted[group.index], color=colour, linewidth=2.5)
         ax.set(title=title, xlabel=label(x), ylabel=label(fit.design.response))
         ax.label_outer()

@@ -49,11 +49,11 @@ WRONG = {
         (lambda: price(19, 21, 18) - price(23, 16, 21), "sign is reversed"),
         (lambda: price(4, -5, 3), "kept the intercept"),
         (lambda: simple_slopes() @ [4, -5, 3], "three simple regressions"),
-        (lambda: 4 * beta_hat()[0] - 5 * beta_hat()[1] + 3 * beta_hat()[2], "out of step"),
+        (lambda: 4 * beta_hat()[0] - 5 * beta_hat()[1] + 3 * beta_hat()[2], "misaligned"),
         (lambda: price(23, 16, 21), "first restaurant alone"),
     ],
     "indicator_columns": [
-        (stacked, "dummy trap"),
+        (stacked, "dummy variable trap"),
         (lambda labels, levels: stacked(labels, levels)[:, :-1], "left out the last level"),
         (lambda labels, levels: pd.get_dummies(labels, drop_first=True), "alphabetical"),
         (lambda labels, levels: ones_first(by_loop(labels, levels)), "included the column of ones"),

@@ -1,4 +1,4 @@
-"""Exercises of lecture 1: reading coefficients, coding a factor, and telling the assumptions apart."""
+"""Exercises of lecture 1: interpreting coefficients, coding a factor, and telling the assumptions apart."""
 
 import numpy as np
 import pandas as pd
@@ -35,7 +35,7 @@ recall_adding_a_constant = multiple_choice(
     Option("$c$ and $V$", is_right=True),
     Option(
         r"$c$ and $V + cc^\top$",
-        "V + ccᵀ measures spread about zero. A covariance matrix measures spread about the mean, which has moved too.",
+        "V + ccᵀ is the mean of (c + U)(c + U)ᵀ. A covariance matrix first subtracts the mean, which is now c.",
     ),
     Option(
         "$0$ and $V$",
@@ -50,14 +50,15 @@ recall_adding_a_constant = multiple_choice(
         "Use the rules for AU + c, with A = I.",
     ],
     solution='recall_adding_a_constant = "a"',
-    remark="A fixed shift moves the centre and leaves the spread. Our model will be a fixed vector plus a random one.",
+    remark="Adding a fixed vector changes the mean and leaves the covariance matrix unchanged. "
+    "Our model will be a fixed vector plus a random one.",
     see="lecture 0, Linear maps",
 )
 
 # In the order of the design matrix: ones, Food, Decor, Service.
 _FIRST_ROW = np.array([1, 23, 16, 21])
 _SECOND_ROW = np.array([1, 19, 21, 18])
-_ROW_GAP = _FIRST_ROW - _SECOND_ROW
+_ROW_DIFFERENCE = _FIRST_ROW - _SECOND_ROW
 
 
 def _coefficients() -> Array:
@@ -70,26 +71,27 @@ def _simple_slopes() -> Array:
 
 
 fitted_price_gap = Exercise(
-    reference=lambda: _ROW_GAP @ _coefficients(),
+    reference=lambda: _ROW_DIFFERENCE @ _coefficients(),
     mistakes=[
         Mistake(
-            lambda: -_ROW_GAP @ _coefficients(),
-            "The size is right, but the sign is reversed. Subtract the second restaurant's price from the first's.",
+            lambda: -_ROW_DIFFERENCE @ _coefficients(),
+            "The absolute value is right, but the sign is reversed. "
+            "Subtract the second restaurant's price from the first's.",
         ),
         Mistake(
-            lambda: _ROW_GAP @ _coefficients() + _coefficients()[0],
+            lambda: _ROW_DIFFERENCE @ _coefficients() + _coefficients()[0],
             "You kept the intercept. Both restaurants have it, so it cancels from their difference.",
         ),
         Mistake(
-            lambda: _ROW_GAP[1:] @ _simple_slopes(),
-            "You used the slopes of three simple regressions. Each already carries part of the other two ratings, "
+            lambda: _ROW_DIFFERENCE[1:] @ _simple_slopes(),
+            "You used the slopes of three simple regressions. Each already partly reflects the other two ratings, "
             "so adding them counts the same dollars more than once.",
             see="lecture 1, One predictor at a time",
         ),
         Mistake(
-            lambda: _ROW_GAP[1:] @ _coefficients()[:-1],
-            "Your ratings and coefficients are out of step by one place. The first coefficient is the intercept, "
-            "and it goes with the 1 at the start of a row.",
+            lambda: _ROW_DIFFERENCE[1:] @ _coefficients()[:-1],
+            "Your ratings and coefficients are misaligned by one place. The first coefficient is the intercept, "
+            "and it multiplies the 1 at the start of a row.",
         ),
         Mistake(
             lambda: _FIRST_ROW @ _coefficients(),
@@ -101,7 +103,7 @@ fitted_price_gap = Exercise(
         "A fitted price is a row times `beta_hat`. Find both, or subtract the rows first and multiply once.",
     ],
     see="lecture 1, The design matrix",
-    remark="The first restaurant wins on two ratings of three, yet its fitted price is 2.61 dollars lower. "
+    remark="The first restaurant is better on two of the three ratings, yet its fitted price is 2.61 dollars lower. "
     "Five points of decor outweigh four of food and three of service.",
     solution="""
         beta_hat = lm("Price ~ Food + Decor + Service", nyc).coef.to_numpy()
@@ -138,13 +140,13 @@ indicator_columns = Exercise(
     mistakes=[
         Mistake(
             _indicators,
-            "You made a column for every level. They add up to the column of ones, which is the dummy trap. "
-            "The baseline gets no column.",
+            "You made a column for every level. They add up to the column of ones, "
+            "which is the dummy variable trap. The baseline gets no column.",
             see="lecture 1, The dummy variable trap",
         ),
         Mistake(
             lambda labels, levels: _indicators(labels, levels[:-1]),
-            "You left out the last level. That is a sound coding, but the baseline here is the first level.",
+            "You left out the last level. That is a valid coding, but the baseline here is the first level.",
         ),
         Mistake(
             lambda labels, levels: _indicators(labels, sorted(levels)[1:]),
@@ -156,7 +158,7 @@ indicator_columns = Exercise(
         ),
         Mistake(
             lambda labels, levels: _indicators(labels, levels) @ np.arange(len(levels)),
-            "You numbered the levels 0, 1, 2, … in one column. That forces equal steps between their means. "
+            "You numbered the levels 0, 1, 2, … in one column. That forces their means to be equally spaced. "
             "Each level but the baseline needs a column of its own.",
         ),
         Mistake(
@@ -179,18 +181,18 @@ indicator_columns = Exercise(
 assumption_broken_by_averaging = choice(
     "A3",
     {
-        "A1": "An average of errors with mean 0 still has mean 0, so the mean of each row is as linear as before.",
+        "A1": "An average of errors with mean 0 still has mean 0, so the mean response is still linear.",
         "A2": "A2 concerns only X, and the buildings' design matrix has independent columns and plenty of rows.",
         "A4": "No sale belongs to two buildings, so averages of independent errors are still independent.",
         "A5": "An average of independent normal errors is itself normal, however few of them there are.",
     },
     hints=[
-        "The error of a building's row is the average of the errors of its sales.",
+        "The error for a building is the average of the errors of its sales.",
         "What are the mean and the variance of the average of m independent errors? Does either depend on m?",
     ],
     see="lecture 1, The assumptions",
     remark="The average of m errors has variance σ²/m. A building with 2 sales has 25 times the error variance of "
-    "one with 50, so the rows do not share one variance.",
+    "one with 50, so the errors do not all have the same variance.",
     solution='assumption_broken_by_averaging = "A3"',
 )
 
@@ -211,7 +213,7 @@ derive_residual_error = derivation(
         "Put Xβ + ε for Y. That is assumption A1, so end the line with # A1.",
     ],
     remark=(
-        "A residual is its error, less the mistake that the fit makes about the mean. The vectors e and ε are"
+        "A residual is the error minus the estimation error in the mean response. The vectors e and ε are"
         " equal only if β̂ = β."
     ),
     solution='''
@@ -239,7 +241,7 @@ derive_response_variance = derivation(
         "Xβ is a constant. What does adding a constant do to a variance?",
         "After Var(eps), two assumptions are needed: one for the diagonal, and one for everything off it.",
     ],
-    remark=("A1, A3 and A4 were each used once, and normality not at all. The responses vary just as the errors do."),
+    remark=("A1, A3 and A4 were each used once, and normality not at all. Y has the same covariance matrix as ε."),
     solution='''
         derive_response_variance = r"""
         Var(Y)
