@@ -101,7 +101,7 @@ PROOFS = [
     (1, "changes no variance or covariance", slice(3), {}),
     (2, "keeping the factors in order", slice(None), {}),
     (2, "Differentiate the expansion", slice(3), {}),
-    (2, "is the score of", slice(None), {"short": ["d = b - beta_hat"], "known": ["X'e = 0"]}),
+    (2, "is the SSE of", slice(None), {"short": ["d = b - beta_hat"], "known": ["X'e = 0"]}),
     (3, "Add and subtract $X\\hat\\beta$", slice(3), {"known": ["X'e = 0"]}),
     (3, "A matrix times its inverse is $I$", slice(None), {}),
     (3, "Write out the second", slice(None), {"known": ["H X = X"]}),

@@ -24,7 +24,7 @@ def line_and_contours(km: Array, price: Array, intercept: float, slope: float) -
     _line_with_residuals(left, km, price, intercept, slope)
     _sse_contours(right, km, price)
     right.plot(intercept, slope, "o", color=ORANGE, markersize=9, clip_on=False, zorder=4)
-    right.set_title(f"Its score: SSE = {np.sum((price - intercept - slope * km) ** 2):,.0f}")
+    right.set_title(f"Your line has SSE = {np.sum((price - intercept - slope * km) ** 2):,.0f}")
     return figure
 
 
@@ -40,9 +40,9 @@ def _line_with_residuals(ax: Axes, km: Array, price: Array, intercept: float, sl
 def _sse_contours(ax: Axes, km: Array, price: Array) -> None:
     X = np.column_stack([np.ones(len(km)), km])
     grid = np.stack(np.meshgrid(np.linspace(*INTERCEPTS, 150), np.linspace(*SLOPES, 150)), axis=-1)
-    # The expanded form costs the same however many rows there are, which keeps the sliders quick.
-    scores = price @ price - 2 * grid @ (X.T @ price) + np.sum(grid @ (X.T @ X) * grid, axis=-1)
-    contours = ax.contour(grid[..., 0], grid[..., 1], scores, SSE_LEVELS, colors=BLUE, linewidths=1)
+    # The expanded form costs the same however many observations there are, which keeps the sliders quick.
+    sse = price @ price - 2 * grid @ (X.T @ price) + np.sum(grid @ (X.T @ X) * grid, axis=-1)
+    contours = ax.contour(grid[..., 0], grid[..., 1], sse, SSE_LEVELS, colors=BLUE, linewidths=1)
     lowest = np.linalg.solve(X.T @ X, X.T @ price)
     # Each label goes where a ray from the minimum meets its contour. Along the ray, SSE grows as the step squared.
     ray = np.array([-1, -0.6])
@@ -92,10 +92,10 @@ def two_store_slopes(housing: pd.DataFrame, fit: Fit) -> Figure:
         ("Within 1 km of a station", housing[near], BLUE, "o", 0.13),
         ("Further away", housing[~near], GREEN, "^", -0.13),
     )
-    for name, houses, colour, marker, nudge in groups:
+    for name, houses, colour, marker, shift in groups:
         for ax in (left, right):
             ax.scatter(
-                houses["num_stores"] + nudge, houses[PRICE], marker=marker, label=name, **POINTS | {"color": colour}
+                houses["num_stores"] + shift, houses[PRICE], marker=marker, label=name, **POINTS | {"color": colour}
             )
         stores = np.array([0, houses["num_stores"].max()])
         typical = pd.DataFrame(houses.mean().to_dict() | {"num_stores": stores})

@@ -5,7 +5,7 @@ import numpy as np
 from mlrlib import load_nyc
 from tests.by_hand import design
 
-COMPANIONS = ["Food", "Decor", "East"]
+OTHER_PREDICTORS = ["Food", "Decor", "East"]
 
 
 def gradient_by_differences(X, y, b):
@@ -20,34 +20,37 @@ def slope(response, predictor):
 
 def multiple_slopes():
     nyc = load_nyc()
-    X = design(nyc, [*COMPANIONS, "Service"])
+    X = design(nyc, [*OTHER_PREDICTORS, "Service"])
     return np.linalg.solve(X.T @ X, X.T @ nyc["Price"])[1:4]
 
 
 def slopes_on_service():
-    return np.array([slope(name, "Service") for name in COMPANIONS])
+    return np.array([slope(name, "Service") for name in OTHER_PREDICTORS])
 
 
 RIGHT = {
     "sse_gradient": [lambda X, y, b: 2 * (X.T @ X @ b - X.T @ y), gradient_by_differences],
     "borrowed_by_service": [
         lambda: multiple_slopes() * slopes_on_service(),
-        lambda: dict(zip(COMPANIONS, (multiple_slopes() * slopes_on_service()).round(2), strict=True)),
+        lambda: dict(zip(OTHER_PREDICTORS, (multiple_slopes() * slopes_on_service()).round(2), strict=True)),
     ],
 }
 
 WRONG = {
     "sse_gradient": [
-        (lambda X, y, b: 2 * X.T @ (y - X @ b), "points downhill"),
+        (lambda X, y, b: 2 * X.T @ (y - X @ b), "points where SSE decreases"),
         (lambda X, y, b: X.T @ X @ b - X.T @ y, "half the gradient"),
         (lambda X, y, b: (y - X @ b) @ X, "candidate's residuals"),
         (lambda X, y, b: X.T @ (X @ b - 2 * y), "quadratic term"),
         (lambda X, y, b: X.T @ (2 * X @ b - y), "linear term"),
     ],
     "borrowed_by_service": [
-        (lambda: multiple_slopes() * [slope("Service", name) for name in COMPANIONS], "wrong way round"),
-        (lambda: multiple_slopes() * load_nyc().corr(numeric_only=True).loc[COMPANIONS, "Service"], "correlations"),
-        (lambda: slopes_on_service() * [slope("Price", name) for name in COMPANIONS], "one-at-a-time slope"),
+        (lambda: multiple_slopes() * [slope("Service", name) for name in OTHER_PREDICTORS], "wrong way round"),
+        (
+            lambda: multiple_slopes() * load_nyc().corr(numeric_only=True).loc[OTHER_PREDICTORS, "Service"],
+            "correlations",
+        ),
+        (lambda: slopes_on_service() * [slope("Price", name) for name in OTHER_PREDICTORS], "simple regression slope"),
         (slopes_on_service, "into dollars"),
     ],
 }

@@ -1,4 +1,4 @@
-"""Lecture 2: the gradient of SSE, full column rank, and one-at-a-time slopes."""
+"""Lecture 2: the gradient of SSE, full column rank, and simple and multiple regression slopes."""
 
 from collections.abc import Callable
 
@@ -19,24 +19,24 @@ recall_what_we_can_compute = multiple_choice(
         "Each response is its mean plus an error. We see the sum, and never the two parts.",
     ),
     Option(
-        r"The suggestion's distance from the truth, $\lVert b - \beta \rVert$",
+        r"The distance of $b$ from the true coefficients, $\lVert b - \beta \rVert$",
         "You know b, but to measure its distance from β you would need to know β already.",
     ),
-    Option("The misses of the suggestion, $Y - Xb$", is_right=True),
+    Option("The residuals from the suggested coefficients, $Y - Xb$", is_right=True),
     hints=[
         "Sort X, Y, b and β into known and unknown.",
         "A formula can be worked out only if every symbol in it is known.",
     ],
     solution='recall_what_we_can_compute = "d"',
-    remark="We cannot compare a candidate with the truth, but we can compare it with the data. Least squares starts "
-    "there.",
+    remark="We cannot compare b with the true coefficients, but we can compare Xb with the data. Least squares "
+    "starts there.",
     see="lecture 1, Errors and residuals",
 )
 
 recall_squared_length = multiple_choice(
     Option(
         r"$A^\top v^\top A v$",
-        "The transpose of a product reverses its order. As written, a 3 × 5 matrix meets a 1 × 3 row.",
+        "The transpose of a product reverses its order. As written, a 3 × 5 matrix cannot multiply a 1 × 3 row.",
     ),
     Option(r"$v^\top A^\top A v$", is_right=True),
     Option(
@@ -69,8 +69,8 @@ sse_gradient = Exercise(
     mistakes=[
         Mistake(
             lambda X, y, b: -_gradient(X, y, b),
-            "Every sign is reversed, so your vector points downhill. The gradient points uphill. "
-            "Check the sign of the middle term of SSE.",
+            "Every sign is reversed, so your vector points where SSE decreases. The gradient points where it "
+            "increases. Check the sign of the middle term of SSE.",
         ),
         Mistake(
             lambda X, y, b: _gradient(X, y, b) / 2,
@@ -83,11 +83,11 @@ sse_gradient = Exercise(
         ),
         Mistake(
             lambda X, y, b: -2 * X.T @ y + X.T @ X @ b,
-            "The quadratic term has lost its 2. Each coefficient appears on both sides of bᵀAb, and both count.",
+            "The quadratic term needs a factor of 2. Each coefficient appears on both sides of bᵀAb, and both count.",
         ),
         Mistake(
             lambda X, y, b: -X.T @ y + 2 * X.T @ X @ b,
-            "The linear term has lost its 2. Expanding SSE gives two cross terms, and they are equal.",
+            "The linear term needs a factor of 2. Expanding SSE gives two cross terms, and they are equal.",
             see="lecture 2, Expanding the sum of squares",
         ),
     ],
@@ -135,23 +135,23 @@ column_that_breaks_rank = multiple_choice(
     see="lecture 2, When the inverse exists",
 )
 
-_COMPANIONS = ["Food", "Decor", "East"]
+_OTHER_PREDICTORS = ["Food", "Decor", "East"]
 
 
 def _simple_slope(response: str, predictor: str) -> float:
     return float(lm(f"{response} ~ {predictor}", load_nyc()).coef[predictor])
 
 
-def _for_each_companion(quantity: Callable[[str], float]) -> pd.Series:
-    return pd.Series({name: quantity(name) for name in _COMPANIONS})
+def _for_each_other_predictor(quantity: Callable[[str], float]) -> pd.Series:
+    return pd.Series({name: quantity(name) for name in _OTHER_PREDICTORS})
 
 
 def _multiple_slopes() -> pd.Series:
-    return lm("Price ~ Food + Decor + Service + East", load_nyc()).coef[_COMPANIONS]
+    return lm("Price ~ Food + Decor + Service + East", load_nyc()).coef[_OTHER_PREDICTORS]
 
 
 def _slopes_on_service() -> pd.Series:
-    return _for_each_companion(lambda name: _simple_slope(name, "Service"))
+    return _for_each_other_predictor(lambda name: _simple_slope(name, "Service"))
 
 
 borrowed_by_service = Exercise(
@@ -160,28 +160,28 @@ borrowed_by_service = Exercise(
     tolerance=Tolerance(absolute=0.006),
     mistakes=[
         Mistake(
-            lambda: _multiple_slopes() * _for_each_companion(lambda name: _simple_slope("Service", name)),
+            lambda: _multiple_slopes() * _for_each_other_predictor(lambda name: _simple_slope("Service", name)),
             "You regressed Service on each of the others, which is the wrong way round. You need the change in "
             "each of them per point of Service, so Service is the predictor.",
         ),
         Mistake(
-            lambda: _multiple_slopes() * load_nyc()[_COMPANIONS].corrwith(load_nyc()["Service"]),
+            lambda: _multiple_slopes() * load_nyc()[_OTHER_PREDICTORS].corrwith(load_nyc()["Service"]),
             "You multiplied by correlations. A correlation has no units; you need the slope of each predictor "
             "on Service, to turn dollars per point of that predictor into dollars per point of Service.",
         ),
         Mistake(
-            lambda: _for_each_companion(lambda name: _simple_slope("Price", name)) * _slopes_on_service(),
-            "You used each predictor's one-at-a-time slope for Price. The identity uses its slope in the "
+            lambda: _for_each_other_predictor(lambda name: _simple_slope("Price", name)) * _slopes_on_service(),
+            "You used each predictor's simple regression slope for Price. The identity uses its slope in the "
             "multiple regression on all four predictors.",
         ),
         Mistake(
             _slopes_on_service,
-            "These say how far each predictor moves per point of Service. Now turn each into dollars, "
+            "These say how much each predictor changes per point of Service. Now turn each into dollars, "
             "using that predictor's slope in the multiple regression.",
         ),
     ],
     hints=[
-        "Each amount is a product of two slopes. One of them comes from the fit of Price on all four predictors.",
+        "Each contribution is a product of two slopes. One of them comes from the fit of Price on all four predictors.",
         "The other is the slope of a simple regression with Food (or Decor, or East) as the response "
         "and Service as the predictor.",
     ],
@@ -191,8 +191,8 @@ borrowed_by_service = Exercise(
             full.coef[name] * lm(f"{name} ~ Service", nyc).coef["Service"] for name in ["Food", "Decor", "East"]
         ]
     """,
-    remark="The three add up to 2.82 dollars a point, the whole of the one-at-a-time slope. Restaurants with better "
-    "service charge more, but the fit puts that down to the food and decor that come with it.",
+    remark="The three add up to 2.82 dollars a point, the whole of the simple slope. Restaurants with better "
+    "service charge more, but the fit attributes that to their better food and decor.",
     see="lecture 2, Why the slopes cannot be found one at a time",
 )
 
@@ -209,7 +209,7 @@ derive_sse_expansion = derivation(
     see="lecture 2, Expanding the sum of squares",
     hints=[
         "Write the shape under each factor. X is n × (p + 1), and b is (p + 1) × 1.",
-        "The transpose of Xb is bᵀXᵀ. Mend that, and carry the change into the next line.",
+        "The transpose of Xb is bᵀXᵀ. Fix that, and carry the change into the next line.",
     ],
     remark=(
         "The two middle terms are one number and its transpose, so they are equal. What is left is a quadratic in b."
@@ -262,7 +262,7 @@ derive_estimates = derivation(
     """,
     see="lecture 2, The normal equations",
     hints=[
-        "First get the term with β̂ alone on the left, and lose the 2.",
+        "First get the term with β̂ alone on the left, and divide by 2.",
         "You cannot divide by a matrix. Multiply both sides by (XᵀX)⁻¹, on the left, and then cancel.",
     ],
     remark=("You have derived the formula that the whole course rests on. It needed only that XᵀX has an inverse."),
@@ -294,7 +294,7 @@ derive_minimum = derivation(
         "Multiply out (e − Xd)ᵀ(e − Xd). There are four terms.",
         "Two of the four have Xᵀe or its transpose in them, and the normal equations say that it is 0.",
     ],
-    remark=("The extra term is a squared length, so no candidate can score less than β̂ does."),
+    remark=("The extra term is a squared length, so no candidate has a smaller SSE than β̂."),
     solution='''
         derive_minimum = r"""
         SSE(beta_hat + d)
