@@ -31,7 +31,7 @@ from mlrlib.plots.style import (
     styled,
 )
 
-_FLOOR, _FLOOR_LINES = "#F4F1EA", "#DAD4C6"
+_PLANE, _GRID_LINES = "#F4F1EA", "#DAD4C6"
 _ELEVATION = np.radians(33)
 _ORIGIN = np.zeros(3)
 _LARGE_POINTS: dict[str, Any] = POINTS | {"s": 26}
@@ -40,7 +40,7 @@ _FAINT_POINTS: dict[str, Any] = POINTS | {"alpha": 0.35}
 
 @dataclass(frozen=True)
 class _Scene:
-    """Draws vectors of three entries, from a camera for which the column space is the floor."""
+    """Draws vectors of three entries, from a camera for which the column space is horizontal."""
 
     ax: Axes
     #: Orthonormal rows: to the viewer's right, away from the viewer, and up.
@@ -69,21 +69,21 @@ class _Scene:
 
 
 def _scene(ax: Axes, X: Array, y: Array, turn: float, near: float, far: float, length: float) -> _Scene:
-    """The floor, ruled where a coefficient is a whole number. The camera is `turn` degrees round from the ones."""
+    """The column space, with grid lines at whole coefficients. The camera is `turn` degrees round from the ones."""
     Q, R = np.linalg.qr(np.column_stack([X, y]))
     along, across, up = (Q * np.sign(np.diag(R))).T
     cos, sin = np.cos(np.radians(turn)), np.sin(np.radians(turn))
     right, away = cos * along + sin * across, cos * across - sin * along
     scene = _Scene(ax, np.array([right, away, up]))
 
-    # The floor is cut as a slanted patch, which the eye reads as lying flat.
+    # The plane is drawn as a slanted patch, which the eye reads as lying flat.
     corners = [(-1.6, near), (length - 0.9, near), (length + 0.4, far), (-0.3, far)]
     outline = scene.on_page(*(a * right + b * away for a, b in corners))
-    floor = ax.add_patch(Polygon(outline, facecolor=_FLOOR, edgecolor=GREY, linewidth=0.8, zorder=0))
+    plane = ax.add_patch(Polygon(outline, facecolor=_PLANE, edgecolor=GREY, linewidth=0.8, zorder=0))
     for k in range(-12, 13):
         for ends in ([[k, k], [-20, 20]], [[-20, 20], [k, k]]):
-            (rule,) = ax.plot(*scene.on_page(*(X @ ends).T).T, color=_FLOOR_LINES, linewidth=0.7, zorder=0.5)
-            rule.set_clip_path(floor)
+            (rule,) = ax.plot(*scene.on_page(*(X @ ends).T).T, color=_GRID_LINES, linewidth=0.7, zorder=0.5)
+            rule.set_clip_path(plane)
     ax.annotate("Column space of $X$", tuple(outline[0]), (12, 6), textcoords="offset points", color="#666666")
     scene.line(_ORIGIN, marker="o", markersize=4, color=INK, zorder=5)
     scene.text(_ORIGIN, "0", (-6, 0), ha="right")
@@ -131,7 +131,7 @@ def two_views(X: Array, y: Array) -> Figure:
     scene.text(y, f"$Y = ({_entries(y)})$", (7, 4), BLUE)
     scene.text(y_hat, rf"$\hat Y = ({_entries(y_hat)})$", (7, -3), ORANGE)
     scene.text(0.3 * y_hat + 0.7 * y, f"$e = ({_entries(y - y_hat)})$", (7, 0), GREEN)
-    figure.axes[0].set_title("One point for each row")
+    figure.axes[0].set_title("One point for each observation")
     figure.axes[1].set_title("One arrow for each column")
     return figure
 
@@ -155,7 +155,7 @@ def candidate(X: Array, y: Array, b: Sequence[float]) -> Figure:
     scene.text(0.3 * y_hat + 0.7 * y, "$e$", (7, 0), GREEN)
     scene.text(guess, "$Xb$", (0, -13), PURPLE, ha="center")
     total, upright, flat = (np.sum(side**2) for side in (y - guess, y - y_hat, y_hat - guess))
-    figure.axes[0].set_title(f"Squared misses add up to {total:.2f}")
+    figure.axes[0].set_title(f"SSE of this line: {total:.2f}")
     figure.axes[1].set_title(f"Squared distance from $Xb$ to $Y$:  {total:.2f} = {upright:.2f} + {flat:.2f}")
     return figure
 

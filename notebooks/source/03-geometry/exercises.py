@@ -18,7 +18,7 @@ recall_normal_equations = multiple_choice(
     Option("Zero, whether or not the model is right", is_right=True),
     Option(
         "A negative number, since older houses are cheaper",
-        "The fitted slope has already taken up that trend. If any were left, changing the slope would lower SSE.",
+        "The fitted slope already accounts for that trend. If any were left, another slope would lower SSE.",
     ),
     Option(
         "A small number, which nears zero as $n$ grows",
@@ -29,7 +29,7 @@ recall_normal_equations = multiple_choice(
         "Write the normal equations in terms of e.",
     ],
     solution='recall_normal_equations = "b"',
-    remark="Xᵀe = 0 holds for every least squares fit. This lecture reads those equations as right angles.",
+    remark="Xᵀe = 0 holds for every least squares fit. This lecture interprets those equations as right angles.",
     see="lecture 2, What the normal equations say",
 )
 
@@ -73,7 +73,7 @@ projection_on_line = Exercise(
         ),
         Mistake(
             lambda v, y: v * (v @ y),
-            "That works only if v has length 1. Doubling v leaves its line alone, but quadruples your answer.",
+            "That works only if v has length 1. Doubling v does not change its line, but quadruples your answer.",
         ),
         Mistake(
             lambda v, y: v * (v @ y) / np.linalg.norm(v),
@@ -180,7 +180,8 @@ back_substitute = Exercise(
         ),
     ],
     hints=[
-        "The last row has one unknown. Once you know it, so does the row above. Loop with `reversed(range(len(z)))`.",
+        "The last row has one unknown. Once you know it, the row above has only one unknown too. "
+        "Loop with `reversed(range(len(z)))`.",
         "Row j says that `R[j, j] * b[j] + R[j, j + 1:] @ b[j + 1:]` equals `z[j]`. Solve that for `b[j]`.",
     ],
     see="lecture 3, Why software uses QR",
@@ -211,7 +212,7 @@ derive_idempotent = derivation(
         "Write out each H from its definition.",
         "In the middle, XᵀX stands next to its inverse. Cancel them in one line, and recognise H in the next.",
     ],
-    remark=("The shadow of a shadow is itself: fitting the fitted values changes nothing."),
+    remark=("Projecting twice is the same as projecting once: fitting the fitted values changes nothing."),
     solution='''
         derive_idempotent = r"""
         H H
