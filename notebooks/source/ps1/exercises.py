@@ -31,7 +31,7 @@ _ORTHOGONAL = "lecture 3, Residuals are orthogonal to the columns"
 _MODEL = "Price ~ Decor + Service + East"
 
 _NO_INTERCEPT = (
-    "Your fit has no intercept, so it is forced through the origin and every slope bends to make up for it. "
+    "Your fit has no intercept, so it is forced through the origin and the slopes change to compensate. "
     "The intercept is the coefficient of the column of ones, so that column must take part."
 )
 _ONES_TWICE = (
@@ -40,7 +40,7 @@ _ONES_TWICE = (
 )
 _BROADCAST = (
     "You subtracted a column of shape (n, 1) and a flat vector of shape (n,). NumPy then pairs every response with "
-    "every fitted value, and makes an n × n table. Each response should meet only its own fitted value."
+    "every fitted value, and makes an n × n table. Each response should be paired only with its own fitted value."
 )
 _ELEMENTWISE_INVERSE = (
     "You took the reciprocal of each entry of XᵀX. The inverse is the matrix that multiplies XᵀX to give I, "
@@ -48,7 +48,7 @@ _ELEMENTWISE_INVERSE = (
 )
 _ELEMENTWISE_PRODUCT = (
     "You multiplied entry by entry where the formula has a matrix product. A matrix product also adds up, "
-    "which is how all the rows and all the predictors come to bear on each number."
+    "so each entry of the result depends on all the observations and all the predictors."
 )
 
 
@@ -92,8 +92,8 @@ def _nyc_coef(formula: str) -> Array:
     return lm(formula, load_nyc()).coef.to_numpy()
 
 
-def _price_gap(row_gap: list[int], residual_gap: int = 3 - (-2)) -> float:
-    return float(_nyc_coef(_MODEL) @ row_gap + residual_gap)
+def _price_difference(row_difference: list[int], residual_difference: int = 3 - (-2)) -> float:
+    return float(_nyc_coef(_MODEL) @ row_difference + residual_difference)
 
 
 design_matrix = Exercise(
@@ -138,32 +138,33 @@ sse = Exercise(
     mistakes=[
         Mistake(
             lambda X, y, b: np.mean((y - X @ b) ** 2),
-            "You averaged the squared misses. The same b minimises both, but SSE is their sum, "
+            "You averaged the squared residuals. The same b minimises both, but SSE is their sum, "
             "and later formulas divide it by something other than n.",
             credit=0.5,
         ),
         Mistake(
             lambda X, y, b: np.linalg.norm(y - X @ b),
-            "That is the length of the vector of misses. SSE is its squared length.",
+            "That is the length of the vector of residuals. SSE is its squared length.",
             credit=0.5,
         ),
         Mistake(
             lambda X, y, b: np.sum(y - X @ b) ** 2,
-            "You added the misses and then squared, so misses above and below the plane cancel. Square each one first.",
+            "You added the residuals and then squared, so positive and negative ones cancel. Square each one first.",
         ),
         Mistake(
             lambda X, y, b: np.abs(y - X @ b).sum(),
-            "You added the absolute misses. That criterion has another best fit. Least squares squares them.",
+            "You added the absolute values of the residuals. That criterion gives a different fit. "
+            "Least squares adds their squares.",
         ),
         Mistake(
             lambda X, y, b: fit_of(X, y).sse,
-            "That is the smallest SSE possible, at β̂. The function should score the candidate b that it is given.",
+            "That is the smallest SSE possible, at β̂. The function should return the SSE of the b that it is given.",
         ),
         Mistake(lambda X, y, b: np.sum((y[:, None] - X @ b) ** 2), _BROADCAST),
     ],
     hints=[
-        "The candidate's predictions are Xb, one for each row. How far is each from its response?",
-        "Form the vector of misses, square its entries, and add them up.",
+        "The candidate's predictions are Xb, one for each observation. How far is each from its response?",
+        "Form the vector of residuals, square its entries, and add them up.",
     ],
     see="lecture 2, The sum of squared errors",
 )
@@ -184,8 +185,8 @@ ols_coefficients = Exercise(
             Mistake(
                 method,
                 "You fitted one simple regression for each column. That gives the multiple regression's slopes only "
-                "if the predictors are uncorrelated. Otherwise each slope takes credit for its neighbours.",
-                see="lecture 2, Why the slopes cannot be found one at a time",
+                "if the predictors are uncorrelated. Otherwise each slope also reflects the other predictors.",
+                see="lecture 1, Why simple and multiple slopes differ",
             )
             for method in (_one_at_a_time, lambda X, y: X.T @ y / np.sum(X**2, axis=0))
         ),
@@ -254,7 +255,7 @@ residuals = Exercise(
         ),
         Mistake(
             lambda X, y: y - _residuals(X, y),
-            "Those are the fitted values, the part of Y in the column space. The residuals are what is left over.",
+            "Those are the fitted values, the part of Y in the column space. The residuals are Y minus these.",
         ),
         Mistake(lambda X, y: y - (y - _residuals(X, y))[:, None], _BROADCAST),
         Mistake(lambda X, y: y[:, None] - (y - _residuals(X, y)), _BROADCAST),
@@ -312,40 +313,41 @@ restaurant_coefficients = Exercise(
 )
 
 renovation_gap = Exercise(
-    reference=lambda: _price_gap([0, 4, -1, 1]),
+    reference=lambda: _price_difference([0, 4, -1, 1]),
     mistakes=[
         Mistake(
-            lambda: _price_gap([1, 4, -1, 1]),
+            lambda: _price_difference([1, 4, -1, 1]),
             "You included the intercept. Both restaurants have it, so it cancels from their difference.",
         ),
         Mistake(
-            lambda: _price_gap([0, 4, -1, 0]),
-            "You left out the location. The indicator differs by 1, so its coefficient is part of the gap.",
+            lambda: _price_difference([0, 4, -1, 0]),
+            "You left out the location. The indicator differs by 1, so its coefficient is part of the difference.",
             see="lecture 1, Indicator variables",
         ),
         Mistake(
-            lambda: _price_gap([0, 4, 1, 1]),
-            "The first restaurant's service is rated lower, so that term should work against the others.",
+            lambda: _price_difference([0, 4, 1, 1]),
+            "The first restaurant's service is rated lower, so that term should be subtracted.",
         ),
         Mistake(
-            lambda: -_price_gap([0, 4, -1, 1]),
-            "The size is right but the sign is reversed. The question asks for the first price minus the second.",
+            lambda: -_price_difference([0, 4, -1, 1]),
+            "The absolute value is right, but the sign is reversed. "
+            "The question asks for the first price minus the second.",
             credit=0.5,
         ),
         Mistake(
-            lambda: _price_gap([0, 4, -1, 1], 0),
-            "That is the gap between the fitted prices. Neither restaurant lies on the plane, "
+            lambda: _price_difference([0, 4, -1, 1], 0),
+            "That is the difference between the fitted prices. Neither restaurant lies on the plane, "
             "and its residual says how far off it is.",
             credit=0.5,
         ),
         *(
             Mistake(
-                lambda gap=gap: _price_gap([0, 4, -1, 1], gap),
-                "A residual has gone in with the wrong sign. The first restaurant charges more than its fitted price "
-                "and the second charges less, so both residuals widen the gap.",
+                lambda difference=difference: _price_difference([0, 4, -1, 1], difference),
+                "You used a residual with the wrong sign. The first restaurant charges more than its fitted price "
+                "and the second charges less, so both residuals increase the difference.",
                 credit=0.5,
             )
-            for gap in (1, -1, -5)
+            for difference in (1, -1, -5)
         ),
     ],
     hints=[
@@ -368,12 +370,12 @@ change_of_units = multiple_choice(
     ),
     Option("Its slope is multiplied by 1,000, and the fitted values stay the same.", is_right=True),
     Option(
-        "Its slope stays the same, and the other coefficients change to make up for it.",
+        "Its slope stays the same, and the other coefficients change to compensate.",
         "If that slope stayed the same, its column would contribute a thousandth of what it did, and the fit "
         "could no longer be the best one.",
     ),
     remark="Units change the coordinates of Ŷ in the column space, and not Ŷ itself.",
-    hints=["Does rescaling a column change the set of vectors Xb?", "If Ŷ stays put, what must the slope do?"],
+    hints=["Does rescaling a column change the set of vectors Xb?", "If Ŷ stays the same, how must the slope change?"],
     see=_HAT,
 )
 
@@ -391,9 +393,9 @@ zero_sum_residuals = multiple_choice(
     ),
     Option(
         "With 168 restaurants, the residuals average out.",
-        "The sum is exactly 0 with five rows as with five million. Nothing is averaging out.",
+        "The sum is exactly 0 with five observations, and also with five million. Nothing is averaging out.",
     ),
-    remark="1ᵀe = 0 is the first of the normal equations, so it holds whether or not the model is any good.",
+    remark="1ᵀe = 0 is the first of the normal equations, so it holds whether or not the model fits well.",
     hints=["Write the sum of the residuals as a dot product.", "Which vectors is e always orthogonal to?"],
     see=_ORTHOGONAL,
 )
