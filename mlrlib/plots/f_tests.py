@@ -1,4 +1,4 @@
-"""Pictures of false alarms, of the F statistic and its law, and of power (lecture 7)."""
+"""Figures for lecture 7: Type I errors, the F statistic and its distribution, and power."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -29,11 +29,11 @@ def false_alarms(fit: Fit, counts: pd.Series) -> Figure:
     left.scatter(columns[flagged], t[flagged], color=ORANGE, marker="D", s=28)
     for edge in (-critical, critical):
         left.axhline(edge, **GUIDE)
-    left.set(xlabel="Noise column", ylabel="t statistic", title=f"The real prices: {flagged.sum()} false alarms")
+    left.set(xlabel="Noise column", ylabel="t statistic", title=f"The real prices: {flagged.sum()} Type I errors")
 
-    shares = counts.value_counts(normalize=True)
-    right.bar(shares.index, shares, color=SKY)
-    right.set(xlabel="False alarms in one fit", ylabel="Share of fits", xlim=(-1, counts.quantile(0.999) + 0.5))
+    proportions = counts.value_counts(normalize=True)
+    right.bar(proportions.index, proportions, color=SKY)
+    right.set(xlabel="Type I errors in one fit", ylabel="Proportion of fits", xlim=(-1, counts.quantile(0.999) + 0.5))
     right.locator_params(axis="x", integer=True, nbins=6)
     right.set_title(f"{len(counts):,} simulated sets of prices")
     return figure
@@ -48,8 +48,8 @@ def two_fits(reduced: Fit, full: Fit, ax: Axes | None = None) -> Axes:
     corner = short / 7
     ax.plot([0, corner, corner], [corner, corner, 0], color=GREY, linewidth=1)
     sides = [
-        ((0, long), (0, 0), GREEN, f"SSE = {full.sse:,.1f}\n{full.df_resid} directions", (0, -20), "center"),
-        ((0, 0), (0, short), ORANGE, f"Extra = {extra:,.1f}\n{r} directions", (-8, 0), "right"),
+        ((0, long), (0, 0), GREEN, f"SSE = {full.sse:,.1f}\n{full.df_resid} df", (0, -20), "center"),
+        ((0, 0), (0, short), ORANGE, f"Extra = {extra:,.1f}\n{r} df", (-8, 0), "right"),
         ((0, long), (short, 0), BLUE, f"Reduced SSE = {reduced.sse:,.1f}", (0, 12), "left"),
     ]
     for x, y, colour, text, offset, align in sides:
@@ -73,14 +73,15 @@ def law_in_parts(top: pd.Series, bottom: pd.Series, r: int, df: int) -> Figure:
     """Simulated extra and error sums of squares, each over σ², and the F statistic that they make."""
     figure, panels = plt.subplots(2, 2, figsize=(9.2, 6))
     first, second, both, ratio = panels.flat
-    top_name, bottom_name = "Extra sum of squares / σ²", "SSE / σ²"
-    simulation_vs_theory(top, stats.chi2(r), first, xlabel=top_name, law_name=f"χ² on {r} df")
-    simulation_vs_theory(bottom, stats.chi2(df), second, xlabel=bottom_name, law_name=f"χ² on {df} df")
-    shown = slice(1500)  # more points would only make a blot
+    extra_name, error_name = "Extra sum of squares / σ²", "SSE / σ²"
+    simulation_vs_theory(top, stats.chi2(r), first, xlabel=extra_name, law_name=f"χ² on {r} df")
+    simulation_vs_theory(bottom, stats.chi2(df), second, xlabel=error_name, law_name=f"χ² on {df} df")
+    shown = slice(1500)  # more points would hide one another
     both.scatter(bottom.iloc[shown], top.iloc[shown], **POINTS | {"s": 7, "alpha": 0.4})
-    both.set(xlabel=bottom_name, ylabel=top_name)
+    both.set(xlabel=error_name, ylabel=extra_name)
     simulation_vs_theory((top / r) / (bottom / df), stats.f(r, df), ratio, xlabel="F", law_name=f"F({r}, {df})")
-    for ax, title in zip(panels.flat, ["The top", "The bottom", "One against the other", "The ratio"], strict=True):
+    titles = ["The numerator", "The denominator", "One against the other", "The ratio"]
+    for ax, title in zip(panels.flat, titles, strict=True):
         ax.set_title(title)
     return figure
 
@@ -104,7 +105,7 @@ def credit_by_order(tables: Mapping[str, pd.DataFrame], ax: Axes | None = None) 
 
 @styled
 def power_picture(r: int, df: int, noncentrality: float, premium: float, premiums: Array, powers: Array) -> Figure:
-    """The law of F with and without an effect, beside the curve of power against the size of the effect."""
+    """The distribution of F with and without an effect, beside the curve of power against the size of the effect."""
     figure, (left, right) = plt.subplots(1, 2, figsize=(9.2, 3.7))
     _null_and_alternative(left, r, df, noncentrality)
     power = np.interp(premium, premiums, powers)

@@ -56,7 +56,7 @@ WRONG = {
     "level_for_each_test": [
         (lambda m, overall: overall / m, "Bonferroni"),
         (lambda m, overall: stats.binom.sf(0, m, overall), "the other way"),
-        (lambda m, overall: np.exp(np.log(1 - overall) / m), "stays quiet"),
+        (lambda m, overall: np.exp(np.log(1 - overall) / m), "does not reject"),
         (lambda m, overall: np.exp(np.log(overall) / m), "all the tests reject"),
     ],
     "f_for_equal_slopes": [
@@ -68,6 +68,6 @@ WRONG = {
     "restaurants_for_power": [
         (lambda: first_n(power_of_two_columns), "two columns"),
         (lambda: first_n(power_by_t) - 1, "just under"),
-        (lambda: first_n(lambda n: power_by_t(n, 0.025)), "folds both"),
+        (lambda: first_n(lambda n: power_by_t(n, 0.025)), "both tails of t"),
     ],
 }

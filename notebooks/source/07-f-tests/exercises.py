@@ -16,23 +16,24 @@ from mlrlib import lm, load_nyc, partial_f_test
 recall_p_values_under_the_null = multiple_choice(
     Option(
         "In 5% of small samples, and fewer large ones",
-        "The estimate does close in on zero, but its standard error shrinks at the same rate.",
+        "The estimate does approach zero, but its standard error shrinks at the same rate.",
     ),
     Option(
         "In 5% of small samples, and more large ones",
-        "More rows make it easier to detect a coefficient that is not zero. This one is exactly zero.",
+        "More observations make it easier to detect a coefficient that is not zero. This one is exactly zero.",
     ),
     Option("In 5% of samples, whatever their size", is_right=True),
     Option(
         "In 2.5% of samples, whatever their size",
-        "That counts one tail. A two-sided p-value is small when t is far out on either side.",
+        "That counts one tail. A two-sided p-value is small when t is far from zero on either side.",
     ),
     hints=[
-        "The null hypothesis is true here, so any rejection is a false alarm.",
+        "The null hypothesis is true here, so any rejection is a Type I error.",
         "How is the critical value chosen?",
     ],
     solution='recall_p_values_under_the_null = "c"',
-    remark="The level is the rate of false alarms for one test. We are about to see what happens when there are many.",
+    remark="The significance level is the Type I error rate of one test. We are about to see what happens when there "
+    "are many tests.",
     see="lecture 6, The significance level and the two types of error",
 )
 
@@ -40,11 +41,11 @@ recall_projection_lemma = multiple_choice(
     Option(r"$\chi^2$ on 2 degrees of freedom", is_right=True),
     Option(
         r"$\chi^2$ on 48 degrees of freedom",
-        "That is the law for I − P, which keeps the directions that P removes.",
+        "That is the distribution for I − P, whose trace is 50 − 2.",
     ),
     Option(
         r"$\chi^2$ on 50 degrees of freedom",
-        "That is the law of εᵀε / σ², the whole squared length. P keeps only a part of ε.",
+        "That is the distribution of εᵀε / σ², which uses the whole of ε. Pε is only its projection on a subspace.",
     ),
     Option(
         "Normal, with mean 0 and variance 2",
@@ -52,31 +53,33 @@ recall_projection_lemma = multiple_choice(
     ),
     hints=[
         "εᵀPε is the squared length of Pε.",
-        "The trace counts the directions that P keeps. Each gives one squared standard normal.",
+        "The trace is the dimension of the subspace that P projects on. Each dimension gives one squared standard "
+        "normal variable.",
     ],
     solution='recall_projection_lemma = "a"',
-    remark="This is the projection lemma. We shall use it twice, for the top and the bottom of the F statistic.",
+    remark="This is the projection lemma. We shall use it twice, for the numerator and the denominator of F.",
     see="lecture 5, The distribution of the variance estimator",
 )
 
 recall_forcing_a_slope_to_zero = multiple_choice(
     Option(
         "It falls, if the true slope is zero",
-        "SSE scores the fit to these data, and not closeness to the truth. Even the true β scores no better than β̂.",
+        "SSE measures the fit to these data, and not closeness to the true coefficients. Even the true β cannot give "
+        "a smaller SSE than β̂.",
     ),
     Option("It rises, whatever the true slope is", is_right=True),
     Option(
-        "It stays the same, as the others make up for it",
-        "The others can make up for part of it. To make up for all of it, this column would have to be a "
-        "combination of theirs, against A2.",
+        "It stays the same, as the other coefficients compensate",
+        "The others can compensate in part. To compensate fully, this column would have to be a linear "
+        "combination of theirs, which A2 rules out.",
     ),
     hints=[
         "The new coefficients are one more candidate b for the original model.",
-        "Under A2, how many candidates achieve the lowest score?",
+        "Under A2, how many candidates achieve the smallest SSE?",
     ],
     solution='recall_forcing_a_slope_to_zero = "b"',
-    remark="Dropping a predictor costs some fit even when it is useless. A test must ask whether the cost is more "
-    "than luck explains.",
+    remark="Dropping a predictor raises SSE even when its true slope is zero. A test must ask whether the increase is "
+    "more than chance would explain.",
     see="lecture 2, Why the solution is the minimum",
 )
 
@@ -91,26 +94,26 @@ level_for_each_test = Exercise(
     mistakes=[
         Mistake(
             lambda m, overall: overall / m,
-            "This is Bonferroni's level. It is safe, but for independent tests the chance of a false alarm then "
-            "falls a little short of the target. Solve the equation for independent tests exactly.",
+            "This is Bonferroni's level. It is valid, but for independent tests the probability of at least one Type I "
+            "error is then a little below the target. Solve the equation for independent tests exactly.",
         ),
         Mistake(
             lambda m, overall: 1 - (1 - overall) ** m,
-            "This is the chance of a false alarm when every test is run at the overall level. "
-            "You need to go the other way, from the overall chance to the level of one test.",
+            "This is the probability of at least one Type I error when every test is run at the overall level. "
+            "You need to go the other way, from the overall probability to the level of one test.",
         ),
         Mistake(
             lambda m, overall: (1 - overall) ** (1 / m),
-            "This is the chance that one test stays quiet. Its level is the chance that it rejects.",
+            "This is the probability that one test does not reject. Its level is the probability that it rejects.",
         ),
         Mistake(
             lambda m, overall: overall ** (1 / m),
-            "At this level, the target is the chance that all the tests reject. It should be the chance that "
-            "at least one does.",
+            "At this level, the target is the probability that all the tests reject. It should be the probability "
+            "that at least one does.",
         ),
     ],
     hints=[
-        "No false alarm at all means that every one of the m tests stays quiet.",
+        "There is no Type I error only if none of the m tests rejects.",
         "Solve (1 − α)ᵐ = 1 − overall for α. An mth root is the power 1 / m.",
     ],
     solution="""
@@ -118,7 +121,7 @@ level_for_each_test = Exercise(
             return 1 - (1 - overall) ** (1 / m)
     """,
     remark="This is Šidák's correction. For 100 tests and an overall 5% it gives 0.000513, against Bonferroni's "
-    "0.0005, so the simpler rule gives up very little when the tests are independent.",
+    "0.0005, so the simpler rule loses very little power when the tests are independent.",
     see="lecture 7, Multiple testing",
 )
 
@@ -143,11 +146,11 @@ f_for_equal_slopes = Exercise(
         Mistake(
             lambda: _f_against(_SHARED) / 2,
             "You divided by r = 2. The hypothesis mentions two slopes, but it makes only one restriction: "
-            "count the columns of the two designs.",
+            "count the columns of the two design matrices.",
         ),
         Mistake(
             lambda: _f_against("Price ~ East"),
-            "This tests whether both slopes are zero. The hypothesis lets them be any size, so long as they are equal.",
+            "This tests whether both slopes are zero. The hypothesis allows any value, if it is the same for both.",
         ),
         Mistake(
             lambda: -_f_against(_SHARED),
@@ -170,8 +173,8 @@ f_for_equal_slopes = Exercise(
         f_for_equal_slopes = (shared.sse - separate.sse) / 1 / separate.sigma**2
     """,
     remark="F is below 1, so the data give no reason to think that a point of decor and a point of food go with "
-    "different amounts. That does not show that the slopes are equal. The root of F is the t statistic that "
-    "lecture 6 found for their difference.",
+    "different increases in price. That does not show that the slopes are equal. The square root of F is the absolute "
+    "value of the t statistic that lecture 6 found for their difference.",
     see="lecture 7, The partial F-test",
 )
 
@@ -188,23 +191,23 @@ what_the_model_f_says = multiple_choice(
     ),
     Option(
         "No curved model would fit better.",
-        "The test compares the model only with a constant. A plane can beat a constant easily and still miss a "
-        "curve. It takes the residual plots of lecture 10 to see that.",
+        "The test compares the model only with a constant. A plane can fit much better than a constant even when the "
+        "true relation is curved. To see curvature you need the residual plots of lecture 10.",
     ),
     hints=["Write down the reduced model.", "Rejecting the null hypothesis says only that the reduced model is wrong."],
     solution="""
         # The null hypothesis is that all three slopes are zero, and b is its opposite.
         what_the_model_f_says = "b"
     """,
-    remark="A large model F tells you that there is something to find. It does not say which slopes matter, "
-    "or that the model has the right form, and it does not protect the separate t-tests from false alarms.",
+    remark="A large model F is evidence that some slope is not zero. It does not say which slopes matter, "
+    "or that the model has the right form, and it does not protect the separate t-tests from Type I errors.",
     see="lecture 7, The model F-test",
 )
 
 _LAMBDA_PER_RESTAURANT, _TARGET_POWER = 0.027, 0.8
 
 
-def _smallest_survey(r: int = 1, level: float = 0.05) -> int:
+def _smallest_sample(r: int = 1, level: float = 0.05) -> int:
     n = np.arange(10, 1000)
     df = n - 3 - r
     power = scipy.stats.ncf.sf(scipy.stats.f.isf(level, r, df), r, df, _LAMBDA_PER_RESTAURANT * n)
@@ -212,20 +215,20 @@ def _smallest_survey(r: int = 1, level: float = 0.05) -> int:
 
 
 restaurants_for_power = Exercise(
-    reference=lambda: _smallest_survey(r=1),
+    reference=lambda: _smallest_sample(r=1),
     mistakes=[
         Mistake(
-            lambda: _smallest_survey(r=2),
-            "This is the size for a test of two columns. Here East is tested alone, so r = 1.",
+            lambda: _smallest_sample(r=2),
+            "This is the sample size for a test of two columns. Here East is tested alone, so r = 1.",
         ),
         Mistake(
-            lambda: _smallest_survey() - 1,
-            "With this many the power is still just under 0.8. You need the first n that reaches it.",
+            lambda: _smallest_sample() - 1,
+            "With this many restaurants the power is still just under 0.8. You need the first n that reaches it.",
         ),
         Mistake(
-            lambda: _smallest_survey(level=0.025),
-            "You put 2.5% in the upper tail, as for a two-sided t-test. Squaring t folds both of its tails into "
-            "the upper tail of F, which takes the whole 5%.",
+            lambda: _smallest_sample(level=0.025),
+            "You put 2.5% in the upper tail, as for a two-sided t-test. After squaring, both tails of t become "
+            "the upper tail of F, so that tail holds the whole 5%.",
         ),
     ],
     hints=[
@@ -256,10 +259,11 @@ derive_difference_of_hats = derivation(
     see="lecture 7, The partial F-test",
     hints=[
         "Multiply out, keeping the factors in order. Two of the four terms are squares of hat matrices.",
-        "H H_red = H_red, and its transpose deals with the other cross term.",
+        "H H_red = H_red, and its transpose simplifies the other cross term.",
     ],
     remark=(
-        "So the difference is itself a projection: on the directions that the full model has and the reduced one lacks."
+        "So the difference is itself a projection matrix. It projects on the part of the full model's column space "
+        "that is orthogonal to the reduced model's."
     ),
     solution='''
         derive_difference_of_hats = r"""
@@ -287,8 +291,8 @@ derive_extra_uncorrelated = derivation(
         "After A3 and A4 you have σ²(H − H_red)(I − H). Multiply out, and simplify HH and H_red H.",
     ],
     remark=(
-        "The top and the bottom of F are made from perpendicular parts of Y. With normal errors, that makes them "
-        "independent."
+        "The numerator and the denominator of F are functions of projections of Y on orthogonal subspaces. With normal "
+        "errors, that makes them independent."
     ),
     solution='''
         derive_extra_uncorrelated = r"""
