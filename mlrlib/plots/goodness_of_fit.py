@@ -15,19 +15,19 @@ from mlrlib.plots.style import BLUE, GUIDE, ORANGE, POINTS, SKY, axes, in_units,
 
 @styled
 def misses_before_and_after(fit: Fit) -> Figure:
-    """Each row's miss from the mean, and from the fit, on one scale."""
+    """Each observation's deviation from the mean, and its residual from the fit, on one scale."""
     y = fit.design.y
     order = np.argsort(y, kind="stable")
     panels = {
-        f"Guess the mean: SST = {fit.sst:,.1f}": y - y.mean(),
-        f"Guess the fitted value: SSE = {fit.sse:,.1f}": fit.residuals.to_numpy(),
+        f"Predict the mean: SST = {fit.sst:,.1f}": y - y.mean(),
+        f"Predict the fitted value: SSE = {fit.sse:,.1f}": fit.residuals.to_numpy(),
     }
     figure, row = plt.subplots(1, 2, figsize=(8.6, 3.3), sharey=True)
-    for ax, (title, misses) in zip(row, panels.items(), strict=True):
-        ax.vlines(np.arange(1, fit.n + 1), 0, misses[order], color=BLUE, linewidth=1)
+    for ax, (title, residuals) in zip(row, panels.items(), strict=True):
+        ax.vlines(np.arange(1, fit.n + 1), 0, residuals[order], color=BLUE, linewidth=1)
         ax.axhline(0, color=ORANGE, linewidth=1)
         ax.set(title=title, xlabel=f"Rank by {fit.design.response}, lowest first")
-    row[0].set_ylabel(in_units("Miss", fit.design.response))
+    row[0].set_ylabel(in_units("Residual", fit.design.response))
     return figure
 
 
@@ -47,11 +47,11 @@ def lines_with_scores(fits: Mapping[str, Fit]) -> Figure:
 
 @styled
 def noise_paths(paths: Array, mean: Array, score: str, ax: Axes | None = None) -> Axes:
-    """A score as noise columns are added. Each row of `paths` is one run, and `mean` is the theory."""
+    """A measure of fit as noise columns are added. Each row of `paths` is one run, and `mean` is its expected value."""
     ax = axes(ax)
     runs = ax.plot(paths.T, color=BLUE, alpha=0.35, linewidth=0.8)
     runs[0].set_label("One simulated run")
-    ax.plot(mean, color=ORANGE, label="Mean, by the theory")
+    ax.plot(mean, color=ORANGE, label="Theoretical mean")
     ax.set(xlabel="Noise columns added", ylabel=score, ylim=(0, 1.02))
     ax.legend(loc="lower left")
     return ax
@@ -59,14 +59,16 @@ def noise_paths(paths: Array, mean: Array, score: str, ax: Axes | None = None) -
 
 @styled
 def p_value_histograms(p_values: pd.DataFrame) -> Figure:
-    """One histogram for each column, with the share below 0.05 picked out."""
+    """One histogram for each column, with the percentage below 0.05 highlighted."""
     edges = np.linspace(0, 1, 21)
     figure, row = plt.subplots(1, p_values.shape[1], figsize=(8.6, 3.1), sharey=True)
     for ax, (title, values) in zip(row, p_values.items(), strict=True):
-        shares = 100 * np.histogram(values, edges)[0] / len(values)
-        ax.bar(edges[:-1], shares, 0.05, align="edge", color=[ORANGE] + [SKY] * 19, edgecolor="white", linewidth=0.5)
+        percentages = 100 * np.histogram(values, edges)[0] / len(values)
+        ax.bar(
+            edges[:-1], percentages, 0.05, align="edge", color=[ORANGE] + [SKY] * 19, edgecolor="white", linewidth=0.5
+        )
         ax.axhline(5, **GUIDE)
-        ax.text(0.08, shares[0] + 4, f"{shares[0]:.1f}% below 0.05", color=ORANGE)
+        ax.text(0.08, percentages[0] + 4, f"{percentages[0]:.1f}% below 0.05", color=ORANGE)
         ax.set(title=title, xlabel="p-value", ylim=(0, 105))
-    row[0].set_ylabel("Share of simulations (%)")
+    row[0].set_ylabel("Percentage of simulations")
     return figure

@@ -7,8 +7,8 @@ def predict(X, y, X_new):
     return X_new @ np.linalg.lstsq(X, y)[0]
 
 
-def remaining(y_new, predictions, guess):
-    return np.mean((y_new - predictions) ** 2) / np.mean((y_new - guess) ** 2)
+def remaining(y_new, predictions, baseline):
+    return np.mean((y_new - predictions) ** 2) / np.mean((y_new - baseline) ** 2)
 
 
 RIGHT = {
