@@ -18,16 +18,17 @@ from mlrlib.plots.style import BLUE, GREEN, GREY, GUIDE, INK, ORANGE, POINTS, SK
 
 @styled
 def what_is_left(data: pd.DataFrame, companion: str, on_others: Fit) -> Figure:
-    """A rating against a companion, and its spread before and after it is regressed on the other predictors."""
+    """One rating against another, beside histograms of its deviations and of its residuals on the other predictors."""
     name, rating = on_others.design.response, on_others.y
     figure, (left, right) = plt.subplots(1, 2, figsize=(8.6, 3.5))
     jitter = np.random.default_rng(0).uniform(-0.2, 0.2, (len(data), 2))
     scatter(data[[companion, name]] + jitter, companion, name, left)
-    left.set_title("Two ratings that move together")
+    left.set_title("Two correlated ratings")
     edges = np.arange(-6.5, 7).tolist()
-    right.hist(rating - rating.mean(), edges, color=SKY, label="From its mean")
-    right.hist(on_others.residuals, edges, histtype="step", color=ORANGE, linewidth=2, label="From the others' fit")
-    right.set(title=f"How far {name} strays", xlabel="Difference (rating points)", ylabel="Restaurants")
+    right.hist(rating - rating.mean(), edges, color=SKY, label="Deviations from the mean")
+    right.hist(on_others.residuals, edges, histtype="step", color=ORANGE, linewidth=2, label="Residuals")
+    right.set(title=f"Variation in {name}", xlabel="Difference (rating points)", ylabel="Restaurants")
+    right.margins(y=0.25)  # room for the legend
     right.legend(loc="upper left", handlelength=1)
     return figure
 
@@ -58,9 +59,9 @@ def _residual_panel(ax: Axes, fit: Fit, term: str, removed: Array, wording: str)
 def predictors_and_estimates(
     data: pd.DataFrame, estimates: pd.DataFrame, x: str, y: str, per: tuple[str, str]
 ) -> Figure:
-    """Two predictors across rows, and their estimated slopes across simulated refits. `per` names their units."""
+    """Two predictors in the data, and their estimated slopes in simulated refits. `per` names their units."""
     figure, (left, right) = plt.subplots(1, 2, figsize=(8.6, 3.7))
-    scatter(data, x, y, left).set_title(f"One dot for each row: r = {_two_places(data[x].corr(data[y]))}")
+    scatter(data, x, y, left).set_title(f"One dot for each observation: r = {_two_places(data[x].corr(data[y]))}")
     right.scatter(estimates[x], estimates[y], s=7, color=GREEN, alpha=0.4, linewidths=0)
     right.set(
         title=f"One dot for each simulated refit: r = {_two_places(estimates[x].corr(estimates[y]))}",
@@ -90,7 +91,7 @@ def predictors_and_ellipse(fit: Fit, truth: tuple[float, float]) -> Figure:
     right.fill(*ellipse_outline(fit, terms), facecolor=(ORANGE, 0.25), edgecolor=ORANGE, label="Joint 95% region")
     right.add_patch(Rectangle(tuple(low), *(high - low), fill=False, color=BLUE, ls="--", label="Separate intervals"))
     right.plot(*fit.coef[list(terms)], "o", color=ORANGE, markersize=5, label="Estimate")
-    right.plot(*truth, "+", color=INK, markersize=9, label="Truth")
+    right.plot(*truth, "+", color=INK, markersize=9, label="True value")
     right.plot(0, 0, "s", color=GREY, markersize=5, label="Both slopes zero")
     for zero_line in (right.axhline, right.axvline):
         zero_line(0, color=GREY, linewidth=0.6, zorder=0)
@@ -115,7 +116,7 @@ def bias_and_spread(estimates: Mapping[str, pd.DataFrame], truth: float, xlabel:
         long, short = draws.columns
         ax.hist(draws[long], edges, density=True, color=SKY, label=long)
         ax.hist(draws[short], edges, density=True, histtype="step", color=ORANGE, linewidth=1.8, label=short)
-        ax.axvline(truth, **GUIDE | {"color": INK, "label": "Truth"})
+        ax.axvline(truth, **GUIDE | {"color": INK, "label": "True value"})
         ax.set_title(title)
     row[0].set_ylabel("Density")
     figure.supxlabel(xlabel, fontsize=10, parse_math=False)

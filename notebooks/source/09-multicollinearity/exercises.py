@@ -19,7 +19,7 @@ recall_spread_left_over = multiple_choice(
     Option("Half as long", is_right=True),
     Option(
         "Three quarters as long",
-        "0.75 is the share of the sum of squares that the fit accounts for. The residuals hold the rest.",
+        "0.75 is the proportion of the sum of squares that the fit accounts for. The residuals make up the rest.",
     ),
     Option(
         "Just as long",
@@ -30,15 +30,15 @@ recall_spread_left_over = multiple_choice(
         "SSE and SST are the squared lengths of the two vectors.",
     ],
     solution='recall_spread_left_over = "b"',
-    remark="Only half of this predictor's spread is its own. We shall see that this doubles the standard deviation of "
-    "its estimated slope.",
+    remark="The residuals have only half the standard deviation of the predictor. We shall see that this doubles the "
+    "standard deviation of its estimated slope.",
     see="lecture 8, The proportion of variation explained",
 )
 
 recall_precise_slope = multiple_choice(
     Option(
         "All of them between 18 and 22 years old",
-        "Similar houses give a short base on which to balance a line, so small errors tilt it a long way.",
+        "When the ages cover a narrow range, small errors in the prices can change the slope a great deal.",
     ),
     Option(
         "Their ages spread evenly from 0 to 40",
@@ -48,15 +48,15 @@ recall_precise_slope = multiple_choice(
     Option("Half of them new, and half 40 years old", is_right=True),
     Option(
         "Any of these, since $n$ is the same",
-        "The variance of a slope depends on where the rows are, as well as on how many there are.",
+        "The variance of a slope depends on the values of the predictor, as well as on the number of observations.",
     ),
     hints=[
         "The variance of the slope is σ² / Sxx.",
         "Which sample has the largest sum of squared distances from its mean age?",
     ],
     solution='recall_precise_slope = "c"',
-    remark="A slope is learnt from the spread of its predictor. With several predictors, only the spread that the "
-    "others cannot account for counts.",
+    remark="The more a predictor varies, the more precise its slope is. With several predictors, only the variation "
+    "that the others cannot explain is useful.",
     see="lecture 4, What makes a slope precise",
 )
 
@@ -65,7 +65,7 @@ def _last_column_apart(rng: np.random.Generator) -> list[Case]:
     return [(X[:, :-1], X[:, -1], y) for X, y in small_regressions(rng)]
 
 
-def _left_over(Z: Array, column: Array) -> Array:
+def _residuals(Z: Array, column: Array) -> Array:
     return ols(Z, column).residuals.to_numpy()
 
 
@@ -75,7 +75,7 @@ def _correlation(x: Array, y: Array) -> float:
 
 partial_correlation = Exercise(
     cases=_last_column_apart,
-    reference=lambda Z, x, y: _correlation(_left_over(Z, x), _left_over(Z, y)),
+    reference=lambda Z, x, y: _correlation(_residuals(Z, x), _residuals(Z, y)),
     properties=[A_CORRELATION],
     mistakes=[
         Mistake(
@@ -83,12 +83,12 @@ partial_correlation = Exercise(
             "This is the ordinary correlation, which includes whatever x and y share through the columns of Z.",
         ),
         Mistake(
-            lambda Z, x, y: _correlation(_left_over(Z, x), y),
+            lambda Z, x, y: _correlation(_residuals(Z, x), y),
             "You partialled Z out of x but not out of y. That is enough for the slope, but a correlation "
-            "also divides by the spread of y.",
+            "also divides by the standard deviation of y.",
         ),
         Mistake(
-            lambda Z, x, y: _correlation(x, _left_over(Z, y)),
+            lambda Z, x, y: _correlation(x, _residuals(Z, y)),
             "You partialled Z out of y but not out of x. Both axes of an added-variable plot are residuals.",
         ),
         Mistake(
@@ -98,22 +98,22 @@ partial_correlation = Exercise(
     ],
     hints=[
         "Regress x on Z, and y on Z, and keep the two vectors of residuals.",
-        "Residuals have mean zero here, so their correlation is their dot product over the product of their lengths.",
+        "Residuals have mean zero here, so their correlation is their dot product divided by both of their lengths.",
     ],
     solution="""
         def partial_correlation(Z, x, y):
-            x_left = x - Z @ np.linalg.solve(Z.T @ Z, Z.T @ x)
-            y_left = y - Z @ np.linalg.solve(Z.T @ Z, Z.T @ y)
-            return x_left @ y_left / np.sqrt((x_left @ x_left) * (y_left @ y_left))
+            x_tilde = x - Z @ np.linalg.solve(Z.T @ Z, Z.T @ x)
+            y_tilde = y - Z @ np.linalg.solve(Z.T @ Z, Z.T @ y)
+            return x_tilde @ y_tilde / np.sqrt((x_tilde @ x_tilde) * (y_tilde @ y_tilde))
     """,
-    remark="Its square is the share of SSE that x removes when it joins Z, by lecture 8's formula for one more column. "
-    "It has the sign of the slope, which the ordinary correlation need not have.",
+    remark="Its square is the proportion of SSE that x removes when it is added to Z, by lecture 8's formula for one "
+    "more column. It has the sign of the slope, which the ordinary correlation need not have.",
     see="lecture 9, Added-variable plots",
 )
 
 
-def _inflation(spread_squared: float = 2**2, divisor: int = 101 - 1) -> float:
-    return 0.75**2 / (6**2 / (divisor * spread_squared))
+def _inflation(variance: float = 2**2, divisor: int = 101 - 1) -> float:
+    return 0.75**2 / (6**2 / (divisor * variance))
 
 
 vif_from_a_printout = Exercise(
@@ -131,7 +131,7 @@ vif_from_a_printout = Exercise(
             "its sample variance.",
         ),
         Mistake(
-            lambda: _inflation(spread_squared=2),
+            lambda: _inflation(variance=2),
             "You used the predictor's standard deviation where the formula has its variance.",
         ),
         Mistake(
@@ -141,28 +141,28 @@ vif_from_a_printout = Exercise(
     ],
     hints=[
         "What would the standard error be if this predictor were uncorrelated with the others?",
-        "That is s over the root of (n − 1) times the predictor's variance. Compare it with 0.75, as variances.",
+        "That is s / √((n − 1) × the predictor's variance). Compare its square with the square of 0.75.",
     ],
     solution="""
         se_if_uncorrelated = 6 / (np.sqrt(101 - 1) * 2)
         vif_from_a_printout = (0.75 / se_if_uncorrelated) ** 2
     """,
     remark="A VIF of 6.25 means that the other predictors account for 84% of this one's variation, "
-    "and that its interval is 2.5 times as wide as it might have been.",
+    "and that its interval is 2.5 times as wide as it would be if it were uncorrelated with them.",
     see="lecture 9, Variance inflation",
 )
 
 direction_of_omitted_bias = multiple_choice(
     Option(
-        "It pushes the slope down, so distance looks more costly than it is.",
+        "It biases the slope downwards, so distance seems to lower the price more than it does.",
         "The bias is a product of two numbers. Noise falls with distance, and price falls with noise, so both are "
         "negative. What is the sign of their product?",
     ),
-    Option("It pushes the slope up, so distance looks less costly than it is.", is_right=True),
+    Option("It biases the slope upwards, so distance seems to lower the price less than it does.", is_right=True),
     Option(
         "It leaves the slope unbiased, and only makes $s$ larger.",
-        "That would be so if noise were unrelated to distance, given the other predictors. Here the two move "
-        "together, so distance takes on part of the coefficient of noise.",
+        "That would be so if noise were unrelated to distance, given the other predictors. Here the two are "
+        "correlated, so the slope for distance includes part of the coefficient of noise.",
     ),
     Option(
         "It biases the slope in small samples, but hardly at all with 414 sales.",
@@ -195,11 +195,11 @@ derive_short_mean = derivation(
     see="lecture 9, Omitted variables",
     hints=[
         "The estimator is a fixed matrix times Y, and Y follows the long model. That model is A1 here.",
-        "Multiply out. In the first term, ZᵀZ meets its inverse, and in the second nothing cancels.",
+        "Multiply out. In the first term, ZᵀZ cancels with its inverse, and in the second nothing cancels.",
     ],
     remark=(
-        "The bias is the omitted slopes times the regression of the omitted columns on the kept ones. It is 0 if "
-        "either is."
+        "The bias is the product of two factors: the coefficients from regressing the omitted columns on the kept "
+        "ones, and the omitted slopes. It is 0 if either factor is 0."
     ),
     solution='''
         derive_short_mean = r"""
