@@ -1,4 +1,4 @@
-"""Figures for lecture 10: residual patterns, normality, and the pull of one point."""
+"""Figures for lecture 10: residual patterns, normality, and the influence of one point."""
 
 from collections.abc import Callable, Mapping, Sequence
 
@@ -65,7 +65,7 @@ def normality(fit: Fit, band: Array) -> Figure:
 
 @styled
 def influence_maps(restaurants: Fit, names: pd.Series, houses: Fit, sale_numbers: pd.Series) -> Figure:
-    """Studentized residual against leverage for both data sets, with the most influential rows named."""
+    """Studentized residual against leverage for both data sets, with the most influential observations named."""
     figure, (left, right) = plt.subplots(1, 2, figsize=(8.4, 3.3))
     influence(restaurants, left, names=names, n_named=2).set_title("Restaurants")
     influence(houses, right, names="Sale " + sale_numbers.astype(str), n_named=1).set_title("Houses")
@@ -76,7 +76,7 @@ def influence_maps(restaurants: Fit, names: pd.Series, houses: Fit, sale_numbers
 
 @styled
 def movable_point(with_point: Fit, without: Fit) -> Figure:
-    """Lines fitted with and without the last row of a simple regression, and that row's three measures."""
+    """Lines fitted with and without the last observation of a simple regression, and its three measures."""
     figure, panels = plt.subplot_mosaic(
         "ab;ac;ad", figsize=(8.4, 3.6), width_ratios=[2, 1], gridspec_kw={"hspace": 0.2}
     )
@@ -106,13 +106,13 @@ def _gauge(ax: Axes, name: str, value: float, low: float, high: float) -> None:
 
 @styled
 def exhibit(fit: Fit, title: str, *, row_order: bool = False) -> Figure:
-    """One case in the gallery: residuals against fitted values, then a Q–Q plot or the residuals in row order."""
+    """One case in the gallery: residuals against fitted values, then a Q–Q plot or the residuals in their order."""
     figure, (left, right) = plt.subplots(1, 2, figsize=(7.6, 2.6))
     residuals_vs_fitted(fit, left).set(xlabel="Fitted value", ylabel="Residual", title=f"Simulated: {title}")
     if row_order:
         right.plot(np.arange(1, fit.n + 1), fit.residuals, color=BLUE, linewidth=1, marker=".", markersize=4)
         right.axhline(0, **GUIDE)
-        right.set(xlabel="Row number", ylabel="Residual")
+        right.set(xlabel="Observation number", ylabel="Residual")
     else:
         qq(fit, right)
     return figure

@@ -1,4 +1,4 @@
-"""Lecture 10: the Q–Q plot, leaving rows out, and what makes a row influential."""
+"""Lecture 10: the Q–Q plot, leaving observations out, and what makes an observation influential."""
 
 import numpy as np
 import scipy
@@ -16,41 +16,42 @@ from mlrlib.arrays import Array
 
 recall_held_out_rows = multiple_choice(
     Option(
-        "The new rows' errors have a larger variance",
-        "The errors of old and new rows have the same σ². The difference lies in which of them the fit has seen.",
+        "The new observations' errors have a larger variance",
+        "The errors of old and new observations have the same σ². The difference is that the fit used the old ones.",
     ),
     Option(
         "The estimated coefficients are biased towards zero",
-        "Least squares is unbiased when the model is right. Its estimates still follow the luck of the sample.",
+        "Least squares is unbiased when the model is right. Its estimates still depend on the errors in the sample.",
     ),
     Option(
-        "The new rows lie outside the range of the old ones",
-        "That can make matters worse, but the gap is there even if the new rows have exactly the same predictors.",
+        "The new observations lie outside the range of the old ones",
+        "That can make matters worse, but the difference remains even if the new observations have exactly the same "
+        "predictors.",
     ),
-    Option("The fit has bent towards the old rows' own errors", is_right=True),
+    Option("The fit partly follows the errors of the old observations", is_right=True),
     hints=[
-        "Which responses had a say in choosing β̂?",
-        "Least squares makes the misses as small as it can, on those rows alone.",
+        "Which responses were used to compute β̂?",
+        "Least squares minimises the sum of squared residuals, for those observations alone.",
     ],
     solution='recall_held_out_rows = "d"',
-    remark="Every row pulls the fit towards itself. To judge a row fairly, we shall ask what the fit would be without "
-    "it.",
-    see="lecture 8, Prediction error on new data",
+    remark="Every observation pulls the fit towards itself. To judge an observation fairly, we shall ask what the fit "
+    "would be without it.",
+    see="lecture 8, Why R squared never falls",
 )
 
 recall_variance_of_a_residual = multiple_choice(
-    Option("The row with 0.1", is_right=True),
+    Option("The observation with 0.1", is_right=True),
     Option(
-        "The row with 0.6",
+        "The observation with 0.6",
         "Its fitted value has the larger variance, because the fit follows its response closely. That leaves less "
-        "in the residual.",
+        "variance in the residual.",
     ),
     Option(
         "Neither: they are equal",
         "A3 makes the variances of the errors equal. Residuals are not errors: their covariance matrix is σ²(I − H).",
     ),
     hints=[
-        "hᵢᵢ is the weight that a row's own response has in its fitted value.",
+        "hᵢᵢ is the weight that an observation's own response has in its fitted value.",
         "Read off the diagonal of Var(e) = σ²(I − H).",
     ],
     solution='recall_variance_of_a_residual = "a"',
@@ -76,7 +77,8 @@ qq_coordinates = Exercise(
     mistakes=[
         Mistake(
             lambda values: (scipy.stats.norm.ppf(_midpoints(len(values))), values),
-            "The values are still in row order. The smallest value must meet the smallest quantile, and so on up.",
+            "The values are still in their original order. Pair the smallest value with the smallest quantile, and "
+            "so on.",
         ),
         Mistake(
             lambda values: (np.sort(values), scipy.stats.norm.ppf(_midpoints(len(values)))),
@@ -88,7 +90,7 @@ qq_coordinates = Exercise(
         ),
         Mistake(
             lambda values: (scipy.stats.norm.ppf(np.arange(1, len(values) + 1) / len(values)), np.sort(values)),
-            "You used k/n, so the last probability is 1 and its quantile is infinite. Use the middle of each slice.",
+            "You used k/n, so the last probability is 1 and its quantile is infinite. Use (k − 1/2)/n.",
         ),
         Mistake(
             lambda values: (scipy.stats.norm.ppf((np.arange(len(values)) - 0.5) / len(values)), np.sort(values)),
@@ -105,8 +107,8 @@ qq_coordinates = Exercise(
             k = np.arange(1, n + 1)
             return stats.norm.ppf((k - 0.5) / n), np.sort(values)
     """,
-    remark="Sorting throws away which row each residual came from. So a Q–Q plot cannot tell you where the model "
-    "goes wrong, and you need the other plots too.",
+    remark="Sorting loses the record of which observation each residual came from. So a Q–Q plot cannot tell you "
+    "where the model goes wrong, and you need the other plots too.",
     see="lecture 10, Checking normality",
 )
 
@@ -128,16 +130,17 @@ leave_one_out_rmse = Exercise(
     mistakes=[
         Mistake(
             lambda X, y: _root_mean_square(_rescaled(X, y, 0)),
-            "These are the ordinary residuals, from a fit that has already seen each row. You need the deleted ones.",
+            "These are the ordinary residuals, from a fit that used every observation. You need the deleted ones.",
         ),
         Mistake(
             lambda X, y: _root_mean_square(_rescaled(X, y, 0.5)),
-            "You divided by the square root of 1 − hᵢᵢ. That evens out the variances, but a deleted residual is "
+            "You divided by the square root of 1 − hᵢᵢ. That makes the variances equal, but a deleted residual is "
             "larger still.",
         ),
         Mistake(
             lambda X, y: _root_mean_square(_rescaled(X, y, -1)),
-            "You multiplied by 1 − hᵢᵢ. A fit that has not seen a row misses it by more, so the residual must grow.",
+            "You multiplied by 1 − hᵢᵢ. A fit that does not use an observation predicts it less well, so the deleted "
+            "residual must be the larger one.",
         ),
         Mistake(
             lambda X, y: _root_mean_square(_rescaled(X, y, 1)) ** 2,
@@ -145,13 +148,13 @@ leave_one_out_rmse = Exercise(
         ),
         Mistake(
             lambda X, y: np.sqrt(np.sum(_rescaled(X, y, 1) ** 2) / (len(y) - X.shape[1])),
-            "You divided by n − p − 1. That allows for a fit's having seen its own rows, and these predictions "
-            "have not, so a plain mean is right.",
+            "You divided by n − p − 1. That corrects for using the same observations to fit and to evaluate. These "
+            "predictions need no such correction, so a plain mean is right.",
         ),
     ],
     hints=[
         "The second identity gives every deleted residual from the ordinary residuals and the leverages.",
-        "With H in hand, the residuals are `y - H @ y` and the leverages are `np.diag(H)`.",
+        "Once you have H, the residuals are `y - H @ y` and the leverages are `np.diag(H)`.",
     ],
     solution="""
         def leave_one_out_rmse(X, y):
@@ -159,7 +162,7 @@ leave_one_out_rmse = Exercise(
             deleted = (y - H @ y) / (1 - np.diag(H))
             return np.sqrt(np.mean(deleted**2))
     """,
-    remark="This is leave-one-out cross-validation, for the price of one fit. Unlike SSE, it can get worse when you "
+    remark="This is leave-one-out cross-validation, computed from one fit. Unlike SSE, it can get worse when you "
     "add a predictor, so it can help you to choose between models.",
     see="lecture 10, Leaving one observation out",
 )
@@ -167,23 +170,23 @@ leave_one_out_rmse = Exercise(
 row_that_moves_the_fit_most = choice(
     "c",
     {
-        "a": "This is the worst outlier, but it stands among many rows like it, and they hold the fit in place. "
-        "Its leverage factor is only 0.01/0.99.",
-        "b": "This row has the most leverage, but it agrees with the others. Without it the fit would pass "
-        "through nearly the same place.",
-        "d": "The sign does not matter, since the residual is squared. This row is second on the residual but "
-        "only third on leverage, and the product is what counts.",
+        "a": "This is the largest outlier, but many other observations have similar predictors, so the fit changes "
+        "little without it. Its leverage factor is only 0.01/0.99.",
+        "b": "This observation has the highest leverage, but it follows the pattern of the others. Without it the fit "
+        "would be nearly the same.",
+        "d": "The sign does not matter, since the residual is squared. This observation has the second largest "
+        "residual but only the third highest leverage, and influence depends on the product.",
     },
     hints=[
-        "Cook's distance measures how far the fitted values move. All four rows share the same p + 1.",
-        "Compare r² × h/(1 − h) across the four rows.",
+        "Cook's distance measures how far the fitted values move. All four observations have the same p + 1.",
+        "Compare r² × h/(1 − h) for the four observations.",
     ],
     solution="""
         # r**2 * h / (1 - h) is 0.16, 0.06, 1.00 and 0.47.
         row_that_moves_the_fit_most = "c"
     """,
-    remark="The winner has neither the largest residual nor the largest leverage. Influence is a product, "
-    "so a search for either extreme alone can miss it.",
+    remark="The most influential observation has neither the largest residual nor the highest leverage. Cook's "
+    "distance is a product, so looking at either factor alone is not enough.",
     see="lecture 10, Cook's distance",
 )
 
@@ -201,7 +204,7 @@ derive_residuals_and_fitted = derivation(
         "Write both as fixed matrices times Y.",
         "After A3 and A4 you have σ²(I − H)H.",
     ],
-    remark=("So in a sound model the plot of e against Ŷ has no trend, and a clear pattern counts against the model."),
+    remark="So for a correct model the plot of e against Ŷ has no trend. A clear pattern is evidence against it.",
     solution='''
         derive_residuals_and_fitted = r"""
         Cov(e, Y_hat)
