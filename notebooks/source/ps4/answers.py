@@ -15,19 +15,19 @@ def adjusted(X, y):
     return 1 - (1 - r2(X, y)) * (len(y) - 1) / df(X)
 
 
-def fall(A, B, y):
+def decrease_per_column(A, B, y):
     return (sse(A, y) - sse(B, y)) / (df(A) - df(B))
 
 
 def location(kept):
     A, B = (design(load_housing(), columns) for columns in (kept, [*BASE, "lat", "long"]))
     y = load_housing().price_per_unit_area
-    f = fall(A, B, y) / s2(B, y)
+    f = decrease_per_column(A, B, y) / s2(B, y)
     return f, stats.f.sf(f, df(A) - df(B), df(B))
 
 
 def location_by_hat_matrix():
-    """Right on paper, though it loses digits on these columns."""
+    """Right in theory, though it loses digits on these columns."""
     y = load_housing().price_per_unit_area.to_numpy()
     designs = (design(load_housing(), columns) for columns in (BASE, [*BASE, "lat", "long"]))
     small, large = (np.sum((y - X @ np.linalg.inv(X.T @ X) @ X.T @ y) ** 2) for X in designs)
@@ -44,7 +44,7 @@ def four(measure):
 RIGHT = {
     "r_squared": [r2, lambda X, y: np.corrcoef(y, X @ beta(X, y))[0, 1] ** 2],
     "adjusted_r_squared": [adjusted, lambda X, y: 1 - s2(X, y) / y.var(ddof=1)],
-    "partial_f": [lambda A, B, y: fall(A, B, y) / s2(B, y)],
+    "partial_f": [lambda A, B, y: decrease_per_column(A, B, y) / s2(B, y)],
     "f_p_value": [stats.f.sf, lambda f, a, b: stats.f.cdf(1 / f, b, a)],
     "model_f": [lambda X, y: r2(X, y) / (1 - r2(X, y)) * df(X) / (X.shape[1] - 1)],
     "location_test": [lambda: location(BASE), location_by_hat_matrix],
@@ -62,16 +62,16 @@ WRONG = {
         (lambda X, y: 1 - (1 - r2(X, y)) * (len(y) - 1) / (len(y) - X.shape[1] - 1), "SSE has"),
         (lambda X, y: 1 - (1 - r2(X, y)) * (len(y) - 1) / (df(X) + 1), "SSE has"),
         (lambda X, y: 1 - s2(X, y) / np.var(y), "SST has"),
-        (lambda X, y: 1 - (1 - r2(X, y)) * df(X) / (len(y) - 1), "upside down"),
+        (lambda X, y: 1 - (1 - r2(X, y)) * df(X) / (len(y) - 1), "inverted"),
         (r2, "plain"),
     ],
     "partial_f": [
         (lambda A, B, y: (sse(B, y) - sse(A, y)) / (df(A) - df(B)) / s2(B, y), "SSEs are swapped"),
-        (lambda A, B, y: fall(A, B, y) / s2(A, y), "below the line"),
-        (lambda A, B, y: fall(A, B, y) / (sse(A, y) / df(B)), "below the line"),
+        (lambda A, B, y: decrease_per_column(A, B, y) / s2(A, y), "in the denominator"),
+        (lambda A, B, y: decrease_per_column(A, B, y) / (sse(A, y) / df(B)), "in the denominator"),
         (lambda A, B, y: (sse(A, y) - sse(B, y)) / s2(B, y), "divide by r"),
         (lambda A, B, y: ((sse(A, y) - sse(B, y)) / df(B)) / (sse(B, y) / (df(A) - df(B))), "freedom are swapped"),
-        (lambda A, B, y: fall(A, B, y) / (sse(B, y) / df(A)), "keeps its own"),
+        (lambda A, B, y: decrease_per_column(A, B, y) / (sse(B, y) / df(A)), "divided by its own"),
     ],
     "f_p_value": [
         (lambda f, a, b: stats.f(a, b).cdf(f), "area to the left"),

@@ -71,17 +71,17 @@ r_squared = Exercise(
     mistakes=[
         Mistake(
             lambda X, y: 1 - fit_of(X, y).r_squared,
-            "That is SSE / SST, the share that is left unexplained.",
+            "That is SSE / SST, the proportion that is left unexplained.",
             credit=0.5,
         ),
         Mistake(
             lambda X, y: 1 - fit_of(X, y).sse / (y @ y),
-            "Your total is uncentred: it measures Y from 0. The model then gets credit for the mean, "
+            "Your total is uncentred: it measures Y from 0, not from Ȳ. The mean then counts as explained variation, "
             "and adding 100 to every response would change your R².",
         ),
         Mistake(
             lambda X, y: np.sqrt(fit_of(X, y).r_squared),
-            "That is R, the correlation between Y and Ŷ. The share of variation is its square.",
+            "That is R, the correlation between Y and Ŷ. The proportion of variation explained is its square.",
             credit=0.5,
         ),
         Mistake(
@@ -90,7 +90,10 @@ r_squared = Exercise(
             credit=0.5,
         ),
     ],
-    hints=["Compare the model's misses with those of predicting Ȳ for everyone.", "You need SSE and SST."],
+    hints=[
+        "Compare the model's residuals with those from predicting Ȳ for every observation.",
+        "You need SSE and SST.",
+    ],
     see=_R_SQUARED,
 )
 
@@ -109,14 +112,14 @@ adjusted_r_squared = Exercise(
         ),
         Mistake(
             lambda X, y: _adjusted(X, y, total=1),
-            "SST has the wrong degrees of freedom. It is measured from Ȳ, which uses up one of the n.",
+            "SST has the wrong degrees of freedom. It is measured from Ȳ, and estimating that mean uses one of the n.",
             credit=0.5,
         ),
         Mistake(
             lambda X, y: 1 - fit_of(X, y).sse / fit_of(X, y).sst * fit_of(X, y).df_resid / (len(y) - 1),
-            "Your degrees of freedom are upside down, so a useless predictor is rewarded and not charged.",
+            "Your ratio of degrees of freedom is inverted, so a useless predictor is rewarded and not penalised.",
         ),
-        Mistake(lambda X, y: fit_of(X, y).r_squared, "That is plain R², which makes no charge for the predictors."),
+        Mistake(lambda X, y: fit_of(X, y).r_squared, "That is plain R², which has no penalty for the predictors."),
     ],
     hints=["Turn each sum of squares into a variance estimate.", "It compares s² with the sample variance of Y."],
     see=_ADJUSTED,
@@ -137,8 +140,8 @@ partial_f = Exercise(
         *(
             Mistake(
                 method,
-                "You have the reduced model's SSE below the line. That estimates σ² only if H₀ is true, and it is not "
-                "independent of the numerator. The full model's has neither fault.",
+                "You have the reduced model's SSE in the denominator. That estimates σ² only if H₀ is true, and it is "
+                "not independent of the numerator. The full model's SSE has neither problem.",
             )
             for method in (
                 lambda X_reduced, X_full, y: (
@@ -151,27 +154,28 @@ partial_f = Exercise(
         ),
         Mistake(
             lambda X_reduced, X_full, y: _partial(X_reduced, X_full, y) * (X_full.shape[1] - X_reduced.shape[1]),
-            "You did not divide by r. Each useless column lowers SSE by about σ², so the fall is judged per column.",
+            "You did not divide by r. Each useless column lowers SSE by about σ², so F uses the decrease per column.",
         ),
         Mistake(
             lambda X_reduced, X_full, y: (
                 _partial(X_reduced, X_full, y)
                 * ((X_full.shape[1] - X_reduced.shape[1]) / fit_of(X_full, y).df_resid) ** 2
             ),
-            "Your degrees of freedom are swapped. The fall in SSE has r of them, and the full "
+            "Your degrees of freedom are swapped. The extra sum of squares has r of them, and the full "
             "model's SSE has n − p − 1.",
         ),
         Mistake(
             lambda X_reduced, X_full, y: (
                 _partial(X_reduced, X_full, y) * fit_of(X_reduced, y).df_resid / fit_of(X_full, y).df_resid
             ),
-            "You divided the full model's SSE by the reduced model's degrees of freedom. Each SSE keeps its own.",
+            "You divided the full model's SSE by the reduced model's degrees of freedom. Each SSE must be "
+            "divided by its own degrees of freedom.",
             credit=0.5,
         ),
     ],
     hints=[
-        "Fit both models, and find how far SSE falls.",
-        "Compare the fall per added column with the full model's s².",
+        "Fit both models, and find how much SSE decreases.",
+        "Compare the decrease per added column with the full model's s².",
     ],
     see=_PARTIAL,
 )
@@ -192,18 +196,18 @@ f_p_value = Exercise(
         ),
         Mistake(
             lambda f, df_num, df_den: 2 * scipy.stats.f.sf(f, df_num, df_den),
-            "You doubled the tail. F is built from squares, so departures in every direction are in "
+            "You doubled the tail area. F is built from squares, so departures from H₀ in every direction are in "
             "its right tail already.",
         ),
         Mistake(
             lambda f, df_num, df_den: 1 - scipy.stats.f.cdf(f, df_num, df_den),
-            "1 − cdf is right on paper, but for a large F the cdf rounds to 1, and your p-value to exactly 0. "
-            "Ask for the tail area directly.",
+            "1 − cdf is right in theory, but for a large F the cdf rounds to 1, and your p-value to exactly 0. "
+            "Compute the tail area directly.",
             credit=0.5,
         ),
     ],
     hints=[
-        "Which values of F count against H₀?",
+        "Which values of F are evidence against H₀?",
         "`stats.f` has the same methods as `stats.t`, with two df arguments.",
     ],
     see=_PARTIAL,
@@ -222,7 +226,7 @@ model_f = Exercise(
         ),
         Mistake(
             lambda X, y: _model_f(X, y) * (X.shape[1] - 1),
-            "You did not divide SSR by p. Each useless slope adds about σ² to it, so it is judged per slope.",
+            "You did not divide SSR by p. Each useless slope adds about σ² to it, so F uses SSR per slope.",
         ),
         *(
             Mistake(
@@ -235,7 +239,8 @@ model_f = Exercise(
         ),
         Mistake(
             lambda X, y: fit_of(X, y).ssr / fit_of(X, y).sse,
-            "That is a ratio of sums of squares. F is a ratio of mean squares: each over its degrees of freedom.",
+            "That is a ratio of sums of squares. F is a ratio of mean squares, so divide each sum by its degrees of "
+            "freedom.",
         ),
     ],
     hints=["It is a partial F-test. What is the reduced model?", "`X[:, :1]` is the column of ones, kept as a matrix."],
@@ -244,7 +249,7 @@ model_f = Exercise(
 
 location_test = Exercise(
     reference=lambda: _location_test(_housing()),
-    # lat and long are nearly constant, so a sound answer that inverts XᵀX keeps only about five digits.
+    # lat and long are nearly constant, so a correct answer that inverts XᵀX keeps only about five digits.
     tolerance=Tolerance(relative=3e-4),
     mistakes=[
         Mistake(
@@ -265,7 +270,7 @@ four_adjusted = Exercise(
     mistakes=[
         Mistake(
             lambda: np.array([fit.r_squared for fit in _candidate_fits()]),
-            "Those are plain R². It never falls as columns are added, so it always favours the "
+            "Those are values of plain R². It never falls as columns are added, so it always favours the "
             "larger of nested models.",
         ),
     ],
@@ -276,40 +281,44 @@ four_adjusted = Exercise(
 twenty_candidates = multiple_choice(
     Option(
         "It is good evidence that the predictor matters, since 0.03 is below 0.05.",
-        "0.05 is the chance of a false alarm for one test chosen in advance. This is the best of twenty, and "
+        "0.05 is the probability of a Type I error for one test chosen in advance. This is the best of twenty, and "
         "twenty independent tests of useless predictors give a p-value this small nearly half the time.",
     ),
-    Option("It is weak evidence that the predictor matters, since luck often does as well.", is_right=True),
+    Option("It is weak evidence that the predictor matters, since chance often does as well.", is_right=True),
     Option(
-        "It is good evidence that the predictor matters, if it survives a refit without the other nineteen.",
-        "The refit uses the same data that picked the winner, and its p-value knows nothing of the other nineteen.",
+        "It is good evidence that the predictor matters, if it stays significant without the other nineteen.",
+        "Refitting uses the same data that selected the predictor, and the new p-value does not allow for the other "
+        "nineteen tests.",
     ),
     Option(
         "It is good evidence that the predictor is useless, since 0.03 is above 0.05 / 20.",
-        "Missing a stricter bar does not show that the slope is 0. The predictor might matter, and new data could "
-        "tell.",
+        "Failing to reject at a stricter level does not show that the slope is 0. The predictor might matter, and new "
+        "data could tell us.",
     ),
-    remark="A p-value is honest only about a test that would have been reported whatever it showed.",
-    hints=["How many of twenty useless predictors pass at 5%, on average?", "Does a refit bring any new data?"],
+    remark="A p-value is valid only for a test that would have been reported whatever it showed.",
+    hints=[
+        "How many of twenty useless predictors are significant at 5%, on average?",
+        "Does a refit bring any new data?",
+    ],
     see="lecture 8, Inference after selection",
 )
 
 adjusted_rose = multiple_choice(
     Option(
         "The partial $F$-test of the three columns rejects at the 5% level.",
-        "With three columns, significance at 5% takes an F of at least 2.6. Adjusted R² asks for much less.",
+        "With three columns, significance at 5% needs an F of at least 2.6. Adjusted R² rises with a much smaller F.",
     ),
     Option(
-        "Each of the three columns has a $t$ statistic above 1 in size.",
-        "That is the rule for adding one column. Here the three are charged for together, so one strong column "
-        "can pay for two idle ones.",
+        "Each of the three columns has a $t$ statistic above 1 in absolute value.",
+        "That is the rule for adding one column. Here the penalty applies to the three together, so one strong "
+        "predictor can outweigh two useless ones.",
     ),
     Option(
         "The residual standard error $s$ is larger than it was before.",
         "SST is fixed, so adjusted R² rises exactly when s falls.",
     ),
     Option("The partial $F$ statistic for the three columns is above 1.", is_right=True),
-    remark="A bar of F > 1 is low: three useless predictors clear it about two times in five.",
+    remark="The threshold F > 1 is low: three useless predictors pass it about two times in five.",
     hints=["Adjusted R² rises exactly when s² falls.", "s² falls when SSE falls by more than s² for each new column."],
     see=_ADJUSTED,
 )
@@ -322,11 +331,11 @@ derive_chance_gain = derivation(
     known=TWO_HATS,
     see="lecture 7, The partial F-test",
     hints=[
-        "A number is its own trace. Move εᵀ to the other end, and take E inside.",
+        "A number is its own trace. Use tr(AB) = tr(BA) to move εᵀ to the end, and take E inside the trace.",
         "E[εεᵀ] is σ²I, by two assumptions. The trace of a hat matrix is its number of columns.",
     ],
     remark=(
-        "Each useless column lowers SSE by σ² on average, with or without normality. So under H₀ the top of F has"
-        " mean σ²."
+        "Each useless column lowers SSE by σ² on average, with or without normality. So under H₀ the numerator of F "
+        "has mean σ²."
     ),
 )
