@@ -158,6 +158,21 @@ def init(
 
 
 @app.command()
+def new(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="A name for the problem set, such as hw1.")],
+    folder: CourseOption = Path(),
+) -> None:
+    """Start a problem set of your own, with an example of each kind of question."""
+    from autograder.tasks.new import new_problem_set
+
+    course = _open(folder)
+    notebook, exercises = new_problem_set(course, name)
+    say(f"Questions and solutions:    {short(notebook)}")
+    say(f"Right answers and mistakes: {short(exercises)}")
+    say(f"Edit these two files. Then: mlr release {name}{console.course_option(course)}")
+
+
+@app.command()
 def release(
     name: Annotated[str, typer.Argument(metavar="psN", help="A problem set, or lectures, or one such as lecture7.")],
     due: Annotated[str | None, typer.Option(metavar="WHEN", help=_WHEN)] = None,
@@ -567,7 +582,9 @@ def main() -> None:
     try:
         app()
     except CourseError as error:
-        say(f"Error: {error}", err=True)
+        first, *rest = error.lines
+        for line in (f"Error: {first}", *rest):
+            say(line, err=True)
         sys.exit(1)
     except OSError as error:
         # Windows denies access to a file that another program has open.

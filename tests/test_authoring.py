@@ -65,6 +65,7 @@ def test_a_new_assignment_with_a_private_exercise_and_a_data_file(course, launch
 
     release(course, "extra", None, launcher)
     assert sorted(zipfile.ZipFile(course.handout("extra")).namelist()) == [
+        "extra-checks.json",
         "mlr-kit.zip",
         "numbers.txt",
         "problem1.ipynb",

@@ -9,7 +9,7 @@ from PIL import Image
 
 from autograder.common.errors import CourseError
 from autograder.tasks.demo import completed
-from tests.helpers import cell, grade, grades, hand_in, labelled, mlr, write_source
+from tests.helpers import cell, feedback, grade, grades, hand_in, labelled, mlr, write_source
 from tests.small_course import work
 
 PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="
@@ -37,7 +37,7 @@ def test_a_test_that_the_blank_handout_passes_is_refused_and_held(small):
     with pytest.raises(CourseError, match="blank handout earns points for 'test'"):
         small("release", "q1")
     assert not small.course.handout("q1").exists()
-    with pytest.raises(CourseError, match="Nothing was built. Mend the test 'test'"):
+    with pytest.raises(CourseError, match="earns points for 'test', so nothing was built"):
         small("export", "q1", "--to", "gradescope")
     small("grade", "q1", {"s1.ipynb": work(10), "s2.ipynb": work(3)})
     assert small.scores() == {"s1": None, "s2": None}
@@ -177,3 +177,27 @@ def test_text_beyond_the_edge_of_a_figure_is_not_cut_off(small, layout):
 
     assert width("inside") == 400
     assert width("outside") > 600
+
+
+@pytest.mark.parametrize(
+    ("solution", "test", "shown"),
+    [
+        ("y = 0\nx = 10 / y", "assert x == 10", ["line 3:  x = 10 / y", "ZeroDivisionError: division by zero"]),
+        ("x = 10", "assert x > 0\nassert x == 11, 'too small'", ["assert x == 11", "AssertionError: too small"]),
+    ],
+)
+def test_a_solution_that_fails_is_shown_with_its_exception_and_line(small, solution, test, shown):
+    write(small, test, solution)
+    (small.course.source("q1").parent / "answers.txt").write_text("10")
+    with pytest.raises(CourseError) as refusal:
+        small("release", "q1")
+    assert all(words in str(refusal.value) for words in shown)
+    assert "answers.txt" not in str(refusal.value)
+
+
+def test_a_student_is_shown_the_line_that_failed_only_if_it_is_not_hidden(small):
+    write(small, "assert x > 2 + 3\n### BEGIN HIDDEN TESTS\nassert x == 4 + 6\n### END HIDDEN TESTS")
+    notebooks = {f"s{x}.ipynb": {"cells": [labelled(f"x = {x}", "answer", solution=True)]} for x in (1, 7)}
+    small("grade", "q1", notebooks)
+    assert "2 + 3" in feedback(small.course, "s1", "q1")
+    assert "4 + 6" not in feedback(small.course, "s7", "q1")

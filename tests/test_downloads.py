@@ -7,7 +7,7 @@ import pytest
 from autograder.common.errors import CourseError
 from autograder.common.files import zipped
 from autograder.lms.archive import expanded, open_files
-from autograder.lms.download import sort_download
+from autograder.lms.download import Names, sort_download
 
 MOODLE = "_assignsubmission_file"
 CASES = {
@@ -71,7 +71,7 @@ CASES = {
 
 def owners(path):
     with open_files(path) as files:
-        download = sort_download(files, "ps1")
+        download = sort_download(files, Names("ps1"))
         found = {file.read().decode(): each.student for each in download.submissions for file in each.files}
         return found | {file.read().decode(): None for file in expanded(files) if file.path in download.set_aside}
 
@@ -94,7 +94,7 @@ def test_a_students_own_zip_is_opened_and_a_broken_one_costs_only_them(tmp_path)
     files = {"a_1_11_work.zip": zipped({"work/ps1.ipynb": b"inside"}), "b_2_22_work.zip": b"broken"}
     (tmp_path / "in.zip").write_bytes(zipped(files))
     with open_files(tmp_path / "in.zip") as opened:
-        a, b = sort_download(opened, "ps1").submissions
+        a, b = sort_download(opened, Names("ps1")).submissions
         assert (a.student, expanded(a.files)[0].read(), b.student) == ("1", b"inside", "2")
         with pytest.raises(Exception, match="whole zip"):
             expanded(b.files)[0].read()
@@ -112,14 +112,14 @@ def test_a_blackboard_receipt_gives_the_name_and_the_whole_username(tmp_path):
     files = {f"{start}.txt": b"Name: Sample Student (s_1)\r\nAssignment: PS1", f"{start}_ps1.ipynb": b""}
     (tmp_path / "in.zip").write_bytes(zipped(files))
     with open_files(tmp_path / "in.zip") as opened:
-        (only,) = sort_download(opened, "ps1").submissions
+        (only,) = sort_download(opened, Names("ps1")).submissions
     assert (only.student, only.origin.name, only.origin.time) == ("s_1", "Sample Student", "2027-02-01T10:00:00")
 
 
 def submissions(tmp_path, files):
     (tmp_path / "in.zip").write_bytes(zipped(dict.fromkeys(files, b"") if isinstance(files, list) else files))
     with open_files(tmp_path / "in.zip") as opened:
-        return sort_download(opened, "ps1").submissions
+        return sort_download(opened, Names("ps1")).submissions
 
 
 @pytest.mark.parametrize("case", ["blackboard", "brightspace"])

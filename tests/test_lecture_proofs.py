@@ -145,7 +145,7 @@ PROOFS = [
     (7, "Both hat matrices leave", slice(None), HATS | {"short": ["D = H - H_red", "r = p + 1 - q"]}),
     (7, "The identity matrices cancel", slice(None), PROJECTION),
     (7, "Both are linear maps of the normal vector", slice(1, 3), PROJECTION),
-    (8, "The top of the fraction", slice(None), SHARES),
+    (8, "The numerator of the fraction", slice(None), SHARES),
     (9, "The normal equations of the full regression", slice(None), FWL | {"known": [*FWL["known"], "W'M e = 0"]}),
     (9, "cancels one inverse", slice(None), FWL | {"known": [*FWL["known"], "beta_hat_W = A Y"]}),
     (

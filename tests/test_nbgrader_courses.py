@@ -9,10 +9,13 @@ from autograder.common.errors import CourseError
 from autograder.storage.course import Course
 from tests.helpers import (
     cell,
+    copy_course,
+    download,
     edit_source,
     feedback,
     gradebook,
     grades,
+    hand_in,
     labelled,
     nbgrader,
     write_source,
@@ -164,3 +167,72 @@ def test_a_wholly_hidden_test_is_not_reported_as_edited(small):
     cell(notebook, "answer")["source"] = "x = 10"
     small.email("q1", "s1", notebook)
     assert [grades(small.course, "q1")["s1"][column] for column in ("score", "notes")] == ["10", ""]
+
+
+@pytest.fixture(scope="module")
+def quickstart(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("quickstart")
+    nbgrader(folder, "quickstart", "course")
+    nbgrader(folder / "course", "generate_assignment", "ps1")
+    return Course(folder / "course")
+
+
+@pytest.fixture
+def several(quickstart, tmp_path, shared_launcher):
+    """The quickstart course, whose ps1 has two notebooks."""
+    return SmallCourse(copy_course(quickstart, tmp_path / "course"), tmp_path)
+
+
+@pytest.mark.parametrize("given", ["mail", "mail/s104", "mail/s104.zip", "mail/zipped"])
+def test_one_students_notebooks_are_not_taken_for_several_students(several, tmp_path, given):
+    notebooks = answered(several.course, ANSWERS["right"])
+    notebooks["problem2 (1).ipynb"] = notebooks.pop("problem2.ipynb")
+    if "zip" in given:
+        (tmp_path / "mail/zipped").mkdir(parents=True)
+        download(tmp_path / ("mail/zipped/s104.zip" if given == "mail/zipped" else given), notebooks)
+    else:
+        hand_in(tmp_path / "mail/s104", **{name.removesuffix(".ipynb"): book for name, book in notebooks.items()})
+    several("grade", "ps1", tmp_path / given)
+    assert list(grades(several.course)) == ["s104"]
+    assert "Fibonacci numbers." in feedback(several.course, "s104")
+
+
+def test_a_notebook_that_is_sent_later_joins_those_that_came_first(several, tmp_path):
+    notebooks = answered(several.course, ANSWERS["right"])
+    first = download(tmp_path / "first.zip", {"one_104_1_problem1.ipynb": notebooks["problem1.ipynb"]})
+    several("grade", "ps1", first)
+    email = hand_in(tmp_path / "mail", **{"104": notebooks["problem2.ipynb"]}) / "104.ipynb"
+    assert "problem1.ipynb this time, so that is kept from attempt 1" in several("grade", "ps1", email)
+    for again in (first, email):
+        several("grade", "ps1", again)
+    assert "attempt 3" not in several("history", "ps1", "104").lower()
+    assert sum(automatic_scores(several.course).values()) == 3
+    assert "Fibonacci numbers." in feedback(several.course, "104")
+
+
+def test_a_damaged_notebook_is_not_replaced_by_an_earlier_one(several):
+    notebooks = answered(several.course, ANSWERS["right"])
+    several("grade", "ps1", {f"s1/{name}": notebook for name, notebook in notebooks.items()})
+    cell(notebooks["problem1.ipynb"], "squares")["source"] += "\n# tidied"
+    said = several("grade", "ps1", {"s1/problem1.ipynb": notebooks["problem1.ipynb"], "s1/problem2.ipynb": b'{"cel'})
+    assert "problem2.ipynb: The notebook is damaged" in said
+    assert "kept from" not in said
+
+
+def test_written_answers_are_found_in_a_notebook_that_has_lost_its_labels(several):
+    notebooks = answered(several.course, ANSWERS["right"])
+    for stripped in notebooks["problem2.ipynb"]["cells"]:
+        stripped["metadata"] = {}
+        stripped.pop("id", None)
+    several("grade", "ps1", {f"s1/{name}": notebook for name, notebook in notebooks.items()})
+    assert "Fibonacci numbers." in str(several.sheet("s1", "ps1", "problem2/part-a")[1])
+
+
+def test_a_tasks_mark_outlasts_a_change_to_another_notebook(several):
+    notebooks = answered(several.course, ANSWERS["right"])
+    several("grade", "ps1", {f"s1/{name}": notebook for name, notebook in notebooks.items()})
+    several.mark("s1", name="ps1", question="problem1/cell-938593c4a215c6cc", score=3.5)
+    cell(notebooks["problem2.ipynb"], "part-a")["source"] = "Another answer."
+    several("grade", "ps1", {f"s1/{name}": notebook for name, notebook in notebooks.items()})
+    several.mark("s1", name="ps1", question="problem2/part-a", score=1)
+    assert several.scores("ps1")["s1"] == 7.5

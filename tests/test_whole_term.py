@@ -188,15 +188,20 @@ def test_sharing_an_exercise_of_ones_own(course, tmp_path, mlr, monkeypatch, cap
         assert verdict is None
 
 
-def test_an_answer_is_not_shared_by_accident(course, mlr):
+def test_the_answers_to_hidden_cases_are_not_shared_by_accident(course, mlr):
     (course.root / "exercises").mkdir()
     (course.root / "exercises" / "v.py").write_text(
-        "from autograder import *\nv = Exercise(reference=lambda: 7, shared=True)"
+        "from autograder import *\nv = Exercise(cases=lambda rng: [(1,), (2,)], reference=lambda x: x, shared=True)"
     )
     write_source(
-        course, "hw", [labelled("v = 7", "a", solution=True), labelled('check("v", v)', "q", grade=True, points=1)]
+        course,
+        "hw",
+        [
+            labelled("### BEGIN SOLUTION\nv = lambda x: x\n### END SOLUTION", "a", solution=True),
+            labelled('check("v", v)', "q", grade=True, points=1),
+        ],
     )
-    with pytest.raises(CourseError, match="give its answer away"):
+    with pytest.raises(CourseError, match="answers to its hidden cases"):
         mlr("release", "hw")
 
 

@@ -20,8 +20,18 @@ from autograder.checking.exercise import Case
 from autograder.checking.plain import plain_copy
 
 LIBRARIES = {"mlrlib": "mlrlib", "statsmodels": "statsmodels", "sklearn": "scikit-learn"}
-#: Right versions of earlier functions, by name.
+#: Right versions of earlier answers, by the name of the student's variable.
 StandIns = Mapping[str, Callable[..., Any]]
+
+
+@dataclass(frozen=True)
+class RightValue:
+    """A stand-in for a value, and not for a function. Calling it gives the value."""
+
+    fetch: Callable[[], Any]
+
+    def __call__(self) -> Any:
+        return self.fetch()
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Work out a value again with right versions of the student's functions, so that one error costs marks once.
+"""Work out a value again with right versions of the student's earlier answers, so that one error costs marks once.
 
 This runs in the student's process. Only the statements that the value depends on are run again.
 """
@@ -9,7 +9,10 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from autograder.checking.attempt import Attempt, StandIns, failure_from, silenced
+import numpy as np
+import pandas as pd
+
+from autograder.checking.attempt import Attempt, RightValue, StandIns, failure_from, silenced
 from autograder.checking.plain import plain_copy
 
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
@@ -51,15 +54,41 @@ def with_stand_ins(
     used = sorted(names & set(stand_ins))
     if not used:
         return None
-    scope = {**namespace, **stand_ins}
+    values = {name for name in used if isinstance(stand_ins[name], RightValue)}
+    scope = {**namespace, **{name: stand_ins[name] for name in used}}
     try:
+        scope |= {name: _in_the_container_of(namespace.get(name), stand_ins[name]()) for name in values}
         with silenced():
             for step in steps:
-                if not _made(step) & set(stand_ins):
+                if not (_made(step) & set(stand_ins) or _changed(step) & values):
                     exec(compile(ast.Module([step], []), "<again>", "exec"), scope)
             return Attempt([plain_copy(eval(expression, scope))], stand_ins_used=used)
     except (Exception, SystemExit) as error:
         return Attempt(failure=failure_from(error, scope), stand_ins_used=used)
+
+
+def _in_the_container_of(own: Any, right: Any) -> Any:
+    """The student's later code was written for their own kind of answer, such as an array and not a Series."""
+    right = plain_copy(right)
+    has_same_labels = (
+        isinstance(own, pd.Series | dict)
+        and isinstance(right, pd.Series | dict)
+        and set(own.keys()) == set(right.keys())
+    )
+    if has_same_labels:
+        ordered = {label: right[label] for label in own.keys()}  # noqa: SIM118
+        return ordered if isinstance(own, dict) else pd.Series(ordered)
+    with suppress(TypeError, ValueError):
+        numbers = np.asarray(list(right.values()) if isinstance(right, dict) else right, dtype=float)
+        if isinstance(own, pd.Series):
+            return pd.Series(numbers.ravel(), own.index)
+        if isinstance(own, dict):
+            return dict(zip(own, numbers, strict=True))
+        if isinstance(own, np.ndarray):
+            return numbers.reshape(own.shape) if numbers.size == own.size else numbers
+        if isinstance(own, list | tuple):
+            return numbers.tolist()
+    return right
 
 
 def _read(node: ast.AST) -> set[str]:

@@ -39,6 +39,9 @@ def agrees(answer: Any, expected: Any, tolerance: Tolerance) -> bool:
     largest = np.abs(right[np.isfinite(right)]).max(initial=0)
     floor = tolerance.of_largest * largest + tolerance.absolute
     with np.errstate(all="ignore"):
+        if tolerance.decimals is not None:
+            numbers = np.round(numbers, tolerance.decimals)
+            floor += 0.5 * 10.0**-tolerance.decimals
         close = np.isfinite(right) & (np.abs(numbers - right) <= tolerance.relative * np.abs(right) + floor)
     return bool((close | (numbers == right) | (np.isnan(numbers) & np.isnan(right))).all())
 

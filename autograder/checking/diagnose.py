@@ -3,14 +3,14 @@
 import inspect
 import re
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from autograder.checking.attempt import LIBRARIES, Attempt, Failure, StandIns
+from autograder.checking.attempt import LIBRARIES, Attempt, Failure
 from autograder.checking.compare import Misshapen, agrees, as_word, describe, is_same
 from autograder.checking.derivations.judge import judge
 from autograder.checking.derivations.setting import Derivation
@@ -19,20 +19,8 @@ from autograder.checking.plain import Opaque
 from autograder.checking.trial import Trial
 from autograder.checking.verdict import Outcome, Verdict
 
-_NOT_ATTEMPTED = Verdict(Outcome.NOT_ATTEMPTED, "Write your answer, run its cell, and check again.")
+NOT_ATTEMPTED = Verdict(Outcome.NOT_ATTEMPTED, "Write your answer, run its cell, and check again.")
 _ROUNDED = 2e-3
-
-
-def assess(trial: Trial, run: Callable[[StandIns], Attempt], stand_ins: StandIns) -> Verdict:
-    """Judge what `run` does. Right versions stand in for faulty earlier functions, so an error costs marks once."""
-    helped = run(stand_ins)
-    verdict = diagnose(trial, helped)
-    if not helped.stand_ins_used:
-        return verdict
-    if not verdict.is_right and (unaided := diagnose(trial, run({}))).credit > verdict.credit:
-        return unaided
-    note = f"A right {_listed(helped.stand_ins_used)} stood in for yours, which does not pass its own check yet."
-    return replace(verdict, note=note)
 
 
 def with_hidden(visible: Verdict, hidden: Verdict) -> Verdict:
@@ -53,35 +41,33 @@ def diagnose(trial: Trial, attempt: Attempt) -> Verdict:
     exercise = trial.exercise
     if attempt.stopped:
         return Verdict(Outcome.STOPPED, attempt.stopped)
-    if _is_blank(attempt):
-        return _NOT_ATTEMPTED
+    if is_blank(attempt):
+        return NOT_ATTEMPTED
     if exercise.derivation and not attempt.failure:
         return _derivation_verdict(exercise, exercise.derivation, attempt.answers[0])
     if not all(isinstance(each, str | int) and str(each).strip() for each in trial.given):
         return Verdict(Outcome.MISSHAPEN, "This answer depends on your student id. Fill that in first.")
     if attempt.library and exercise.from_scratch:
-        return _not_from_scratch(attempt.library, exercise.see)
+        return not_from_scratch(attempt.library, exercise.see)
     if trial.cases is not None and not attempt.is_function and not attempt.failure:
-        message = f"This exercise needs the function itself, but got {describe(attempt.answers[0])}."
-        return Verdict(Outcome.MISSHAPEN, f"{message} Define `{trial.name}` with `def`, and do not reuse its name.")
+        return not_a_function(trial.name, attempt.answers[0])
     if _matches(attempt, trial.expected, exercise.tolerance):
         return Verdict(Outcome.RIGHT, exercise.remark, credit=1.0)
-    if mistake := _recognise(trial, attempt) or _slip_in_code(trial, attempt):
+    if mistake := _recognise(trial, attempt) or _general_mistake(trial, attempt):
         example = _failed_line(attempt.failure) if attempt.failure else ""
         return Verdict(Outcome.MISTAKE, mistake.message, mistake.see or exercise.see, example, mistake.credit)
     if attempt.failure:
-        return failed(attempt.failure, exercise)
+        return failed(attempt.failure, is_from_scratch=exercise.is_from_scratch)
     return _first_difference(trial, attempt.answers)
 
 
-def failed(failure: Failure, exercise: Exercise) -> Verdict:
+def failed(failure: Failure, *, is_from_scratch: bool) -> Verdict:
     """The verdict on code that raised an exception."""
     if failure.kind == "NotImplementedError":
-        return _NOT_ATTEMPTED
-    is_from_scratch = exercise.from_scratch and exercise.cases is not None  # a value may come from any library
+        return NOT_ATTEMPTED
     for module, library in LIBRARIES.items():
         if is_from_scratch and failure.kind == "ModuleNotFoundError" and f"'{module}'" in failure.message:
-            return _not_from_scratch(library, "")
+            return not_from_scratch(library, "")
     return Verdict(Outcome.ERROR, f"Your code raised `{failure.kind}`.", example=_failed_line(failure))
 
 
@@ -89,8 +75,7 @@ def _derivation_verdict(exercise: Exercise, derivation: Derivation, answer: Any)
     if isinstance(answer, list | tuple) and all(isinstance(line, str) for line in answer):
         answer = "\n".join(answer)
     if not isinstance(answer, str):
-        message = f'A derivation is text, but this is {describe(answer)}. Write it between `r"""` and `"""`.'
-        return Verdict(Outcome.MISSHAPEN, message)
+        return not_text(answer)
     verdict = judge(derivation, answer)
     if verdict.is_right:
         return replace(verdict, message=exercise.remark)
@@ -99,12 +84,27 @@ def _derivation_verdict(exercise: Exercise, derivation: Derivation, answer: Any)
     )
 
 
-def _not_from_scratch(library: str, see: str) -> Verdict:
+def not_a_function(name: str, answer: Any) -> Verdict:
+    message = f"This exercise needs the function itself, but got {describe(answer)}."
+    return Verdict(Outcome.MISSHAPEN, f"{message} Define `{name}` with `def`, and do not reuse its name.")
+
+
+def not_text(answer: Any) -> Verdict:
+    message = f'A derivation is text, but this is {describe(answer)}. Write it between `r"""` and `"""`.'
+    return Verdict(Outcome.MISSHAPEN, message)
+
+
+def answer_with_an_option(options: Sequence[str]) -> Verdict:
+    quoted = ", ".join(f'`"{option}"`' for option in options)
+    return Verdict(Outcome.MISSHAPEN, f"Answer with one of {quoted}.")
+
+
+def not_from_scratch(library: str, see: str) -> Verdict:
     message = f"Your code hands the work to {library}. The exercise is to build it yourself, from NumPy and SciPy."
     return Verdict(Outcome.NOT_FROM_SCRATCH, message, see)
 
 
-def _is_blank(attempt: Attempt) -> bool:
+def is_blank(attempt: Attempt) -> bool:
     if attempt.failure:
         return attempt.failure.kind == "NotImplementedError"
     return all(answer is ... or (answer is None and not attempt.is_function) for answer in attempt.answers)
@@ -131,7 +131,7 @@ def _recognise(trial: Trial, attempt: Attempt) -> Mistake | None:
     return None
 
 
-def _slip_in_code(trial: Trial, attempt: Attempt) -> Mistake | None:
+def _general_mistake(trial: Trial, attempt: Attempt) -> Mistake | None:
     """The mistakes that can be made in any function."""
     answers = attempt.answers
     if not attempt.is_function or any(isinstance(answer, Opaque) for answer in answers):
@@ -141,7 +141,7 @@ def _slip_in_code(trial: Trial, attempt: Attempt) -> Mistake | None:
         message = f"Your function {cause}. End it with `return`, so that other code can use the result."
     elif attempt.global_data:
         message = (
-            f"Your function reads {_listed(attempt.global_data)} from the notebook. "
+            f"Your function reads {listed(attempt.global_data)} from the notebook. "
             "Use only its arguments, so that it works on any data."
         )
     elif len(answers) > 1 and _all_alike(answers) and not _all_alike(trial.expected):
@@ -164,14 +164,22 @@ def _first_difference(trial: Trial, answers: Sequence[Any]) -> Verdict:
     answer, expected = answers[i], trial.expected[i]
     # The right value of a question about the real data is its solution, so it is never shown.
     example = "" if trial.cases is None else _example(trial, trial.cases[i], answer, expected)
+    near = replace(exercise.tolerance, relative=_ROUNDED, of_largest=_ROUNDED / 100)
+    if exercise.decimals:
+        near = replace(near, decimals=exercise.decimals - 1)
     try:
-        is_near = agrees(answer, expected, replace(exercise.tolerance, relative=_ROUNDED, of_largest=_ROUNDED / 100))
+        is_near = agrees(answer, expected, near)
     except Misshapen as problem:
         return Verdict(Outcome.MISSHAPEN, str(problem), exercise.see, example)
     if exercise.options and isinstance(expected, str) and as_word(answer) not in map(as_word, exercise.options):
-        options = ", ".join(f'`"{option}"`' for option in exercise.options)
-        return Verdict(Outcome.MISSHAPEN, f"Answer with one of {options}.")
-    if is_near:
+        return answer_with_an_option(exercise.options)
+    if is_near and exercise.decimals is not None:
+        places = "place" if exercise.decimals == 1 else "places"
+        message = (
+            f"This is close, but it must be right to {exercise.decimals} decimal {places}. "
+            "Round only at the end. If you did, look for a small term that is missing or wrong."
+        )
+    elif is_near:
         message = (
             "This is close, but not close enough. If you rounded or retyped a number, keep its full precision. "
             "If not, look for a small term that is missing or wrong."
@@ -203,5 +211,5 @@ def _failed_line(failure: Failure) -> str:
     return f"line {failure.line_number}:  {failure.line}\n{failure}" if failure.line else str(failure)
 
 
-def _listed(names: Sequence[str]) -> str:
+def listed(names: Sequence[str]) -> str:
     return " and ".join(f"`{name}`" for name in names)

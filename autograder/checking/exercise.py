@@ -25,6 +25,8 @@ class Tolerance:
     #: A share of the largest number in the answer, for entries that are 0 in exact arithmetic.
     of_largest: float = 0.0
     absolute: float = 0.0
+    #: If this is set, a number need only round to the right one. `Exercise.decimals` sets it.
+    decimals: int | None = None
 
 
 #: For residuals, hat matrices and the like, whose entries share one scale.
@@ -87,6 +89,8 @@ class Exercise:
     #: Worked code, for lecture exercises. A problem set's exercises have none.
     solution: str = ""
     tolerance: Tolerance = Tolerance()
+    #: The number of decimal places that the question asks for. It takes the place of `tolerance`.
+    decimals: int | None = None
     #: The only words that the answer may be, for a question with options.
     options: Sequence[str] = ()
     #: The wording of each of those options, if the notebook is to be written from it.
@@ -99,8 +103,22 @@ class Exercise:
     builds_on: Sequence[str] = ()
     #: What to prove, if the answer is the text of a derivation.
     derivation: Derivation | None = None
-    #: For an instructor's own function exercise: whether its hints and visible cases go out with the handout.
+    #: For an instructor's own exercise: whether students can check it in full, and have its hints.
     shared: bool = False
+
+    def __post_init__(self) -> None:
+        if self.decimals is not None:
+            object.__setattr__(self, "tolerance", Tolerance(relative=1e-12, decimals=self.decimals))
+
+    @property
+    def is_from_scratch(self) -> bool:
+        """A value may come from any library."""
+        return self.from_scratch and self.cases is not None
+
+    @property
+    def is_value(self) -> bool:
+        """As against a function, a choice or a derivation."""
+        return self.cases is None and not self.options and not self.derivation
 
 
 @dataclass(frozen=True)

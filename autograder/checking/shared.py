@@ -1,65 +1,93 @@
-"""An instructor's exercise as data for students: its hints, and what it gives on the visible cases. It has no code."""
+"""An instructor's exercises as data for students. It never has their code.
 
+A shared exercise has its hints, and its right and mistaken answers on the visible cases. Any other has only its form.
+"""
+
+import base64
 import inspect
 import json
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence, Set
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from autograder import materials
 from autograder.checking.attempt import Failure
+from autograder.checking.derivations.setting import Derivation
 from autograder.checking.exercise import Exercise, Mistake, Tolerance
+from autograder.checking.forms import Form
 from autograder.checking.plain import from_plain, to_plain
-from autograder.checking.shared_files import ENDING as ENDING
 from autograder.checking.shared_files import shared_files
 from autograder.checking.trial import Trial
 
-_AS_THEY_ARE = ("hints", "see", "remark", "from_scratch")
+_AS_THEY_ARE = ("hints", "see", "remark", "from_scratch", "options", "decimals")
 
 
-def as_data(trial: Trial, public: Collection[str]) -> dict[str, Any]:
-    """`public` names the exercises that students have in full, which alone can stand in for a wrong function."""
+def as_data(trial: Trial, usable: Collection[str]) -> dict[str, Any]:
+    """`usable` names the exercises that students have in full, which alone can stand in for a wrong function."""
     exercise = trial.exercise
-    mistakes = [pair for pair in trial.mistaken if not any(isinstance(each, Failure) for each in pair[1])]
-    return {name: getattr(exercise, name) for name in _AS_THEY_ARE} | {
+    mistakes = [
+        [to_plain(answers), mistake.message, mistake.see, mistake.credit]
+        for mistake, answers in trial.mistaken
+        if not any(isinstance(answer, Failure) for answer in answers)
+    ]
+    data = {name: getattr(exercise, name) for name in _AS_THEY_ARE} | {
         "parameters": list(inspect.signature(exercise.reference).parameters),
         "cases": trial.plain_cases,
         "answers": to_plain(trial.expected),
-        "mistakes": [[to_plain(answers), each.message, each.see, each.credit] for each, answers in mistakes],
+        "is_set": isinstance(trial.expected[0], Set),  # plain data would make a list of it
+        "mistakes": mistakes,
         "tolerance": asdict(exercise.tolerance),
-        "builds_on": [name for name in exercise.builds_on if name in public],
+        "builds_on": [name for name in exercise.builds_on if name in usable],
+        "derivation": asdict(exercise.derivation) if exercise.derivation else None,
     }
+    # This is no secret from a student who tries. It keeps one who opens the file from seeing the answers by accident.
+    return {"encoded": base64.b64encode(json.dumps(data).encode()).decode()}
 
 
 def shared_in(folder: Path, name: str) -> Exercise | None:
     """The exercise of that name, from the files that came with handouts. Raises ValueError if one is damaged."""
-    for path in shared_files(folder):
+    return _read(folder, name, lambda entry: None if "form" in entry else _exercise(entry))
+
+
+def form_in(folder: Path, name: str) -> Form | None:
+    """The same, for an exercise that is not shared."""
+    return _read(folder, name, lambda entry: entry.get("form"))
+
+
+def _read(folder: Path, name: str, convert: Callable[[Mapping[str, Any]], Any]) -> Any:
+    for path in [*shared_files(folder), *shared_files(materials.SOURCE)]:  # a kit has its own copy
         try:
-            if data := json.loads(path.read_bytes()).get(name):
-                return _exercise(data)
+            if entry := json.loads(path.read_bytes()).get(name):
+                return convert(entry)
         except (AttributeError, LookupError, TypeError, ValueError):
             raise ValueError(f"{path.name} is damaged. Unpack the handout's copy again.") from None
     return None
 
 
-def _exercise(data: dict[str, Any]) -> Exercise:
-    cases = [tuple(case) for case in from_plain(data["cases"])]
+def _exercise(entry: Mapping[str, Any]) -> Exercise:
+    """An entry of format 2 is always a function's, and is not encoded."""
+    data = json.loads(base64.b64decode(entry["encoded"])) if "encoded" in entry else entry
+    is_function = data["cases"] is not None
+    cases = [tuple(case) for case in from_plain(data["cases"])] if is_function else [()]
 
-    def giving(answers: Sequence[Any]) -> Callable[..., Any]:
+    def giving(plain_answers: Any) -> Callable[..., Any]:
+        answers: Sequence[Any] = [set(answer) if data.get("is_set") else answer for answer in from_plain(plain_answers)]
         known = {json.dumps(to_plain(case)): answer for case, answer in zip(cases, answers, strict=True)}
 
         def answer(*case: Any) -> Any:
             return known[json.dumps(to_plain(case))]
 
-        names = [inspect.Parameter(each, inspect.Parameter.POSITIONAL_ONLY) for each in data["parameters"]]
-        answer.__signature__ = inspect.Signature(names)  # type: ignore[attr-defined]
+        parameters = [inspect.Parameter(name, inspect.Parameter.POSITIONAL_ONLY) for name in data["parameters"]]
+        answer.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         return answer
 
     return Exercise(
-        cases=lambda _: cases,
-        reference=giving(from_plain(data["answers"])),
-        mistakes=[Mistake(giving(from_plain(answers)), *rest) for answers, *rest in data["mistakes"]],
+        cases=(lambda _: cases) if is_function else None,
+        reference=giving(data["answers"]),
+        mistakes=[Mistake(giving(answers), *details) for answers, *details in data["mistakes"]],
         tolerance=Tolerance(**data["tolerance"]),
         builds_on=data["builds_on"],
-        **{name: data[name] for name in _AS_THEY_ARE},
+        derivation=Derivation(**data["derivation"]) if data.get("derivation") else None,
+        **{name: data[name] for name in _AS_THEY_ARE if name in data},
     )

@@ -25,6 +25,11 @@ def is_running() -> bool:
     return "NBGRADER_EXECUTION" in os.environ
 
 
+def is_grading() -> bool:
+    """As against validating, which students do too."""
+    return is_running() and os.environ["NBGRADER_EXECUTION"] != "validate"
+
+
 def course() -> Path | None:
     """The course whose nbgrader_config.py started this kernel, if any."""
     return Path(os.environ["MLR_COURSE"]) if is_running() and "MLR_COURSE" in os.environ else None

@@ -32,17 +32,20 @@ def find(name: str, course: Path | None = None, beside: Path | None = None) -> E
     """One of ours, one from the `exercises` folder of an instructor's course, or one shared `beside` a notebook."""
     if not isinstance(name, str):
         raise UnknownExercise('The name of the exercise comes first, in quotes: check("my_answer", my_answer).')
-    paths = files_for([name], course) if course else []
-    if course and _built_in(name):  # which no file may define again
-        paths = [path for path in paths if re.search(rf"(?m)^{re.escape(name)} *=", path.read_text("utf-8", "replace"))]
-    own = _instructors_exercises(tuple((path, path.read_bytes()) for path in paths))
+    exercise = find_if_any(name, course, beside)
+    if exercise is None:
+        own = _instructors_exercises(_files_with(name, course))
+        raise UnknownExercise(unknown_name("exercise", name, [*own, *catalogue()]))
+    return exercise
+
+
+def find_if_any(name: str, course: Path | None = None, beside: Path | None = None) -> Exercise | None:
+    own = _instructors_exercises(_files_with(name, course))
     try:
         exercise = own.get(name) or _built_in(name) or (shared_in(beside, name) if beside else None)
     except ValueError as problem:
         raise UnknownExercise(str(problem)) from None
-    if not isinstance(exercise, Exercise):
-        raise UnknownExercise(unknown_name("exercise", name, [*own, *catalogue()]))
-    return exercise
+    return exercise if isinstance(exercise, Exercise) else None
 
 
 def make_data(name: str, student_id: object) -> pd.DataFrame:
@@ -80,6 +83,15 @@ def load(path: Path) -> ModuleType:
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
+
+
+def _files_with(name: str, course: Path | None) -> tuple[tuple[Path, bytes], ...]:
+    """Those of an instructor's files that may define this name, each with its content."""
+    paths = files_for([name], course) if course else []
+    if paths and _built_in(name):  # it is an error to define that again, so look only where it plainly is defined
+        definition = re.compile(rf"(?m)^{re.escape(name)} *=")
+        paths = [path for path in paths if definition.search(path.read_text("utf-8", "replace"))]
+    return tuple((path, path.read_bytes()) for path in paths)
 
 
 def _built_in(name: str) -> Exercise | PracticeData | None:

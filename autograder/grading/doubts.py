@@ -47,7 +47,7 @@ def doubt_about(
 
 
 def passed_when_saved(verdict: Verdict, witness: Witness) -> Reason:
-    theirs = witness.versions or "versions that it does not give"
+    theirs = witness.versions or "unknown versions"
     return Reason(Cause.PASSED_WHEN_SAVED, (theirs, library_versions(), str(verdict.outcome)))
 
 

@@ -10,13 +10,14 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 
-from autograder.checking.attempt import Attempt, StandIns
+from autograder.checking.attempt import Attempt, Failure, StandIns
 from autograder.checking.calls import Check
 from autograder.checking.causes.explain import explain
 from autograder.checking.causes.repairs import Report
 from autograder.checking.compare import in_brief
-from autograder.checking.diagnose import assess, diagnose, failed, with_hidden
+from autograder.checking.diagnose import failed, with_hidden
 from autograder.checking.exercise import Case, Exercise
+from autograder.checking.follow_through import EarlierAnswer, assess, right_functions
 from autograder.checking.trial import Trial
 from autograder.checking.verdict import Outcome, Verdict
 from autograder.common import limits
@@ -94,9 +95,13 @@ class _Grading:
     #: What each answer did on the visible cases, for finding its cause.
     attempts: dict[tuple[Part, Check], tuple[Trial, Attempt, StandIns]] = field(default_factory=dict)
     values: dict[Part, str] = field(default_factory=dict)
-    right: set[str] = field(default_factory=set)
+    #: The trial of each check, with whatever the student gave it, such as their id.
+    trials: dict[Check, Trial] = field(default_factory=dict)
+    #: The answers so far, by the exercise's name.
+    judged: dict[str, EarlierAnswer] = field(default_factory=dict)
     #: The tests that fail here in a part which the student could run too.
     visibly_failed: set[Part] = field(default_factory=set)
+    test_failures: dict[Part, Failure] = field(default_factory=dict)
     cut_off: set[Part] = field(default_factory=set)
     data_id: str = ""
 
@@ -105,7 +110,7 @@ class _Grading:
         checks = [(part, check) for part in self.assignment.questions for check in part.checks]
         for part, check in checks:
             self.verdicts[part][check] = self._visible_verdict(part, check)
-            self._note_whether_right(part, check)
+            self._note_outcome(part, check)
             if not self.verdicts[part][check].is_right:
                 self.visibly_failed.add(part)
         self._try_visible_assertions()
@@ -114,7 +119,7 @@ class _Grading:
                 self.attempts.pop((part, check), None)  # any fault from here on lies in the hidden cases
                 hidden = self._verdict(part, check, self.judge.hidden[check.name], self.found_at[part, check])
                 self.verdicts[part][check] = with_hidden(visible, hidden)
-                self._note_whether_right(part, check)
+                self._note_outcome(part, check)
         # The scores and the doubts are settled before any edited code is run.
         questions = {part: self._question(part) for part in self.assignment.questions}
         was_interrupted = self.session.was_interrupted
@@ -187,14 +192,18 @@ class _Grading:
         assignment = self.assignment
         asked_for = {name for each in assignment.parts for name in defined_names(each.source)}
         try:
-            exception, value = remote.run_assertions(self.session, assignment.tools, code, asked_for)
+            failure, value = remote.run_assertions(self.session, assignment.tools, code, asked_for)
         except Stopped as stopped:
             return self._stopped(part, stopped)
-        if exception == "NotImplementedError" or (exception and self._is_blank(part)):
+        if failure and (failure.kind == "NotImplementedError" or self._is_blank(part)):
             return Verdict(Outcome.NOT_ATTEMPTED)
-        if exception:  # only its standard name, as its message could hold a hidden test
-            kind = exception if hasattr(builtins, exception) else "an exception"
-            return Verdict(Outcome.WRONG, f"The instructor's test stopped with {kind}.")
+        if failure:
+            self.test_failures.setdefault(part, failure)
+            # The student is told only its standard name, as its message could hold a hidden test.
+            kind = failure.kind if hasattr(builtins, failure.kind) else "an exception"
+            is_visible = failure.line in map(str.strip, part.visible_assertions.split("\n"))
+            message = f"The instructor's test stopped with {kind}."
+            return Verdict(Outcome.WRONG, message, example=failure.line if is_visible else "")
         if (credit := _share_earned(value, part.points or 0)) < 1:
             return Verdict(Outcome.WRONG, "Your answer did not pass all of the instructor's test.", credit=credit)
         return _RIGHT
@@ -218,62 +227,62 @@ class _Grading:
         if run.stopped:
             return self._stopped(part, run.stopped)
         errors = [failure for failure in run.failures if failure.kind != "NotImplementedError"]
-        return failed(errors[0], trial.exercise) if errors else verdict
+        return failed(errors[0], is_from_scratch=trial.exercise.is_from_scratch) if errors else verdict
 
     def _is_answered_again(self, part: Part, check: Check) -> bool:
         below = self.notebook.cells[self.notebook.cells.index(self.notebook.cell_of(part)) :]
         return any(each.role is Role.ADDED and check.answer in defined_names(each.cell.source) for each in below)
 
     def _verdict(self, part: Part, check: Check, trial: Trial, key: str) -> Verdict:
+        earlier = self._earlier_than(check, trial)
+        functions = right_functions(trial, earlier)
+
         def run(stand_ins: StandIns) -> Attempt:
             attempt, _ = remote.try_answer(self.session, key, check, trial.plain_cases, stand_ins)
             if trial.secret:
                 return replace(attempt, global_data=())
             attempt = _blank_if_undefined(attempt)
-            if stand_ins == helpers:
+            if stand_ins == functions:
                 self.attempts[part, check] = trial, attempt, stand_ins
             self._note_value(part, trial, attempt)
             return attempt
 
-        helpers = self._stand_ins(trial.exercise)
         try:
-            if not check.given:
-                verdict = assess(trial, run, helpers)
-                if verdict.note and trial.cases is None and part not in self.values:
-                    run({})  # for the value that the student saw
-                return verdict
-            attempt, given = remote.try_answer(self.session, key, check, None, {})
+            if check.given:
+                _, given = remote.try_answer(self.session, key, check, None, {})
+                if given and isinstance(given[0], str | int):
+                    self.data_id = plain_id(given[0])[:100]
+                trial = replace(trial, given=given or ("",))
+            verdict = assess(trial, run, earlier)
+            if verdict.note and trial.cases is None and part not in self.values:
+                run({})  # for the value that the student saw
         except Stopped as stopped:
             return self._stopped(part, stopped)
-        if given and isinstance(given[0], str | int):
-            self.data_id = plain_id(given[0])[:100]
-        trial, attempt = replace(trial, given=given or ("",)), _blank_if_undefined(attempt)
-        self.attempts[part, check] = trial, attempt, {}
-        self._note_value(part, trial, attempt)
-        return diagnose(trial, attempt)
+        self.trials[check] = trial
+        return verdict
 
     def _note_value(self, part: Part, trial: Trial, attempt: Attempt) -> None:
         is_asked = trial.cases is None and not trial.exercise.derivation
         if is_asked and attempt.answers and attempt.answers[0] is not ... and not attempt.stand_ins_used:
             self.values[part] = in_brief(attempt.answers[0])
 
-    def _stand_ins(self, exercise: Exercise) -> StandIns:
-        """Right versions of the wrong functions that an answer may call. A value may call any that has been checked."""
-        exercises = self.judge.exercises
-        checked = {check.name for verdicts in self.verdicts.values() for check in verdicts if check}
-        earlier = exercise.builds_on if exercise.cases else sorted(name for name in checked if exercises[name].cases)
-        return {name: exercises[name].reference for name in earlier if name not in self.right}
+    def _earlier_than(self, check: Check, trial: Trial) -> list[EarlierAnswer]:
+        """The other answers that have been judged. A function that this one builds on, and that has not, is blank."""
+        unjudged = {
+            name: EarlierAnswer(name, self.judge.visible[name], Outcome.NOT_ATTEMPTED)
+            for name in trial.exercise.builds_on
+        }
+        return [answer for name, answer in (unjudged | self.judged).items() if name != check.name]
 
     def _stopped(self, part: Part, stopped: Stopped) -> Verdict:
         if isinstance(stopped, OutOfTime):
             self.cut_off.add(part)
         return Verdict(Outcome.STOPPED, f"Your code {stopped}.")
 
-    def _note_whether_right(self, part: Part, check: Check) -> None:
-        if self.verdicts[part][check].is_right:
-            self.right.add(check.name)
-        else:
-            self.right.discard(check.name)
+    def _note_outcome(self, part: Part, check: Check) -> None:
+        variable = check.answer if check.answer.isidentifier() else check.name
+        trial = self.trials.get(check, self.judge.visible[check.name])
+        self.judged[check.name] = EarlierAnswer(variable, trial, self.verdicts[part][check].outcome)
 
     def _answer_run(self, part: Part) -> CellRun:
         answer = self.assignment.answer_to(part)
@@ -294,8 +303,17 @@ class _Grading:
         if part.is_marked_by_hand and doubt:
             verdict = None
         answer_id = answer.grade_id if answer else ""
-        worth = part.grade_id, part.points or 0.0, part.is_marked_by_hand
-        return Question(*worth, verdict, answer_id, is_blank, doubt, self.values.get(part, ""))
+        return Question(
+            grade_id=part.grade_id,
+            points=part.points or 0.0,
+            by_hand=part.is_marked_by_hand,
+            verdict=verdict,
+            answer_id=answer_id,
+            is_blank=is_blank,
+            doubt=doubt,
+            value=self.values.get(part, ""),
+            test_failure=self.test_failures.get(part),
+        )
 
     def _doubt(self, part: Part, verdict: Verdict | None) -> Reason | None:
         answer, from_repair = self.assignment.answer_to(part), self.notebook.doubts.get(part.grade_id)
@@ -326,7 +344,15 @@ class _Grading:
         outputs = [*run.outputs, *(("text/plain", f"{note}\n") for note in notes)]
         cell, grade_id = placed.cell, placed.part.grade_id if placed.part else ""
         return ShownCell(
-            cell.kind, placed.role, grade_id, cell.source, outputs, cell.attachments, bool(notes), cell.notebook
+            kind=cell.kind,
+            role=placed.role,
+            grade_id=grade_id,
+            source=cell.source,
+            outputs=outputs,
+            attachments=cell.attachments,
+            has_failed=bool(notes),
+            notebook=cell.notebook,
+            failures=run.failures,
         )
 
 

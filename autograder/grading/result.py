@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from autograder.checking.attempt import Failure
 from autograder.checking.verdict import Verdict
 from autograder.records.reasons import Reason
 
@@ -22,6 +23,8 @@ class ShownCell:
     has_failed: bool = False
     #: Its notebook's file name, if the assignment has several.
     notebook: str = ""
+    #: Each error with its line. These are not stored.
+    failures: Sequence[Failure] = ()
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,8 @@ class Question:
     doubt: Reason | None = None
     #: The student's own answer as text, if the question asks for a value. Markers of later questions see it.
     value: str = ""
+    #: The error in the instructor's own assertions. It may quote a hidden test, so students never see it.
+    test_failure: Failure | None = None
 
     @property
     def credit(self) -> float | None:

@@ -3,7 +3,7 @@
 import ast
 import re
 import symtable
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 from autograder import materials
@@ -29,14 +29,15 @@ def names_used_in(code: str) -> set[str]:
     return set(_CALL.findall(code))
 
 
-def kit(handout_name: str, names: Collection[str]) -> bytes:
-    """`names` are the exercises and the practice data to include. Any that are not ours are left out."""
+def kit(handout_name: str, names: Collection[str], checks: Mapping[str, bytes]) -> bytes:
+    """`names` are the exercises and practice data to include, if they are ours. `checks` holds the instructor's own."""
     paths = [path for pattern in _STUDENTS_SIDE for path in PACKAGE.glob(pattern)]
     paths += PACKAGE.with_name("mlrlib").rglob("*.py")
     files = {path.relative_to(PACKAGE.parent).as_posix(): path.read_bytes() for path in sorted(paths)}
     files |= {f"mlrlib/_datasets/{path.name}": path.read_bytes() for path in sorted(materials.DATASETS.iterdir())}
     files["mlr_kit.py"] = Path(__file__).with_name("loader.py").read_bytes()
     files[f"{_SOURCE_IN_KIT}/{ROUTE_FILE.name}"] = ROUTE_FILE.read_bytes()
+    files |= {f"{_SOURCE_IN_KIT}/{file_name}": content for file_name, content in checks.items()}
     for path in sorted({path for name in names if (path := file_of(name))}):
         # Named for the handout too, so that the exercises of several kits can be unpacked side by side.
         folder = f"{path.parent.name} for {handout_name}"

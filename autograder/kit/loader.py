@@ -46,7 +46,9 @@ def load() -> None:
 def _add_exercises(kit: Path, folder: Path) -> None:
     """Each kit has only its own handout's exercises, and a student may have uploaded several."""
     with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(kit) as archive:
-        archive.extractall(folder, [name for name in archive.namelist() if name.endswith("/exercises.py")])
+        archive.extractall(
+            folder, [name for name in archive.namelist() if name.endswith(("/exercises.py", "-checks.json"))]
+        )
 
 
 def _show_with_a_still(explorer: Any) -> None:

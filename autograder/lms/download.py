@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
@@ -32,7 +32,23 @@ class Download:
     set_aside: dict[str, str]
 
 
-def sort_download(files: Sequence[File], name: str) -> Download:
+@dataclass(frozen=True)
+class Names:
+    """Names in a download that are no student's."""
+
+    problem_set: str
+    #: The file names of the problem set's notebooks, if it has several.
+    notebooks: Collection[str] = ()
+    #: Of the zip or folder that was given, without any ending. It is the student's id if it holds only their notebooks.
+    download: str = ""
+
+    def is_notebook(self, file_name: str) -> bool:
+        """A browser may have added a number, as in `problem1 (2).ipynb`."""
+        original = re.sub(r" ?\(\d+\)", "", file_name).casefold()
+        return any(original.startswith(notebook.casefold()) for notebook in self.notebooks)
+
+
+def sort_download(files: Sequence[File], names: Names) -> Download:
     """Recognise the system from the names. Failing that, a file is `<student>.ipynb` or lies under `<student>/`.
 
     A student's own zip stays shut, so that the names inside it have no say.
@@ -40,9 +56,9 @@ def sort_download(files: Sequence[File], name: str) -> Download:
     files, set_aside = without_litter(files)
     labels = _system_labels(files)
     if labels is None:
-        files, litter = without_litter(_unwrapped(files, name))
+        files, litter = without_litter(_unwrapped(files, names))
         set_aside |= litter
-        labels = _labels(files, name)
+        labels = _labels(files, names)
     set_aside |= {file.path: "Its name does not say whose it is." for file in files if file not in labels}
     return _by_attempt(labels, set_aside)
 
@@ -52,17 +68,17 @@ def without_litter(files: Sequence[File]) -> tuple[list[File], dict[str, str]]:
     return [file for file in files if file.path not in litter], litter
 
 
-def _labels(files: Sequence[File], name: str) -> dict[File, Label]:
-    return _system_labels(files) or _plain_labels(files, name)
+def _labels(files: Sequence[File], names: Names) -> dict[File, Label]:
+    return _system_labels(files) or _plain_labels(files, names)
 
 
-def _unwrapped(files: Sequence[File], name: str) -> list[File]:
+def _unwrapped(files: Sequence[File], names: Names) -> list[File]:
     """Open a zip that is itself a download: one that is named as such, or that is alone and holds several students."""
     work = _work(files)
     if len(work) == 1 and is_zip(work[0]):
         inside, _ = without_litter(expanded(work, depth=1))
         with suppress(CourseError):
-            if len({label.student for label in _labels(inside, name).values()}) > 1:
+            if len({label.student for label in _labels(inside, names).values()}) > 1:
                 return [*(file for file in files if file is not work[0]), *expanded(work, depth=1)]
     is_download = {file: "/" not in file.path and bool(_DOWNLOAD.fullmatch(file.name)) for file in files}
     return [each for file in files for each in (expanded([file], depth=1) if is_download[file] else [file])]
@@ -125,16 +141,26 @@ def _origin(own: dict[File, Origin]) -> Origin:
     return replace(own[main], attempt=max(origin.attempt for origin in own.values()))
 
 
-def _plain_labels(files: Sequence[File], name: str) -> dict[File, Label]:
-    paths = _without_wrapper({file: _folders_and_name(file) for file in files}, name) if files else {}
+def _plain_labels(files: Sequence[File], names: Names) -> dict[File, Label]:
+    paths = _without_wrapper({file: _folders_and_name(file) for file in files}, names) if files else {}
     _refuse_sections([parts for file, parts in paths.items() if file.looks_like_notebook])
+    notebooks = [parts for file, parts in paths.items() if file.looks_like_notebook or is_zip(file)]
+    if notebooks and all(len(parts) == 1 for parts in notebooks) and _are_one_students(notebooks, names):
+        return dict.fromkeys(files, Label(names.download or "_", Origin()))
     labels = {}
     for file, parts in paths.items():
+        if len(parts) == 1 and names.is_notebook(parts[0]):
+            continue
         if len(parts) > 1:
             labels[file] = Label(re.sub(r"(?i)\.zip$", "", parts[0]) or "_", Origin())
         elif file.looks_like_notebook or (file.name.lower().endswith(_WORK) and file.name != "index.html"):
             labels[file] = Label(re.sub(r"(?i)(\.ipynb.*|\.\w+)$", "", parts[0]) or "_", Origin())
     return labels
+
+
+def _are_one_students(notebooks: Sequence[tuple[str, ...]], names: Names) -> bool:
+    """Whether most are named as the problem set's own notebooks are, and so not for students."""
+    return 2 * sum(names.is_notebook(parts[-1]) for parts in notebooks) > len(notebooks)
 
 
 def _refuse_sections(notebooks: Sequence[tuple[str, ...]]) -> None:
@@ -157,15 +183,16 @@ def _is_litter(file: File) -> bool:
     return file.name.startswith("._") or is_unfinished or in_litter or is_from_handout
 
 
-def _without_wrapper(paths: Paths, name: str) -> Paths:
+def _without_wrapper(paths: Paths, names: Names) -> Paths:
     """Zipping a folder puts everything under that folder's name, which is then no student."""
+    name = names.problem_set
     notebooks = [parts for file, parts in paths.items() if file.looks_like_notebook or is_zip(file)]
     if len({parts[0] for parts in paths.values()}) != 1 or any(len(parts) < 2 for parts in paths.values()):
         return paths
     is_one_students = len({parts[1] for parts in notebooks}) < 2 or any(
-        parts[1].lower() in (name, f"{name}.ipynb") for parts in notebooks
+        parts[1].lower() in (name, f"{name}.ipynb") or names.is_notebook(parts[1]) for parts in notebooks
     )
     is_named_for_all = next(iter(paths.values()))[0].lower().removesuffix(".zip") in (name, "submissions", "submitted")
     if is_one_students and not is_named_for_all and not any(len(parts) > 2 and parts[1] != name for parts in notebooks):
         return paths
-    return _without_wrapper({file: parts[1:] for file, parts in paths.items()}, name)
+    return _without_wrapper({file: parts[1:] for file, parts in paths.items()}, names)

@@ -85,6 +85,10 @@ def is_from_handout(cells: Sequence[Cell], labels: Sequence[Part | None], assign
         part for part, cell in zip(labels, cells, strict=True) if part and cell.grade_id and part.role is Role.ANSWER
     }
     own = max(len(checked & asked), len(tests), len(answers))
+    if not any(part.role is Role.TEST for part in assignment.parts):  # written answers alone, which have no names
+        given = [part for part in assignment.parts if part.role is not Role.ANSWER]
+        found = sum(part in labels for part in given)
+        own = max(own, found if 2 * found > len(given) else 0)
     if len(checked - asked) > own or not (own or any(part and part.role is Role.ANSWER for part in labels)):
         title = next((cell.source.strip().split("\n")[0] for cell in cells if cell.kind == "markdown"), "")
         begins = f' It begins "{title.lstrip("# ")[:60]}".' if title else ""

@@ -89,7 +89,7 @@ def _repair_several(cells: Sequence[Cell], assignment: Assignment) -> Repaired:
             missing = {question.grade_id: Reason(Cause.NOTEBOOK_MISSING, (name,)) for question in notebook.questions}
             own = Repaired([Placed(part.handout, part) for part in notebook.parts], doubts=missing)
         whole.cells += [Placed(replace(placed.cell, notebook=name), placed.part) for placed in own.cells]
-        whole.repairs += own.repairs
+        whole.repairs += [sentence for sentence in own.repairs if sentence not in whole.repairs]
         whole.doubts |= own.doubts
     if not found:
         raise OtherNotebook(f"None of the notebooks is one of {assignment.name}'s. Hand in the right ones.")

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from autograder.checking.attempt import LIBRARIES, Attempt, Failure, StandIns
+from autograder.checking.attempt import LIBRARIES, Attempt, Failure, RightValue, StandIns
 from autograder.checking.calls import Check
 from autograder.checking.causes.repairs import Repair, Report
 from autograder.checking.causes.slips import Slip
@@ -71,7 +71,8 @@ def try_answer(session: Session, key: str, check: Check, cases: Any, stand_ins: 
     used: set[str] = set()
     stand_in = _serving(stand_ins, used)
     request = {"do": "answer", "key": key, "answer": check.answer, "given": check.given}
-    reply = session.do(request | {"cases": cases, "stand_ins": list(stand_ins)}, stand_in)
+    values = [name for name, right in stand_ins.items() if isinstance(right, RightValue)]
+    reply = session.do(request | {"cases": cases, "stand_ins": list(stand_ins), "values": values}, stand_in)
     with _distrusting(session):
         failure = _failure(reply["failure"]) if reply["failure"] else None
         _require_memory(session, [failure] if failure else [])
@@ -148,15 +149,19 @@ def _longest_side(value: Any) -> int:
     return max(getattr(value, "shape", ()), default=0)
 
 
-def run_assertions(session: Session, tools: str, code: str, asked_for: Collection[str]) -> tuple[str, Any]:
-    """The name of the exception that the instructor's code raised, or "" and the value of its last line."""
+def run_assertions(session: Session, tools: str, code: str, asked_for: Collection[str]) -> tuple[Failure | None, Any]:
+    """The exception that the instructor's code raised, or else None and the value of its last line."""
     token = secrets.token_hex(16)
     request = {"do": "test", "tools": tools, "code": code, "asked_for": sorted(asked_for), "token": token}
     reply = session.do(request)
     session.keep(request)
-    if reply.get("token") != token:
-        return str(reply.get("failure") or "Exception"), None
-    return "", reply.get("value")
+    if reply.get("token") == token:
+        return None, reply.get("value")
+    number, lines = reply.get("line_number"), dict(enumerate(code.split("\n"), 1))
+    line = lines.get(number, "") if isinstance(number, int) else ""
+    return Failure(
+        str(reply.get("failure") or "Exception"), str(reply.get("message", ""))[:500], line=line.strip()
+    ), None
 
 
 @contextmanager

@@ -99,6 +99,12 @@ def students_cells(cells: Sequence[SavedCell]) -> list[SavedCell]:
     return [cell for cell in cells if cell.role in (SavedRole.ANSWER, SavedRole.ADDED)]
 
 
+def work_for_task(cells: Sequence[SavedCell], task: str) -> list[SavedCell]:
+    """A task has no cell for its answer, so any of the student's work in its notebook may bear on it."""
+    notebook = next((cell.notebook for cell in cells if cell.grade_id == task), "")
+    return [cell for cell in students_cells(cells) if cell.notebook == notebook]
+
+
 def _saved_answer(question: Question) -> SavedAnswer:
     return SavedAnswer(
         grade_id=question.grade_id,
@@ -130,8 +136,10 @@ def _seen_in(result: SavedResult, cells: Sequence[SavedCell], run: str) -> dict[
     answer_ids = [cell.grade_id for cell in cells if cell.role is SavedRole.ANSWER]
     seen = {grade_id: _seen(run, with_neighbours(cells, grade_id), None) for grade_id in answer_ids}
     for answer in result.answers:
-        # A task has no cell for its answer, so any of the work may bear on it.
-        own_cells = with_neighbours(cells, answer.answer_id) if answer.answer_id else students_cells(cells)
+        if answer.answer_id:
+            own_cells = with_neighbours(cells, answer.answer_id)
+        else:
+            own_cells = work_for_task(cells, answer.grade_id)
         seen[answer.grade_id] = _seen(run, own_cells, answer)
     return seen
 

@@ -1,8 +1,10 @@
 """The functions that a student calls in a notebook."""
 
+import inspect
 import sys
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from types import FunctionType
 from typing import Any
@@ -14,13 +16,16 @@ from autograder.checking.attempt import Attempt, StandIns, attempt
 from autograder.checking.carrying import behind, statements_of, with_stand_ins
 from autograder.checking.causes.explain import explain
 from autograder.checking.causes.repairs import Report, try_edits
-from autograder.checking.diagnose import assess, diagnose, with_hidden
+from autograder.checking.diagnose import diagnose, with_hidden
 from autograder.checking.display import Card, show, verdict_card
-from autograder.checking.exercise import Exercise
+from autograder.checking.exercise import Case, Exercise
+from autograder.checking.follow_through import EarlierAnswer, assess, right_functions
+from autograder.checking.forms import Form, fault_in_form
 from autograder.checking.plain import plain_copy
+from autograder.checking.shared import form_in
 from autograder.checking.trial import Trial
 from autograder.checking.verdict import Verdict
-from autograder.exercises import UnknownExercise, find, make_data
+from autograder.exercises import UnknownExercise, find, find_if_any, make_data
 
 
 def check(name: str, answer: Any, *given: Any, hidden: bool = False) -> Verdict | float | None:
@@ -32,17 +37,15 @@ def check(name: str, answer: Any, *given: Any, hidden: bool = False) -> Verdict 
     try:
         trial = Trial(name, _find(name), given=plain_copy(given))
     except UnknownExercise as problem:
-        if stock.is_running() or not isinstance(name, str):
+        if not isinstance(name, str):
             raise
-        footer = "If it is your instructor's own exercise, it will be checked when your work is graded."
-        show(Card("○ Not checked here", name, str(problem), footer=footer))
-        return None
-    if trial.cases is None and not given:
+        return _check_form(name, answer, problem)
+    if trial.cases is None:
         verdict = _judge_value(trial, answer, sys._getframe(1).f_globals)
     else:
-        verdict = _judge(trial, answer, explained=True)
+        verdict = _judge_function(trial, answer, explained=True)
     if hidden and verdict.credit and trial.cases is not None:
-        verdict = with_hidden(verdict, _judge(Trial(name, trial.exercise, stock.secret()), answer))
+        verdict = with_hidden(verdict, _judge_function(Trial(name, trial.exercise, stock.secret()), answer))
     if not stock.is_running():
         show(verdict_card(name, verdict))
         return verdict
@@ -54,6 +57,9 @@ def check(name: str, answer: Any, *given: Any, hidden: bool = False) -> Verdict 
 
 def hint(name: str, number: int = 1) -> None:
     """Show a hint. Each goes further than the one before: hint(name), hint(name, 2), and so on."""
+    if _form(name):
+        show(Card("No hints here", name, "Your instructor has not handed out hints for this exercise."))
+        return
     exercise = _find(name)
     count = len(exercise.hints)
     if not 1 <= number <= count:
@@ -70,8 +76,8 @@ def hint(name: str, number: int = 1) -> None:
 
 def solution(name: str) -> None:
     """Show the worked solution of a lecture's exercise. A problem set's solutions are never shown."""
-    exercise = _find(name)
-    if exercise.solution:
+    exercise = None if _form(name) else _find(name)
+    if exercise and exercise.solution:
         show(Card("Solution", name, preformatted=textwrap.dedent(exercise.solution).strip(), footer=exercise.remark))
     else:
         show(Card("No solution here", name, f'This question belongs to a problem set. Try `hint("{name}")`.'))
@@ -82,48 +88,107 @@ def practice_data(name: str, student_id: str | int = "") -> pd.DataFrame:
     return make_data(name, student_id)
 
 
+def _course() -> Path | None:
+    """The instructor's course, if nbgrader is running this notebook, or if it lies in the course's source/."""
+    source = Path.cwd().parent
+    is_in_source = source.name == "source" and (source.parent / "nbgrader_config.py").is_file()
+    return stock.course() or (source.parent if is_in_source else None)
+
+
 def _find(name: str) -> Exercise:
-    return find(name, stock.course(), beside=Path())
+    return find(name, _course(), beside=Path())
 
 
-def _judge(trial: Trial, answer: Any, explained: bool = False) -> Verdict:
-    notebook, spared = getattr(answer, "__globals__", {}), trial.exercise.builds_on
-    stand_ins = _stand_ins(spared, notebook)
+def _form(name: str) -> Form | None:
+    with suppress(ValueError):  # the file is damaged, as `_find` has said already
+        return form_in(Path(), name)
+    return None
+
+
+def _check_form(name: str, answer: Any, problem: UnknownExercise) -> Verdict | None:
+    """For an exercise that stays with the instructor."""
+    form = _form(name)
+    if stock.is_grading() or (form is None and stock.is_running()):
+        raise problem  # nbgrader would give full marks to a cell that ran to its end
+    if form is None:
+        footer = (
+            "Check the name, and that every file from this notebook's handout is beside it. "
+            "If it is your instructor's own exercise, it will be checked when your work is graded."
+        )
+        show(Card("○ Not checked here", name, str(problem), footer=footer))
+        return None
+    fault = fault_in_form(name, form, answer)
+    if fault is None:
+        message = "Your answer has the right form. Whether it is correct, you will learn from your feedback."
+        show(Card("○ Ready to hand in", name, message))
+    elif stock.is_running():
+        stock.score(name, fault)
+    else:
+        show(verdict_card(name, fault))
+    return fault
+
+
+def _judge_function(trial: Trial, answer: Any, explained: bool = False) -> Verdict:
+    notebook, builds_on = getattr(answer, "__globals__", {}), trial.exercise.builds_on
+    earlier = _earlier_answers(builds_on, notebook, ())
     attempts: list[Attempt] = []
 
-    def run(helpers: StandIns) -> Attempt:
-        attempts.append(attempt(answer, trial.cases, helpers))
+    def run(stand_ins: StandIns) -> Attempt:
+        attempts.append(attempt(answer, trial.cases, stand_ins))
         return attempts[-1]
 
-    verdict = assess(trial, run, stand_ins)
-    if not explained:
-        return verdict
-    return explain(
-        trial, attempts[0], verdict, lambda cases, chosen: try_edits(answer, cases, stand_ins, spared, chosen)
-    )
+    def try_its_edits(cases: Sequence[Case], chosen: Sequence[int] | None) -> Report:
+        return try_edits(answer, cases, right_functions(trial, earlier), builds_on, chosen)
+
+    verdict = assess(trial, run, earlier)
+    return explain(trial, attempts[0], verdict, try_its_edits) if explained else verdict
 
 
 def _judge_value(trial: Trial, answer: Any, notebook: dict[str, Any]) -> Verdict:
-    """A value that is wrong only because one of the notebook's functions is wrong counts as right, with a note."""
     own = attempt(answer, None, {})
-    verdict, again = diagnose(trial, own), None
-    if not verdict.is_right and notebook.get(trial.name) is answer:
-        statements = statements_of(notebook.get("_ih", ()))  # IPython's list of the cells that have been run
-        called = [name for name in behind(trial.name, statements)[1] if isinstance(notebook.get(name), FunctionType)]
-        stand_ins = _stand_ins(filter(_is_function_exercise, called), notebook)
-        if again := with_stand_ins(trial.name, statements, notebook, stand_ins):
-            verdict = assess(trial, lambda helpers: again if helpers else own, stand_ins)
-    return explain(trial, again or own, verdict, lambda *_: Report())
+    verdict = diagnose(trial, own)
+    if verdict.is_right or notebook.get(trial.name) is not answer:
+        return explain(trial, own, verdict, lambda *_: Report())
+    statements = statements_of(notebook.get("_ih", ()))  # IPython's list of the cells that have been run
+    _, names = behind(trial.name, statements)
+    used = [
+        name
+        for name in sorted(names - {trial.name})
+        if name in notebook and _can_stand_in(name, notebook[name], trial.given)
+    ]
+    attempts: list[Attempt] = []
+
+    def run(stand_ins: StandIns) -> Attempt:
+        attempts.append(with_stand_ins(trial.name, statements, notebook, stand_ins) or own)
+        return attempts[-1]
+
+    verdict = assess(trial, run, _earlier_answers(used, notebook, trial.given))
+    return explain(trial, attempts[0], verdict, lambda *_: Report())
 
 
-def _is_function_exercise(name: str) -> bool:
+def _can_stand_in(name: str, variable: Any, given: Case) -> bool:
+    """Whether this variable holds the answer to an exercise, for which a right answer can be had here."""
     try:
-        return _find(name).cases is not None
-    except UnknownExercise:
+        exercise = find_if_any(name, _course(), beside=Path())
+    except UnknownExercise:  # a fault in a file for another problem set
         return False
+    if exercise is None:
+        return False
+    if exercise.cases:
+        return isinstance(variable, FunctionType)
+    return exercise.is_value and len(inspect.signature(exercise.reference).parameters) in (0, len(given))
 
 
-def _stand_ins(names: Iterable[str], notebook: Mapping[str, Any]) -> StandIns:
-    """Right versions of those of the notebook's functions that fail their own checks."""
-    trials = [Trial(name, _find(name)) for name in names]
-    return {each.name: each.exercise.reference for each in trials if not _judge(each, notebook.get(each.name)).is_right}
+def _earlier_answers(names: Iterable[str], notebook: Mapping[str, Any], given: Case) -> list[EarlierAnswer]:
+    """Judge these of the notebook's variables, without showing anything."""
+    earlier = []
+    for name in names:
+        exercise = _find(name)
+        if exercise.cases:
+            trial = Trial(name, exercise)
+            verdict = _judge_function(trial, notebook.get(name))
+        else:
+            trial = Trial(name, exercise, given=given if inspect.signature(exercise.reference).parameters else ())
+            verdict = diagnose(trial, attempt(notebook.get(name), None, {}))
+        earlier.append(EarlierAnswer(name, trial, verdict.outcome))
+    return earlier

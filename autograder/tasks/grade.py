@@ -10,10 +10,11 @@ from autograder.common.errors import CourseError
 from autograder.exercises import find
 from autograder.grading.judge import Judge
 from autograder.lms.archive import open_files
-from autograder.lms.download import sort_download
+from autograder.lms.download import Names, sort_download
 from autograder.lms.sheet import read_sheet
 from autograder.notebooks.assignment import Assignment
 from autograder.records.facts import LimitsSet, NotGraded, Received
+from autograder.records.standing import latest_controls
 from autograder.records.values import System
 from autograder.reports.publish import Publication
 from autograder.sandbox.launcher import Launcher
@@ -88,6 +89,7 @@ def grade(
         if download:
             ledger.decide(NotGraded(set_aside))
         publication = term.publish()
+        notices += _failed_controls(ledger)
         is_moodle = any(receipt.origin.system is System.MOODLE for _, receipt in ledger.all_of(Received))
     run_now = len({job.student for job in waiting})
     handed_in = {
@@ -102,6 +104,16 @@ def grade(
     )
 
 
+def _failed_controls(ledger: Ledger) -> list[str]:
+    controls = latest_controls(ledger.class_facts(), ledger.edition)
+    if not controls or not controls.failures:
+        return []
+    return [
+        f"Nobody has a score for {', '.join(controls.failures)}, because your solution fails the test or the blank "
+        f"handout passes it. `mlr release {ledger.name}` shows why. Correct the notebook in source/, and grade again."
+    ]
+
+
 def _require_same_timeout(ledger: Ledger, launcher: Launcher) -> None:
     timeout = ledger.edition.cell_timeout
     if timeout and timeout != launcher.limits.step_seconds:
@@ -113,7 +125,8 @@ def _require_same_timeout(ledger: Ledger, launcher: Launcher) -> None:
 
 def _receive(ledger: Ledger, path: Path, assignment: Assignment) -> Intake:
     with open_files(path) as files:
-        download = sort_download(files, ledger.name)
+        several = list(assignment.notebooks) if len(assignment.notebooks) > 1 else []
+        download = sort_download(files, Names(ledger.name, several, path.resolve().name.removesuffix(".zip")))
         if not download.submissions:
             raise _no_submissions(ledger.name, path)
         return receive_download(ledger, download, path, assignment)

@@ -98,12 +98,12 @@ def build(course: Course, name: str, out: Path | None, *, confined: bool) -> Pat
 
 def _require_controls(course: Course, assignment: Assignment, limits: Limits) -> None:
     """On Gradescope a score cannot wait for a person, so a question that fails a control must not get there."""
+    from autograder.tasks.controls import require_passed  # the container has no need of what this imports
+
     with Launcher(limits, confined=False) as launcher:  # the code is the instructor's own
         judge = Judge(assignment, partial(find, course=course.root), course.secret(), launcher)
-        failures = failed_controls(*grade_controls(judge))
-    if failures:
-        grade_id, reason = next(iter(failures.items()))
-        raise CourseError(f"Nothing was built. Mend the test {grade_id!r} first. {reason}")
+        solved, blank = grade_controls(judge)
+    require_passed(failed_controls(solved, blank), solved, judge, "nothing was built")
 
 
 def grade_submission(root: Path) -> dict[str, Any]:

@@ -8,14 +8,14 @@ from pathlib import Path
 from autograder.common.errors import CourseError
 from autograder.common.files import digest
 from autograder.common.ids import id_key
-from autograder.grading.submission import Submission, choose
+from autograder.grading.submission import File, Submission, choose
 from autograder.lms import moodle
 from autograder.lms.archive import expanded
 from autograder.lms.download import Download, without_litter
 from autograder.lms.roster import Listing, read_roster
 from autograder.lms.sheet import Sheet
 from autograder.notebooks.assignment import Assignment
-from autograder.notebooks.cells import OtherNotebook
+from autograder.notebooks.cells import OtherNotebook, Unreadable, read_cells
 from autograder.notebooks.repair import Repaired
 from autograder.records.attempts import same_attempt
 from autograder.records.directory import bare, is_local, local_id
@@ -24,6 +24,7 @@ from autograder.records.people import listed
 from autograder.records.standing import Status
 from autograder.records.values import System
 from autograder.storage.ledger import Ledger
+from autograder.sync.completing import with_earlier_notebooks
 from autograder.sync.filed import TIMESTAMP
 from autograder.sync.identities import identify_rows, identify_uploaders, refuse_unclear_number
 from autograder.sync.receipts import collected_origin, receive, why_not_counted
@@ -58,16 +59,29 @@ def receive_download(ledger: Ledger, download: Download, path: Path, assignment:
         if not origin.system:  # it may be a copy of nbgrader's submitted/ folder
             stamps = [file for file in submission.files if file.path.endswith(f"/{ledger.name}/{TIMESTAMP}")]
             origin = collected_origin(ledger, stamps)
+        used = {choice.file.path, *(file.path for file in (*choice.other_notebooks, *choice.pictures.values()))}
+        unused = [file for file in files if file.path not in used]
+        if not any(file.looks_like_notebook for file in unused):  # a damaged notebook may be the new version
+            choice, notice = with_earlier_notebooks(ledger, submission.student, choice, origin, assignment)
+            intake.notices += [notice] if notice else []
         intake.receipts.append(receive(ledger, submission.student, choice, origin, download=batch))
-        intake.set_aside |= litter | {file.path: "Another of this student's files was used." for file in files}
-        for used in (choice.file, *choice.other_notebooks, *choice.pictures.values()):
-            intake.set_aside.pop(used.path, None)
+        intake.set_aside |= litter | {file.path: _why_not_used(file) for file in unused}
         intake.readable += isinstance(choice.notebook, Repaired)
         if isinstance(choice.notebook, OtherNotebook):
             others[submission.student] = choice.notebook
     _refuse_wrong_download(ledger, intake, others)
     _note_attempts_that_return(ledger, path, intake.receipts)
     return intake
+
+
+def _why_not_used(file: File) -> str:
+    if not file.looks_like_notebook:
+        return "Only notebooks are graded, with any pictures that they show."
+    try:
+        read_cells(file.read())
+    except Unreadable as problem:
+        return str(problem)
+    return "Another of this student's files was used."
 
 
 def not_counted(ledger: Ledger, receipts: Sequence[Received]) -> dict[str, str]:

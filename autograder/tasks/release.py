@@ -1,20 +1,15 @@
 """Check a problem set, rebuild its student version, and pack it to hand out."""
 
-import json
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from autograder import materials
-from autograder.checking.shared import ENDING, as_data
-from autograder.checking.trial import Trial
-from autograder.checking.verdict import Outcome
 from autograder.common.errors import CourseError
 from autograder.common.files import write_whole, zipped
-from autograder.exercises import catalogue, find
-from autograder.grading.judge import Judge, exercises_of
+from autograder.exercises import find
+from autograder.grading.judge import Judge
 from autograder.kit.build import kit, names_used_in
 from autograder.kit.cell import KIT_NAME
 from autograder.notebooks.assignment import Assignment, Role
@@ -23,14 +18,13 @@ from autograder.notebooks.cells import read_cells
 from autograder.notebooks.manifest import with_kit_cell
 from autograder.notebooks.rubrics import items_in
 from autograder.records.facts import DueDate, Edition
-from autograder.records.reasons import Cause
 from autograder.records.times import read_time
 from autograder.reports.publish import Publication
 from autograder.sandbox.launcher import Launcher
 from autograder.storage.course import Course
-from autograder.storage.ledger import Ledger
 from autograder.sync.source import load_assignment
-from autograder.tasks.controls import run_controls
+from autograder.tasks.controls import require_passed, run_controls
+from autograder.tasks.handout_checks import checks_file, names_in_handout
 from autograder.tasks.judging import checker_digest
 from autograder.tasks.term import open_term
 
@@ -52,8 +46,10 @@ def release(course: Course, name: str, due: str | None, launcher: Launcher) -> R
         ledger = term.ledger
         edition, assignment = ledger.edition, load_assignment(ledger)
         _require_releasable(assignment)
-        _require_controls(ledger, Judge(assignment, partial(find, course=course.root), course.secret(), launcher))
-        checks = _shared_checks(course, assignment)
+        judge = Judge(assignment, partial(find, course=course.root), course.secret(), launcher)
+        controlled, solved = run_controls(ledger, judge, checker_digest(ledger, launcher))
+        require_passed(controlled.failures, solved, judge, "nothing was released")
+        checks = checks_file(assignment, judge.exercises, course.secret())
         if due is not None:
             ledger.decide(DueDate(due))
         ledger.commit()  # before the handout exists, so that the record knows of every one
@@ -61,7 +57,7 @@ def release(course: Course, name: str, due: str | None, launcher: Launcher) -> R
         _write_release(course, name, files)
         # The kit is not put in release/, whence nbgrader would carry it to the graded code.
         if b"mlr_kit" in ledger.file(edition.handout):
-            files[KIT_NAME] = kit(name, _names_for_kit(course, assignment))
+            files[KIT_NAME] = kit(name, names_in_handout(assignment, judge.exercises), checks)
         write_whole(course.handout(name), zipped(files))
         return Release(edition, list(files), assignment.packing.withheld, term.publish())
 
@@ -73,42 +69,15 @@ def release_lectures(course: Course, name: str) -> list[str]:
     if not chosen:
         raise CourseError(f"There is no {name}. Choose from lecture0 to lecture{len(materials.lectures()) - 1}.")
     files = {path.name: with_kit_cell(path.read_bytes()) for path in chosen}
-    files[KIT_NAME] = kit(name, _names_for_lectures(chosen))
+    files[KIT_NAME] = kit(name, _names_for_lectures(chosen), {})
     tables = {f"datasets/{path.name}": path.read_bytes() for path in sorted(materials.DATASETS.iterdir())}
     write_whole(course.handout(name), zipped(files | tables))  # the examples in R and statsmodels read these
     return [*files, "datasets/"]
 
 
-def _names_for_kit(course: Course, assignment: Assignment) -> set[str]:
-    """What the handout's own code asks for, and the earlier functions that those exercises may call."""
-    cells = [part.handout.source for part in assignment.parts if part.handout.kind == "code"]
-    modules = [
-        code.decode(errors="replace") for path, code in assignment.packing.handed_out.items() if path.endswith(".py")
-    ]
-    names = names_used_in("\n".join([*cells, *modules]))
-    exercises = exercises_of(assignment, partial(find, course=course.root))
-    return names | {earlier for name in names & exercises.keys() for earlier in exercises[name].builds_on}
-
-
 def _names_for_lectures(lectures: Sequence[Path]) -> set[str]:
     cells = [cell for path in lectures for cell in read_cells(path.read_bytes())]
     return names_used_in("\n".join(cell.source for cell in cells if cell.kind == "code"))
-
-
-def _shared_checks(course: Course, assignment: Assignment) -> dict[str, bytes]:
-    """The file that lets students check the instructor's own exercises, if any is shared."""
-    data = {}
-    for name, exercise in exercises_of(assignment, partial(find, course=course.root)).items():
-        if not exercise.shared:
-            continue
-        visible, hidden = Trial(name, exercise), Trial(name, exercise, course.secret())
-        if visible.plain_cases == hidden.plain_cases:
-            raise CourseError(
-                f"Sharing {name!r} would give its answer away, so nothing was released. Remove `shared=True`, or make "
-                "it a function whose cases are drawn from `rng`."
-            )
-        data[name] = as_data(visible, catalogue())
-    return {f"{assignment.name}{ENDING}": json.dumps(data).encode()} if data else {}
 
 
 def _write_release(course: Course, name: str, files: Mapping[str, bytes]) -> None:
@@ -134,25 +103,3 @@ def _require_releasable(assignment: Assignment) -> None:
                 f"The rubric of {part.grade_id!r} would go out to students, so nothing was released. Move it above END "
                 "SOLUTION or, if they are meant to see it, into the question's text."
             )
-
-
-def _require_controls(ledger: Ledger, judge: Judge) -> None:
-    controlled, solved = run_controls(ledger, judge, checker_digest(ledger, judge.launcher))
-    for question in solved.questions:
-        failure, verdict = controlled.failures.get(question.grade_id), question.verdict
-        if failure is None or verdict is None:
-            continue
-        if failure.cause is Cause.BLANK_PASSES:
-            raise CourseError(
-                f"The blank handout earns points for {question.grade_id!r}, so nothing was released. Make that test "
-                "fail until the question is answered, or give it 0 points."
-            )
-        message = f"Your own solution does not pass {question.grade_id!r} ({verdict.outcome}), so nothing was released."
-        details = [verdict.message, verdict.example if verdict.outcome is Outcome.ERROR else ""]
-        if failed := next((cell for cell in solved.cells if cell.has_failed), None):
-            details.append(f"The first error in the notebook was: {failed.outputs[-1][1].strip()}")
-        if withheld := ", ".join(judge.assignment.packing.withheld):
-            details.append(f"It ran without {withheld}. To hand out such a file, name it in the notebook's text.")
-        if re.search("ModuleNotFoundError|PermissionError", " ".join(details)) and judge.launcher.is_confined:
-            details.append("It ran confined, as students' code will, and so could read only installed packages.")
-        raise CourseError(" ".join(filter(None, [message, *details])))

@@ -6,6 +6,7 @@ import math
 import numbers
 import os
 import random
+import traceback
 from collections.abc import Callable
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import asdict, dataclass, field, replace
@@ -16,7 +17,7 @@ import numpy.testing
 import pandas.testing
 
 import autograder
-from autograder.checking.attempt import Attempt, attempt_unshared, failure_from
+from autograder.checking.attempt import Attempt, RightValue, attempt_unshared, failure_from
 from autograder.checking.carrying import statements_of, with_stand_ins
 from autograder.checking.causes.repairs import try_edits
 from autograder.checking.plain import from_plain, to_plain
@@ -71,21 +72,30 @@ class Worker:
         self.snapshots[key] = snapshot(self.shell.user_ns, expressions)
         return {}
 
-    def answer(self, key: str, answer: str, given: list[str], cases: Any, stand_ins: list[str]) -> dict[str, Any]:
-        """Try an answer with the variables remembered under `key`. Names that were defined later fill any gaps."""
+    def answer(
+        self, key: str, answer: str, given: list[str], cases: Any, stand_ins: list[str], values: list[str]
+    ) -> dict[str, Any]:
+        """Try an answer with the variables remembered under `key`. Names that were defined later fill any gaps.
+
+        `values` are those of the stand-ins that are not functions.
+        """
         namespace = self.shell.user_ns
         namespace.update(self.snapshots[key])
-        values = []
+        arguments = []
         try:
-            values = [to_plain(eval(code, namespace)) for code in given]
+            arguments = [to_plain(eval(code, namespace)) for code in given]
             helpers = {name: self._stand_in(name) for name in stand_ins}
+            helpers |= {name: RightValue(helpers[name]) for name in values}
             again = None
             if cases is None and helpers:
                 again = with_stand_ins(answer, statements_of(self.cells[: self.cells_before[key]]), namespace, helpers)
             result = again or attempt_unshared(eval(answer, namespace), from_plain(cases), helpers)
         except Exception as error:
             result = Attempt(failure=failure_from(error, {}))
-        return asdict(replace(result, answers=())) | {"answers": list(map(to_plain, result.answers)), "given": values}
+        return asdict(replace(result, answers=())) | {
+            "answers": list(map(to_plain, result.answers)),
+            "given": arguments,
+        }
 
     def edit(
         self, key: str, answer: str, cases: Any, stand_ins: list[str], spared: list[str], chosen: Any
@@ -116,9 +126,12 @@ class Worker:
             with redirect_stdout(Outputs()), redirect_stderr(Outputs()):
                 exec(tools, notebook)
                 exec(compile(ast.Module(body, []), "<test>", "exec"), notebook)
-                value = eval(ast.unparse(last), notebook)
+                value = eval(compile(ast.fix_missing_locations(ast.Expression(last)), "<test>", "eval"), notebook)
         except BaseException as error:
-            return {"failure": type(error).__name__}
+            lines = [
+                line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_code.co_filename == "<test>"
+            ]
+            return {"failure": type(error).__name__, "message": str(error)[:500], "line_number": next(iter(lines), 0)}
         finally:
             notebook.update(set_aside | notebook)
         return {"token": token, "value": to_plain(value) if isinstance(value, numbers.Real | np.bool_) else None}

@@ -1,0 +1,53 @@
+"""A student may hand in again only one of an assignment's several notebooks. The others then stay as they were."""
+
+from dataclasses import replace
+
+from autograder.common.ids import id_key
+from autograder.grading.submission import Choice
+from autograder.notebooks.assignment import Assignment
+from autograder.notebooks.bundle import bundled, unbundled
+from autograder.notebooks.repair import Repaired, repair
+from autograder.records.facts import Received, every
+from autograder.records.values import Origin, System
+from autograder.storage.ledger import Ledger
+
+
+def with_earlier_notebooks(
+    ledger: Ledger, student: str, choice: Choice, origin: Origin, assignment: Assignment
+) -> tuple[Choice, str]:
+    """The work, completed from the student's last attempt, and a notice if that has just been done."""
+    handed_in = unbundled(choice.data, "")
+    if not isinstance(choice.notebook, Repaired) or not handed_in.keys() < assignment.notebooks.keys():
+        return choice, ""
+
+    def notebooks_of(receipt: Received) -> dict[str, bytes]:
+        return unbundled(ledger.file(receipt.file), "") if ledger.has_file(receipt.file) else {}
+
+    def completed(notebooks: dict[str, bytes]) -> Choice:
+        data = bundled(notebooks)
+        return replace(choice, data=data, notebook=repair(data, assignment))
+
+    # An upload that is graded again must come out as it did the first time, whatever has been handed in since.
+    for receipt in reversed(every(Received, ledger.own_facts(id_key(student)))):
+        if _is_same_upload(receipt.origin, origin) and handed_in.items() <= (known := notebooks_of(receipt)).items():
+            return completed(known), ""
+
+    for attempt in reversed(ledger.standing(id_key(student)).own_attempts):
+        earlier = notebooks_of(attempt.received)
+        kept = {name: earlier[name] for name in assignment.notebooks if name in earlier and name not in handed_in}
+        if kept and attempt.is_eligible and _comes_after(origin, attempt.origin):
+            notice = (
+                f"{student} did not hand in {', '.join(kept)} this time, so that is kept from attempt {attempt.number}."
+            )
+            return completed(kept | handed_in), notice
+    return choice, ""
+
+
+def _is_same_upload(first: Origin, second: Origin) -> bool:
+    return (first.system, first.time, first.attempt) == (second.system, second.time, second.attempt)
+
+
+def _comes_after(new: Origin, known: Origin) -> bool:
+    """Otherwise an upload that was on time could gain a notebook that was sent late."""
+    is_email = new.system is System.NONE
+    return is_email or (new.system is known.system and not new.is_before(known))
