@@ -104,6 +104,7 @@ def test_without_sharing_a_check_confirms_the_form_and_nothing_more(course, mlr,
     handed_out = (tmp_path / "student" / "hw1-checks.json").read_text()
     assert not re.search(r"1\.6[45]|X beta|only predictor|encoded", handed_out)
 
+    monkeypatch.delenv("MLR_COURSE", raising=False)
     monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")  # where a cell that ends quietly earns its points
     with pytest.raises(LookupError):
         check("hw1_food_slope", -3)
