@@ -4,6 +4,7 @@ import io
 import json
 import re
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -213,3 +214,25 @@ def test_the_kit_of_an_instructors_homework_holds_only_what_it_borrows(course, m
     source = json.loads(course.source("ps1").read_bytes())
     write_source(course, "hw2", [cell(source, name) for name in ("ps1-setup", "sse-answer", "sse")])
     assert kit_of("hw2")[1] == {"sse"}
+
+
+def test_the_examples_in_the_authoring_guide_earn_full_marks(course, mlr):
+    guide = (Path(__file__).parents[1] / "docs" / "authoring.md").read_text(encoding="utf-8")
+    section = guide.partition("## The five kinds")[2].partition("## Try an exercise")[0]
+    imports, *blocks = re.findall(r"```python\n(.*?)```", section, re.DOTALL)
+    (course.root / "exercises").mkdir()
+    (course.root / "exercises" / "guide.py").write_text("\n".join([imports, *blocks[::2]]), encoding="utf-8")
+    setup = "import numpy as np\nfrom autograder import check\nfrom mlrlib import lm, load_nyc\nnyc = load_nyc()"
+    cells = [labelled(setup, "setup", locked=True)]
+    for exercise, answer in zip(blocks[::2], blocks[1::2], strict=True):
+        name = exercise.partition(" ")[0]
+        cells.append(labelled(answer, f"{name}-answer", solution=True))
+        cells.append(labelled(f'check("{name}", {name})', name, grade=True, points=1))
+    (written,) = re.findall(r"```markdown\n(.*?)```", section, re.DOTALL)
+    write_source(
+        course, "guide", [*cells, labelled(written, "written", "markdown", solution=True, grade=True, points=2)]
+    )
+    mlr("release", "guide")
+    hand_in(course.submitted("guide", "s1").parent, guide=completed(course, "guide"))
+    mlr("grade", "guide")
+    assert grades(course, "guide")["s1"]["auto_score"] == "4"
