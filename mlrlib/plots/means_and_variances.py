@@ -1,4 +1,4 @@
-"""Pictures of how the restaurants' estimates vary from one simulated survey to the next (lecture 4)."""
+"""Pictures of how the restaurants' estimates vary from one simulated sample to the next (lecture 4)."""
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -22,15 +22,15 @@ def many_surveys(X: pd.DataFrame, beta: Array, estimates: pd.DataFrame, term: st
     figure, (left, right) = plt.subplots(1, 2, figsize=(9.2, 3.7))
     ends = pd.DataFrame([X.mean(), X.mean()]).assign(**{term: [X[term].min(), X[term].max()]})
     lines = left.plot(ends[term], ends @ estimates.head(LINES_SHOWN).T, color=BLUE, linewidth=0.6, alpha=0.4)
-    (truth,) = left.plot(ends[term], ends @ beta, color=ORANGE)
+    (true_line,) = left.plot(ends[term], ends @ beta, color=ORANGE)
     left.locator_params(axis="x", integer=True)
-    left.legend([lines[0], truth], ["Fit to one survey", "True mean"])
-    left.set(title=f"{LINES_SHOWN} simulated surveys", xlabel=label(term), ylabel=label("Price"))
+    left.legend([lines[0], true_line], ["Fit to one sample", "True mean"])
+    left.set(title=f"{LINES_SHOWN} simulated samples", xlabel=label(term), ylabel=label("Price"))
 
     right.hist(estimates[term], bins=50, color=SKY)
     right.axvline(beta[list(X.columns).index(term)], color=ORANGE, label="True slope")
     right.legend()
-    right.set(title=f"{len(estimates):,} simulated surveys", xlabel=_slope_label(term), ylabel="Surveys")
+    right.set(title=f"{len(estimates):,} simulated samples", xlabel=_slope_label(term), ylabel="Samples")
     return figure
 
 
@@ -40,7 +40,7 @@ def joint_estimates(estimates: pd.DataFrame, beta: Array, cov: pd.DataFrame, x: 
     ax = axes()
     centre = pd.Series(beta, estimates.columns)[[x, y]].to_numpy()
     contour = ellipse(cov.loc[[x, y], [x, y]])
-    ax.scatter(estimates[x], estimates[y], label="One simulated survey", s=7, color=BLUE, alpha=0.35, linewidths=0)
+    ax.scatter(estimates[x], estimates[y], label="One simulated sample", s=7, color=BLUE, alpha=0.35, linewidths=0)
     ax.plot(*(centre[:, None] + contour), color=ORANGE, label="From the formula")
     ax.plot(*(centre[:, None] + 2 * contour), color=ORANGE)
     ax.plot(*centre, "o", color=ORANGE, markeredgecolor="white", markersize=8, label="True slopes")
@@ -51,7 +51,7 @@ def joint_estimates(estimates: pd.DataFrame, beta: Array, cov: pd.DataFrame, x: 
 
 @styled
 def shrunken_residuals(leverage: Array, error_variances: Array, residual_variances: Array, sigma: float) -> Axes:
-    """Each row's simulated error and residual variances against its leverage, over the lines that theory gives."""
+    """The simulated variances of each observation's error and residual against its leverage, with the theory."""
     ax = axes()
     ends = np.array([0, 1])
     ax.axhline(sigma**2, label=r"Theory: $\sigma^2$", **GUIDE)
@@ -65,13 +65,13 @@ def shrunken_residuals(leverage: Array, error_variances: Array, residual_varianc
 
 @styled
 def rival_slopes(slopes: pd.DataFrame, truth: float) -> Axes:
-    """Histograms of two estimators of the decor slope. The limits are fixed, so that two such figures compare."""
+    """Histograms of two estimators of the decor slope. The limits are fixed, so two figures can be compared."""
     ax = axes()
     first, second = slopes.columns
     edges = list(np.linspace(truth - 1.5, truth + 1.5, 61))
     ax.hist(slopes[first], edges, color=SKY, label=first)
     ax.hist(slopes[second], edges, histtype="step", color=GREEN, linewidth=2, label=second)
     ax.axvline(truth, color=ORANGE, label="True slope")
-    ax.set(xlabel=_slope_label("Decor"), ylabel="Simulated surveys", ylim=(0, 0.11 * len(slopes)))
+    ax.set(xlabel=_slope_label("Decor"), ylabel="Simulated samples", ylim=(0, 0.11 * len(slopes)))
     ax.legend()
     return ax

@@ -13,8 +13,8 @@ def covariance(recode=lambda nyc: nyc):
     return sse / (len(X) - 4) * np.linalg.inv(X.T @ X)
 
 
-def gap_by_recoding():
-    # Beside Food + Decor, the coefficient of Decor is the gap between the two slopes.
+def difference_by_recoding():
+    # Beside Food + Decor, the coefficient of Decor is the difference between the two slopes.
     return np.sqrt(covariance(lambda nyc: nyc.assign(Food=nyc["Food"] + nyc["Decor"]))[2, 2])
 
 
@@ -27,10 +27,10 @@ def variance_of(a):
 
 
 def ratio_from_weights(x):
-    rival = np.zeros(len(x))
-    rival[[x.argmin(), x.argmax()]] = np.array([-1, 1]) / np.ptp(x)
+    two_point = np.zeros(len(x))
+    two_point[[x.argmin(), x.argmax()]] = np.array([-1, 1]) / np.ptp(x)
     least_squares = np.linalg.pinv(ones_first(x))[1]
-    return rival @ rival / (least_squares @ least_squares)
+    return two_point @ two_point / (least_squares @ least_squares)
 
 
 def sxx(x):
@@ -38,7 +38,7 @@ def sxx(x):
 
 
 RIGHT = {
-    "decor_food_gap_se": [gap_by_recoding, lambda: round(gap_by_recoding(), 2)],
+    "decor_food_gap_se": [difference_by_recoding, lambda: round(difference_by_recoding(), 2)],
     "endpoint_variance_ratio": [ratio_from_weights, lambda x: 2 * sxx(x) / (max(x) - min(x)) ** 2],
 }
 
@@ -47,7 +47,7 @@ WRONG = {
         (lambda: np.hypot(se(1), se(2)), "as uncorrelated"),
         (lambda: np.sqrt(variance_of([0, 1, 1, 0])), "sum of the slopes"),
         (lambda: np.sqrt(se(1) ** 2 + se(2) ** 2 - covariance()[1, 2]), "counts twice"),
-        (lambda: variance_of([0, -1, 1, 0]), "variance of the gap"),
+        (lambda: variance_of([0, -1, 1, 0]), "variance of the difference"),
         (lambda: se(2) + se(1), "do not add"),
         (lambda: se(2) - se(1), "do not add"),
         (lambda: se(1) - se(2), "do not add"),

@@ -1,4 +1,4 @@
-"""Lecture 4: the standard error of a difference, a rival estimator, and duplicated rows."""
+"""Lecture 4: the standard error of a difference, another linear estimator, and duplicated rows."""
 
 import numpy as np
 
@@ -21,11 +21,11 @@ recall_shift_along_a_column = multiple_choice(
     ),
     Option(
         "Both the fitted values and the residuals",
-        "Only the part of a change that is perpendicular to the column space reaches the residuals. What is (I − H)Xc?",
+        "Only the part of a change that is orthogonal to the column space affects the residuals. What is (I − H)Xc?",
     ),
     Option(
         "Neither the fitted values nor the residuals",
-        "H stays the same, but Y does not. The fitted values and residuals add up to Y, so something must move.",
+        "H stays the same, but Y does not. The fitted values and residuals add up to Y, so one of them must change.",
     ),
     Option("The fitted values, but not the residuals", is_right=True),
     hints=[
@@ -45,7 +45,7 @@ recall_variance_of_a_weighted_sum = multiple_choice(
     ),
     Option(
         "8",
-        "Subtracting a random quantity adds uncertainty. The weight −1 is squared, sign and all.",
+        "Subtracting a random quantity adds uncertainty. The weight −1 is squared, which gives +1.",
     ),
     Option("10", is_right=True),
     Option(
@@ -63,7 +63,7 @@ recall_variance_of_a_weighted_sum = multiple_choice(
 )
 
 
-def _gap_variance(covariances: float) -> float:
+def _variance_of_combination(covariances: float) -> float:
     """The two slopes' variances, plus this many times their covariance."""
     cov = lm("Price ~ Food + Decor + East", load_nyc()).cov.loc[["Food", "Decor"], ["Food", "Decor"]].to_numpy()
     return float(np.trace(cov) + covariances * cov[0, 1])
@@ -75,35 +75,38 @@ def _combined_standard_errors(sign: int) -> float:
 
 
 _NOT_ADDITIVE = (
-    "Standard errors do not add or subtract. Work with variances and the covariance, and take the root last."
+    "Standard errors do not add or subtract. Work with variances and the covariance, and take the square root last."
 )
 
 decor_food_gap_se = Exercise(
-    reference=lambda: np.sqrt(_gap_variance(-2)),
+    reference=lambda: np.sqrt(_variance_of_combination(-2)),
     # Loose enough for an answer worked out by hand to two decimal places.
     tolerance=Tolerance(absolute=0.006),
     mistakes=[
         Mistake(
-            lambda: np.sqrt(_gap_variance(0)),
+            lambda: np.sqrt(_variance_of_combination(0)),
             "You treated the two estimates as uncorrelated. They come from the same prices, "
             "and their covariance is part of the variance of their difference.",
             see="lecture 4, The covariance of the estimates",
         ),
         Mistake(
-            lambda: np.sqrt(_gap_variance(2)),
+            lambda: np.sqrt(_variance_of_combination(2)),
             "This is the standard error of the sum of the slopes. For a difference, the covariance is subtracted.",
         ),
         Mistake(
-            lambda: np.sqrt(_gap_variance(-1)),
+            lambda: np.sqrt(_variance_of_combination(-1)),
             "You counted the covariance once. It appears on both sides of the diagonal, so it counts twice.",
         ),
-        Mistake(lambda: _gap_variance(-2), "This is the variance of the gap. A standard error is its square root."),
+        Mistake(
+            lambda: _variance_of_combination(-2),
+            "This is the variance of the difference. A standard error is its square root.",
+        ),
         Mistake(lambda: _combined_standard_errors(1), _NOT_ADDITIVE),
         Mistake(lambda: _combined_standard_errors(-1), _NOT_ADDITIVE),
         Mistake(lambda: -_combined_standard_errors(-1), _NOT_ADDITIVE),
     ],
     hints=[
-        "Write the gap as aᵀβ̂. Which four numbers go in a?",
+        "Write the difference as aᵀβ̂. Which four numbers go in a?",
         "The coefficients are in the order intercept, Food, Decor, East, so a = (0, −1, 1, 0).",
         "The variance of aᵀβ̂ is aᵀ Var(β̂) a. Use the estimated covariance matrix, and then take the square root.",
     ],
@@ -112,8 +115,9 @@ decor_food_gap_se = Exercise(
         a = np.array([0, -1, 1, 0])
         decor_food_gap_se = np.sqrt(a @ fit.cov @ a)
     """,
-    remark="The gap of 0.37 has a standard error of 0.39, so these data cannot tell us which slope is the larger. "
-    "The negative covariance makes the gap less certain: when one slope is too high, the other tends to be too low.",
+    remark="The difference of 0.37 has a standard error of 0.39, so these data cannot tell us which slope is the "
+    "larger. The negative covariance makes the difference less precise: when one slope is too high, the other tends "
+    "to be too low.",
     see="lecture 4, Standard errors",
 )
 
@@ -133,11 +137,13 @@ endpoint_variance_ratio = Exercise(
     mistakes=[
         Mistake(
             lambda x: _variance_ratio(x) / 2,
-            "This is half the ratio. The rival uses two responses, and each brings a variance of σ² to the difference.",
+            "This is half the ratio. The two-point slope uses two responses, and each adds σ² to the variance of "
+            "their difference.",
         ),
         Mistake(
             lambda x: 1 / _variance_ratio(x),
-            "The ratio is upside down. With the rival's variance on top, Gauss–Markov says that it is at least 1.",
+            "The ratio is upside down. The variance of the two-point slope goes in the numerator, and then the "
+            "Gauss–Markov theorem says that the ratio is at least 1.",
         ),
         Mistake(
             lambda x: _variance_ratio(x) * np.ptp(x),
@@ -145,7 +151,8 @@ endpoint_variance_ratio = Exercise(
         ),
         Mistake(
             lambda x: _variance_ratio(x) * np.ptp(x) ** 2 / (x[-1] - x[0]) ** 2,
-            "You used the first and last entries of x, but x is not sorted. The rival uses its smallest and largest.",
+            "You used the first and last entries of x, but x is not sorted. The two-point slope uses the smallest "
+            "and largest entries.",
         ),
         Mistake(
             lambda x: 2 * np.sum(x**2) / np.ptp(x) ** 2,
@@ -154,18 +161,20 @@ endpoint_variance_ratio = Exercise(
         ),
     ],
     hints=[
-        "The rival's denominator is a constant. What is the variance of a difference of two uncorrelated responses?",
-        "The rival's variance is 2σ² over the squared range of x. The least squares slope has variance σ² / Sxx.",
+        "The denominator of the two-point slope is a constant. What is the variance of a difference of two "
+        "uncorrelated responses?",
+        "The variance of the two-point slope is 2σ² divided by the squared range of x. The least squares slope has "
+        "variance σ² / Sxx.",
     ],
     solution="""
         def endpoint_variance_ratio(x):
             # Both variances are in units of σ², which cancels.
-            rival = 2 / (x.max() - x.min()) ** 2
+            two_point = 2 / (x.max() - x.min()) ** 2
             least_squares = 1 / np.sum((x - x.mean()) ** 2)
-            return rival / least_squares
+            return two_point / least_squares
     """,
-    remark="The ratio is never below 1, as Gauss–Markov promises. It equals 1 only when every other x is midway "
-    "between the two ends, and then the rival is the least squares slope.",
+    remark="The ratio is never below 1, as the Gauss–Markov theorem says. It equals 1 only when every other x is "
+    "midway between the two ends, and then the two-point slope is the least squares slope.",
     see="lecture 4, The Gauss-Markov theorem",
 )
 
@@ -182,7 +191,7 @@ every_row_twice = multiple_choice(
     Option(
         "The estimates stay the same. The reported standard errors fall by about 30%, and the estimates really "
         "are that much more precise.",
-        "The estimates are the very same numbers as before, in every survey, so they cannot scatter less. Does "
+        "The estimates are the same numbers as before, in every sample, so their variance cannot be smaller. Does "
         "the doubled table satisfy A4?",
     ),
     Option(
@@ -192,15 +201,15 @@ every_row_twice = multiple_choice(
     ),
     hints=[
         "Work out what happens to XᵀX, to XᵀY, to SSE and to n − p − 1.",
-        "Each row has exactly the same error as its copy. Which assumption is about pairs of errors?",
+        "Each observation has exactly the same error as its copy. Which assumption is about pairs of errors?",
     ],
     solution="""
         # XᵀX doubles and s hardly changes, so the standard errors are divided by about √2.
         # But each error is perfectly correlated with its copy, so A4 fails and the formula does not apply.
         every_row_twice = "d"
     """,
-    remark="The formula counts every row as fresh evidence. Repeated measurements of one restaurant, or sales in one "
-    "building, are milder cases of the same trouble.",
+    remark="The formula treats every row as a new, uncorrelated observation. Repeated measurements of one "
+    "restaurant, or sales in one building, are milder cases of the same problem.",
     see="lecture 4, When an assumption fails",
 )
 
@@ -217,11 +226,12 @@ derive_mean = derivation(
     """,
     see="lecture 4, The mean of the estimates",
     hints=[
-        "Put in the formula for β̂. Everything in it but Y is fixed, and can come outside E.",
+        "Substitute the formula for β̂. Everything in it except Y is fixed, and can be taken outside E.",
         "A1 says what E[Y] is. Then XᵀX stands next to its inverse.",
     ],
     remark=(
-        "Least squares is unbiased, and only A1 and A2 were needed. Unequal or correlated errors do not change that."
+        "Least squares is unbiased, and only A1 and A2 were needed. It stays unbiased if the errors are correlated "
+        "or have unequal variances."
     ),
     solution='''
         derive_mean = r"""
@@ -274,10 +284,10 @@ derive_residuals = derivation(
     """,
     see="lecture 4, Residuals are not errors",
     hints=[
-        "Start from e = (I − H)Y, and put in the model.",
+        "Start from e = (I − H)Y, and substitute the model for Y.",
         "Multiply out. What is (I − H)X?",
     ],
-    remark=("β has gone, so the residuals depend on the errors alone. That is why they can tell us about σ."),
+    remark=("β has cancelled, so the residuals depend on the errors alone. That is why they can tell us about σ."),
     solution='''
         derive_residuals = r"""
         e
@@ -303,7 +313,7 @@ derive_residual_variance = derivation(
         "e is a fixed matrix times ε, so the rule for variances applies.",
         "After A3 and A4 you have σ²(I − H)(I − H)ᵀ. I − H is symmetric and idempotent.",
     ],
-    remark=("The errors have variance σ²I, and the residuals fall short of that by σ²H."),
+    remark=("The errors have variance σ²I, and the variance of the residuals is smaller by σ²H."),
     solution='''
         derive_residual_variance = r"""
         Var(e)
@@ -327,7 +337,7 @@ derive_expected_sse = derivation(
     see="lecture 4, The variance estimator",
     hints=[
         "A number is its own trace, and tr(eᵀe) = tr(eeᵀ).",
-        "E passes inside a trace. Since e has mean 0, by A1, E[eeᵀ] is Var(e). Then use the trace of H.",
+        "E and the trace can change places. Since e has mean 0, by A1, E[eeᵀ] is Var(e). Then use the trace of H.",
     ],
     remark=("That is where n − p − 1 comes from: it is the trace of I − H."),
     solution='''
@@ -359,7 +369,8 @@ derive_cross_term = derivation(
         "DWᵀ is DX(XᵀX)⁻¹, and WDᵀ is its transpose. What is left begins with σ²WWᵀ.",
     ],
     remark=(
-        "The cross terms vanish because the rival is unbiased. So a departure from least squares can only add variance."
+        "The cross terms are zero because the other estimator is unbiased. So its difference from least squares can "
+        "only add variance."
     ),
     solution='''
         derive_cross_term = r"""
