@@ -31,7 +31,10 @@ WRONG = {
         (lambda X, beta, sigma, j: stats.norm.cdf(abs(beta[j]) / sd(X, sigma, j)), "right sign"),
         (lambda X, beta, sigma, j: 2 * stats.norm.cdf(-abs(beta[j]) / sd(X, sigma, j)), "both tails"),
         (lambda X, beta, sigma, j: stats.norm(abs(beta[j]), sd(X, sigma, j) ** 2).cdf(0), "variance as the scale"),
-        (lambda X, beta, sigma, j: stats.t(len(X) - len(beta)).cdf(-abs(beta[j]) / sd(X, sigma, j)), "the t law"),
+        (
+            lambda X, beta, sigma, j: stats.t(len(X) - len(beta)).cdf(-abs(beta[j]) / sd(X, sigma, j)),
+            "the t distribution",
+        ),
     ],
     "limits_for_sigma": [
         (lambda s, df: sorted(df * s**2 / quantiles(df)), "for the variance"),
