@@ -43,13 +43,13 @@ WRONG = {
         (lambda b, se, c, df: stats.t.cdf(-abs(b - c) / se, df), "dropped the sign"),
         (lambda b, se, c, df: stats.t(df).cdf((b - c) / se), "lower tail"),
         (lambda b, se, c, df: stats.t(df).sf(b / se), "against zero"),
-        (lambda b, se, c, df: stats.norm.sf(b, loc=c, scale=se), "normal law"),
+        (lambda b, se, c, df: stats.norm.sf(b, loc=c, scale=se), "normal distribution"),
         (lambda b, se, c, df: 1 - stats.t(df).cdf((b - c) / se), "rounded it to 0"),
     ],
     "p_value_from_interval": [
         (from_interval(lambda level, df: 2 * stats.t.ppf(level, df)), "all of α"),
-        (from_interval(t_star), "twice too large"),
-        (from_interval(lambda level, df: 2 * stats.norm.isf((1 - level) / 2)), "normal law"),
+        (from_interval(t_star), "twice what it should be"),
+        (from_interval(lambda level, df: 2 * stats.norm.isf((1 - level) / 2)), "normal distribution"),
         (from_interval(lambda level, df: 2 * t_star(level, df), tails=1), "one tail"),
     ],
     "contrast_with_error": [

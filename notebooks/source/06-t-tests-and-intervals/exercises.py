@@ -1,4 +1,4 @@
-"""Lecture 6: a one-sided test, a test read back from an interval, a contrast, and what a large p-value means."""
+"""Lecture 6: a one-sided test, a test recovered from an interval, a contrast, and what a large p-value means."""
 
 import numpy as np
 import scipy
@@ -17,40 +17,42 @@ from mlrlib.arrays import Array
 recall_why_t = multiple_choice(
     Option(
         r"The estimate $\hat\beta_j$ is only roughly normal in a small sample",
-        "Under A5 the estimate is exactly normal at any n, being a linear map of normal errors. Look at the "
-        "denominator.",
+        "Under A5 the estimate is exactly normal at any n, because it is a linear transformation of normal errors. "
+        "Look at the denominator.",
     ),
     Option("The standard error uses $s$, which varies from sample to sample", is_right=True),
     Option(
         r"The estimate $\hat\beta_j$ is correlated with the other estimates",
-        "Those correlations do not disturb the law of one entry. The t law arises even with a single coefficient.",
+        "Those correlations do not change the distribution of one estimate. The t distribution arises even with a "
+        "single coefficient.",
     ),
     Option(
-        "The errors may have heavier tails than a normal law has",
-        "A5 says that the errors are normal, and the t law is derived from it. Its heavy tails have another source.",
+        "The errors may have heavier tails than a normal distribution has",
+        "A5 says that the errors are normal, and the t distribution is derived from A5. Its heavy tails have "
+        "another source.",
     ),
     hints=[
-        "What law would the ratio have if we knew σ?",
+        "What distribution would the ratio have if we knew σ?",
         "Which part of the standard error is random?",
     ],
     solution='recall_why_t = "b"',
-    remark="Now and then s comes out too small, and the ratio too large. The t law allows for that, so its intervals "
-    "are wider.",
+    remark="Sometimes s is too small, which makes the ratio too large. The t distribution allows for that, so its "
+    "intervals are wider.",
     see="lecture 5, The t distribution",
 )
 
 recall_indicator_coefficient = multiple_choice(
     Option(
         "Over all restaurants, the two sides have the same mean price",
-        "One side could still be dearer overall, by having better ratings. The coefficient holds the other "
-        "predictors equal.",
+        "One side could still be more expensive overall, by having better ratings. The coefficient holds the other "
+        "predictors fixed.",
     ),
     Option(
         "A point for food is worth the same on the two sides",
         "This model assumes that, whatever the coefficient. A difference between slopes needs an interaction.",
     ),
     Option(
-        "In the east, the ratings have no bearing on the mean price",
+        "In the east, the mean price does not depend on the ratings",
         "The ratings have their own coefficients, which apply on both sides. The indicator only raises or lowers "
         "the plane.",
     ),
@@ -60,8 +62,8 @@ recall_indicator_coefficient = multiple_choice(
         "Subtract. What must be equal for the other terms to cancel?",
     ],
     solution='recall_indicator_coefficient = "d"',
-    remark="The coefficient is the gap between two parallel planes. That this gap is zero is the first hypothesis "
-    "that we shall test.",
+    remark="The coefficient is the difference in height between two parallel planes. The first hypothesis that we "
+    "shall test is that this difference is zero.",
     see="lecture 1, A factor with two levels",
 )
 
@@ -105,13 +107,14 @@ p_value_for_greater = Exercise(
         ),
         Mistake(
             lambda estimate, std_error, value, df: scipy.stats.norm.sf((estimate - value) / std_error),
-            "You used the normal law. The standard error is itself an estimate, so the tails are those of a t law.",
+            "You used the normal distribution. The standard error is itself an estimate, so the statistic has a "
+            "t distribution.",
             see="lecture 6, Testing one coefficient",
         ),
         Mistake(
             lambda estimate, std_error, value, df: 1 - scipy.stats.t.cdf((estimate - value) / std_error, df),
-            "Right on paper, but one of the p-values is tiny, and subtracting from 1 has rounded it to 0. "
-            "Ask for the tail area directly.",
+            "Your formula is right, but one of the p-values is tiny, and subtracting from 1 has rounded it to 0. "
+            "Compute the tail area directly.",
             see="lecture 6, Very small p-values",
         ),
     ],
@@ -159,13 +162,15 @@ p_value_from_interval = Exercise(
             lambda lower, upper, level, df: _p_given_multiplier(
                 lower, upper, scipy.stats.t.ppf((1 + level) / 2, df) / 2, df
             ),
-            "Your standard error is twice too large. The whole width is two margins, one on each side of the estimate.",
+            "Your standard error is twice what it should be. The whole width is two margins of error, one on each "
+            "side of the estimate.",
         ),
         Mistake(
             lambda lower, upper, level, df: _p_given_multiplier(
                 lower, upper, scipy.stats.norm.ppf((1 + level) / 2), df
             ),
-            "Your multiplier comes from the normal law. The interval was built with a t quantile, which is larger.",
+            "Your multiplier comes from the normal distribution. The interval was built with a t quantile, which is "
+            "larger.",
         ),
         Mistake(
             lambda lower, upper, level, df: _p_from_interval(lower, upper, level, df) / 2,
@@ -183,8 +188,8 @@ p_value_from_interval = Exercise(
             std_error = (upper - lower) / 2 / stats.t.ppf((1 + level) / 2, df)
             return 2 * stats.t.sf(abs(estimate / std_error), df)
     """,
-    remark="Try an interval with one end at exactly 0: the p-value is 1 − level. An interval gives you back the "
-    "test, but a p-value alone cannot give you back the interval.",
+    remark="Try an interval with one end at exactly 0: the p-value is 1 − level. You can recover the test from an "
+    "interval, but you cannot recover the interval from a p-value alone.",
     see="lecture 6, Confidence intervals",
 )
 
@@ -204,11 +209,12 @@ contrast_with_error = Exercise(
     mistakes=[
         Mistake(
             lambda beta_hat, cov, a: (a @ beta_hat, a @ cov @ a),
-            "Your second number is the variance. A standard error is in the units of the estimate, so take the root.",
+            "Your second number is the variance. A standard error is in the units of the estimate, so take the "
+            "square root.",
         ),
         Mistake(
             lambda beta_hat, cov, a: (a @ beta_hat, np.sqrt(a**2 @ np.diag(cov))),
-            "You used only the diagonal, as if the estimates were uncorrelated. Their covariances count too.",
+            "You used only the diagonal, as if the estimates were uncorrelated. Their covariances matter too.",
         ),
         Mistake(
             lambda beta_hat, cov, a: (a @ beta_hat, a @ np.sqrt(np.diag(cov))),
@@ -224,15 +230,15 @@ contrast_with_error = Exercise(
         def contrast_with_error(beta_hat, cov, a):
             return a @ beta_hat, np.sqrt(a @ cov @ a)
     """,
-    remark="With a = (0, 2, −1, 0), the restaurant with better food and worse decor is dearer by an estimated "
-    "1.16 dollars, with a standard error of 0.64. The data leave open which of the two has the higher mean price.",
+    remark="With a = (0, 2, −1, 0), the restaurant with better food and worse decor costs an estimated 1.16 "
+    "dollars more, with a standard error of 0.64. The data do not show which of the two has the higher mean price.",
     see="lecture 6, Comparing two coefficients",
 )
 
 reading_a_large_p_value = multiple_choice(
     Option(
         "Both, since neither rejects a slope of zero.",
-        "Failing to reject zero does not show that a slope is small. The first survey also fails to reject a "
+        "Failing to reject zero does not show that a slope is small. The first study also fails to reject a "
         "slope of 2.5 dollars a point.",
     ),
     Option(
@@ -242,19 +248,20 @@ reading_a_large_p_value = multiple_choice(
     ),
     Option(
         "Only the first.",
-        "The first interval holds zero, but it also holds 1 and 2, which are not negligible. A wide interval "
+        "The first interval contains zero, but it also contains 1 and 2, which are not negligible. A wide interval "
         "rules out very little.",
     ),
     Option("Only the second.", is_right=True),
     hints=[
-        "The p-values are equal, so they cannot tell the surveys apart. What can?",
-        "An interval lists every value that the test does not reject. Are all of those values negligible?",
+        "The p-values are equal, so they cannot tell the studies apart. What can?",
+        "An interval contains every value that the test does not reject. Are all of those values negligible?",
     ],
     solution="""
-        # The second interval lies wholly between -0.5 and 0.5, so that survey rejects every slope that would matter.
+        # The second interval lies wholly between -0.5 and 0.5, so that study rejects every slope that would matter.
         reading_a_large_p_value = "d"
     """,
-    remark="A large p-value says little by itself. The interval says how large a coefficient could have gone unseen.",
+    remark="A large p-value says little by itself. The interval says how large the coefficient could be, "
+    "given the data.",
     see="lecture 6, What a large p-value does not show",
 )
 
@@ -272,10 +279,10 @@ derive_gap_variance = derivation(
     see="lecture 6, Comparing two coefficients",
     hints=[
         "The difference is (a − c)ᵀβ̂: one fixed row times β̂.",
-        "Use the rule for variances, put in Var(β̂) with its assumptions, and multiply out.",
+        "Use the rule for variances, substitute Var(β̂) with its assumptions, and multiply out.",
     ],
     remark=(
-        "The last term takes off twice the covariance of the two estimates. Adding their squared standard errors "
+        "The last term subtracts twice the covariance of the two estimates. Adding their squared standard errors "
         "leaves it out."
     ),
     solution='''
