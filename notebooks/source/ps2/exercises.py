@@ -26,7 +26,7 @@ _EARLIER = ["sigma2_hat", "covariance_matrix", "standard_errors"]
 
 _DIAGONAL_ONLY = (
     "You inverted the diagonal of XᵀX, not the whole matrix. The two agree only if the columns are orthogonal. "
-    "Overlap between columns makes each coefficient less certain, and the full inverse is what measures that."
+    "Otherwise each coefficient is less precise, and only the full inverse measures by how much."
 )
 _OFF_BY_ONE = "Your index is off by one. The intercept is coefficient 0, so coefficient j sits at position j."
 
@@ -43,19 +43,19 @@ def _s(X: Array, y: Array) -> float:
     return fit_of(X, y).sigma
 
 
-def _two_surveys(rng: np.random.Generator) -> list[Case]:
-    """(X_a, y_a, X_b, y_b, j), with a different number of rows in each survey."""
+def _two_samples(rng: np.random.Generator) -> list[Case]:
+    """(X_a, y_a, X_b, y_b, j), with a different number of observations in each sample."""
     sizes = ((6, 7, 2, 1), (12, 9, 3, 3), (15, 40, 4, 2))
     return [(*regression(rng, n_a, p), *regression(rng, n_b, p), j) for n_a, n_b, p, j in sizes]
 
 
 def _combined(combine: Callable[[float, float], float], shift: int = 0) -> Callable[..., float]:
-    """A way to make one number from the two surveys' standard errors."""
+    """A way to make one number from the two samples' standard errors."""
     return lambda X_a, y_a, X_b, y_b, j: combine(_se(X_a, y_a)[j + shift], _se(X_b, y_b)[j + shift])
 
 
 def _experiments(rng: np.random.Generator) -> list[Case]:
-    """(X, beta, errors), where the number of data sets differs from both sides of X."""
+    """(X, beta, errors), where the number of data sets differs from both dimensions of X."""
     return [
         (X, coefficients(rng, X.shape[1]), rng.normal(scale=2, size=(m, len(X))).round(2))
         for (X,), m in zip(small_designs(rng), (2, 7, 3, 5, 4), strict=True)
@@ -99,7 +99,7 @@ sigma2_hat = Exercise(
             "σ² is the variance of the errors alone.",
         ),
     ],
-    hints=["Start from the residual vector.", "Each column of X costs one degree of freedom. `X.shape` counts them."],
+    hints=["Start from the residual vector.", "Each column of X uses up one degree of freedom. `X.shape` counts them."],
     see=_VARIANCE,
 )
 
@@ -159,7 +159,7 @@ standard_errors = Exercise(
 )
 
 difference_standard_error = Exercise(
-    cases=_two_surveys,
+    cases=_two_samples,
     reference=_combined(np.hypot),
     properties=[MADE_OF_SQUARES],
     builds_on=_EARLIER,
@@ -171,8 +171,8 @@ difference_standard_error = Exercise(
         *(
             Mistake(
                 _combined(method),
-                "You subtracted one survey's uncertainty from the other's. Taking one noisy number from an "
-                "independent one does not cancel the noise: both contribute to it.",
+                "You subtracted one sample's uncertainty from the other's. When two estimates are independent, "
+                "both add to the variance of their difference.",
             )
             for method in (
                 lambda a, b: a - b,
@@ -183,7 +183,8 @@ difference_standard_error = Exercise(
         ),
         Mistake(
             lambda X_a, y_a, X_b, y_b, j: _se(np.vstack([X_a, X_b]), np.r_[y_a, y_b])[j],
-            "You fitted one model to both surveys. That gives them a common coefficient, and leaves no gap to measure.",
+            "You fitted one model to both samples. That gives them a common coefficient, so there is no difference "
+            "to measure.",
         ),
         Mistake(_combined(np.hypot, shift=-1), _OFF_BY_ONE, credit=0.5),
         Mistake(
@@ -204,7 +205,7 @@ refit_many = Exercise(
         Mistake(
             lambda X, beta, errors: (_refits(X, beta, errors)[0], np.sum(errors**2, axis=1) / (len(X) - len(beta))),
             "You computed SSE from the errors. An analyst never sees those: σ̂² comes from the residuals, "
-            "which run smaller, and that is just what the divisor allows for.",
+            "which tend to be smaller. The divisor n − p − 1 corrects for that.",
             see=_VARIANCE,
         ),
         Mistake(
@@ -238,12 +239,12 @@ t_pivots = Exercise(
     mistakes=[
         Mistake(
             lambda X, beta, errors, j: np.array([fit_of(X, X @ beta + row).t_value.iloc[j] for row in errors]),
-            "You did not subtract the true βⱼ. That ratio has the t law only when βⱼ is 0.",
+            "You did not subtract the true βⱼ. That ratio has the t distribution only when βⱼ is 0.",
         ),
         Mistake(
             lambda X, beta, errors, j: _pivots(X, beta, errors, j, pooled=True),
-            "You used one average σ̂² for every data set. Each has its own, and it is the wobble in that "
-            "denominator that makes the law t and not normal.",
+            "You used one average σ̂² for every data set. Each has its own. It is because the denominator varies "
+            "that the pivot has a t distribution and not a normal one.",
         ),
         Mistake(lambda X, beta, errors, j: _pivots(X, beta, errors, j - 1), _OFF_BY_ONE, credit=0.5),
     ],
@@ -268,7 +269,7 @@ stores_standard_error = Exercise(
             "That is from the model without `lat`. Adding a column changes both σ̂ and (XᵀX)⁻¹.",
         ),
     ],
-    hints=["Build X with five columns, the ones first.", "Count along to `num_stores`, starting from 0."],
+    hints=["Build X with five columns, the ones first.", "Find the position of `num_stores`, counting from 0."],
     see=_STANDARD_ERRORS,
 )
 
@@ -277,15 +278,17 @@ chance_of_underestimate = Exercise(
     properties=[A_PROBABILITY],
     mistakes=[
         Mistake(
-            lambda: scipy.stats.chi2.cdf(0.75 * 16, 16), "The χ² law is about s², so the 0.75 must be squared too."
+            lambda: scipy.stats.chi2.cdf(0.75 * 16, 16),
+            "The χ² distribution applies to s², so the 0.75 must be squared too.",
         ),
         Mistake(
             lambda: scipy.stats.chi2.cdf(0.75**2, 16),
-            "s²/σ² has mean 1, and a χ² variable has a mean equal to its degrees of freedom. Scale one to the other.",
+            "s²/σ² has mean 1, and a χ² variable has a mean equal to its degrees of freedom. Scale s²/σ² so that "
+            "the means agree.",
         ),
         Mistake(
             lambda: scipy.stats.chi2.sf(0.75**2 * 16, 16),
-            "That is the chance that s is above 0.75σ. Use the other tail.",
+            "That is the probability that s is above 0.75σ. Use the other tail.",
         ),
         *(
             Mistake(
@@ -302,20 +305,20 @@ chance_of_underestimate = Exercise(
 
 without_normality = multiple_choice(
     Option(
-        "Your colleague has made a mistake, since Gauss–Markov rules this out.",
-        "Gauss–Markov compares least squares with one class of unbiased estimators. It says nothing of the rest.",
+        "Your colleague has made a mistake, since the Gauss–Markov theorem says that this is impossible.",
+        "The theorem compares least squares with one class of unbiased estimators. It says nothing about the others.",
     ),
     Option(
         "The least squares slope must be biased when the tails are heavy.",
-        "Unbiasedness needs only full rank and errors with mean 0. Their shape never enters the proof.",
+        "Unbiasedness needs only full rank and errors with mean 0. The proof does not use their distribution.",
     ),
     Option(
         r"$\sigma^2 (X^\top X)^{-1}$ must no longer be the variance of $\hat\beta$.",
-        "That formula comes from Var(ε) = σ²I, which A3 and A4 give whatever the shape of the errors.",
+        "That formula comes from Var(ε) = σ²I, which A3 and A4 give whatever the distribution of the errors.",
     ),
     Option("The new estimator cannot be a linear function of the responses.", is_right=True),
-    remark="Least squares is the best linear unbiased estimator. With heavy tails, a method that gives wild "
-    "responses less say can beat it.",
+    remark="Least squares is the best linear unbiased estimator. With heavy tails, a method that gives less weight "
+    "to extreme responses can have a smaller variance.",
     hints=["Lecture 4 never used A5, so all of its results still hold.", "What does each letter of BLUE stand for?"],
     see="lecture 4, The Gauss-Markov theorem",
 )
@@ -327,8 +330,8 @@ pasted_twice = multiple_choice(
     ),
     Option(
         r"Each estimate's standard deviation is divided by $\sqrt 2$, and $s^2$ has 12 degrees of freedom.",
-        "Doubling the pilot's 6 degrees of freedom pays for the coefficients twice. One model is fitted to all 20 "
-        "rows, and it still has only four.",
+        "Doubling the pilot's 6 degrees of freedom subtracts the coefficients twice. One model is fitted to all 20 "
+        "observations, and it still has only four coefficients.",
     ),
     Option(
         "Each estimate's standard deviation is divided by 2, and $s^2$ has 16 degrees of freedom.",
@@ -336,9 +339,9 @@ pasted_twice = multiple_choice(
     ),
     Option(
         "Each estimate's standard deviation is just as it was, and $s^2$ has 6 degrees of freedom.",
-        "The predictors repeat, but the errors do not. Each fresh response brings new information about both β and σ.",
+        "The predictors repeat, but the errors do not. Each new response brings new information about both β and σ.",
     ),
-    remark="Repeated rows of X break no assumption. What A4 forbids is a repeated error.",
+    remark="Repeated rows of X violate no assumption. A repeated error would violate A4.",
     hints=["What happens to XᵀX, and so to σ²(XᵀX)⁻¹?", "Count the rows and the columns of the new design."],
     see=_COVARIANCE,
 )
@@ -367,7 +370,7 @@ derive_ridge_mean = derivation(
         "Write XᵀX as (XᵀX + λI) − λI, and multiply out.",
     ],
     remark=(
-        "Ridge regression is biased towards 0. That is how it escapes the Gauss–Markov theorem, and can have less"
-        " variance."
+        "Ridge regression is biased towards 0. So the Gauss–Markov theorem does not apply to it, and it can have a "
+        "smaller variance than least squares."
     ),
 )

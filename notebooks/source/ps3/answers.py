@@ -18,18 +18,20 @@ def miscounted_intervals(divisor, X, y, level):
     return np.transpose(stats.t.interval(level, divisor(X), beta(X, y), se(X, y, divisor)))
 
 
-def table(X, y, tails=2, law=lambda X: stats.t(df(X)), divisor=df, size=abs):
+def table(X, y, tails=2, distribution=lambda X: stats.t(df(X)), divisor=df, absolute=abs):
     errors = se(X, y, divisor)
     t = beta(X, y) / errors
-    return pd.DataFrame({"estimate": beta(X, y), "std_error": errors, "t": t, "p": tails * law(X).cdf(-size(t))})
+    return pd.DataFrame(
+        {"estimate": beta(X, y), "std_error": errors, "t": t, "p": tails * distribution(X).cdf(-absolute(t))}
+    )
 
 
-def decor_t(spread=None):
-    """With Decor + Service in place of Service, the slope of Decor is the gap between the two."""
+def decor_t(variance=None):
+    """With Decor + Service in place of Service, the slope of Decor is the difference between the two."""
     nyc = load_nyc().eval("Both = Decor + Service")
     X, original = design(nyc, ["Decor", "Both", "East"]), design(nyc, ["Decor", "Service", "East"])
     V = s2(original, nyc.Price) * np.linalg.inv(original.T @ original)[1:3, 1:3]
-    return beta(X, nyc.Price)[1] / (np.sqrt(spread(V)) if spread else se(X, nyc.Price)[1])
+    return beta(X, nyc.Price)[1] / (np.sqrt(variance(V)) if variance else se(X, nyc.Price)[1])
 
 
 def age(level):
@@ -62,11 +64,11 @@ WRONG = {
         (lambda t, df: stats.t.sf(abs(t), df), "one-sided"),
         (lambda t, df: 2 * (1 - stats.t.cdf(t, df)), "absolute value"),
         (lambda t, df: 2 * stats.t.cdf(t, df), "absolute value"),
-        (lambda t, df: 2 * stats.norm.cdf(-abs(t)), "normal law"),
-        (lambda t, df: 2 * (1 - stats.norm.cdf(abs(t))), "normal law"),
+        (lambda t, df: 2 * stats.norm.cdf(-abs(t)), "normal distribution"),
+        (lambda t, df: 2 * (1 - stats.norm.cdf(abs(t))), "normal distribution"),
         (lambda t, df: 1 - stats.t.cdf(abs(t), df), "one-sided"),
         (lambda t, df: 2 - 2 * stats.t.cdf(abs(t), df), "exactly 0"),
-        (lambda t, df: 2 * stats.t.sf(abs(t), df - 1), "took 1"),
+        (lambda t, df: 2 * stats.t.sf(abs(t), df - 1), "subtracted 1"),
     ],
     "confidence_intervals": [
         *each([*MULTIPLIERS, (lambda X, level: 1, "one standard error")], intervals),
@@ -74,11 +76,11 @@ WRONG = {
     ],
     "coefficient_table": [
         (lambda X, y: table(X, y, tails=1), "one-sided"),
-        (lambda X, y: table(X, y, law=lambda X: stats.norm), "normal law"),
-        (lambda X, y: table(X, y, law=lambda X: stats.t(len(X) - 1)), "degrees of freedom"),
-        (lambda X, y: table(X, y, law=lambda X: stats.t(df(X) + 1)), "degrees of freedom"),
-        (lambda X, y: table(X, y, law=lambda X: stats.t(df(X) - 1), divisor=miscounted(-1)), "off by one"),
-        (lambda X, y: table(X, y, size=np.asarray), "absolute value"),
+        (lambda X, y: table(X, y, distribution=lambda X: stats.norm), "normal distribution"),
+        (lambda X, y: table(X, y, distribution=lambda X: stats.t(len(X) - 1)), "degrees of freedom"),
+        (lambda X, y: table(X, y, distribution=lambda X: stats.t(df(X) + 1)), "degrees of freedom"),
+        (lambda X, y: table(X, y, distribution=lambda X: stats.t(df(X) - 1), divisor=miscounted(-1)), "off by one"),
+        (lambda X, y: table(X, y, absolute=np.asarray), "absolute value"),
     ],
     "decor_claim_p_value": [
         (lambda: 2 * stats.t.sf(decor_t(), 164), "two-sided"),

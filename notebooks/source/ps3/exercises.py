@@ -27,13 +27,13 @@ from mlrlib.inference import two_sided_p
 
 _TESTING = "lecture 6, Testing one coefficient"
 _INTERVALS = "lecture 6, Confidence intervals"
-_ONE_SIDED = "Your p-values are one-sided. An estimate as far off in the other direction would count as evidence too."
+_ONE_SIDED = "Your p-values are one-sided. An estimate equally far away in the other direction would be evidence too."
 _Z_FOR_T = (
-    "You used the normal law. The standard error is itself an estimate, so the ratio strays further than a normal "
-    "variable would, and your p-values are too small."
+    "You used the normal distribution. The standard error is itself an estimate, so the ratio has heavier tails than "
+    "a normal variable, and your p-values are too small."
 )
 _NO_ABSOLUTE_VALUE = (
-    "You did not take the absolute value, so for one sign of t you measure the wrong side, and get a p-value above 1."
+    "You did not take the absolute value, so for one sign of t you use the wrong tail, and get a p-value above 1."
 )
 
 
@@ -132,13 +132,13 @@ p_values = Exercise(
         Mistake(lambda t, df: 2 * scipy.stats.norm.sf(np.abs(t)), _Z_FOR_T),
         Mistake(
             lambda t, df: 2 * (1 - scipy.stats.t.cdf(np.abs(t), df)),
-            "1 − cdf is right on paper, but far out in the tail the cdf rounds to 1, and your p-value to exactly 0. "
-            "Ask for the tail area directly.",
+            "The formula 1 − cdf is right, but far out in the tail the cdf rounds to 1, and your p-value to "
+            "exactly 0. Compute the tail area directly.",
             credit=0.5,
         ),
         Mistake(
             lambda t, df: two_sided_p(t, df - 1),
-            "You took 1 from the degrees of freedom. `df` is already n − p − 1.",
+            "You subtracted 1 from the degrees of freedom. `df` is already n − p − 1.",
             credit=0.5,
         ),
     ],
@@ -157,7 +157,7 @@ confidence_intervals = Exercise(
         *wrong_quantiles(_intervals),
         Mistake(
             lambda X, y, level: _intervals(1, X, y, level),
-            "You went one standard error each way, which covers only about two times in three. "
+            "You used one standard error on each side, which gives a coverage of only about two thirds. "
             "The level decides how many standard errors are needed.",
         ),
     ],
@@ -175,8 +175,8 @@ coefficient_table = Exercise(
         *(
             Mistake(
                 lambda X, y, lost=lost: _table(X, y, lambda t, df: two_sided_p(t, len(y) - lost(X.shape[1]))),
-                "Your p-values use the wrong degrees of freedom. They are those of σ̂²: the rows of "
-                "X, less its columns.",
+                "Your p-values use the wrong degrees of freedom. They are those of σ̂²: the number of rows of "
+                "X minus the number of columns.",
                 credit=0.5,
             )
             for lost in (lambda columns: 1, lambda columns: columns - 1, lambda columns: columns + 1)
@@ -195,7 +195,7 @@ decor_claim_p_value = Exercise(
     mistakes=[
         Mistake(
             lambda: 2 * _claim_p_value(),
-            "That is the two-sided p-value. Here only a gap in favour of decor counts against H₀.",
+            "That is the two-sided p-value. Here only a difference in favour of decor counts against H₀.",
             credit=0.5,
         ),
         Mistake(
@@ -204,21 +204,22 @@ decor_claim_p_value = Exercise(
         ),
         Mistake(
             lambda: _claim_p_value(covariances=0),
-            "You treated the two estimates as uncorrelated. They come from the same data, and their covariance counts.",
+            "You treated the two estimates as uncorrelated. They come from the same data, and their covariance is "
+            "part of the variance of their difference.",
         ),
         Mistake(
             lambda: _claim_p_value(covariances=2),
-            "You used the standard error of the slopes' sum. These two estimates tend to err in opposite directions, "
-            "which steadies their sum and unsettles their difference.",
+            "You used the standard error of the slopes' sum. These two estimates are negatively correlated, "
+            "which lowers the variance of their sum and raises the variance of their difference.",
         ),
         Mistake(
             lambda: _claim_p_value(service_is_known=True),
             "You tested decor's slope against a fixed number. The slope for service is an estimate too, "
-            "and its error is part of the gap's.",
+            "and its variance is part of the variance of the difference.",
         ),
     ],
     hints=[
-        "The gap is aᵀβ̂ for some vector a, and its variance is aᵀ Var(β̂) a.",
+        "The difference is aᵀβ̂ for some vector a, and its variance is aᵀ Var(β̂) a.",
         "Which values of t would favour the designer?",
     ],
     see="lecture 6, Comparing two coefficients",
@@ -229,7 +230,7 @@ decade_interval = Exercise(
     mistakes=[
         Mistake(
             lambda: _age_interval(0.90, years=1),
-            "That is the interval for one year. If it holds the slope, ten times its ends hold ten times the slope.",
+            "That is the interval for one year. For ten years, multiply both of its ends by 10.",
             credit=0.5,
         ),
         Mistake(lambda: _age_interval(0.95), "That is the 95% interval. The question asks for 90%.", credit=0.5),
@@ -250,7 +251,7 @@ large_p_value = multiple_choice(
     ),
     Option(
         "Across Manhattan, restaurants with better service charge no more than the rest.",
-        "The test is about Service given Food, Decor and East. On its own, Service goes strongly with price.",
+        "The test is about Service given Food, Decor and East. On its own, Service is strongly associated with price.",
     ),
     Option("Given the other three predictors, there is no sign that `Service` adds anything.", is_right=True),
     Option(
@@ -265,22 +266,22 @@ large_p_value = multiple_choice(
 what_coverage_means = multiple_choice(
     Option(
         "For 95% of the restaurants in Manhattan, a point for food goes with between 1.02 and 2.06 dollars.",
-        "The interval is about one coefficient, which describes the mean price. Single restaurants scatter far "
-        "more widely.",
+        "The interval is about one coefficient, which describes the mean price. The prices of single restaurants "
+        "vary much more.",
     ),
     Option(
-        "Over many repeats of the survey, 95% of the intervals made this way would hold the true slope.", is_right=True
+        "Over many repeated samples, 95% of the intervals made this way would contain the true slope.", is_right=True
     ),
     Option(
-        "Over many repeats of the survey, 95% of the new estimates would fall between 1.02 and 2.06.",
-        "New estimates scatter about the true slope, and this interval is centred on an estimate that missed it "
-        "by an unknown amount. On average such an interval catches only about 83% of them.",
+        "Over many repeated samples, 95% of the new estimates would fall between 1.02 and 2.06.",
+        "New estimates vary about the true slope, but this interval is centred on an estimate that has an unknown "
+        "estimation error. On average such an interval contains only about 83% of the new estimates.",
     ),
     Option(
-        "A 99% interval from the same survey would be more exact, and would lie inside 1.02 to 2.06.",
-        "The interval would be wider. To be right more often, it has to allow more values.",
+        "A 99% interval from the same sample would be more precise, and would lie inside 1.02 to 2.06.",
+        "The interval would be wider. To contain the true slope more often, it has to include more values.",
     ),
-    remark="The 95% belongs to the method. The true slope is fixed, and it is the interval that varies.",
+    remark="The 95% describes the method. The true slope is fixed, and it is the interval that varies.",
     hints=["Which is random: the slope or the interval?", "Think of the picture of many simulated intervals."],
     see=_INTERVALS,
 )
@@ -295,7 +296,7 @@ derive_squared_miss = derivation(
         "Use the idea that gave the mean of SSE: a number is its own trace, and the trace lets you swap two factors.",
         "The mean of (β̂ − β)(β̂ − β)ᵀ is a matrix that you know, because β̂ is unbiased.",
     ],
-    remark=("The expected squared distance from the truth is the sum of the coefficients' variances."),
+    remark=("The expected squared distance from the true β is the sum of the variances of the estimates."),
 )
 
 derive_units = derivation(
