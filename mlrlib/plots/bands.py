@@ -1,4 +1,4 @@
-"""A fit's mean and its bands along one predictor, with each group's points under that group's own band (lecture 11)."""
+"""The fitted mean against one predictor, with confidence and prediction bands for each group (lecture 11)."""
 
 from collections.abc import Callable, Mapping
 from numbers import Real
@@ -30,18 +30,19 @@ def prediction_bands(
     span: tuple[float, float] | None = None,
     weights: float | Callable[[Any], Any] | None = None,
 ) -> Axes:
-    """The fitted mean as `x` moves over `span`, with its confidence and prediction bands.
+    """The fitted mean as `x` varies over `span`, with its confidence and prediction bands.
 
-    Factors, and columns with two values, divide the rows into groups. Each of the four largest has its own bands,
-    unless `at` chooses one. Other columns are held at their values in `at`, or else at their means. The points are as
-    observed, so they also scatter with those. A weighted fit has a prediction band only if it is given the `weights` of
-    new responses: a number, or a function of x.
+    Factors, and predictors with two values, divide the observations into groups. Each of the four largest groups has
+    its own bands, unless `at` chooses one group. The other predictors are held fixed at their values in `at`, or else
+    at their means. The points are the observed responses, so some of their variation comes from those other
+    predictors. A weighted fit has a prediction band only if it is given the `weights` of new responses: a number, or a
+    function of x.
 
     >>> plots.prediction_bands(fit, load_nyc(), "Food", at={"East": 1}).get_title("left")
     'At Decor = 17.69, East = 1'
     """
     if not (at is None or isinstance(at, Mapping) and all(np.ndim(value) == 0 for value in at.values())):
-        raise RegressionError("at gives one value for each column that it holds, as in at={'zone': 'near'}.")
+        raise RegressionError("at gives one value for each column that is held fixed, as in at={'zone': 'near'}.")
     if not (weights is None or callable(weights) or isinstance(weights, Real)):
         raise RegressionError("Along a band, weights must be one number, or a function of x such as lambda x: 1 / x.")
     at, data = dict(at or {}), as_table(data)
@@ -57,8 +58,8 @@ def prediction_bands(
     for i, rows in enumerate(groups[: len(_GROUP_COLOURS)]):
         members, colour = used.iloc[rows], _GROUP_COLOURS[i] if len(groups) > 1 else ORANGE
         own = members[free].value_counts(dropna=False).index.to_frame().iloc[0].to_dict() if free else {}
-        reach = members[x] if members[x].nunique() > 1 else used[x]
-        low, high = span or (reach.min(), reach.max())
+        x_values = members[x] if members[x].nunique() > 1 else used[x]
+        low, high = span or (x_values.min(), x_values.max())
         grid = np.linspace(low, high, 120)
         new = pd.DataFrame(held | own | {x: grid})
         ax.scatter(members[x], fit.design.y[rows], **POINTS).set_color(colour if len(groups) > 1 else BLUE)
@@ -113,7 +114,7 @@ def _groups(fit: Fit, used: pd.DataFrame, x: str, two_valued: list[str], at: Map
     own = keys(used)
     chosen = np.flatnonzero((own == keys(used.assign(**at))).all(axis=1))
     if not len(chosen):
-        raise RegressionError(f"No row has {_settings(at)}. Choose a group that is in the data.")
+        raise RegressionError(f"No observation has {_settings(at)}. Choose a group that is in the data.")
     _, numbers, sizes = np.unique(own[chosen], axis=0, return_inverse=True, return_counts=True)
     return [chosen[numbers.ravel() == number] for number in np.argsort(-sizes, kind="stable")]
 

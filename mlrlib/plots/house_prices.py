@@ -79,10 +79,11 @@ def percent_curves(fit: Fit, housing: pd.DataFrame) -> Figure:
 
 def _percent_curve(ax: Axes, fit: Fit, x: Array, changes: dict[str, Array]) -> None:
     terms, steps = list(changes), np.column_stack(list(changes.values()))
-    gap = steps @ fit.coef[terms].to_numpy()
+    log_difference = steps @ fit.coef[terms].to_numpy()
     variance = np.sum(steps @ fit.cov.loc[terms, terms].to_numpy() * steps, axis=1)
     margin = t_critical(0.95, fit.df_resid) * np.sqrt(variance)
-    ax.plot(x, 100 * np.expm1(gap), color=ORANGE)
-    ax.fill_between(x, 100 * np.expm1(gap - margin), 100 * np.expm1(gap + margin), color=ORANGE, alpha=0.2, lw=0)
+    lower, upper = log_difference - margin, log_difference + margin
+    ax.plot(x, 100 * np.expm1(log_difference), color=ORANGE)
+    ax.fill_between(x, 100 * np.expm1(lower), 100 * np.expm1(upper), color=ORANGE, alpha=0.2, lw=0)
     ax.axhline(0, **GUIDE)
     ax.set(ylabel="Difference in fitted price (%)", ylim=(-60, 4))

@@ -13,13 +13,13 @@ from mlrlib.plots.style import BLUE, GREEN, INK, ORANGE, POINTS, SKY, axes, in_u
 
 @styled
 def price_by_rating(nyc: pd.DataFrame) -> Figure:
-    """Price against each rating, with the two sides of Fifth Avenue told apart."""
+    """Price against each rating, with a different marker for each side of Fifth Avenue."""
     figure, panels = plt.subplots(1, 3, figsize=(8.6, 3.4), sharey=True)
     for ax, rating in zip(panels, ["Food", "Decor", "Service"], strict=True):
-        # Ratings are whole numbers, so the sides are nudged apart to keep one from hiding the other.
-        for east, name, colour, marker, nudge in ((0, "West", GREEN, "^", -0.15), (1, "East", BLUE, "o", 0.15)):
+        # Ratings are whole numbers, so the sides are shifted apart to keep one from hiding the other.
+        for east, name, colour, marker, shift in ((0, "West", GREEN, "^", -0.15), (1, "East", BLUE, "o", 0.15)):
             side = nyc[nyc["East"] == east]
-            ax.scatter(side[rating] + nudge, side["Price"], label=name, marker=marker, **POINTS | {"color": colour})
+            ax.scatter(side[rating] + shift, side["Price"], label=name, marker=marker, **POINTS | {"color": colour})
         ax.set_xlabel(label(rating))
         ax.locator_params(axis="x", integer=True, nbins=6)
     panels[0].set_ylabel(label("Price"))
@@ -29,19 +29,19 @@ def price_by_rating(nyc: pd.DataFrame) -> Figure:
 
 @styled
 def misses_before_and_after(fit: Fit) -> Figure:
-    """Deviations from the mean price above residuals from the fit, on one scale."""
+    """Histograms of the deviations from the mean price and of the residuals, on one scale."""
     figure, panels = plt.subplots(2, 1, figsize=(6.4, 4.4), sharex=True, sharey=True)
     rows = [
-        (fit.y - fit.y.mean(), fit.y.std(), "Guessing the mean price", "sd"),
-        (fit.residuals, fit.sigma, "Guessing the fitted price", "s"),
+        (fit.y - fit.y.mean(), fit.y.std(), "Deviations from the mean price", "sd"),
+        (fit.residuals, fit.sigma, "Residuals of the model", "s"),
     ]
-    for ax, (misses, spread, title, symbol) in zip(panels, rows, strict=True):
-        ax.hist(misses, bins=list(range(-26, 28, 2)), color=SKY, edgecolor="white", linewidth=0.5)
-        ax.axvline(-spread, color=ORANGE, linewidth=1.5, label=f"± {symbol} = ± {spread:.2f}")
-        ax.axvline(spread, color=ORANGE, linewidth=1.5)
+    for ax, (differences, sd, title, symbol) in zip(panels, rows, strict=True):
+        ax.hist(differences, bins=list(range(-26, 28, 2)), color=SKY, edgecolor="white", linewidth=0.5)
+        ax.axvline(-sd, color=ORANGE, linewidth=1.5, label=f"± {symbol} = ± {sd:.2f}")
+        ax.axvline(sd, color=ORANGE, linewidth=1.5)
         ax.set(title=title, ylabel="Restaurants")
         ax.legend(loc="upper right")
-    panels[1].set_xlabel(in_units("Actual price minus guess", "Price"))
+    panels[1].set_xlabel(in_units("Actual price minus predicted price", "Price"))
     return figure
 
 
@@ -49,10 +49,10 @@ def misses_before_and_after(fit: Fit) -> Figure:
 def four_checks(fit: Fit, names: pd.Series) -> Figure:
     """The residual plots of lecture 10, on one page."""
     figure, panels = plt.subplots(2, 2, figsize=(8.6, 6.4))
-    residuals_vs_fitted(fit, panels[0, 0]).set_title("Is there a bend or a funnel?")
-    histogram(fit, panels[0, 1], bins=18).set_title("Is the shape normal?")
+    residuals_vs_fitted(fit, panels[0, 0]).set_title("Is there curvature or unequal variance?")
+    histogram(fit, panels[0, 1], bins=18).set_title("Is the distribution normal?")
     qq(fit, panels[1, 0]).set_title("Are the tails normal?")
-    influence(fit, panels[1, 1], names=names, n_named=2).set_title("Does one restaurant steer the fit?")
+    influence(fit, panels[1, 1], names=names, n_named=2).set_title("Is any restaurant influential?")
     return figure
 
 

@@ -1,4 +1,4 @@
-"""Pictures of intervals for a mean and for a new response, and of extrapolation (lecture 11)."""
+"""Figures of intervals for a mean and for a new response, and of extrapolation (lecture 11)."""
 
 from collections.abc import Mapping
 
@@ -34,7 +34,7 @@ def bands_along_decor(fit: Fit, food: float, level: float) -> Figure:
     ax.set_title(
         f"{level:.0%} bands from {fit.n} restaurants (s = {fit.sigma:.1f}), at Food = {food:g} on the east side"
     )
-    # The scale stays still unless the bands outgrow it.
+    # The scale stays fixed unless the bands do not fit in it.
     low, high = min(0, single["lwr"].min(), adjusted.min()), max(100, single["upr"].max(), adjusted.max())
     ax.set(
         xlabel=label("Decor"),
@@ -48,7 +48,7 @@ def bands_along_decor(fit: Fit, food: float, level: float) -> Figure:
 
 @styled
 def misses_by_tail(pivots: Mapping[str, Array], t_star: float) -> Figure:
-    """Histograms of standardised misses, with the share that falls beyond each end of the interval."""
+    """Histograms of (target − prediction) / standard error, with the proportion beyond each end of the interval."""
     figure, panels = plt.subplots(1, len(pivots), figsize=(9.2, 3.3), sharey=True, squeeze=False)
     edges = t_star * np.arange(-24, 25) / 12  # so that no bar straddles an end of the interval
     colours = np.where(np.abs(edges[:-1] + edges[1:]) / 2 > t_star, ORANGE, SKY)
@@ -58,7 +58,7 @@ def misses_by_tail(pivots: Mapping[str, Array], t_star: float) -> Figure:
         for side, word in ((-1, "below"), (1, "above")):
             ax.axvline(side * t_star, **GUIDE)
             ax.text(side * 1.5 * t_star, 0.2, f"{np.mean(side * values > t_star):.1%}\n{word}", ha="center")
-        ax.set(title=name, xlabel="Truth minus prediction (standard errors)", xlim=(edges[0], edges[-1]))
+        ax.set(title=name, xlabel="Target minus prediction (standard errors)", xlim=(edges[0], edges[-1]))
     panels[0, 0].set_ylabel("Density")
     return figure
 
@@ -72,7 +72,7 @@ def beyond_the_fitted_range(near: pd.DataFrame, far: pd.DataFrame, intervals: pd
     bars = (far[DISTANCE], intervals["lwr"], intervals["upr"])
     ax.vlines(*bars, color=ORANGE, alpha=0.35, linewidth=1.5, label="Prediction interval", zorder=0)
     for houses, name, colour, marker in ((far[inside], "inside", BLUE, "o"), (far[~inside], "outside", INK, "x")):
-        ax.scatter(houses[DISTANCE], houses[PRICE], 16, colour, marker=marker, label=f"Held back, {name} its interval")
+        ax.scatter(houses[DISTANCE], houses[PRICE], 16, colour, marker=marker, label=f"Held out, {name} its interval")
     ax.axhline(0, **GUIDE)
     ax.set(xlabel=label(DISTANCE), ylabel=label(PRICE))
     ax.legend(loc="upper right")
@@ -91,10 +91,10 @@ def leverage_map(fit: Fit, new: pd.DataFrame) -> Axes:
     )
     ax.contour(distance, stores, h0, [largest], colors=ORANGE)
     sales = ax.scatter(fit.X[DISTANCE], fit.X[STORES], label="Sales", **POINTS)
-    asked = ax.scatter(new[DISTANCE], new[STORES], 70, GREEN, marker="D", edgecolors="white", label="New houses")
+    new_houses = ax.scatter(new[DISTANCE], new[STORES], 70, GREEN, marker="D", edgecolors="white", label="New houses")
     for name, house in new.iterrows():
         ax.annotate(str(name), (house[DISTANCE], house[STORES]), (0, 8), textcoords="offset points", ha="center")
     edge = Line2D([], [], color=ORANGE, label=f"$h_0$ = {largest:.3f}, the largest leverage")
-    ax.legend(handles=[sales, asked, edge], loc="lower left", bbox_to_anchor=(0, 1), ncols=3)
+    ax.legend(handles=[sales, new_houses, edge], loc="lower left", bbox_to_anchor=(0, 1), ncols=3)
     ax.set(xlabel=label(DISTANCE), ylabel=label(STORES))
     return ax

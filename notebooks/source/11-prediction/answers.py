@@ -16,8 +16,8 @@ def h0_by_weights(X, x0):
 
 
 def ratio_by_centring(X, x0):
-    centre, spread = X[:, 1:].mean(axis=0), np.atleast_2d(np.cov(X[:, 1:].T)) * (len(X) - 1)
-    h = [1 / len(X) + (row[1:] - centre) @ np.linalg.solve(spread, row[1:] - centre) for row in [x0, *X]]
+    centre, DtD = X[:, 1:].mean(axis=0), np.atleast_2d(np.cov(X[:, 1:].T)) * (len(X) - 1)
+    h = [1 / len(X) + (row[1:] - centre) @ np.linalg.solve(DtD, row[1:] - centre) for row in [x0, *X]]
     return h[0] / max(h[1:])
 
 
@@ -40,8 +40,8 @@ WRONG = {
     ],
     "extrapolation_ratio": [
         (lambda X, x0: h0_by_weights(X, x0) / (X.shape[1] / len(X)), "average leverage"),
-        (lambda X, x0: (1 + h0_by_weights(X, x0)) / hat_diagonal(X).max(), "own noise"),
+        (lambda X, x0: (1 + h0_by_weights(X, x0)) / hat_diagonal(X).max(), "own error"),
         (lambda X, x0: hat_diagonal(np.vstack([x0, X]))[0] / hat_diagonal(X).max(), "added the new row"),
-        (lambda X, x0: h0_by_weights(X[:, 1:], x0[1:]) / hat_diagonal(X[:, 1:]).max(), "dropped the ones"),
+        (lambda X, x0: h0_by_weights(X[:, 1:], x0[1:]) / hat_diagonal(X[:, 1:]).max(), "dropped the column of ones"),
     ],
 }

@@ -1,4 +1,4 @@
-"""Lecture 11: predicting an average of new responses, what more data can buy, and spotting extrapolation."""
+"""Lecture 11: predicting an average of new responses, the effect of more data, and detecting extrapolation."""
 
 import numpy as np
 import scipy
@@ -13,11 +13,12 @@ from mlrlib.arrays import Array
 
 recall_what_leverage_depends_on = multiple_choice(
     Option(
-        "It rises, as the row now pulls hard on the fit",
-        "The row does become influential, through its huge residual. But look at which data enter the hat matrix.",
+        "It rises, as the observation now has a large effect on the fit",
+        "The observation does become influential, because of its huge residual. But look at which data enter the "
+        "hat matrix.",
     ),
     Option(
-        "It falls, as the row is now far from the fit",
+        "It falls, as the observation is now far from the fit",
         "Distance from the fit is measured by the residual. Leverage measures how unusual the predictors are.",
     ),
     Option("It stays the same, as the ratings have not changed", is_right=True),
@@ -30,14 +31,16 @@ recall_what_leverage_depends_on = multiple_choice(
         "Write out H. Does Y appear in it?",
     ],
     solution='recall_what_leverage_depends_on = "c"',
-    remark="Leverage needs no response, so we can compute it for a restaurant whose price we have yet to see.",
+    remark="Leverage does not depend on the response, so we can compute it for a restaurant whose price we have not "
+    "yet seen.",
     see="lecture 10, Leverage and influence",
 )
 
 recall_interval_and_test = multiple_choice(
     Option(
         "A two-sided test at 5% rejects a slope of 0.5",
-        "0.5 is near an end, but it is inside. The interval holds exactly the values that this test does not reject.",
+        "0.5 is near an end, but it is inside the interval. So it is less than t* standard errors from the estimate, "
+        "and the test does not reject it.",
     ),
     Option("A two-sided test at 5% rejects a slope of 2.5", is_right=True),
     Option(
@@ -46,15 +49,15 @@ recall_interval_and_test = multiple_choice(
     ),
     Option(
         "The 99% interval lies between 0.4 and 2.0",
-        "To capture the truth more often, an interval must be wider. It is the 90% interval that lies inside.",
+        "To contain the true slope more often, an interval must be wider. It is the 90% interval that lies inside.",
     ),
     hints=[
-        "The interval and the test use the same standard error and the same t*.",
+        "The test rejects a value that is more than t* standard errors from the estimate.",
         "The interval is the set of values that the test does not reject.",
     ],
     solution='recall_interval_and_test = "b"',
     remark="One pivot gives both a test and an interval. This lecture builds two more intervals from pivots.",
-    see="lecture 6, Tests and intervals are one calculation",
+    see="lecture 6, Confidence intervals",
 )
 
 
@@ -88,7 +91,7 @@ margin_for_average = Exercise(
         ),
         Mistake(
             lambda s, h0, df, m: _margin(s, df, h0),
-            "This is the margin for the true mean. An average of m new responses still has some noise of its own.",
+            "This is the margin for the true mean. An average of m new responses also has an error of its own.",
         ),
         Mistake(
             lambda s, h0, df, m: _margin(s, df, 1 / m) + _margin(s, df, h0),
@@ -101,7 +104,8 @@ margin_for_average = Exercise(
         ),
     ],
     hints=[
-        "Split the miss in two, as in the derivation. Which part changes when one new error becomes an average of m?",
+        "Split the prediction error into two parts, as in the derivation. Which part changes when one new error "
+        "becomes an average of m?",
         "An average of m independent errors has variance σ²/m. The variance of the fitted mean is still σ²h₀.",
     ],
     solution="""
@@ -109,25 +113,26 @@ margin_for_average = Exercise(
             return stats.t.ppf(0.975, df) * s * np.sqrt(1 / m + h0)
     """,
     remark="With m = 1 this is the prediction interval, and as m grows it shrinks to the confidence interval. "
-    "The mean is the average of endlessly many new responses.",
+    "The mean response is the limit of the average of more and more new responses.",
     see="lecture 11, A prediction interval for one new response",
 )
 
 margins_with_more_data = multiple_choice(
     Option(
         "0.29 and 1.2",
-        "Only the estimation error shrinks with more rows. The new restaurant's own error has standard deviation "
-        "σ however many others you survey.",
+        "Only the estimation error shrinks with more observations. The new restaurant's own error has standard "
+        "deviation σ however large the sample is.",
     ),
     Option("0.29 and 11", is_right=True),
     Option(
         "0.03 and 11",
-        "A hundred times the rows divides h₀ by about 100, but the margin depends on the square root of h₀.",
+        "With a hundred times as many observations, h₀ is divided by about 100. But the margin of error depends on "
+        "the square root of h₀.",
     ),
     Option(
         "2.9 and 11",
         "It is true that s stays near σ. But the margin for the mean is also proportional to √h₀, and h₀ falls as "
-        "rows are added.",
+        "observations are added.",
     ),
     hints=[
         "If every row of X appeared 100 times, what would happen to XᵀX, and so to h₀?",
@@ -137,13 +142,14 @@ margins_with_more_data = multiple_choice(
         # h0 is divided by 100. So sqrt(h0) is divided by 10, and sqrt(1 + h0) goes from 1.03 to 1.00.
         margins_with_more_data = "b"
     """,
-    remark="To predict one price much better, you need a smaller σ. That takes better predictors, not more rows.",
+    remark="To predict one price much better, you need a smaller σ. That needs better predictors, and not more "
+    "observations.",
     see="lecture 11, Confidence bands and prediction bands",
 )
 
 
 def _designs_with_new_rows(rng: np.random.Generator) -> list[Case]:
-    """Each new row mixes the ends of the predictors' ranges, or goes a little past them."""
+    """In each new row, some predictors are near the low end of their range and the others near the high end."""
     cases = []
     for (X,) in small_designs(rng):
         low, high = X.min(axis=0), X.max(axis=0)
@@ -162,36 +168,37 @@ extrapolation_ratio = Exercise(
     mistakes=[
         Mistake(
             lambda X, x0: _h(X, x0) / _h(X, X).mean(),
-            "You compared h₀ with the average leverage. Many rows of the data exceed that. "
-            "The edge of the data is marked by the largest.",
+            "You compared h₀ with the average leverage. Many observations exceed that. "
+            "The edge of the data is marked by the largest leverage.",
         ),
         Mistake(
             lambda X, x0: (1 + _h(X, x0)) / _h(X, X).max(),
-            "You used 1 + h₀. The 1 is the new response's own noise, and has nothing to do with where x₀ lies.",
+            "You used 1 + h₀. The 1 comes from the new response's own error, and has nothing to do with where x₀ lies.",
         ),
         Mistake(
             lambda X, x0: _h(np.vstack([X, x0]), x0) / _h(X, X).max(),
-            "You added the new row to X before finding h₀. It took no part in the fit, so XᵀX comes from "
-            "the old rows alone.",
+            "You added the new row to X before finding h₀. The new point was not used in the fit, so XᵀX comes from "
+            "the old observations alone.",
         ),
         Mistake(
             lambda X, x0: _h(X[:, 1:], x0[1:]) / _h(X[:, 1:], X[:, 1:]).max(),
-            "You dropped the ones. Without them, the distance is measured from the origin and not from "
+            "You dropped the column of ones. Without it, the distance is measured from the origin and not from "
             "the centre of the data.",
             see="lecture 11, Where the fit is most precise",
         ),
     ],
     hints=[
-        "One matrix, (XᵀX)⁻¹, serves for the new row and for every old row.",
-        "The leverage of row i is the formula for h₀ with that row in place of x₀.",
+        "Use the same matrix, (XᵀX)⁻¹, for the new point and for every old observation.",
+        "The leverage of observation i is the formula for h₀, with row i of X in place of x₀.",
     ],
     solution="""
         def extrapolation_ratio(X, x0):
             inverse = np.linalg.inv(X.T @ X)
             return x0 @ inverse @ x0 / max(row @ inverse @ row for row in X)
     """,
-    remark="The restaurant's ratio is 0.54, so it raises no alarm. But only two of the 168 have a higher leverage "
-    "than its h₀. One or two odd rows can set the bar very high, so look at the other leverages too.",
+    remark="The restaurant's ratio is 0.54, which does not indicate extrapolation. But only two of the 168 have a "
+    "leverage above its h₀. One or two unusual observations can make the largest leverage very high, so look at the "
+    "other leverages too.",
     see="lecture 11, Hidden extrapolation",
 )
 
@@ -207,7 +214,7 @@ derive_prediction_variance = derivation(
     """,
     see="lecture 11, A prediction interval for one new response",
     hints=[
-        "Put in the model for Y₀, and drop the constant. The new error is uncorrelated with Ŷ₀, by A4.",
+        "Substitute the model for Y₀, and drop the constant. The new error is uncorrelated with Ŷ₀, by A4.",
         "The variances of uncorrelated terms add, even in a difference. One is σ², and the last section found the"
         " other.",
     ],

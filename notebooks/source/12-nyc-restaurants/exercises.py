@@ -23,7 +23,7 @@ recall_which_interval = multiple_choice(
     ),
     Option(
         "Either of the two intervals, since they agree in a large sample",
-        "They share a centre, but as n grows one shrinks to a point and the other does not.",
+        "They have the same centre, but as n grows one shrinks to a point and the other does not.",
     ),
     Option("The prediction interval, which adds one restaurant's own error", is_right=True),
     hints=[
@@ -31,33 +31,33 @@ recall_which_interval = multiple_choice(
         "List the reasons why one new price can differ from its fitted value.",
     ],
     solution='recall_which_interval = "d"',
-    remark="One new price misses by the estimation error and by its own error. Our client will open one restaurant, "
-    "and needs both.",
+    remark="The prediction error for one new price has two parts: the estimation error and the restaurant's own error. "
+    "Our client will open one restaurant, so we must allow for both.",
     see="lecture 11, A prediction interval for one new response",
 )
 
 recall_degrees_of_freedom_for_f = multiple_choice(
     Option(
         "$F_{2, 46}$",
-        "46 belongs to the reduced model. The bottom of F is the full model's s², which is valid whether or not "
-        "H₀ is true.",
+        "46 is the reduced model's residual degrees of freedom. The denominator of F is the full model's s², which "
+        "estimates σ² whether or not H₀ is true.",
     ),
     Option(
         "$F_{3, 44}$",
-        "The first number counts the columns on trial, and not the predictors that stay.",
+        "The first number counts the coefficients that are tested, and not the predictors that stay.",
     ),
     Option("$F_{2, 44}$", is_right=True),
     Option(
         "$F_{5, 44}$",
-        "That is the law for the model F-test, which puts all five slopes on trial.",
+        "That is the distribution for the model F-test, which tests all five slopes.",
     ),
     hints=[
-        "The top of F is a fall in SSE, shared among the columns on trial.",
-        "The bottom is the full model's s². Remember the intercept.",
+        "The numerator of F is the reduction in SSE, divided by the number of coefficients that are tested.",
+        "The denominator is the full model's s². Remember the intercept.",
     ],
     solution='recall_degrees_of_freedom_for_f = "c"',
-    remark="The law has r and n − p − 1 degrees of freedom, with p from the full model. We shall read both from "
-    "printouts.",
+    remark="The F distribution has r and n − p − 1 degrees of freedom, where r coefficients are tested and the full "
+    "model has p predictors. We shall read both from printouts.",
     see="lecture 7, The partial F-test",
 )
 
@@ -65,7 +65,8 @@ recall_passing_a_normality_test = multiple_choice(
     Option("It has found no clear departure from normality", is_right=True),
     Option(
         "It has shown that the errors are normal",
-        "Failing to reject is not proof. In a small sample the test misses many laws that are far from normal.",
+        "Failing to reject is not proof. In a small sample the test often fails to reject even when the distribution "
+        "is far from normal.",
     ),
     Option(
         "It gives normality a probability of 0.30",
@@ -73,14 +74,15 @@ recall_passing_a_normality_test = multiple_choice(
     ),
     Option(
         "It has found no fault with any of A1 to A5",
-        "The test looks only at the shape of the pooled residuals. It never sees which row each one came from.",
+        "The test looks only at the distribution of all the residuals together. It does not use their order, the "
+        "predictors or the fitted values.",
     ),
     hints=[
         "What is the test's null hypothesis?",
         "What does a large p-value show in any test, and what does it leave open?",
     ],
     solution='recall_passing_a_normality_test = "a"',
-    remark="A test that finds nothing may have had little power. Read it beside the Q–Q plot.",
+    remark="A test that finds nothing may have had little power. Look at the Q–Q plot as well.",
     see="lecture 10, The Shapiro-Wilk test",
 )
 
@@ -108,7 +110,7 @@ published_wait_interval = Exercise(
         Mistake(
             lambda: _wait_interval(scipy.stats.norm.ppf(0.995)),
             "You used a normal quantile. The standard error is itself estimated, so the multiplier comes from "
-            "the t law on the residual degrees of freedom.",
+            "the t distribution on the residual degrees of freedom.",
         ),
         Mistake(
             lambda: _wait_interval(1),
@@ -117,14 +119,14 @@ published_wait_interval = Exercise(
     ],
     hints=[
         "You need three numbers from the table: the estimate, its standard error and the residual degrees of freedom.",
-        "The multiplier leaves 0.5% in each tail of the t law. `stats.t.ppf` gives its quantiles.",
+        "The multiplier leaves 0.5% in each tail of the t distribution. `stats.t.ppf` gives its quantiles.",
     ],
     solution="""
         margin = stats.t.ppf(0.995, 162) * 0.05311
         published_wait_interval = [0.06796 - margin, 0.06796 + margin]
     """,
-    remark="The interval holds 0, and it also holds slopes three times the estimate. Whether 0.2 dollars per unit "
-    "is a lot depends on the units and spread of Wait, which the table does not give.",
+    remark="The interval contains 0, and it also contains slopes three times the estimate. Whether 0.2 dollars per "
+    "unit is a lot depends on the units and standard deviation of Wait, which the table does not give.",
     see="lecture 12, Reading a published table",
 )
 
@@ -155,11 +157,11 @@ f_from_printouts = Exercise(
         Mistake(
             lambda s_r, df_r, s_f, df_f: _f_from_printouts(s_r, df_r, s_f, df_f) * (df_r - df_f),
             "The rise in SSE must be divided by the number of predictors dropped. "
-            "The two degrees of freedom tell you how many that is.",
+            "That is the difference between the two models' residual degrees of freedom.",
         ),
         Mistake(
             lambda s_r, df_r, s_f, df_f: _f_from_printouts(s_r, df_r, s_f, df_f) * s_f**2 / s_r**2,
-            "You divided by the reduced model's s². The full model's belongs below the line, because it "
+            "You divided by the reduced model's s². The full model's belongs in the denominator, because it "
             "estimates σ² whether or not H₀ is true.",
         ),
         Mistake(
@@ -170,15 +172,15 @@ f_from_printouts = Exercise(
     ],
     hints=[
         "Turn each model's s and degrees of freedom back into its SSE.",
-        "Each dropped predictor gives back one residual degree of freedom, so the difference counts them.",
+        "Each dropped predictor adds one residual degree of freedom, so the difference counts them.",
     ],
     solution="""
         def f_from_printouts(s_reduced, df_reduced, s_full, df_full):
             rise_in_sse = df_reduced * s_reduced**2 - df_full * s_full**2
             return rise_in_sse / (df_reduced - df_full) / s_full**2
     """,
-    remark="With both values of s cut to three digits, f_from_printouts(5.72, 164, 5.73, 162) is 0.71. "
-    "The rounding moves s by less than 0.1%, and F by more than 10%.",
+    remark="With both values of s rounded to three digits, f_from_printouts(5.72, 164, 5.73, 162) is 0.71. "
+    "The rounding changes s by less than 0.1%, and F by more than 10%.",
     see="lecture 12, Dropping two predictors at once",
 )
 
@@ -200,7 +202,7 @@ sentence_for_the_client = multiple_choice(
     ),
     Option(
         '"At the same food and decor ratings, eastern restaurants charge about 2 dollars more on average, though '
-        'the gap could be anything from about 20 cents to 4 dollars."',
+        'the difference could be anything from about 20 cents to 4 dollars."',
         is_right=True,
     ),
     hints=[
@@ -211,7 +213,7 @@ sentence_for_the_client = multiple_choice(
         # It compares means, names what is held fixed, and gives the uncertainty.
         sentence_for_the_client = "d"
     """,
-    remark="It compares restaurants without promising what a move would do, says what is held fixed, "
-    "and admits how roughly the gap is known.",
+    remark="It compares restaurants without making a causal claim, says what is held fixed, "
+    "and gives the uncertainty in the difference.",
     see="lecture 12, Three new restaurants",
 )

@@ -44,7 +44,7 @@ WRONG = {
     "age_gap_in_percent": [
         (lambda b, c, start, end: 100 * (price_ratio(b, 0, start, end) - 1), "squared term fixed"),
         (lambda b, c, start, end: 100 * (price_ratio(b, c, 0, end - start) - 1), "squared the difference"),
-        (lambda b, c, start, end: 100 * math.log(price_ratio(b, c, start, end)), "gap in log price"),
+        (lambda b, c, start, end: 100 * math.log(price_ratio(b, c, start, end)), "difference in log price"),
         (price_ratio, "ratio of the two prices"),
         (lambda b, c, start, end: price_ratio(b, c, start, end) - 1, "fraction"),
         (lambda b, c, start, end: 100 * (price_ratio(b, c, end, start) - 1), "other way round"),

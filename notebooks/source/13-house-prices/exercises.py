@@ -1,4 +1,4 @@
-"""Lecture 13: auditing a printout, reading a log model in per cent, and comparing fits."""
+"""Lecture 13: checking a printout, interpreting a log model in per cent, and comparing fits."""
 
 import numpy as np
 
@@ -12,19 +12,20 @@ recall_s_and_the_response = multiple_choice(
     Option("6 dollars", is_right=True),
     Option(
         "6.4 dollars",
-        "0.64 is the share of the variance that the model removes. s measures what is left, as a standard deviation.",
+        "0.64 is the proportion of the variance that the model explains. s measures what is left, as a standard "
+        "deviation.",
     ),
     Option(
         "8 dollars",
-        "You took the square root of the share that is explained. s comes from the share that is not.",
+        "You took the square root of the proportion that is explained. s comes from the proportion that is not.",
     ),
     hints=[
-        "Adjusted R² is 1 minus s² over the variance of the response.",
+        "Adjusted R² is 1 minus the ratio of s² to the variance of the response.",
         "Find s² first, from a variance of 100.",
     ],
     solution='recall_s_and_the_response = "b"',
-    remark="Any two of these three numbers give the third. So a printout reveals the spread of the response that was "
-    "really fitted.",
+    remark="Any two of these three numbers give the third. So a printout reveals the standard deviation of the "
+    "response that was really fitted.",
     see="lecture 8, Adjusted R squared",
 )
 
@@ -49,7 +50,7 @@ recall_linear_in_what = multiple_choice(
     solution='recall_linear_in_what = "d"',
     remark="Squares and logarithms of predictors are only new columns, so all our theory applies to them. The houses "
     "need both.",
-    see="lecture 1, What linear means",
+    see="lecture 1, The design matrix",
 )
 
 recall_correlated_estimates = multiple_choice(
@@ -65,7 +66,8 @@ recall_correlated_estimates = multiple_choice(
     ),
     Option(
         "$+0.64$",
-        "0.64 is the R² of one predictor on the other, which sets the VIF. The estimates' correlation is not squared.",
+        "0.64 is the R² of one predictor on the other, which determines the VIF. The estimates' correlation is "
+        "not squared.",
     ),
     hints=[
         "One predictor tends to be high when the other is low. If one slope is too large, how can the other keep the "
@@ -73,8 +75,8 @@ recall_correlated_estimates = multiple_choice(
         "Inverting a 2 × 2 matrix changes the sign of the entries off the diagonal.",
     ],
     solution='recall_correlated_estimates = "a"',
-    remark="With two predictors, the estimates' correlation is minus the predictors'. A printout of one is a clue to "
-    "the other.",
+    remark="With two predictors, the correlation between the estimates is minus the correlation between the "
+    "predictors. So a printout of one tells you the other.",
     see="lecture 9, Correlation between estimates",
 )
 
@@ -82,31 +84,31 @@ _PRINTED_S, _SALES = 0.0091, 414
 _PRINTED_STD_ERRORS = np.array([1.591e-03, 3.932e-05, 3.555e-07])
 
 
-def _implied_spreads() -> np.ndarray:
+def _implied_sds() -> np.ndarray:
     return _PRINTED_S / (_PRINTED_STD_ERRORS * np.sqrt(_SALES - 1))
 
 
 spreads_behind_printout = Exercise(
-    reference=_implied_spreads,
+    reference=_implied_sds,
     # The method is approximate, so rounded inputs and exact VIFs should both pass.
     tolerance=Tolerance(relative=0.015),
     mistakes=[
         Mistake(
-            lambda: _implied_spreads() ** 2,
+            lambda: _implied_sds() ** 2,
             "These are variances. Take their square roots, to compare them with the columns' standard deviations.",
         ),
         Mistake(
             lambda: _PRINTED_S / _PRINTED_STD_ERRORS,
-            "This is the root of each predictor's sum of squares about its mean, which grows with the number of "
-            "sales. A standard deviation also allows for n − 1.",
+            "This is the square root of each predictor's sum of squares about its mean, which grows with the number "
+            "of sales. For a standard deviation, the sum of squares is first divided by n − 1.",
         ),
         Mistake(
-            lambda: _implied_spreads() / np.sqrt(_SALES - 1),
-            "You divided by n − 1 itself. In a standard error it stands under the square root.",
+            lambda: _implied_sds() / np.sqrt(_SALES - 1),
+            "You divided by n − 1 itself. In a standard error it is under the square root.",
         ),
         Mistake(
-            lambda: 1 / _implied_spreads(),
-            "Your fractions are upside down. A small standard error points to a widely spread predictor.",
+            lambda: 1 / _implied_sds(),
+            "Your fractions are upside down. A small standard error means a predictor with a large standard deviation.",
         ),
     ],
     hints=[
@@ -117,7 +119,8 @@ spreads_behind_printout = Exercise(
         slope_std_errors = np.array([1.591e-03, 3.932e-05, 3.555e-07])
         spreads_behind_printout = 0.0091 / (slope_std_errors * np.sqrt(414 - 1))
     """,
-    remark="Ages that vary by a few months, and store counts that vary by more than a thousand? Keep these numbers.",
+    remark="So the ages vary by only a few months, and the numbers of stores by more than a thousand. That cannot be "
+    "right. Keep these numbers for the next exercise.",
     see="lecture 13, Questioning the printout",
 )
 
@@ -134,17 +137,17 @@ columns_really_fitted = Exercise(
         Mistake(
             lambda: _holding(*_FORMULA_NAMES),
             "That is what the formula claims. But prices have a standard deviation of 13.6, and this response has "
-            "one of about 0.015. Go by the numbers and ignore the names.",
+            "one of about 0.015. Use the numbers and ignore the names.",
         ),
         Mistake(
             lambda: _holding("lat", "date", "age", "distance_to_transit"),
-            "The predictors are right. Latitude's spread is close to the response's, but another column's is closer. "
-            "Use the intercept as well: which column has values near 120?",
+            "The predictors are right. Latitude's standard deviation is close to the response's, but another "
+            "column's is closer. Use the intercept as well: which column has values near 120?",
         ),
         Mistake(
             lambda: _holding("long", *_FORMULA_NAMES[1:]),
             "You have found the response, but the predictors are not what they claim to be either. Look up the three "
-            "spreads from the last exercise in the table of standard deviations.",
+            "standard deviations from the last exercise in the table of the real columns.",
         ),
         Mistake(
             lambda: _holding("price_per_unit_area", "date", "age", "distance_to_transit"),
@@ -177,17 +180,17 @@ def _age_comparisons(rng: np.random.Generator) -> list[Case]:
     ]
 
 
-def _log_gap(b_age: float, b_square: float, start: float, end: float) -> float:
+def _log_difference(b_age: float, b_square: float, start: float, end: float) -> float:
     return b_age * (end - start) + b_square * (end**2 - start**2)
 
 
-def _percent(log_gap: float) -> float:
-    return float(100 * np.expm1(log_gap))
+def _percent(log_difference: float) -> float:
+    return float(100 * np.expm1(log_difference))
 
 
 age_gap_in_percent = Exercise(
     cases=_age_comparisons,
-    reference=lambda b_age, b_square, start, end: _percent(_log_gap(b_age, b_square, start, end)),
+    reference=lambda b_age, b_square, start, end: _percent(_log_difference(b_age, b_square, start, end)),
     mistakes=[
         Mistake(
             lambda b_age, b_square, start, end: _percent(b_age * (end - start)),
@@ -199,31 +202,31 @@ age_gap_in_percent = Exercise(
             "the two squares.",
         ),
         Mistake(
-            lambda *case: 100 * _log_gap(*case),
-            "This is 100 times the gap in log price, which is close to the percentage only when the gap is small. "
-            "Turn the gap into a ratio of prices first.",
+            lambda *case: 100 * _log_difference(*case),
+            "This is 100 times the difference in log price, which is close to the percentage only when the difference "
+            "is small. Turn it into a ratio of prices first.",
         ),
         Mistake(
-            lambda *case: np.exp(_log_gap(*case)),
+            lambda *case: np.exp(_log_difference(*case)),
             "This is the ratio of the two prices. A ratio of 0.9 is a difference of −10 per cent.",
         ),
         Mistake(
-            lambda *case: np.expm1(_log_gap(*case)),
+            lambda *case: np.expm1(_log_difference(*case)),
             "This is the difference as a fraction. The question asks for it in per cent.",
         ),
         Mistake(
-            lambda *case: _percent(-_log_gap(*case)),
+            lambda *case: _percent(-_log_difference(*case)),
             "You compared the houses the other way round. The house of age `start` is the baseline.",
         ),
     ],
     hints=[
         "Write the two age terms of the fitted log price at each age, and subtract. Every other term cancels.",
-        "A gap of d in log price is a difference of 100 (exp(d) − 1) per cent.",
+        "A difference of d in log price is a difference of 100 (exp(d) − 1) per cent in price.",
     ],
     solution="""
         def age_gap_in_percent(b_age, b_square, start, end):
-            log_gap = b_age * (end - start) + b_square * (end**2 - start**2)
-            return 100 * (np.exp(log_gap) - 1)
+            log_difference = b_age * (end - start) + b_square * (end**2 - start**2)
+            return 100 * (np.exp(log_difference) - 1)
     """,
     remark="Try it on the fitted coefficients, from 0 to 10 years and then from 30 to 40. The same ten years "
     "give answers of opposite signs.",
@@ -233,26 +236,29 @@ age_gap_in_percent = Exercise(
 comparable_r_squared = multiple_choice(
     Option(
         "`price ~ age` and `sqrt(price) ~ age`",
-        "The predictors are the same, but the responses are not. One R² is a share of the variation in price, and "
-        "the other a share of the variation in its square root.",
+        "The predictors are the same, but the responses are not. One R² is a proportion of the variation in price, "
+        "and the other a proportion of the variation in its square root.",
     ),
     Option("`log(price) ~ distance` and `log(price) ~ log(distance)`", is_right=True),
     Option(
         "`log(price) ~ age` and `log(distance) ~ age`",
         "Both responses are logs, but of different quantities, so each fit has its own SST. The two models are "
-        "not attempting the same task.",
+        "not predicting the same thing.",
     ),
     Option(
         "`price ~ age`, fitted with and without sale 271",
-        "The formula is the same, but the rows are not. Removing sales changes SST as well as SSE, and a higher "
-        "R² may only mean that the remaining sales are easier to fit.",
+        "The formula is the same, but the observations are not. Removing sales changes SST as well as SSE, and a "
+        "higher R² may only mean that the remaining sales are easier to fit.",
     ),
-    hints=["R² is 1 − SSE/SST. When does a higher R² mean a lower SSE?", "SST depends on the response and the rows."],
+    hints=[
+        "R² is 1 − SSE/SST. When does a higher R² mean a lower SSE?",
+        "SST depends on the response and the observations.",
+    ],
     solution="""
-        # Only this pair has the same response in the same rows, and so the same SST.
+        # Only this pair has the same response and the same observations, and so the same SST.
         comparable_r_squared = "b"
     """,
-    remark="Transforming a predictor leaves the task as it was. These two models also have equally many "
+    remark="Transforming a predictor does not change SST. These two models also have the same number of "
     "coefficients, so adjusted R² would rank them in the same order.",
     see="lecture 13, A fair comparison",
 )

@@ -21,36 +21,36 @@ def pairwise_vif(X):
     return [1 / (1 - max(np.delete(row, j) ** 2)) for j, row in enumerate(r)]
 
 
-def interval(spread, X, y, new, level, multiplier=t_star, row=lambda new: np.insert(new, 0, 1)):
+def interval(se_factor, X, y, new, level, multiplier=t_star, row=lambda new: np.insert(new, 0, 1)):
     x0 = row(new)
     centre = x0 @ beta(X, y)
-    margin = multiplier(X, level) * s2(X, y) ** 0.5 * spread(x0 @ inv(X.T @ X) @ x0)
+    margin = multiplier(X, level) * s2(X, y) ** 0.5 * se_factor(x0 @ inv(X.T @ X) @ x0)
     return centre - margin, centre + margin
 
 
-def miscounted(spread, X, y, new, level):
+def miscounted(se_factor, X, y, new, level):
     x0, used = np.r_[1, new], df(X) - 1
-    return stats.t.interval(level, used, x0 @ beta(X, y), (sse(X, y) / used) ** 0.5 * spread(x0 @ inv(X.T @ X) @ x0))
+    return stats.t.interval(level, used, x0 @ beta(X, y), (sse(X, y) / used) ** 0.5 * se_factor(x0 @ inv(X.T @ X) @ x0))
 
 
 def single(h):
     return np.sqrt(1 + h)
 
 
-def interval_slips(spread):
+def interval_mistakes(se_factor):
     return [
-        *each(MULTIPLIERS, lambda multiplier, *case: interval(spread, *case, multiplier=multiplier)),
-        (lambda *case: interval(spread, *case, row=np.asarray), "no 1 in front"),
-        (lambda *case: interval(spread, *case, row=lambda new: np.insert(new, 0, 0)), "no 1 in front"),
-        (lambda *case: interval(spread, *case, row=lambda new: np.append(new, 1)), "at the end"),
-        (lambda *case: miscounted(spread, *case), "off by one"),
+        *each(MULTIPLIERS, lambda multiplier, *case: interval(se_factor, *case, multiplier=multiplier)),
+        (lambda *case: interval(se_factor, *case, row=np.asarray), "no 1 in front"),
+        (lambda *case: interval(se_factor, *case, row=lambda new: np.insert(new, 0, 0)), "no 1 in front"),
+        (lambda *case: interval(se_factor, *case, row=lambda new: np.append(new, 1)), "at the end"),
+        (lambda *case: miscounted(se_factor, *case), "off by one"),
     ]
 
 
-def house(spread):
+def house(se_factor):
     housing = load_housing().eval("log_distance = log(distance_to_transit)")
     X = design(housing, ["age", "log_distance", "num_stores"])
-    return interval(spread, X, np.log(housing.price_per_unit_area), np.array([12, np.log(650), 5]), 0.9)
+    return interval(se_factor, X, np.log(housing.price_per_unit_area), np.array([12, np.log(650), 5]), 0.9)
 
 
 RIGHT = {
@@ -82,12 +82,12 @@ WRONG = {
         (lambda X: hat_diagonal(X[:, 1:]), "column of ones"),
     ],
     "mean_interval": [
-        *interval_slips(np.sqrt),
+        *interval_mistakes(np.sqrt),
         (lambda *case: interval(single, *case), "is the prediction interval"),
         (lambda *case: interval(lambda h: h, *case), "under the square root"),
     ],
     "prediction_interval": [
-        *interval_slips(single),
+        *interval_mistakes(single),
         (lambda *case: interval(np.sqrt, *case), "is the confidence interval"),
         (lambda *case: interval(lambda h: 1, *case), "estimation error"),
         (lambda *case: interval(lambda h: 1 + h**0.5, *case), "variances that add"),

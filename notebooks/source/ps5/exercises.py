@@ -86,7 +86,8 @@ def _shared_mistakes(variance: Callable[[float], float]) -> list[Mistake]:
         Mistake(lambda X, y, new, level: np.dot(new, X[0]), no_one),
         Mistake(
             _with_variance(variance, lambda new: np.r_[new, 1]),
-            "You put the 1 at the end of x₀. In X it comes first, so every value now meets the wrong coefficient.",
+            "You put the 1 at the end of x₀. In X it comes first, so every value is now multiplied by the wrong "
+            "coefficient.",
         ),
         *wrong_quantiles(lambda multiplier, X, y, new, level: _interval(X, y, _one_first(new), multiplier, variance)),
     ]
@@ -126,13 +127,15 @@ estimate_correlations = Exercise(
             Mistake(
                 method,
                 "Those are the correlations between the predictors. The estimates' correlations come from (XᵀX)⁻¹, "
-                "and often have the opposite sign: when two columns overlap, one slope's gain is the other's loss.",
+                "and often have the opposite sign: when two predictors are positively correlated, overestimating one "
+                "slope tends to go with underestimating the other.",
             )
             for method in (lambda X: np.corrcoef(X[:, 1:].T), lambda X: np.corrcoef(X.T))
         ),
         Mistake(
             lambda X: design_only_fit(X).xtx_inverse.to_numpy(),
-            "That is the covariance matrix, up to σ². A correlation is a covariance over both standard deviations.",
+            "That is the covariance matrix, apart from the factor σ². A correlation is a covariance divided by both "
+            "standard deviations.",
         ),
         Mistake(
             lambda X: (C := design_only_fit(X).xtx_inverse.to_numpy()) / np.outer(np.diag(C), np.diag(C)),
@@ -151,8 +154,9 @@ vif = Exercise(
         *(
             Mistake(
                 method,
-                "You used a pairwise correlation. A predictor can be nearly a combination of several others while "
-                "close to none of them, so Rⱼ² comes from regressing it on all the rest at once.",
+                "You used a pairwise correlation. A predictor can be nearly a linear combination of several others "
+                "without being highly correlated with any one of them, so Rⱼ² comes from regressing it on all the rest "
+                "at once.",
             )
             for method in (
                 lambda X: 1 / (1 - _largest_squared_correlations(X)),
@@ -161,12 +165,13 @@ vif = Exercise(
         ),
         Mistake(
             lambda X: 1 / _vif(X),
-            "That is 1 − Rⱼ², the share of the predictor that is its own. VIF grows as it shrinks.",
+            "That is 1 − Rⱼ², the proportion of the predictor's variation that the others do not explain. The VIF "
+            "grows as that proportion shrinks.",
         ),
         Mistake(
             lambda X: 1 - 1 / _vif(X),
-            "That is Rⱼ², the share of the predictor that the others explain. VIF is the factor by which that overlap "
-            "multiplies the slope's variance.",
+            "That is Rⱼ², the proportion of the predictor's variation that the others explain. The VIF is the factor "
+            "by which this collinearity multiplies the variance of the estimated slope.",
         ),
         Mistake(
             lambda X: np.diag(design_only_fit(X).xtx_inverse)[1:] * np.sum(X[:, 1:] ** 2, axis=0),
@@ -174,7 +179,10 @@ vif = Exercise(
             see="lecture 8, The proportion of variation explained",
         ),
     ],
-    hints=["Treat column j as a response, and the other columns as its design.", "Keep the ones among those others."],
+    hints=[
+        "Treat column j as a response, and the other columns as its design matrix.",
+        "Keep the column of ones among those other columns.",
+    ],
     see=_INFLATION,
 )
 
@@ -193,12 +201,13 @@ leverage = Exercise(
         ),
         Mistake(
             lambda X: np.ones(len(X)),
-            "You added up each row of H. With an intercept that always gives 1. Leverage is the weight that a row "
-            "gives to itself.",
+            "You added up each row of H. With an intercept that always gives 1. An observation's leverage is the "
+            "weight of its response in its own fitted value.",
         ),
         Mistake(
             lambda X: design_only_fit(X[:, 1:]).leverage.to_numpy(),
-            "You left out the column of ones, so you measure each row's distance from the origin, not from the centre.",
+            "You left out the column of ones, so you measure each observation's distance from the origin, and not "
+            "from the centre of the data.",
         ),
     ],
     hints=["hᵢᵢ is the weight of Yᵢ in its own fitted value.", "The leverages should add up to p + 1."],
@@ -245,7 +254,10 @@ prediction_interval = Exercise(
         ),
         *_shared_mistakes(lambda h0: 1 + h0),
     ],
-    hints=["The miss Y₀ − x₀ᵀβ̂ has two independent parts.", "One has variance σ², and you found the other just now."],
+    hints=[
+        "The prediction error Y₀ − x₀ᵀβ̂ has two independent parts.",
+        "One has variance σ², and you found the other just now.",
+    ],
     see=_NEW_RESPONSE,
 )
 
@@ -264,18 +276,21 @@ asking_price_range = Exercise(
         ),
         Mistake(
             lambda: np.exp(_log_model().predict(_HOUSE, "prediction", 0.90).to_numpy()[0]),
-            "The interval is right, but the point prediction is with it. Give just the two ends.",
+            "The interval is right, but you included the point prediction. Give just the two ends.",
             credit=0.5,
         ),
     ],
-    hints=["Find the interval on the log scale first. The new distance needs its log too.", "Then undo the log."],
+    hints=[
+        "Find the interval on the log scale first. The model uses the logarithm of the new distance too.",
+        "Then transform back.",
+    ],
     see=_NEW_RESPONSE,
 )
 
 _NOT_CURVED = "A curve would bend the local average of the residuals. Here it stays near 0 all the way across."
 _NOT_FUNNEL = "Unequal variance would make the band of residuals widen or narrow. Here its width stays much the same."
 _PLOT_HINTS = [
-    "Read residuals against fitted values first: the centre, then the width.",
+    "Look at the residuals against fitted values first: their local average, and then the width of their band.",
     "Only then read the Q–Q plot.",
 ]
 
@@ -283,18 +298,21 @@ problem_in_a = choice(
     "unequal variance",
     {
         "curvature": _NOT_CURVED,
-        "skewed errors": "The residuals spread evenly above and below 0. The Q–Q plot bends at both ends because "
-        "errors of different sizes are mixed together.",
+        "skewed errors": "The residuals are symmetric about 0. The Q–Q plot bends at both ends because "
+        "errors with different variances are mixed together.",
     },
-    remark="The slopes are still unbiased, but one s cannot describe every row, so the intervals are wrong.",
+    remark="The slopes are still unbiased, but one s cannot describe every observation, so the intervals are wrong.",
     hints=_PLOT_HINTS,
     see=_GALLERY,
 )
 
 problem_in_b = choice(
     "skewed errors",
-    {"curvature": f"{_NOT_CURVED} The bend is in the Q–Q plot, which is about shape.", "unequal variance": _NOT_FUNNEL},
-    remark="With 200 rows the t-tests are nearly right, but a symmetric prediction interval is not.",
+    {
+        "curvature": f"{_NOT_CURVED} The bend is in the Q–Q plot, which shows the distribution of the residuals.",
+        "unequal variance": _NOT_FUNNEL,
+    },
+    remark="With 200 observations the t-tests are approximately valid, but a symmetric prediction interval is not.",
     hints=_PLOT_HINTS,
     see=_GALLERY,
 )
@@ -303,30 +321,32 @@ problem_in_c = choice(
     "curvature",
     {
         "unequal variance": _NOT_FUNNEL,
-        "skewed errors": "A wrong mean can bend the Q–Q plot too. Skewed errors would not make the residuals' "
+        "skewed errors": "A wrong mean function can bend the Q–Q plot too. Skewed errors would not make the residuals' "
         "average depend on the fitted value.",
     },
-    remark="A wrong mean is the gravest of the three, because it biases the predictions themselves.",
+    remark="A wrong mean function is the most serious of the three, because it biases the predictions themselves.",
     hints=_PLOT_HINTS,
     see=_GALLERY,
 )
 
 high_vif_harms = multiple_choice(
-    Option("The overlap makes each slope's standard deviation five times as large.", is_right=True),
+    Option("The collinearity makes each estimated slope's standard deviation five times as large.", is_right=True),
     Option(
-        "The overlap biases each slope towards the value of the other one.",
+        "The collinearity biases each estimated slope towards the value of the other one.",
         "Unbiasedness needs only A1 and A2, and both hold. Collinearity makes the estimates variable, not biased.",
     ),
     Option(
-        "The overlap makes predictions unreliable, even for rows like those in the data.",
-        "The data pin down the combination of the two slopes that such rows need, even if not each slope alone.",
+        "The collinearity makes predictions unreliable, even for observations like those in the data.",
+        "Such predictions depend on a combination of the two slopes. That combination is estimated precisely, even "
+        "though each slope alone is not.",
     ),
     Option(
-        "The overlap makes each slope's $t$-test reject a true $H_0$ too often.",
+        "The collinearity makes each slope's $t$-test reject a true $H_0$ too often.",
         "The tests stay valid. Their standard errors are large because the uncertainty really is large.",
     ),
-    remark="Collinearity hurts questions about one slope, and predictions that break the pattern in the data.",
-    hints=["Which assumption does collinearity break, if any?", "Think of the long, thin confidence ellipse."],
+    remark="Collinearity reduces the precision of single slopes, and of predictions at points that do not follow the "
+    "correlation in the data.",
+    hints=["Which assumption does collinearity violate, if any?", "Think of the long, thin confidence ellipse."],
     see=_INFLATION,
 )
 
@@ -338,12 +358,13 @@ derive_new_survey = derivation(
     known=TWO_SURVEYS,
     see="lecture 11, A prediction interval for one new response",
     hints=[
-        "Put in the model for the new responses. Their errors are uncorrelated with anything made from the old ones.",
+        "Substitute the model for the new responses. Their errors are uncorrelated with anything computed from the "
+        "old responses.",
         "The two variances add. One is that of the new errors, and the other that of Ŷ = HY.",
     ],
     remark=(
-        "Residuals have variance σ²(I − H), and real prediction errors σ²(I + H). A fit flatters itself by twice "
-        "its leverage."
+        "Residuals have covariance matrix σ²(I − H), and prediction errors have σ²(I + H). So the variance of a "
+        "residual is smaller than that of the prediction error by 2σ² times the leverage."
     ),
 )
 
@@ -358,5 +379,8 @@ derive_shifted_residuals = derivation(
         "Multiply out, so that Y and Xc are in separate terms.",
         "What does I − H do to anything in the column space of X?",
     ],
-    remark=("The fit absorbs anything that is a combination of its columns, so the residuals cannot show it."),
+    remark=(
+        "Adding a linear combination of the columns of X changes only the fitted values, so the residuals cannot "
+        "show it."
+    ),
 )

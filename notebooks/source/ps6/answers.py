@@ -111,16 +111,16 @@ WRONG = {
         (lambda s: (reduced(s).fvalue, reduced(s).f_pvalue), "own F"),
     ],
     "my_coefficients": [(lambda s: fit(s).params.drop(useless(s)), "refit"), (lambda s: fit(s).params, "full model")],
-    "my_adjusted_r_squared": [(lambda s: (fit(s).rsquared, reduced(s).rsquared), "plain")],
+    "my_adjusted_r_squared": [(lambda s: (fit(s).rsquared, reduced(s).rsquared), "unadjusted")],
     "my_slope_interval": [
         (lambda s: reduced(s).conf_int().iloc[1], "95%"),
         (lambda s: fit(s).conf_int(0.01).loc[kept(s)[0]], "full model"),
     ],
     "my_violation": [
-        (lambda s: "curvature", "level"),
+        (lambda s: "curvature", "stays near 0"),
         (lambda s: "unequal variance", "width"),
         (lambda s: "correlated errors", "at random"),
-        (lambda s: "outlier", "company"),
+        (lambda s: "outlier", "next largest"),
     ],
     "my_largest_cooks_distance": [
         (lambda s: reduced(s).get_influence().hat_matrix_diag.max(), "largest leverage"),

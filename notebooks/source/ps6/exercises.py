@@ -8,14 +8,14 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from autograder import Exercise, Mistake, PracticeData, choice
+from autograder import Exercise, Mistake, Option, PracticeData, multiple_choice
 from autograder.common.ids import plain_id
 from autograder.exercises.cases import interval_ends
 from autograder.exercises.properties import MADE_OF_SQUARES
 from mlrlib import Fit, lm, partial_f_test
 from mlrlib.arrays import Array
 
-# Simulated flats for problem set 6: a different table, with different right answers, for each student id.
+# Simulated flats for problem set 6: each student id gives a different table.
 
 N = 150
 #: Each predictor's mean, its standard deviation, and the sign of its slope when it has one.
@@ -43,7 +43,7 @@ class Flats:
 
 @lru_cache(maxsize=64)
 def flats_for(student_id: str | int) -> Flats:
-    """The id fixes the true model. Data are then drawn from it until they tell their story beyond doubt."""
+    """The id fixes the true model. Data are then drawn from it until every test has a clear result."""
     seed = np.frombuffer(hashlib.sha256(plain_id(student_id).encode()).digest(), "<u4")
     rng = np.random.RandomState(seed)  # its stream is the same in every version of NumPy
     order = rng.permutation(len(PREDICTORS))
@@ -57,9 +57,9 @@ def flats_for(student_id: str | int) -> Flats:
 
 
 def _draw(rng: np.random.RandomState, useful: np.ndarray, useless: np.ndarray, violation: str) -> tuple[Array, Array]:
-    means, spreads, signs = np.array(list(PREDICTORS.values()), dtype=float).T
+    means, sds, signs = np.array(list(PREDICTORS.values()), dtype=float).T
     z = rng.uniform(-np.sqrt(3), np.sqrt(3), (N, len(PREDICTORS)))
-    # One useless predictor follows a useful one, so that on its own it seems to matter.
+    # One useless predictor is correlated with a useful one, so that on its own it seems to matter.
     z[:, useless[0]] = 0.7 * signs[useless[0]] * signs[useful[0]] * z[:, useful[0]] + 0.7 * z[:, useless[0]]
     signal = z[:, useful] @ (signs[useful] * rng.uniform(70, 130, len(useful)))
     position, errors = signal / signal.std(), rng.normal(size=N)
@@ -72,7 +72,7 @@ def _draw(rng: np.random.RandomState, useful: np.ndarray, useless: np.ndarray, v
             errors[i] = 0.8 * errors[i - 1] + 0.6 * errors[i]
     else:
         errors[rng.randint(N)] = rng.choice([-1, 1]) * rng.uniform(7, 9)
-    return (means + spreads * z).round(), (rng.uniform(1300, 1800) + signal + _NOISE * errors).round()
+    return (means + sds * z).round(), (rng.uniform(1300, 1800) + signal + _NOISE * errors).round()
 
 
 def _is_clear(x: Array, y: Array, useful: np.ndarray, useless: np.ndarray, violation: str) -> bool:
@@ -99,7 +99,7 @@ def _is_clear(x: Array, y: Array, useful: np.ndarray, useless: np.ndarray, viola
 
 
 def _regress(x: Array, y: Array) -> tuple[Array, Array]:
-    """The slopes' t statistics, and the residuals. Many draws are screened, so this skips the care of `ols`."""
+    """The slopes' t statistics, and the residuals. Many draws are screened, so this skips the checks in `ols`."""
     x, y = x - x.mean(axis=0), y - y.mean()
     inverse = np.linalg.inv(x.T @ x)
     slopes = inverse @ x.T @ y
@@ -178,7 +178,7 @@ my_planned_test = Exercise(
     mistakes=[
         Mistake(
             lambda student_id: _joint_test(student_id, [name for name in PREDICTORS if name not in _PLANNED]),
-            "That tests the other three predictors. The smaller model is the one without the two that are on trial.",
+            "That tests the other three predictors. The smaller model is the one without the two that are tested.",
         ),
         Mistake(
             lambda student_id: ((test := _fit(student_id, _PLANNED).f_test()).statistic, test.p_value),
@@ -187,14 +187,14 @@ my_planned_test = Exercise(
         ),
         Mistake(
             lambda student_id: ((test := _full(student_id).f_test()).statistic, test.p_value),
-            "That is the model F, which puts all five slopes on trial. The agent asks about two of them.",
+            "That is the model F, which tests all five slopes. The agent asks about two of them.",
         ),
     ],
     hints=[
         "Which model is left if the slopes of area and distance are both 0?",
         "Fit rent on the other three, and give that fit and the full one to `partial_f_test`.",
     ],
-    remark="The agent named this pair before there were any data, so the choice did not bend the p-value. "
+    remark="The agent chose this pair before there were any data, so the choice did not bias the p-value. "
     "Like every test here, it still rests on assumptions that you have yet to check.",
     see=_PARTIAL,
 )
@@ -237,8 +237,8 @@ my_useless_predictors = Exercise(
         ),
         Mistake(
             _alone_insignificant,
-            "You judged each predictor on its own. One of yours goes with rent only because it goes with another "
-            "predictor. The question is what each adds to the rest.",
+            "You judged each predictor on its own. One of yours is correlated with rent only because it is correlated "
+            "with another predictor. The question is what each adds to the rest.",
         ),
     ],
     hints=["Read the p-values in the full model's table.", "There are at least two."],
@@ -258,26 +258,38 @@ my_joint_test = Exercise(
         ),
     ],
     hints=["Fit the model without them.", "`partial_f_test` takes the reduced fit first."],
-    remark="There is no sign that these predictors were hiding one another. That does not show their slopes to be 0.",
+    remark="There is no sign that these predictors matter as a group. That does not show their slopes to be 0.",
     see=_PARTIAL,
 )
 
-why_joint_test_flatters = choice(
-    "c",
-    {
-        "a": "It is, but the F law allows for exactly that: it says how far useless columns lower SSE by luck. "
-        "And the same is true of the agent's test.",
-        "b": "A joint test is one test, however many slopes it covers, so there is nothing to correct. "
+why_joint_test_flatters = multiple_choice(
+    Option(
+        "The full model has more predictors, so its SSE can never be the larger.",
+        "That is true, but the F distribution allows for it: it describes how much predictors whose slopes are 0 "
+        "lower SSE by chance. And the same is true of the agent's test.",
+    ),
+    Option(
+        "Several slopes were tested at once, and the p-value has not had a Bonferroni correction.",
+        "A joint test is one test, however many slopes it covers, so there is nothing to correct. "
         "The agent's test covers several slopes too.",
-        "d": "The F law holds however the columns are correlated, so long as none is redundant. "
+    ),
+    Option(
+        "The group was selected for its small $t$ values in these same data, so its $F$ tends to be smaller than the "
+        "$F$ distribution says.",
+        is_right=True,
+    ),
+    Option(
+        "The dropped predictors are correlated with the kept ones, and the $F$ distribution needs them to be "
+        "uncorrelated.",
+        "The F distribution holds however the predictors are correlated, as long as X has full column rank. "
         "Look for something that differs between your two tests.",
-    },
+    ),
     hints=[
-        "Both tests use the same formula and the same flats. How did each group come to be tested?",
+        "Both tests use the same formula and the same flats. How was each group chosen?",
         "Could a predictor with a large t value have been in the second group?",
     ],
-    remark="After such picking, a small joint p-value is still a warning, but a large one is nearly assured. "
-    "It is no fresh evidence that the slopes are 0.",
+    remark="After such a selection, a small joint p-value is still a warning, but a large one is almost certain. "
+    "It is not new evidence that the slopes are 0.",
     see="lecture 12, What this test can show",
 )
 
@@ -286,12 +298,12 @@ my_coefficients = Exercise(
     mistakes=[
         Mistake(
             lambda student_id: _full(student_id).coef[_reduced(student_id).coef.index],
-            "You picked these out of the full model. Dropping correlated columns changes the rest, so refit.",
-            see="lecture 2, Why the slopes cannot be found one at a time",
+            "You took these from the full model. Dropping correlated predictors changes the other estimates, so refit.",
+            see="lecture 1, Why simple and multiple slopes differ",
         ),
         Mistake(lambda student_id: _full(student_id).coef, "That is the full model. Use the reduced one."),
     ],
-    hints=["Use the reduced fit from the last question.", "Its `coef` is a Series with the names already on it."],
+    hints=["Use the reduced fit from question 3.", "Its `coef` is a Series with the names already on it."],
     see="lecture 2, The normal equations",
 )
 
@@ -300,7 +312,7 @@ my_adjusted_r_squared = Exercise(
     mistakes=[
         Mistake(
             lambda student_id: (_full(student_id).r_squared, _reduced(student_id).r_squared),
-            "Those are plain R², which can only favour the full model.",
+            "Those are the unadjusted values of R², which can only favour the full model.",
         ),
     ],
     hints=["Give the full model's first.", "Each fit has `adj_r_squared`."],
@@ -330,7 +342,8 @@ my_violation = Exercise(
     options=VIOLATIONS,
     mistakes=[
         _wrong_violation(
-            "curvature", "Curvature bends the local average of the residuals against the fitted values. Yours is level."
+            "curvature",
+            "Curvature bends the local average of the residuals against the fitted values. Yours stays near 0.",
         ),
         _wrong_violation(
             "unequal variance",
@@ -341,12 +354,13 @@ my_violation = Exercise(
             "Correlated errors make long runs above and below 0 in row order. Yours change sign at random.",
         ),
         _wrong_violation(
-            "outlier", "An outlier stands far apart from all the rest. Your largest residual has company."
+            "outlier",
+            "An outlier stands far apart from all the rest. Your largest residual is not far from the next largest.",
         ),
     ],
     hints=[
         "Plot the residuals against the fitted values, and in row order.",
-        "Look at the largest studentized one too.",
+        "Look at the largest studentized residual too.",
     ],
     see="lecture 10, A gallery of violations",
 )
@@ -356,16 +370,16 @@ my_largest_cooks_distance = Exercise(
     mistakes=[
         Mistake(
             lambda student_id: _reduced(student_id).leverage.max(),
-            "That is the largest leverage, which ignores the response. A row moves the fit only if it also has "
-            "a large residual.",
+            "That is the largest leverage, which ignores the response. An observation is influential only if it also "
+            "has a large residual.",
         ),
         Mistake(
             lambda student_id: _reduced(student_id).cooks_distance.idxmax(),
-            "That is the row's number. The question asks for its distance.",
+            "That is the row's number. The question asks for its Cook's distance.",
             credit=0.5,
         ),
     ],
-    hints=["Cook's distance joins leverage with the residual.", "The reduced fit has one for each row."],
+    hints=["Cook's distance combines the leverage and the residual.", "The reduced fit has one for each observation."],
     see="lecture 10, Leverage and influence",
 )
 
@@ -385,7 +399,7 @@ my_rent_range = Exercise(
             lambda student_id: np.r_[
                 _reduced(student_id).predict(_NEW_FLAT), _ends(_reduced(student_id), "prediction", 0.9)
             ],
-            "The interval is right, but the point prediction is with it. Give just the two ends.",
+            "The interval is right, but you included the point prediction. Give just the two ends.",
             credit=0.5,
         ),
     ],
