@@ -1,4 +1,4 @@
-"""Pictures of slopes within groups, of families of comparisons, and of what adjustment does (lecture 14)."""
+"""Pictures of slopes within groups, of multiple comparisons, and of what adjustment does (lecture 14)."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -58,7 +58,7 @@ def reversal(birds: pd.DataFrame, overall: Fit, within: Fit) -> Figure:
 
 @styled
 def gap_at_centre(birds: pd.DataFrame, separate: Fit, centre: float, centred: Fit) -> Figure:
-    """Two species' lines, and the gap between them at `centre`, which is the coefficient of Chinstrap in `centred`."""
+    """Two species' lines, and their difference at `centre`, which is the coefficient of Chinstrap in `centred`."""
     figure, (left, right) = plt.subplots(1, 2, figsize=(9.2, 3.7))
     term, lengths = "species[Chinstrap]", np.linspace(0, 60, 121)
     heights = []
@@ -68,21 +68,22 @@ def gap_at_centre(birds: pd.DataFrame, separate: Fit, centre: float, centred: Fi
         left.plot(lengths, line, color=SPECIES[name][0], linewidth=1, linestyle=":")
         heights.append(np.interp(centre, lengths, line))
     left.plot([centre, centre], heights, "o-", color=INK, markersize=4)
-    left.set(xlabel=LENGTH, ylabel=DEPTH, xlim=(-2, 62), title="The lines stay where they are")
+    left.set(xlabel=LENGTH, ylabel=DEPTH, xlim=(-2, 62), title="Centring does not change the lines")
     left.legend(loc="upper left", handletextpad=0)
 
     pair = [term, f"length:{term}"]
     weights = np.column_stack([np.ones_like(lengths), lengths])
-    gap = weights @ separate.coef[pair].to_numpy()
+    difference = weights @ separate.coef[pair].to_numpy()
     error = np.sqrt(np.sum(weights @ separate.cov.loc[pair, pair].to_numpy() * weights, axis=1))
     estimate, (low, high) = centred.coef[term], centred.conf_int().loc[term]
     margin = error * (high - estimate) / centred.std_error[term]
     right.axhline(0, **GUIDE)
-    right.fill_between(lengths, gap - margin, gap + margin, color=GREY, alpha=0.2, linewidth=0, label="95% intervals")
-    right.plot(lengths, gap, color=GREY, linewidth=1)
+    lower, upper = difference - margin, difference + margin
+    right.fill_between(lengths, lower, upper, color=GREY, alpha=0.2, linewidth=0, label="95% intervals")
+    right.plot(lengths, difference, color=GREY, linewidth=1)
     right.plot([centre, centre], [low, high], color=INK)
     right.plot(centre, estimate, "o", color=INK)
-    right.set(xlabel="Bill length that we call zero (mm)", ylabel="Chinstrap minus Adelie (mm)", xlim=(-2, 62))
+    right.set(xlabel="Bill length used as the centre (mm)", ylabel="Chinstrap minus Adelie (mm)", xlim=(-2, 62))
     right.set_title(true_minus(f"Coefficient {estimate:.2f}, with t = {centred.t_value[term]:.1f}"))
     right.legend(loc="lower right")
     return figure
@@ -90,13 +91,13 @@ def gap_at_centre(birds: pd.DataFrame, separate: Fit, centre: float, centred: Fi
 
 @styled
 def family_error(rates: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """The share of surveys with a false alarm. `rates` has a row for each number of levels, a column for each rule."""
+    """The familywise error rates. `rates` has a row for each number of levels, and a column for each method."""
     ax = axes(ax, figsize=(6.8, 3.6))
-    ax.axhline(100 * LEVEL, **GUIDE, label="The 5% that we want")
+    ax.axhline(100 * LEVEL, **GUIDE, label="The nominal 5%")
     for rule, colour, marker in zip(rates, (ORANGE, BLUE, GREEN), "o^s", strict=False):
         ax.plot(rates.index, 100 * rates[rule], color=colour, marker=marker, markersize=5, linewidth=1.5, label=rule)
     ax.set_xticks(rates.index, [f"{k}\n({k * (k - 1) // 2})" for k in rates.index])
-    ax.set(xlabel="Months compared (and pairs)", ylabel="Surveys with a false alarm (%)", ylim=(0, None))
+    ax.set(xlabel="Months compared (and pairs)", ylabel="Familywise error rate (%)", ylim=(0, None))
     ax.legend(loc="upper left")
     return ax
 

@@ -85,13 +85,13 @@ RIGHT = {
 WRONG = {
     "coefficients_from_new_baseline": [
         (lambda coef, new: [coef[0], *others(level_means(coef), new)], "still the mean of the old"),
-        (lambda coef, new: [coef[0] + coef[new], *others(coef, new)], "stands at 0"),
+        (lambda coef, new: [coef[0] + coef[new], *others(coef, new)], "own coefficient is 0"),
         (lambda coef, new: [coef[0] + coef[new], *others(-level_means(coef), new)], "wrong sign"),
         (lambda coef, new: [coef[0] + coef[new], *(level_means(coef) - level_means(coef)[new])], "no indicator"),
     ],
     "best_fit_that_obeys": [
         (lambda X, y, L, d: by_lagrange(X, y, L, np.zeros(len(L))), "Lb = 0"),
-        (lambda X, y, L, d: 2 * least_squares(X, y) - by_lagrange(X, y, L, d), "wrong way"),
+        (lambda X, y, L, d: 2 * least_squares(X, y) - by_lagrange(X, y, L, d), "doubles the discrepancy"),
         (lambda X, y, L, d: least_squares(X, y) - np.linalg.pinv(L) @ (L @ least_squares(X, y) - d), "nearest"),
         (g_not_inverted, "inverse of G"),
     ],

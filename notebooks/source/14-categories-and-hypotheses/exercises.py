@@ -1,4 +1,4 @@
-"""Lecture 14: recoding a factor, linear hypotheses, families of comparisons, and what to adjust for."""
+"""Lecture 14: changing the reference level, linear hypotheses, multiple comparisons, and what to adjust for."""
 
 import numpy as np
 import scipy
@@ -19,7 +19,8 @@ recall_gap_between_two_levels = multiple_choice(
     Option("4", is_right=True),
     Option(
         "10",
-        "Both coefficients are measured from A, so their sum compares nothing. Go from B back to A, then to C.",
+        "Both coefficients are differences from A, so their sum is not a difference between two levels. Subtract the "
+        "fitted mean of B from that of C.",
     ),
     Option(
         "17",
@@ -45,7 +46,10 @@ recall_independent_of_s = multiple_choice(
         "A response and its residual",
         "The residual is the response minus its fitted value, and their covariance is σ²(1 − hᵢᵢ).",
     ),
-    hints=["The t law needed its top and its bottom to be independent.", "Cov(β̂, e) = 0, and s² is made from e."],
+    hints=[
+        "The t distribution needs a numerator and a denominator that are independent.",
+        "Cov(β̂, e) = 0, and s² is computed from e.",
+    ],
     solution='recall_independent_of_s = "c"',
     remark="So anything that is computed from β̂ is independent of s². We shall need that for a new F statistic.",
     see="lecture 5, The estimates and the variance estimator are independent",
@@ -55,16 +59,17 @@ recall_what_bonferroni_needs = multiple_choice(
     Option("At most 0.05, however the tests depend on one another", is_right=True),
     Option(
         "At most 0.05 if the tests are independent, but otherwise it may be more",
-        "Independence is needed for the formula 1 − (1 − α)ᵐ. The chance of at least one of several events is at "
-        "most the sum of their chances, however they are related.",
+        "Independence is needed for the formula 1 − (1 − α)ᵐ. The probability of at least one of several events is at "
+        "most the sum of their probabilities, however they are related.",
     ),
     Option(
         "Exactly 0.05, however the tests depend on one another",
-        "The sum of the chances counts twice any sample with two false alarms, so it is only an upper bound.",
+        "A sample with two Type I errors counts twice in the sum of the probabilities, so the sum is only an upper "
+        "bound.",
     ),
-    hints=["Add up the ten chances of a false alarm.", "When is P(A or B) larger than P(A) + P(B)?"],
+    hints=["Add up the ten probabilities of a Type I error.", "When is P(A or B) larger than P(A) + P(B)?"],
     solution='recall_what_bonferroni_needs = "a"',
-    remark="That is the Bonferroni correction. It will serve for comparisons that are correlated.",
+    remark="That is the Bonferroni correction. It is valid even for comparisons that are correlated.",
     see="lecture 7, Multiple testing",
 )
 
@@ -83,7 +88,7 @@ derive_recoded_hat = derivation(
         "That is a product of three square matrices, so its inverse is the product of their inverses, in reverse "
         "order. X alone has no inverse: keep XᵀX together.",
     ],
-    remark="The hat matrix depends on the space that the columns span, and not on which columns we chose to span it.",
+    remark="The hat matrix depends on the column space, and not on which columns we chose to span that space.",
     solution='''
         derive_recoded_hat = r"""
         X T ((X T)'(X T))^-1 (X T)'
@@ -102,8 +107,8 @@ def _factor_fits(rng: np.random.Generator) -> list[Case]:
 
 
 def _relevelled(coef: Array, new: int) -> Array:
-    gaps = np.append(0, coef[1:]) - coef[new]
-    return np.append(coef[0] + coef[new], np.delete(gaps, new))
+    differences = np.append(0, coef[1:]) - coef[new]
+    return np.append(coef[0] + coef[new], np.delete(differences, new))
 
 
 coefficients_from_new_baseline = Exercise(
@@ -119,7 +124,7 @@ coefficients_from_new_baseline = Exercise(
         Mistake(
             lambda coef, new: np.append(coef[0] + coef[new], np.delete(coef - coef[new], new)),
             "You used the intercept as the old baseline's coefficient. The other coefficients are differences from "
-            "that level, so on their scale it stands at 0.",
+            "that level, so its own coefficient is 0.",
         ),
         Mistake(
             lambda coef, new: np.append(coef[0] + coef[new], -_relevelled(coef, new)[1:]),
@@ -139,8 +144,8 @@ coefficients_from_new_baseline = Exercise(
             means = coef[0] + np.append(0, coef[1:])
             return np.append(means[new], np.delete(means, new) - means[new])
     """,
-    remark="You needed no data, since the two tables say the same thing. The new standard errors would take the "
-    "covariances too, and a printed table leaves those out.",
+    remark="You needed no data, since the two tables say the same thing. To find the new standard errors you would "
+    "need the covariances too, and a printed table leaves those out.",
     see="lecture 14, Changing the reference level",
 )
 
@@ -160,7 +165,8 @@ derive_cost_of_restriction = derivation(
         "Substitute for beta_tilde. The two minus signs cancel, and C and G are symmetric.",
         "In the middle you have C XᵀX C, which is C. Then look for the definition of G.",
     ],
-    remark="The top of the F statistic is exactly what it costs, in SSE, to make the fit obey the hypothesis.",
+    remark="The quadratic form in the numerator of F is exactly the increase in SSE when the fit is made to satisfy "
+    "the hypothesis.",
     solution='''
         derive_cost_of_restriction = r"""
         (beta_tilde - beta_hat)'X'X (beta_tilde - beta_hat)
@@ -180,13 +186,13 @@ def _restricted_regressions(rng: np.random.Generator) -> list[Case]:
         L = np.zeros((r, p + 1))
         while np.linalg.matrix_rank(L) < r:
             L[:, 1:] = rng.integers(-2, 3, (r, p))
-        L[0, 0] = r == 3  # one hypothesis speaks of the intercept
+        L[0, 0] = r == 3  # one hypothesis involves the intercept
         cases.append((*regression(rng, n, p), L, coefficients(rng, r)))
     return cases
 
 
 def _moved(X: Array, y: Array, L: Array, d: Array, *, sign: int = -1, plain: bool = False) -> Array:
-    """β̂ after the step that makes it obey Lb = d. With `plain`, the step ignores the shape of SSE."""
+    """β̂ after the adjustment that makes it satisfy Lb = d. With `plain`, the adjustment has I in place of C."""
     fit = fit_of(X, y)
     beta_hat, C = fit.coef.to_numpy(), np.eye(X.shape[1]) if plain else np.asarray(fit.xtx_inverse)
     return beta_hat + sign * C @ L.T @ np.linalg.solve(L @ C @ L.T, L @ beta_hat - d)
@@ -205,16 +211,16 @@ best_fit_that_obeys = Exercise(
     mistakes=[
         Mistake(
             lambda X, y, L, d: _moved(X, y, L, 0 * d),
-            "Your coefficients obey Lb = 0. The discrepancy is measured from d.",
+            "Your coefficients satisfy Lb = 0. The discrepancy is measured from d.",
         ),
         Mistake(
             lambda X, y, L, d: _moved(X, y, L, d, sign=1),
-            "You stepped the wrong way, and doubled the discrepancy. With g = Lβ̂ − d, the step is subtracted.",
+            "Your adjustment has the wrong sign, so it doubles the discrepancy. With g = Lβ̂ − d, it is subtracted.",
         ),
         Mistake(
             lambda X, y, L, d: _moved(X, y, L, d, plain=True),
-            "These obey the hypothesis, and are the nearest such coefficients to β̂, but they do not have the smallest "
-            "SSE. It takes C to say which directions are cheap to move in.",
+            "These satisfy the hypothesis, and are the nearest such coefficients to β̂, but they do not have the "
+            "smallest SSE. The formula needs C, which says in which directions SSE increases least.",
         ),
         Mistake(_without_inverting_g, "You multiplied g by G. The formula needs the inverse of G."),
     ],
@@ -228,8 +234,8 @@ best_fit_that_obeys = Exercise(
             beta_hat = C @ X.T @ y
             return beta_hat - C @ L.T @ np.linalg.solve(L @ C @ L.T, L @ beta_hat - d)
     """,
-    remark="Coefficients that the hypothesis never mentions move too, to make up as well as they can for those that "
-    "were forced. Even when L leaves out the intercept, the intercept changes.",
+    remark="Coefficients that are not in the hypothesis change too, to compensate as well as they can for those that "
+    "are restricted. Even when L leaves out the intercept, the intercept changes.",
     see="lecture 14, The general linear hypothesis",
 )
 
@@ -295,11 +301,11 @@ margin_for_all_pairs = Exercise(
     mistakes=[
         Mistake(
             lambda se, k, df, level: _margin(se, df, (1 - level) / 2),
-            "This is the margin for one comparison, chosen beforehand. Share the risk among all the pairs.",
+            "This is the margin for one comparison, chosen beforehand. Divide α = 1 − level among all the pairs.",
         ),
         Mistake(
             lambda se, k, df, level: _margin(se, df, (1 - level) / (2 * k)),
-            "You shared the risk among the k levels. There is an interval for each pair of levels.",
+            "You divided α = 1 − level among the k levels. There is an interval for each pair of levels.",
         ),
         Mistake(
             lambda se, k, df, level: _margin(se, df, (1 - level) / (2 * (k - 1))),
@@ -311,12 +317,13 @@ margin_for_all_pairs = Exercise(
         ),
         Mistake(
             lambda se, k, df, level: _margin(se, df, 2 * (1 - level) / (k * (k - 1))),
-            "You put a pair's whole share of the risk in one tail. An interval can miss on either side.",
+            "You put all of a pair's error probability in one tail. The true value can lie on either side of an "
+            "interval, so put half in each tail.",
         ),
     ],
     hints=[
-        "How many pairs are there? Each gets an equal share of the risk 1 − level.",
-        "Half of that share goes in each tail of the t law. `stats.t.isf(tail, df)` gives the critical value.",
+        "How many pairs are there? Divide the error probability α = 1 − level equally among them.",
+        "Put half of a pair's part in each tail of the t distribution. `stats.t.isf(tail, df)` is the critical value.",
     ],
     solution="""
         def margin_for_all_pairs(se, k, df, level):
@@ -324,34 +331,33 @@ margin_for_all_pairs = Exercise(
             return se * stats.t.isf((1 - level) / (2 * pairs), df)
     """,
     remark="The margin grows slowly. Covering all 66 pairs of months takes intervals only about 1.7 times as wide as "
-    "covering one, because the tails of the t law fall away so fast.",
+    "covering one, because the tail probabilities of the t distribution decrease so quickly.",
     see="lecture 14, Pairwise comparisons",
 )
 
 what_to_adjust_a_refit_for = multiple_choice(
-    Option("The earlier takings only.", is_right=True),
+    Option("The earlier revenue only.", is_right=True),
     Option(
-        "The earlier takings and the new decor rating.",
-        "The later rating is a mediator. A refit works at least partly by improving the decor, and holding the "
+        "The earlier revenue and the new decor rating.",
+        "The later rating is a mediator. A renovation works at least partly by improving the decor, and holding the "
         "rating fixed takes that part of the effect away.",
     ),
     Option(
-        "The earlier takings and the award.",
-        "The award is a collider, since both the refit and the takings help to win it. Among the winners, a "
-        "restaurant with no refit is likely to have had high takings, which makes refits look worse than they "
-        "are.",
+        "The earlier revenue and the award.",
+        "The award is a collider, since both renovation and revenue help to win it. Among the winners, a restaurant "
+        "that was not renovated is likely to have had high revenue, which makes renovation look worse than it is.",
     ),
     Option(
         "Nothing.",
-        "Earlier takings are a confounder: they make a refit likelier, and they foretell later takings. Left out, "
-        "they give the refit credit for success that was there already.",
+        "Earlier revenue is a confounder: it makes a renovation more likely, and it predicts later revenue. If you "
+        "leave it out, success that was there already is attributed to the renovation.",
     ),
     hints=[
-        "Draw the arrows. Which of the three could the refit itself have changed?",
-        "Adjust for common causes, and not for things that follow from the refit or from the response.",
+        "Draw the arrows. Which of the three could the renovation itself have changed?",
+        "Adjust for common causes, and not for things that are affected by the renovation or by the response.",
     ],
     solution="""
-        # Earlier takings are a confounder, the later rating is a mediator, and the award is a collider.
+        # Earlier revenue is a confounder, the later rating is a mediator, and the award is a collider.
         what_to_adjust_a_refit_for = "a"
     """,
     remark="The model with all three would fit best, and would answer the question badly. Even (a) gives the effect "
