@@ -1,4 +1,4 @@
-"""Pictures of unequal variances, and of what the sandwich, weights and the bootstrap make of them (lecture 15)."""
+"""Pictures of unequal variances, and of the sandwich estimator, weights and the bootstrap (lecture 15)."""
 
 from collections.abc import Mapping
 
@@ -37,27 +37,27 @@ def households(fit: Fit) -> Figure:
 
 @styled
 def real_and_reported(x: Array, errors: Array, spread: Array, real: float, reported: float) -> Figure:
-    """One draw of the errors, beside the slope's real law and the one that the usual formula reports."""
+    """One draw of the errors, beside the slope's true distribution and the one that the usual formula reports."""
     figure, (left, right) = plt.subplots(1, 2, figsize=(8.8, 3.4))
     order = np.argsort(x)
     left.fill_between(x[order], -2 * spread[order], 2 * spread[order], color=SKY, alpha=0.3, linewidth=0)
     left.scatter(x, errors, **POINTS)
     left.set(xlabel="$x_2$", ylabel="Simulated error", ylim=(-9, 9), title="The errors, with ±2 standard deviations")
 
-    misses = np.linspace(-0.2, 0.2, 400)
-    right.plot(misses, stats.norm.pdf(misses, scale=real), color=BLUE, label=f"Real: sd {real:.3f}")
-    claim = stats.norm.pdf(misses, scale=reported)
-    right.plot(misses, claim, color=ORANGE, linestyle="--", label=f"Reported: {reported:.3f}")
+    grid = np.linspace(-0.2, 0.2, 400)
+    right.plot(grid, stats.norm.pdf(grid, scale=real), color=BLUE, label=f"True: sd {real:.3f}")
+    reported_density = stats.norm.pdf(grid, scale=reported)
+    right.plot(grid, reported_density, color=ORANGE, linestyle="--", label=f"Reported: {reported:.3f}")
     right.set(xlabel="Estimated slope minus true slope", ylabel="Density", xlim=(-0.2, 0.2), ylim=(0, 30))
     right.locator_params(axis="x", nbins=5)
-    right.set_title(f"Real over reported: {real / reported:.2f}")
+    right.set_title(f"True sd / reported sd: {real / reported:.2f}")
     right.legend(loc="upper right")
     return figure
 
 
 @styled
 def choice_of_weights(results: pd.DataFrame) -> Figure:
-    """The slope's real spread, and two intervals' coverage, against the power to which the right weights are raised."""
+    """The slope's standard deviation, and two intervals' coverage, when the right weights are raised to a power."""
     figure, (left, right) = plt.subplots(1, 2, figsize=(8.8, 3.4))
     left.plot(results["real sd"], color=BLUE, marker="o", markersize=4)
     left.set(ylabel="Standard deviation of the slope", ylim=(0, None), title="Precision")
@@ -79,8 +79,8 @@ def resampled_slopes(slopes: Array, copies: Array, ax: Axes | None = None) -> Ax
     """A histogram of bootstrap slopes, stacked by how many copies of the richest household each resample holds."""
     ax = axes(ax, figsize=(7, 3.2))
     groups = {"Not drawn": copies == 0, "Drawn once": copies == 1, "Twice or more": copies >= 2}
-    heaps = [slopes[chosen] for chosen in groups.values()]
-    ax.hist(heaps, bins=50, stacked=True, color=[SKY, BLUE, GOLD], label=list(groups))
+    by_group = [slopes[chosen] for chosen in groups.values()]
+    ax.hist(by_group, bins=50, stacked=True, color=[SKY, BLUE, GOLD], label=list(groups))
     ax.set(xlabel="Slope in the resample (francs on food per franc of income)", ylabel="Resamples")
     ax.legend(title="The richest household", loc="upper left", alignment="left")
     return ax
@@ -94,9 +94,9 @@ def bands_compared(engel: pd.DataFrame, bands: Mapping[str, pd.DataFrame]) -> Fi
     income, food = ordered["income"], ordered["foodexp"]
     for ax, (title, intervals) in zip(panels.flat, bands.items(), strict=True):
         band = intervals.loc[ordered.index]
-        residuals, reach = food - band["fit"], band["upr"] - band["fit"]
-        inside = residuals.abs() <= reach
-        ax.fill_between(income, -reach, reach, color=ORANGE, alpha=0.2, linewidth=0, label="95% prediction band")
+        residuals, margin = food - band["fit"], band["upr"] - band["fit"]
+        inside = residuals.abs() <= margin
+        ax.fill_between(income, -margin, margin, color=ORANGE, alpha=0.2, linewidth=0, label="95% prediction band")
         ax.axhline(0, **GUIDE)
         ax.scatter(income[inside], residuals[inside], **POINTS | {"s": 8})
         ax.scatter(income[~inside], residuals[~inside], s=22, color=INK, marker="x", linewidths=1.2, label="Outside it")

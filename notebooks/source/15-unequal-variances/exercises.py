@@ -1,4 +1,4 @@
-"""Lecture 15: the variance of β̂ without A3, the sandwich, weights, and what neither can mend."""
+"""Lecture 15: the variance of β̂ without A3, the sandwich estimator, weights, and what neither can fix."""
 
 import numpy as np
 
@@ -14,7 +14,7 @@ recall_what_unbiasedness_needs = multiple_choice(
     Option("A1 and A2", is_right=True),
     Option(
         "A1 to A3",
-        "A3 is about the spread of the errors. The mean of β̂ = β + Wε depends only on their mean.",
+        "A3 is about the variance of the errors. The mean of β̂ = β + Wε depends only on their mean.",
     ),
     Option(
         "A1 to A4",
@@ -22,31 +22,36 @@ recall_what_unbiasedness_needs = multiple_choice(
     ),
     Option(
         "A1 to A5",
-        "Normality gives the t and F laws. No mean or variance in lecture 4 needed it.",
+        "Normality gives the t and F distributions. No mean or variance in lecture 4 needed it.",
     ),
-    hints=["Write β̂ as β + Wε, and take its mean.", "What must be true of ε for the second term to average zero?"],
+    hints=["Write β̂ as β + Wε, and take its mean.", "What must be true of ε for the second term to have mean 0?"],
     solution='recall_what_unbiasedness_needs = "a"',
-    remark="So unequal variances will not bias the estimates. The harm must lie somewhere else.",
+    remark="So unequal variances will not bias the estimates. The problem must be somewhere else.",
     see="lecture 4, The mean of the estimates",
 )
 
 recall_miss_of_the_other_rows = multiple_choice(
     Option(
         "0.5",
-        "A row pulls the fit towards itself, so the fit without it must miss it by more, and not by less.",
+        "An observation pulls the fit towards itself, so the prediction error without it must be larger than the "
+        "residual, and not smaller.",
     ),
     Option(
         "2",
-        "That is the miss of the fit that has seen the row. A leverage of 0.75 pulls it a long way.",
+        "That is the residual, from the fit that includes the observation. With a leverage of 0.75, the observation "
+        "pulls that fit a long way towards itself.",
     ),
     Option("8", is_right=True),
     Option(
         "32",
-        "You divided by (1 − h)². That is the factor for the square of the miss.",
+        "You divided by (1 − h)². That is the factor for the square of the prediction error.",
     ),
-    hints=["A row hides the fraction h of its own miss.", "The residual is the quarter that is left."],
+    hints=[
+        "Including an observation moves its fitted value towards it, by the fraction h of the prediction error.",
+        "The residual is the quarter of the prediction error that is left.",
+    ],
     solution='recall_miss_of_the_other_rows = "c"',
-    remark="The deleted residual is e / (1 − h). It will turn up today inside a standard error.",
+    remark="The deleted residual is e / (1 − h). This lecture uses it in a standard error.",
     see="lecture 10, Leaving one observation out",
 )
 
@@ -58,9 +63,9 @@ recall_best_among_what = multiple_choice(
     Option("All that are unbiased and linear in $Y$", is_right=True),
     Option(
         "All that are linear in $Y$",
-        "The rule 'always answer 2' has no variance at all. The theorem shuts it out because it is biased.",
+        "The rule 'always answer 2' has no variance at all. The theorem excludes it because it is biased.",
     ),
-    hints=["Least squares is called BLUE.", "Two of those four letters limit the field of rivals."],
+    hints=["Least squares is called BLUE.", "Two of those four letters say which estimators are compared."],
     solution='recall_best_among_what = "b"',
     remark="The proof used A3. Without it there is usually a better linear unbiased estimator, and we shall find it.",
     see="lecture 4, The Gauss-Markov theorem",
@@ -79,9 +84,9 @@ derive_sandwich_form = derivation(
     see="lecture 15, The effect of unequal variances",
     hints=[
         "β̂ is a fixed matrix times Y. Use the rule for the variance of a linear map.",
-        "Var(Y) = Var(ε) = Ω. Then write out W and its transpose, and resist the wish to cancel.",
+        "Var(Y) = Var(ε) = Ω. Then write out W and its transpose, and notice that nothing cancels.",
     ],
-    remark="Under A3, Ω is σ²I, which slides out and lets XᵀX cancel an inverse. Any other Ω stays where it is.",
+    remark="Under A3, Ω is σ²I, so σ² moves to the front and XᵀX cancels one inverse. Any other Ω stays in the middle.",
     solution='''
         derive_sandwich_form = r"""
         Var(beta_hat)
@@ -110,7 +115,7 @@ derive_rescaled_errors = derivation(
         "Take S outside the variance, once on each side. A diagonal matrix is its own transpose.",
         "Var(Y) = Var(ε) = σ²(SS)⁻¹, and the inverse of SS is S⁻¹S⁻¹.",
     ],
-    remark="The rescaled responses are uncorrelated and have one variance, so all of lecture 4 applies to them.",
+    remark="The rescaled responses are uncorrelated and have equal variances, so all of lecture 4 applies to them.",
     solution='''
         derive_rescaled_errors = r"""
         Var(S Y)
@@ -142,8 +147,8 @@ real_sd_of_slope = Exercise(
     mistakes=[
         Mistake(
             lambda x, sds: np.sqrt(np.mean(sds**2)) * np.linalg.norm(_slope_weights(x)),
-            "This puts the plain average of the variances into the usual formula. Rows far from the mean of x have "
-            "more say in the slope, so their variances must count for more.",
+            "This puts the plain average of the variances into the usual formula. Observations far from the mean of x "
+            "affect the slope more, so their variances must count for more.",
         ),
         Mistake(
             lambda x, sds: np.sum((_slope_weights(x) * sds) ** 2),
@@ -155,22 +160,22 @@ real_sd_of_slope = Exercise(
         ),
         Mistake(
             lambda x, sds: np.linalg.norm(x * sds) / (x @ x),
-            "You did not centre x, so this is for a line through the origin. With an intercept, a row's say depends "
-            "on its distance from the mean of x.",
+            "You did not centre x, so this is for a line through the origin. With an intercept, an observation's "
+            "effect on the slope depends on its distance from the mean of x.",
         ),
     ],
     hints=[
         "The slope is Σ (xᵢ − x̄) Yᵢ / Sxx. What multiplies each Yᵢ?",
-        "Square each multiplier, multiply by that row's variance, and add. Then take the root.",
+        "Square each of those constants, multiply by that observation's variance, and add. Then take the square root.",
     ],
     solution="""
         def real_sd_of_slope(x, sds):
             centred = x - x.mean()
-            multipliers = centred / np.sum(centred**2)
-            return np.sqrt(np.sum(multipliers**2 * sds**2))
+            a = centred / np.sum(centred**2)
+            return np.sqrt(np.sum(a**2 * sds**2))
     """,
-    remark="A row at the mean of x has a multiplier of 0. It can be as noisy as it likes without disturbing the "
-    "slope, and yet its noise goes into s, and so into the usual standard error.",
+    remark="An observation at the mean of x has aᵢ = 0. However large its variance is, it does not affect the slope. "
+    "Yet that variance does affect s, and so the usual standard error.",
     see="lecture 15, The effect of unequal variances",
 )
 
@@ -180,44 +185,44 @@ def _two_groups(rng: np.random.Generator) -> list[Case]:
     return [(rng.normal(20, 6, m).round(2), rng.normal(24, 2, n).round(2)) for m, n in sizes]
 
 
-def _gap_fit(first: Array, second: Array) -> Fit:
+def _two_group_fit(first: Array, second: Array) -> Fit:
     in_second = np.repeat([0.0, 1.0], [len(first), len(second)])
     return ols(np.column_stack([np.ones(len(in_second)), in_second]), np.concatenate([first, second]))
 
 
-def _gap_se(first: Array, second: Array, kind: str = "HC2") -> float:
-    return float(_gap_fit(first, second).robust(kind).std_error.iloc[1])
+def _se_of_difference(first: Array, second: Array, kind: str = "HC2") -> float:
+    return float(_two_group_fit(first, second).robust(kind).std_error.iloc[1])
 
 
 hc2_for_two_groups = Exercise(
     cases=_two_groups,
-    reference=lambda first, second: _gap_se(first, second),
+    reference=lambda first, second: _se_of_difference(first, second),
     mistakes=[
         Mistake(
-            lambda first, second: _gap_se(first, second, "HC0"),
+            lambda first, second: _se_of_difference(first, second, "HC0"),
             "This is HC0, which takes each squared residual as it is. HC2 divides it by 1 − h. If you used np.var, "
             "remember that it divides by the size of the group unless you tell it otherwise.",
         ),
         Mistake(
-            lambda first, second: _gap_se(first, second, "HC3"),
+            lambda first, second: _se_of_difference(first, second, "HC3"),
             "This is HC3. HC2 divides each squared residual by 1 − h once, and not by its square.",
         ),
         Mistake(
-            lambda first, second: _gap_fit(first, second).std_error.iloc[1],
-            "This is the usual standard error, which pools the two groups into one s². Let each keep its own spread.",
+            lambda first, second: _two_group_fit(first, second).std_error.iloc[1],
+            "This is the usual standard error, which pools the two groups into one s². Give each its own variance.",
         ),
         Mistake(
-            lambda first, second: _gap_se(first, second) ** 2,
-            "This is the estimated variance. A standard error is its root.",
+            lambda first, second: _se_of_difference(first, second) ** 2,
+            "This is the estimated variance. A standard error is its square root.",
         ),
         Mistake(
             lambda first, second: sum(group.std(ddof=1) / np.sqrt(len(group)) for group in (first, second)),
-            "You added the two means' standard errors. Add their variances, and then take the root.",
+            "You added the two means' standard errors. Add their variances, and then take the square root.",
         ),
     ],
     hints=[
-        "In a group of m rows, each response is multiplied by ±1/m, and each residual is a distance from the group's "
-        "mean.",
+        "In a group of m observations, each response is multiplied by ±1/m, and each residual is a response minus "
+        "the group's mean.",
         "That group adds Σ eᵢ² / (1 − 1/m) / m² to the variance. Simplify, and look for a sample variance.",
     ],
     solution="""
@@ -225,7 +230,7 @@ hc2_for_two_groups = Exercise(
             return np.sqrt(first.var(ddof=1) / len(first) + second.var(ddof=1) / len(second))
     """,
     remark="This is the standard error of Welch's two-sample t-test, which you may know from a first course. "
-    "HC2 carries it over to any regression. (Welch also lowers the degrees of freedom, which HC2 does not.)",
+    "HC2 extends it to any regression. (Welch also lowers the degrees of freedom, which HC2 does not.)",
     see="lecture 15, The sandwich estimator",
 )
 
@@ -247,7 +252,7 @@ decor_slope_from_averages = Exercise(
         ),
         Mistake(
             lambda: _slope_of_averages(-1.0),
-            "Your weights are in proportion to the variances, so the noisiest averages count most. Turn them over.",
+            "Your weights are proportional to the variances, so the noisiest averages count most. Use the reciprocals.",
         ),
         Mistake(
             lambda: _slope_of_averages(0.5),
@@ -257,7 +262,7 @@ decor_slope_from_averages = Exercise(
         Mistake(
             lambda: _slope_of_averages(2.0),
             "Your weights are the squares of the right ones. An average of m prices has variance σ² / m. If you "
-            "rescaled the rows yourself, multiply them by the root of the weight.",
+            "rescaled the rows yourself, multiply them by the square root of the weight.",
         ),
     ],
     hints=[
@@ -269,35 +274,35 @@ decor_slope_from_averages = Exercise(
         decor_slope_from_averages = lm("Price ~ Decor", averages, weights=averages["count"]).coef["Decor"]
     """,
     remark="Now fit Price ~ Decor to all 168 restaurants: the slope is exactly the same. With the right weights, the "
-    "averages lose nothing that least squares would have used to place the line.",
+    "averages keep all the information that least squares uses to estimate the line.",
     see="lecture 15, Weighted least squares",
 )
 
 what_hc3_has_mended = multiple_choice(
     Option(
         "The slope is estimated more precisely than before.",
-        "HC3 leaves the estimates as they were, so they are no more precise. It would take weights to do that.",
+        "HC3 leaves the estimates as they were, so they are no more precise. For that you would need weights.",
     ),
     Option(
         "A 95% prediction interval covers about 95% of new responses, at any value of the predictor.",
-        "A prediction interval depends mostly on the variance of the new error, and the sandwich has no model of "
-        "that. It is still too wide for quiet rows and too narrow for noisy ones.",
+        "A prediction interval depends mostly on the variance of the new error, and the sandwich estimator has no "
+        "model of that. The interval is still too wide where the variance is small, and too narrow where it is large.",
     ),
     Option("The slope's 95% interval covers about 95% of the time, if the errors are independent.", is_right=True),
     Option(
         "The slope's 95% interval covers about 95% of the time, even if neighbouring errors are correlated.",
-        "The sandwich puts a diagonal matrix in place of Ω. That allows each error its own variance, and takes "
-        "every covariance to be zero.",
+        "The sandwich estimator puts a diagonal matrix in place of Ω. That allows each error its own variance, and "
+        "assumes that every covariance is zero.",
     ),
     hints=[
         "Which numbers in the summary change when you call `robust()`, and which stay the same?",
-        "The sandwich estimates Var(β̂), and does so under A1, A2 and A4.",
+        "HC3 estimates Var(β̂), and does so under A1, A2 and A4.",
     ],
     solution="""
         # Only the estimated covariance of the coefficients has changed.
         what_hc3_has_mended = "c"
     """,
-    remark="'Robust' is a large word for one repair. These standard errors are robust to a failure of A3, given "
-    "enough rows.",
+    remark="'Robust' does not mean safe from every problem. These standard errors are robust only to a failure of A3, "
+    "and only in a large enough sample.",
     see="lecture 15, Where the remedies fail",
 )
