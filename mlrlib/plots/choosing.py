@@ -31,13 +31,13 @@ def likelihood_contours(fit: Fit, term: str, ax: Axes | None = None) -> Axes:
     ax.clabel(contours, fmt=lambda height: true_minus(f"{height:g}"), fontsize=9)
     ax.axvline(estimate, **GUIDE)
     ax.plot(estimate, sigma, "o", color=ORANGE)
-    ax.set(xlabel=f"Candidate slope for {term}", ylabel="Candidate σ", title="Log-likelihood, less its maximum")
+    ax.set(xlabel=f"Candidate slope for {term}", ylabel="Candidate σ", title="Log-likelihood minus its maximum")
     return ax
 
 
 @styled
 def two_scales(engel: pd.DataFrame, straight: Fit, logged: Fit) -> Figure:
-    """Engel's households with a straight line and a power law, on ordinary and on logarithmic axes."""
+    """Engel's households with the fits in francs and in logs, on ordinary and on logarithmic axes."""
     figure, (left, right) = plt.subplots(1, 2, figsize=(9.2, 3.6))
     grid = {"income": np.geomspace(engel["income"].min(), engel["income"].max(), 100)}
     for ax in (left, right):
@@ -79,7 +79,7 @@ def power_and_residuals(best: BoxCox, power: float, fit: Fit) -> Figure:
 
 @styled
 def polynomial_fit(fit: Fit, data: pd.DataFrame, x: str, reach: float) -> Figure:
-    """A curve in `x` with its 95% confidence band, from 0 to `reach`, beside the leverage of each row."""
+    """A curve in `x` with its 95% confidence band, from 0 to `reach`, beside the leverage of each observation."""
     figure, (left, right) = plt.subplots(1, 2, figsize=(9.2, 3.6), width_ratios=[3, 2])
     grid = np.linspace(0, reach, 300)
     band = fit.predict({x: grid}, interval="confidence")
@@ -97,14 +97,16 @@ def polynomial_fit(fit: Fit, data: pd.DataFrame, x: str, reach: float) -> Figure
 
 @styled
 def p_values_after_search(p_values: Mapping[str, Array]) -> Figure:
-    """One histogram for each set of p-values, with the share below 0.05 picked out. A fair test's is flat."""
+    """One histogram for each set of p-values, with the percentage below 0.05 marked. A valid test's is flat."""
     edges = np.linspace(0, 1, 21)
     figure, row = plt.subplots(1, len(p_values), figsize=(8.6, 3.1), sharey=True, squeeze=False)
     for ax, (title, values) in zip(row.flat, p_values.items(), strict=True):
-        shares = 100 * np.histogram(values, edges)[0] / len(values)
-        ax.bar(edges[:-1], shares, LEVEL, align="edge", color=[ORANGE] + [SKY] * 19, edgecolor="white", linewidth=0.5)
+        percentages = 100 * np.histogram(values, edges)[0] / len(values)
+        ax.bar(
+            edges[:-1], percentages, LEVEL, align="edge", color=[ORANGE] + [SKY] * 19, edgecolor="white", linewidth=0.5
+        )
         ax.axhline(100 * LEVEL, **GUIDE)
-        ax.text(0.97, 0.9, f"{shares[0]:.1f}% below {LEVEL}", color=ORANGE, ha="right", transform=ax.transAxes)
+        ax.text(0.97, 0.9, f"{percentages[0]:.1f}% below {LEVEL}", color=ORANGE, ha="right", transform=ax.transAxes)
         ax.set(title=title, xlabel="p-value of a noise column")
-    row[0, 0].set_ylabel("Share of p-values (%)")
+    row[0, 0].set_ylabel("Percentage of p-values")
     return figure

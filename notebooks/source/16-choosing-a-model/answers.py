@@ -20,12 +20,12 @@ def root_at(X, y, x_new):
     return x_new @ beta(X, y ** (1 / 3))
 
 
-def misses(X, y):
+def root_residuals(X, y):
     return residuals(X, y ** (1 / 3))
 
 
 def smeared_by_moments(X, y, x_new):
-    m, e = root_at(X, y, x_new), misses(X, y)
+    m, e = root_at(X, y, x_new), root_residuals(X, y)
     return m**3 + 3 * m * np.mean(e**2) + np.mean(e**3)
 
 
@@ -38,19 +38,19 @@ def food():
     return load_engel()["foodexp"].to_numpy()
 
 
-def law_of_roots():
+def distribution_of_roots():
     e = residuals(design(load_engel(), ["income"]), np.sqrt(food()))
     return stats.norm(np.sqrt(food()) - e, e.std())
 
 
 def own_aic():
-    return -2 * law_of_roots().logpdf(np.sqrt(food())).sum() + 6
+    return -2 * distribution_of_roots().logpdf(np.sqrt(food())).sum() + 6
 
 
 def aic_by_narrow_intervals(width=1e-3):
-    law = law_of_roots()
-    chances = law.cdf(np.sqrt(food() + width / 2)) - law.cdf(np.sqrt(food() - width / 2))
-    return -2 * np.log(chances / width).sum() + 6
+    distribution = distribution_of_roots()
+    probabilities = distribution.cdf(np.sqrt(food() + width / 2)) - distribution.cdf(np.sqrt(food() - width / 2))
+    return -2 * np.log(probabilities / width).sum() + 6
 
 
 RIGHT = {
@@ -64,15 +64,15 @@ WRONG = {
         (lambda reduced, full, n, p, r: (np.exp((full - reduced) / n) - 1) * (n - p - 1) / r, "twice the difference"),
         (lambda reduced, full, n, p, r: -2 * (reduced - full) / r, "only in a large sample"),
         (lambda reduced, full, n, p, r: f_by_sums_of_squares(full, reduced, n, p, r), "swapped"),
-        (lambda reduced, full, n, p, r: np.exp(full - reduced) ** (2 / n) * (n - p - 1) / r, "take 1 from"),
+        (lambda reduced, full, n, p, r: np.exp(full - reduced) ** (2 / n) * (n - p - 1) / r, "subtract 1 from"),
         (lambda reduced, full, n, p, r: f_by_sums_of_squares(reduced, full, n, p - 1, r), "and an intercept"),
     ],
     "smeared_from_cube_root": [
         (lambda X, y, x_new: root_at(X, y, x_new) ** 3, "no allowance"),
-        (lambda X, y, x_new: np.mean(root_at(X, y, x_new) + misses(X, y)) ** 3, "Averaging first"),
-        (lambda X, y, x_new: root_at(X, y, x_new) ** 3 * np.exp(misses(X, y)).mean(), "belongs to logarithms"),
-        (lambda X, y, x_new: np.mean(root_at(X, y, x_new) ** 3 + misses(X, y) ** 3), "separately"),
-        (lambda X, y, x_new: np.mean((root_at(X, y, x_new) - misses(X, y)) ** 3), "wrong sign"),
+        (lambda X, y, x_new: np.mean(root_at(X, y, x_new) + root_residuals(X, y)) ** 3, "Averaging first"),
+        (lambda X, y, x_new: root_at(X, y, x_new) ** 3 * np.exp(root_residuals(X, y)).mean(), "belongs to logarithms"),
+        (lambda X, y, x_new: np.mean(root_at(X, y, x_new) ** 3 + root_residuals(X, y) ** 3), "separately"),
+        (lambda X, y, x_new: np.mean((root_at(X, y, x_new) - root_residuals(X, y)) ** 3), "wrong sign"),
         (lambda X, y, x_new: np.mean(x_new @ beta(X, y) + residuals(X, y)), "y itself"),
     ],
     "aic_of_root_in_francs": [

@@ -1,4 +1,4 @@
-"""Lecture 16: the likelihood ratio, optimism, predicting back, comparing scales, and testing after a search."""
+"""Lecture 16: the likelihood ratio, optimism, transforming back, comparing scales, and testing after a search."""
 
 import numpy as np
 
@@ -19,52 +19,63 @@ recall_undoing_a_logarithm = multiple_choice(
     Option("Their median price", is_right=True),
     Option(
         "Their most likely price",
-        "The law of the price is skewed to the right, so its peak lies below this value.",
+        "The distribution of the price is skewed to the right, so its mode lies below this value.",
     ),
-    hints=["Half of the errors are below 0.", "An increasing function keeps values in order, but not their average."],
+    hints=[
+        "Half of the errors are below 0.",
+        "An increasing function keeps values in the same order, but it need not map their mean to the new mean.",
+    ],
     solution='recall_undoing_a_logarithm = "b"',
-    remark="Quantiles pass through an increasing function, and means do not. This lecture shows how to recover the "
-    "mean without assuming that the errors are normal.",
+    remark="An increasing function maps quantiles to quantiles, but in general it does not map the mean to the mean. "
+    "This lecture shows how to estimate the mean without assuming that the errors are normal.",
     see="lecture 13, Transforming back to a price",
 )
 
 recall_miss_of_a_deleted_row = multiple_choice(
     Option(
         "2",
-        "That is the part of the miss that the row hides, by pulling the fit towards itself. The rest is left.",
+        "That is how far the fitted value moves when the observation is included. The residual is what is left of the "
+        "prediction error.",
     ),
     Option("8", is_right=True),
     Option(
         "10",
-        "The residual comes from a fit that has seen the row, and has moved towards it.",
+        "The residual comes from a fit that includes the observation, and so has moved towards it.",
     ),
     Option(
         "12.5",
-        "You divided by 1 − h. That goes from the residual to the miss, which is the larger of the two.",
+        "You divided by 1 − h. That goes from the residual to the prediction error, which is the larger of the two.",
     ),
-    hints=["A row hides the fraction h of its own miss.", "The residual is the four fifths of the miss that are left."],
+    hints=[
+        "Including an observation moves its fitted value towards it, by the fraction h of the prediction error.",
+        "The residual is the four fifths of the prediction error that are left.",
+    ],
     solution='recall_miss_of_a_deleted_row = "b"',
-    remark="The deleted residual is e / (1 − h), so one fit tells us how every row would be predicted by the others.",
+    remark="The deleted residual is e / (1 − h), so one fit tells us how well every observation would be predicted "
+    "from the others.",
     see="lecture 10, Leaving one observation out",
 )
 
 recall_best_of_twenty_columns = multiple_choice(
     Option(
         "5%",
-        "That is the chance for one column, named in advance. The best of twenty has had twenty tries.",
+        "That is the probability for one column, chosen in advance. Here any one of twenty columns can be significant.",
     ),
     Option(
         "About 36%",
-        "That is the chance that none of the twenty has a p-value below 0.05.",
+        "That is the probability that none of the twenty has a p-value below 0.05.",
     ),
     Option("About 64%", is_right=True),
     Option(
         "100%",
-        "You expect one false alarm on average, but some searches have several and others have none.",
+        "You expect one Type I error on average, but some searches have several and others have none.",
     ),
-    hints=["Find the chance that all twenty tests stay quiet.", "Each stays quiet with probability 0.95."],
+    hints=[
+        "Find the probability that none of the twenty tests rejects.",
+        "Each test fails to reject with probability 0.95.",
+    ],
     solution='recall_best_of_twenty_columns = "c"',
-    remark="It is 1 − 0.95²⁰. A p-value describes a column that was named before the responses were seen.",
+    remark="It is 1 − 0.95²⁰. A p-value is valid for a column that was chosen before the responses were seen.",
     see="lecture 8, Inference after selection",
 )
 
@@ -96,7 +107,7 @@ f_from_log_likelihoods = Exercise(
         ),
         Mistake(
             lambda reduced, full, n, p, r: np.exp(2 * (full - reduced) / n) * (n - p - 1) / r,
-            "exp(LR / n) is the ratio of the two SSEs. F is made from their difference, so take 1 from that ratio.",
+            "exp(LR / n) is the ratio of the two SSEs. F uses their difference, so subtract 1 from that ratio.",
         ),
         Mistake(
             lambda reduced, full, n, p, r: np.expm1(2 * (full - reduced) / n) * (n - p) / r,
@@ -109,8 +120,8 @@ f_from_log_likelihoods = Exercise(
             sse_ratio = np.exp(2 * (full - reduced) / n)
             return (sse_ratio - 1) * (n - p - 1) / r
     """,
-    remark="With n, p and r, two log-likelihoods or two values of AIC hold all that the exact test needs. So for "
-    "nested linear models you need never settle for the χ² approximation.",
+    remark="With n, p and r, two log-likelihoods or two values of AIC are all that the exact test needs. So for "
+    "nested linear models you never need the χ² approximation.",
     see="lecture 16, The likelihood ratio",
 )
 
@@ -128,7 +139,7 @@ derive_fit_follows_errors = derivation(
         "εᵀHε is a number, so it equals its own trace. Move εᵀ to the end, and take the expectation inside.",
     ],
     remark="Each coefficient lets the fit follow the errors in one more direction, whether or not its column is of "
-    "any use. AIC's charge comes from this.",
+    "any use. The penalties in Mallows' Cp and AIC come from this.",
     solution='''
         derive_fit_follows_errors = r"""
         E[eps'Y_hat]
@@ -204,7 +215,7 @@ smeared_from_cube_root = Exercise(
     ],
     hints=[
         "Fit `np.cbrt(y)`, and keep both the prediction at x_new and the n residuals on that scale.",
-        "The prediction plus each residual gives n cube roots that the new row might have. Turn each into a response.",
+        "The prediction plus each residual gives n cube roots that the new response might have. Cube each of them.",
     ],
     solution="""
         def smeared_from_cube_root(X, y, x_new):
@@ -212,8 +223,8 @@ smeared_from_cube_root = Exercise(
             e = np.cbrt(y) - X @ b
             return np.mean((x_new @ b + e) ** 3)
     """,
-    remark="With m for the fitted cube root, this is m³ + 3m × mean(e²) + mean(e³). The correction differs from row "
-    "to row, so no single factor would do.",
+    remark="With m for the fitted cube root, this is m³ + 3m × mean(e²) + mean(e³). The correction depends on the "
+    "predictors, so no single factor would do.",
     see="lecture 16, Predicting a mean",
 )
 
@@ -231,7 +242,7 @@ aic_of_root_in_francs = Exercise(
     mistakes=[
         Mistake(
             lambda: _aic_of_root(0),
-            "This AIC scores the square roots. To score the spending itself, it needs the Jacobian.",
+            "This AIC is for the square roots. To be an AIC for the spending itself, it needs the Jacobian.",
         ),
         Mistake(
             lambda: _aic_of_root(2),
@@ -247,7 +258,7 @@ aic_of_root_in_francs = Exercise(
         ),
         Mistake(
             lambda: _aic_of_root(-2, slope_at_one=1, power=-1),
-            "You used the correction for a logarithm, whose derivative is 1 / y. Use the derivative of the root.",
+            "You used the correction for a logarithm, whose derivative is 1 / y. Use the derivative of √y.",
         ),
         Mistake(
             lambda: _aic_of_root(-2) - 2,
@@ -263,8 +274,8 @@ aic_of_root_in_francs = Exercise(
         log_jacobian = np.sum(np.log(1 / (2 * np.sqrt(engel["foodexp"]))))
         aic_of_root_in_francs = lm("sqrt(foodexp) ~ income", engel).aic - 2 * log_jacobian
     """,
-    remark="With income as it stands, the square root beats both plain spending and its logarithm. It is still far "
-    "behind the model with logs on both sides.",
+    remark="With income untransformed, the square root has a lower AIC than both the spending itself and its "
+    "logarithm. The model with logs on both sides is still much better.",
     see="lecture 16, Comparing scales",
 )
 
@@ -281,8 +292,8 @@ derive_deleted_variance = derivation(
     """,
     see="lecture 16, Leave-one-out cross-validation",
     hints=[
-        "This is a fixed row times the residual vector, whose covariance matrix you know from lecture 4.",
-        "After A3 and A4 you have σ²uᵀ(I − H)u / (1 − h)². Multiply out the top.",
+        "This is a fixed row vector times the residual vector, whose covariance matrix you know from lecture 4.",
+        "After A3 and A4 you have σ²uᵀ(I − H)u / (1 − h)². Multiply out the numerator.",
     ],
     remark="A residual has variance σ²(1 − h), which is below σ². A deleted residual has σ² / (1 − h), which is above "
     "it, as a prediction error's must be.",
@@ -299,33 +310,33 @@ derive_deleted_variance = derivation(
 
 fair_test_after_a_search = multiple_choice(
     Option(
-        "Run `step` on all the rows, then refit its model to a random half, and report those tests.",
-        "That half helped to choose the columns, since the search saw every row. Splitting afterwards does not "
-        "make it forget.",
+        "Run `step` on all the observations, then refit its model to a random half, and report those tests.",
+        "That half helped to choose the columns, since the search used every observation. Splitting afterwards does "
+        "not undo that.",
     ),
     Option(
-        "Run `step` on a random half, then refit its model to all the rows, and report those tests.",
-        "The refit includes the rows that chose the columns, with the same lucky errors. The bias is diluted, but "
-        "it is still there.",
+        "Run `step` on a random half, then refit its model to all the observations, and report those tests.",
+        "The refit includes the observations that were used to choose the columns, with the same errors. The bias is "
+        "smaller, but it is still there.",
     ),
     Option(
         "Try plots, powers and `step` on a random half for a week, then fit your final model to the other half, once.",
         is_right=True,
     ),
     Option(
-        "Run `step` on a random half and test on the other, changing the charge until the held-out tests agree "
+        "Run `step` on a random half and test on the other, changing the penalty until the held-out tests agree "
         "with the search.",
-        "Once a result on the second half sends you back to search again, that half has a say in the choice.",
+        "Once a result on the second half sends you back to search again, that half has influenced the choice.",
     ),
     hints=[
-        "For each plan, list the rows whose responses had any influence on which model is tested.",
-        "None of those rows may be used in the test.",
+        "For each plan, list the observations whose responses had any influence on which model is tested.",
+        "None of those observations may be used in the test.",
     ],
     solution="""
-        # Only in c is the model settled without the rows that test it.
+        # Only in c is the model chosen without the observations that are used to test it.
         fair_test_after_a_search = "c"
     """,
-    remark="The search may be as wild as you like, and need not even be a rule that you could write down. What "
-    "matters is that it is over before the other rows are opened.",
+    remark="The search may be as informal as you like, and need not even be a rule that you could write down. What "
+    "matters is that it is finished before you look at the held-out observations.",
     see="lecture 16, A held-out test",
 )
