@@ -22,8 +22,8 @@ SPECIES = ["Adelie", "Chinstrap", "Gentoo"]
 
 
 def wald(X, y, L, d, divisor=df):
-    miss = L @ beta(X, y) - d
-    return miss @ inv(s2(X, y, divisor) * L @ inv(X.T @ X) @ L.T) @ miss / len(d)
+    discrepancy = L @ beta(X, y) - d
+    return discrepancy @ inv(s2(X, y, divisor) * L @ inv(X.T @ X) @ L.T) @ discrepancy / len(d)
 
 
 def by_restricted_fit(X, y, L, d):
@@ -33,8 +33,8 @@ def by_restricted_fit(X, y, L, d):
 
 
 def with_middle(middle, X, y, L, d):
-    miss = L @ beta(X, y) - d
-    return miss @ middle @ miss / len(d) / s2(X, y)
+    discrepancy = L @ beta(X, y) - d
+    return discrepancy @ middle @ discrepancy / len(d) / s2(X, y)
 
 
 def mean_squared_t(X, y, L, d):
@@ -66,7 +66,7 @@ def by_refitting(X, y):
     return np.mean((y - np.sum(X * without_each_row(X, y), axis=1)) ** 2)
 
 
-def misses(X, y):
+def deleted_residuals(X, y):
     return residuals(X, y) / (1 - hat_diagonal(X))
 
 
@@ -74,7 +74,7 @@ def engel_wls(w):
     return smf.wls("foodexp ~ income", ENGEL, weights=w).fit()
 
 
-def share(L, d):
+def log_log_f(L, d):
     return by_restricted_fit(ones_first(LOG_INCOME), LOG_FOOD, np.array(L), np.array(d))
 
 
@@ -97,12 +97,12 @@ def no_interaction(**options):
     return float(test.fvalue), float(test.pvalue)
 
 
-def predicted_gaps():
+def predicted_differences():
     males = pd.DataFrame({"species": SPECIES, "sex": "male", "flipper_length_mm": 200}, index=SPECIES)
     return mass().predict(males) - mass().predict(males.assign(sex="female"))
 
 
-def raw_gaps():
+def raw_differences():
     means = BIRDS.pivot_table("body_mass_g", "species", "sex")
     return means.male - means.female
 
@@ -111,15 +111,15 @@ def chinstraps_first(**options):
     return mass("flipper_length_mm + C(species, Treatment('Chinstrap')) * sex", **options)
 
 
-def about_the_gap(margin):
-    return predicted_gaps()["Chinstrap"] + np.array([-margin, margin])
+def about_the_difference(margin):
+    return predicted_differences()["Chinstrap"] + np.array([-margin, margin])
 
 
 RIGHT = {
     "general_f": [wald, by_restricted_fit],
     "sandwich_covariance": [sandwich, by_jackknife],
     "weighted_coefficients": [weighted, lambda X, y, w: pinv(np.diag(w**0.5) @ X) @ (w**0.5 * y)],
-    "leave_one_out_mse": [by_refitting, lambda X, y: np.mean(misses(X, y) ** 2)],
+    "leave_one_out_mse": [by_refitting, lambda X, y: np.mean(deleted_residuals(X, y) ** 2)],
     "engel_slope_under_weights": [
         lambda: engel_wls(1 / INCOME).params["income"],
         lambda: np.polyfit(INCOME, FOOD, 1, w=INCOME**-0.5)[0],
@@ -129,17 +129,17 @@ RIGHT = {
         lambda: by_jackknife(np.c_[INCOME**-0.5, INCOME**0.5], FOOD / INCOME**0.5)[1, 1] ** 0.5,
     ],
     "engel_two_thirds_f": [
-        lambda: share(np.eye(2), [np.log(2 / 3), 1]),
+        lambda: log_log_f(np.eye(2), [np.log(2 / 3), 1]),
         lambda: wald(ones_first(np.log10(INCOME)), np.log10(1.5 * FOOD / INCOME), np.eye(2), np.zeros(2)),
     ],
     "engel_errors_by_degree": [
         lambda: by_degree(by_refitting),
-        lambda: by_degree(lambda X, y: np.mean(misses(X, y) ** 2), LOG_INCOME - LOG_INCOME.mean()),
+        lambda: by_degree(lambda X, y: np.mean(deleted_residuals(X, y) ** 2), LOG_INCOME - LOG_INCOME.mean()),
         lambda: by_degree(lambda X, y: np.mean((residuals(X, y) / (1 - np.diag(X @ inv(X.T @ X) @ X.T))) ** 2)),
     ],
     "penguin_mass_errors": [lambda: scores(BIRDS), lambda: dict(zip("EDCBA", scores(BIRDS)[::-1], strict=True))],
     "penguin_equal_gaps_test": [no_interaction, lambda: mass().compare_f_test(mass(MODELS[2]))[:2]],
-    "penguin_mass_gaps": [predicted_gaps, lambda: list(predicted_gaps())],
+    "penguin_mass_gaps": [predicted_differences, lambda: list(predicted_differences())],
     "chinstrap_mass_gap_interval": [lambda: chinstraps_first(cov_type="HC3", use_t=True).conf_int().loc[MALE]],
 }
 
@@ -166,17 +166,17 @@ WRONG = {
     "weighted_coefficients": [
         (lambda X, y, w: beta(X, y), "ordinary least squares"),
         (lambda X, y, w: beta(X * w[:, None], y * w), "are squared"),
-        (lambda X, y, w: weighted(X, y, w**0.5), "roots of w"),
+        (lambda X, y, w: weighted(X, y, w**0.5), "square roots of w"),
         (lambda X, y, w: beta(X / w[:, None] ** 0.5, y / w**0.5), "as the variances"),
         (lambda X, y, w: beta(X * w[:, None] ** 0.5, y), "but not y"),
         (lambda X, y, w: inv(X.T @ np.diag(w) @ X) @ X.T @ y, "but not y"),
         (lambda X, y, w: beta(ones_first(X[:, 1:] * w[:, None] ** 0.5), y * w**0.5), "column of ones"),
     ],
     "leave_one_out_mse": [
-        (lambda X, y: sse(X, y) / len(y), "already seen it"),
+        (lambda X, y: sse(X, y) / len(y), "a fit that includes it"),
         (lambda X, y: by_refitting(X, y) ** 0.5, "square root"),
-        (lambda X, y: np.sum(misses(X, y) ** 2), "PRESS"),
-        (lambda X, y: np.sum(misses(X, y) ** 2) / df(X), "degrees of freedom"),
+        (lambda X, y: np.sum(deleted_residuals(X, y) ** 2), "PRESS"),
+        (lambda X, y: np.sum(deleted_residuals(X, y) ** 2) / df(X), "degrees of freedom"),
         (lambda X, y: np.mean(residuals(X, y) ** 2 / (1 - hat_diagonal(X))), "only once"),
         (lambda X, y: np.mean((residuals(X, y) * (1 - hat_diagonal(X))) ** 2), "You multiplied"),
     ],
@@ -187,18 +187,18 @@ WRONG = {
         (lambda: engel_wls(1 / INCOME).params, "slope alone"),
     ],
     "engel_error_under_weights": [
-        (lambda: engel_wls(1 / INCOME).bse["income"], "on trust"),
+        (lambda: engel_wls(1 / INCOME).bse["income"], "assumes that the weights are right"),
         (lambda: sandwich(ones_first(INCOME), FOOD)[1, 1] ** 0.5, "unweighted slope"),
         (lambda: sandwich(ones_first(INCOME) / INCOME[:, None], FOOD / INCOME)[1, 1] ** 0.5, "1 / income²"),
         (lambda: engel_wls(1 / INCOME).HC3_se["income"] ** 2, "slope's variance"),
     ],
     "engel_two_thirds_f": [
-        (lambda: share([[0, 1]], [1]), "second equation"),
-        (lambda: share(np.eye(2), [2 / 3, 1]), "log scale"),
-        (lambda: share(np.eye(2), [0, 2 / 3]), "in francs"),
+        (lambda: log_log_f([[0, 1]], [1]), "second equation"),
+        (lambda: log_log_f(np.eye(2), [2 / 3, 1]), "log scale"),
+        (lambda: log_log_f(np.eye(2), [0, 2 / 3]), "in francs"),
     ],
     "engel_errors_by_degree": [
-        (lambda: by_degree(lambda X, y: sse(X, y) / len(y)), "already seen it"),
+        (lambda: by_degree(lambda X, y: sse(X, y) / len(y)), "a fit that includes it"),
         (lambda: np.sqrt(by_degree(by_refitting)), "square root"),
         (lambda: [by_refitting(ones_first(LOG_INCOME**k), LOG_FOOD) for k in (1, 2, 3)], "lower powers"),
         (lambda: by_degree(by_refitting, INCOME / 1000), "income itself"),
@@ -206,29 +206,29 @@ WRONG = {
     "penguin_mass_errors": [
         (lambda: scores(RAW), "different birds"),
         (lambda: scores(RAW.assign(sex=RAW.sex == "male")), "as female"),
-        (lambda: scores(BIRDS, lambda X, y: sse(X, y) / len(y)), "already seen it"),
+        (lambda: scores(BIRDS, lambda X, y: sse(X, y) / len(y)), "a fit that includes it"),
         (lambda: np.sqrt(scores(BIRDS)), "square root"),
     ],
     "penguin_equal_gaps_test": [
-        (lambda: mass().compare_f_test(mass(MODELS[1]))[:2], "all three gaps are 0"),
+        (lambda: mass().compare_f_test(mass(MODELS[1]))[:2], "all three sex differences are 0"),
         (lambda: mass().compare_f_test(mass("flipper_length_mm + sex"))[:2], "species matters at all"),
         (lambda: no_interaction(terms="species * sex"), "left out flipper length"),
         (lambda: no_interaction(cov_type="HC3"), "HC3"),
     ],
     "penguin_mass_gaps": [
         (lambda: mass().params[[MALE, CHINSTRAP, GENTOO]], "as printed"),
-        (raw_gaps, "all males with all females"),
-        (lambda: -predicted_gaps(), "That is female less male"),
+        (raw_differences, "all males with all females"),
+        (lambda: -predicted_differences(), "That is female minus male"),
     ],
     "chinstrap_mass_gap_interval": [
         (lambda: chinstraps_first().conf_int().loc[MALE], "asks for the HC3"),
         (
-            lambda: about_the_gap(stats.t.ppf(0.975, 326) * np.hypot(*mass().HC3_se[[MALE, CHINSTRAP]])),
+            lambda: about_the_difference(stats.t.ppf(0.975, 326) * np.hypot(*mass().HC3_se[[MALE, CHINSTRAP]])),
             "left out their covariance",
         ),
         (lambda: mass(cov_type="HC3", use_t=True).conf_int().loc[CHINSTRAP], "interaction's coefficient"),
-        (lambda: chinstraps_first(cov_type="HC3").conf_int().loc[MALE], "normal law"),
-        (lambda: about_the_gap(1.96 * chinstraps_first().HC3_se[MALE]), "normal law"),
+        (lambda: chinstraps_first(cov_type="HC3").conf_int().loc[MALE], "normal distribution"),
+        (lambda: about_the_difference(1.96 * chinstraps_first().HC3_se[MALE]), "normal distribution"),
     ],
 }
 
@@ -274,7 +274,7 @@ PROOFS = [
     = Var(beta_hat_w)""",
 ]
 
-#: Faulty proofs of it, each with the share of the marks that it earns.
+#: Faulty proofs of it, each with the proportion of the marks that it earns.
 FAULTY_PROOFS = [
     (PROOFS[0].replace("# A1", ""), 0.5),
     (PROOFS[0].replace("A1", "A1 A3"), 0.5),

@@ -37,7 +37,7 @@ _CANDIDATES = {
 _MALE, _CHINSTRAP_MALE, _GENTOO_MALE = "sex[male]", "species[Chinstrap]:sex[male]", "species[Gentoo]:sex[male]"
 
 _IN_SAMPLE = (
-    "That is SSE / n, in which each row is predicted by a fit that has already seen it. "
+    "That is SSE / n, in which each observation is predicted by a fit that includes it. "
     "It never rises when a column is added, so it cannot choose a model."
 )
 _ROOT = "You took the square root. That is easier to read, but the question asks for the mean square."
@@ -63,8 +63,8 @@ def _f_with_middle(middle: Callable[[Array, Array], Array]) -> Callable[..., flo
 
     def statistic(X: Array, y: Array, L: Array, d: Array) -> float:
         fit = fit_of(X, y)
-        miss = L @ fit.coef.to_numpy() - d
-        return float(miss @ middle(L, X.T @ X) @ miss / (len(L) * fit.sigma**2))
+        discrepancy = L @ fit.coef.to_numpy() - d
+        return float(discrepancy @ middle(L, X.T @ X) @ discrepancy / (len(L) * fit.sigma**2))
 
     return statistic
 
@@ -73,13 +73,13 @@ def _hc3(X: Array, y: Array) -> Array:
     return fit_of(X, y).robust("HC3").cov.to_numpy()
 
 
-def _with_filling(filling: Callable[[Array, Array], Array]) -> Callable[[Array, Array], Array]:
-    """The sandwich, with `filling(e, h)` for the rows' variances."""
+def _with_variances(variances: Callable[[Array, Array], Array]) -> Callable[[Array, Array], Array]:
+    """The sandwich estimator, with `variances(e, h)` for the errors' variances."""
 
     def covariance(X: Array, y: Array) -> Array:
         fit = fit_of(X, y)
         rows = X @ fit.xtx_inverse.to_numpy()
-        return (rows.T * filling(fit.residuals.to_numpy(), fit.leverage.to_numpy())) @ rows
+        return (rows.T * variances(fit.residuals.to_numpy(), fit.leverage.to_numpy())) @ rows
 
     return covariance
 
@@ -105,7 +105,7 @@ def _engel_line(power: float) -> Fit:
     return lm("foodexp ~ income", engel, weights=engel["income"] ** power)
 
 
-def _share_f(L: list[list[int]], d: list[float]) -> float:
+def _log_log_f(L: list[list[int]], d: list[float]) -> float:
     return lm("log(foodexp) ~ log(income)", load_engel()).linear_hypothesis((np.array(L), np.array(d))).statistic
 
 
@@ -121,7 +121,7 @@ def _mass(terms: str) -> Fit:
     return lm(f"body_mass_g ~ {terms}", load_penguins().dropna())
 
 
-def _scores(table: pd.DataFrame, score: Callable[[Fit], float] = lambda fit: fit.loo_error) -> pd.Series:
+def _errors_by_model(table: pd.DataFrame, score: Callable[[Fit], float] = lambda fit: fit.loo_error) -> pd.Series:
     return pd.Series({name: score(lm(f"body_mass_g ~ {terms}", table)) for name, terms in _CANDIDATES.items()})
 
 
@@ -135,7 +135,7 @@ def _robust_test() -> tuple[float, float]:
     return test.statistic, test.p_value
 
 
-def _gaps(terms: str = _CANDIDATES["D"]) -> pd.Series:
+def _sex_differences(terms: str = _CANDIDATES["D"]) -> pd.Series:
     coef = _mass(terms).coef
     return pd.Series(coef[_MALE] + np.array([0, coef[_CHINSTRAP_MALE], coef[_GENTOO_MALE]]), index=_SPECIES)
 
@@ -143,7 +143,7 @@ def _gaps(terms: str = _CANDIDATES["D"]) -> pd.Series:
 def _chinstrap_interval(
     is_robust: bool = True, variance: Callable[[Array], float] = np.sum, multiplier: float | None = None
 ) -> Array:
-    """`variance` takes the covariance matrix of the two coefficients that add up to the gap."""
+    """`variance` takes the covariance matrix of the two coefficients that add up to the sex difference."""
     fit, terms = _mass(_CANDIDATES["D"]), [_MALE, _CHINSTRAP_MALE]
     covariance = (fit.robust() if is_robust else fit).cov.loc[terms, terms].to_numpy()
     margin = (multiplier or t_critical(0.95, fit.df_resid)) * np.sqrt(variance(covariance))
@@ -157,8 +157,8 @@ general_f = Exercise(
     mistakes=[
         Mistake(
             lambda X, y, L, d: _general_f(X, y, L, d) * len(L),
-            "You did not divide by r. Each equation adds about σ² to the top by chance alone, so F takes the "
-            "average over the equations.",
+            "You did not divide by r. Even under H₀, each equation adds about σ² to the quadratic form in the "
+            "numerator, so F takes the average over the equations.",
             credit=0.5,
         ),
         Mistake(
@@ -169,12 +169,12 @@ general_f = Exercise(
         ),
         Mistake(
             lambda X, y, L, d: _general_f(X, y, L, 0 * d),
-            "You tested Lβ = 0. The evidence against the hypothesis is how far Lβ̂ falls from d.",
+            "You tested Lβ = 0. The evidence against the hypothesis is how far Lβ̂ is from d.",
         ),
         Mistake(
             _f_with_middle(lambda L, xtx: L @ np.linalg.solve(xtx, L.T)),
-            "You multiplied by the covariance of Lβ̂, where its inverse belongs. A miss should count for less "
-            "when it is measured imprecisely.",
+            "You multiplied by the covariance of Lβ̂, where its inverse belongs. A discrepancy should count for "
+            "less when it is estimated imprecisely.",
         ),
         Mistake(
             _f_with_middle(lambda L, xtx: L @ xtx @ L.T),
@@ -192,9 +192,9 @@ general_f = Exercise(
         *wrong_divisors(lambda ratio, X, y, L, d: _general_f(X, y, L, d) / ratio),
     ],
     hints=[
-        "Start from the vector of misses, Lβ̂ − d. What is its covariance matrix?",
-        "Put the inverse of L(XᵀX)⁻¹Lᵀ between the misses and their transpose. Divide by s², and by the number of "
-        "equations.",
+        "Start from the vector of discrepancies, Lβ̂ − d. What is its covariance matrix?",
+        "Put the inverse of L(XᵀX)⁻¹Lᵀ between the transpose of that vector and the vector itself. Divide by s², and "
+        "by the number of equations.",
     ],
     see=_HYPOTHESIS,
 )
@@ -206,31 +206,34 @@ sandwich_covariance = Exercise(
     mistakes=[
         Mistake(
             lambda X, y: fit_of(X, y).cov.to_numpy(),
-            "That is s²(XᵀX)⁻¹, which gives every row the same variance. The sandwich lets each row have its own.",
+            "That is s²(XᵀX)⁻¹, which gives every error the same variance. The sandwich estimator lets each error "
+            "have its own.",
         ),
         Mistake(
-            _with_filling(lambda e, h: e**2),
-            "That is HC0. A row of high leverage pulls the fit towards itself, so its squared residual understates "
-            "its variance. HC3 makes up for that.",
+            _with_variances(lambda e, h: e**2),
+            "That is HC0. An observation of high leverage pulls the fit towards itself, so its squared residual "
+            "underestimates its variance. HC3 corrects for that.",
             credit=0.5,
         ),
         Mistake(
             lambda X, y: fit_of(X, y).robust("HC1").cov.to_numpy(),
-            "That is HC1, which enlarges every squared residual alike. HC3 enlarges each by its own row's leverage.",
+            "That is HC1, which multiplies every squared residual by the same factor. In HC3 the factor depends on "
+            "the observation's own leverage.",
             credit=0.5,
         ),
         Mistake(
-            _with_filling(lambda e, h: e**2 / (1 - h)),
-            "That is HC2. In HC3 the residual is divided by 1 − hᵢᵢ first, and then the whole is squared.",
+            _with_variances(lambda e, h: e**2 / (1 - h)),
+            "That is HC2. In HC3 the residual is divided by 1 − hᵢᵢ first, and then the result is squared.",
             credit=0.5,
         ),
         Mistake(
-            _with_filling(lambda e, h: e / (1 - h) ** 2),
-            "You did not square the residuals. The filling stands for the rows' variances, which cannot be negative.",
+            _with_variances(lambda e, h: e / (1 - h) ** 2),
+            "You did not square the residuals. The diagonal matrix in the middle estimates the errors' variances, "
+            "which cannot be negative.",
         ),
         Mistake(
             lambda X, y: _hc3(X, y) @ X.T @ X,
-            "Your sandwich has (XᵀX)⁻¹ on one side only. A fixed matrix comes out of a variance on both sides.",
+            "Your formula has (XᵀX)⁻¹ on one side only. A fixed matrix comes out of a variance on both sides.",
         ),
         Mistake(
             lambda X, y: np.sqrt(np.diag(_hc3(X, y))),
@@ -241,7 +244,7 @@ sandwich_covariance = Exercise(
     ],
     hints=[
         "Var(β̂) is (XᵀX)⁻¹ XᵀΩX (XᵀX)⁻¹, where Ω is diagonal. What does HC3 put on that diagonal?",
-        "It puts the square of each row's leave-one-out residual, which you can get from eᵢ and hᵢᵢ.",
+        "It puts the square of each observation's deleted residual, which you can get from eᵢ and hᵢᵢ.",
     ],
     see=_SANDWICH,
 )
@@ -258,21 +261,22 @@ weighted_coefficients = Exercise(
         Mistake(
             lambda X, y, w: _weighted(X, y, w**2),
             "Your weights are squared. Least squares squares whatever you multiply a row by, so a row of weight w "
-            "is multiplied by its root.",
+            "is multiplied by the square root of w.",
             credit=0.5,
         ),
         Mistake(
             lambda X, y, w: _weighted(X, y, np.sqrt(w)),
-            "You weighted by the roots of w. The roots rescale the rows. In XᵀΛX and XᵀΛY, Λ holds w itself.",
+            "You weighted by the square roots of w. Those are for rescaling the rows. In XᵀΛX and XᵀΛY, Λ holds w "
+            "itself.",
             credit=0.5,
         ),
         Mistake(
             lambda X, y, w: _weighted(X, y, 1 / w),
-            "You treated w as the variances. A weight is the reverse: a row with a large one is precise, and should "
-            "count for more.",
+            "You treated w as the variances. A weight is the reciprocal: an observation with a large weight is "
+            "precise, and should count for more.",
         ),
         *(
-            Mistake(method, "You weighted X but not y. Both sides of each row's equation must be treated alike.")
+            Mistake(method, "You weighted X but not y. Multiply both sides of each equation by the same number.")
             for method in (
                 lambda X, y, w: _weighted(X, y / np.sqrt(w), w),
                 lambda X, y, w: _weighted(X, y / w, w),
@@ -280,8 +284,8 @@ weighted_coefficients = Exercise(
         ),
         Mistake(
             lambda X, y, w: np.linalg.lstsq(np.c_[X[:, 0], X[:, 1:] * np.sqrt(w)[:, None]], y * np.sqrt(w))[0],
-            "You left the column of ones as it was. The intercept is part of each row's equation, so its column is "
-            "rescaled with the rest.",
+            "You left the column of ones as it was. The intercept is part of each observation's equation, so its "
+            "column is rescaled with the rest.",
         ),
     ],
     hints=[
@@ -299,29 +303,29 @@ leave_one_out_mse = Exercise(
         Mistake(lambda X, y: np.sqrt(fit_of(X, y).loo_error), _ROOT, credit=0.5),
         Mistake(
             lambda X, y: fit_of(X, y).loo_error * len(y),
-            "That is the sum of the squared misses, often called PRESS. The question asks for their mean.",
+            "That is the sum of the squared prediction errors, often called PRESS. The question asks for their mean.",
             credit=0.5,
         ),
         Mistake(
             lambda X, y: fit_of(X, y).loo_error * len(y) / fit_of(X, y).df_resid,
-            "You divided by the residual degrees of freedom. These misses come from fits that never saw their rows, "
-            "so they need no such correction.",
+            "You divided by the residual degrees of freedom. Each prediction comes from a fit without that "
+            "observation, so no such correction is needed.",
             credit=0.5,
         ),
         Mistake(
             lambda X, y: _mean_square(X, y, 0.5),
-            "You divided each squared residual by 1 − hᵢᵢ only once. It is the miss that is eᵢ / (1 − hᵢᵢ), "
+            "You divided each squared residual by 1 − hᵢᵢ only once. The prediction error is eᵢ / (1 − hᵢᵢ), "
             "and all of that is squared.",
         ),
         Mistake(
             lambda X, y: _mean_square(X, y, -1),
-            "You multiplied by 1 − hᵢᵢ, which shrinks the residuals. A fit misses a row by more when it has not "
-            "seen it.",
+            "You multiplied by 1 − hᵢᵢ, which shrinks the residuals. The error in predicting an observation is "
+            "larger when it is left out of the fit.",
         ),
     ],
     hints=[
-        "A loop that deletes one row and refits will do. So will one fit, with its leverages.",
-        "Leaving row i out turns its residual eᵢ into eᵢ / (1 − hᵢᵢ).",
+        "You can write a loop that deletes one observation and refits. Or you can use one fit, with its leverages.",
+        "Leaving observation i out turns its residual eᵢ into eᵢ / (1 − hᵢᵢ).",
     ],
     see=_LEAVE_ONE_OUT,
 )
@@ -336,33 +340,34 @@ derive_misweighted_variance = derivation(
     see=_WEIGHTS,
     hints=[
         "The estimator is a fixed matrix times Y. A line that begins with `let` gives that matrix a name.",
-        "Use the rule for variances, and cite the assumption that ties Y to ε. Both Λ and XᵀΛX are symmetric.",
+        "Use the variance of a linear map, and cite the assumption that relates Y to ε. Both Λ and XᵀΛX are symmetric.",
     ],
-    remark="With Λ = I this is the sandwich of ordinary least squares. With Ω = σ²Λ⁻¹ the weights are right, and it "
-    "collapses to σ²(XᵀΛX)⁻¹.",
+    remark="With Λ = I this is the sandwich formula for ordinary least squares. With Ω = σ²Λ⁻¹ the weights are right, "
+    "and it simplifies to σ²(XᵀΛX)⁻¹.",
 )
 
 misweighting_harms = multiple_choice(
     Option(
-        "The estimates are biased towards the rows that were given too much weight.",
+        "The estimates are biased towards the observations that were given too much weight.",
         "The estimator is β plus a fixed matrix times ε, whatever the fixed weights are. So its mean is β.",
     ),
     Option(
-        "The estimates are unbiased, and the weighted fit's usual standard errors still hold.",
-        "The usual standard errors come from s²(XᵀΛX)⁻¹. Your derivation collapses to that form when the weights "
+        "The estimates are unbiased, and the weighted fit's usual standard errors are still valid.",
+        "The usual standard errors come from s²(XᵀΛX)⁻¹. Your result simplifies to that form when the weights "
         "are right, and in general it does not.",
     ),
     Option(
         "The estimates are unbiased, and at least as precise as those without weights.",
-        "Only the right weights are sure to do as well as equal ones. Weights that favour the noisiest rows do "
-        "worse than none.",
+        "Only the right weights are sure to do as well as equal ones. Weights that favour the observations with the "
+        "largest variances do worse than none.",
     ),
     Option("The estimates are unbiased, but the weighted fit's usual standard errors may mislead.", is_right=True),
     hints=[
         "Put Y = Xβ + ε into the estimator, and take its mean. Did you need to know Ω?",
         "Compare the variance that you derived with σ²(XᵀΛX)⁻¹.",
     ],
-    remark="So the two remedies go together: rough weights for precision, and a sandwich in case they are wrong.",
+    remark="So the two remedies go together: approximate weights for precision, and robust standard errors in case "
+    "the weights are wrong.",
     see=_WEIGHTS,
 )
 
@@ -383,7 +388,7 @@ engel_slope_under_weights = Exercise(
             lambda: _engel_line(-1).coef.to_numpy(), "That is both coefficients. Give the slope alone.", credit=0.5
         ),
     ],
-    hints=["Row i has variance σ² / wᵢ. What wᵢ makes that proportional to income?", "X needs its column of ones."],
+    hints=["Error i has variance σ² / wᵢ. What wᵢ makes that proportional to income?", "X needs its column of ones."],
     see=_WEIGHTS,
 )
 
@@ -393,7 +398,7 @@ engel_error_under_weights = Exercise(
     mistakes=[
         Mistake(
             lambda: _engel_line(-1).std_error["income"],
-            "That is the weighted fit's usual standard error, which takes the weights on trust.",
+            "That is the weighted fit's usual standard error, which assumes that the weights are right.",
         ),
         Mistake(
             lambda: _engel_line(0).robust().std_error["income"],
@@ -401,8 +406,8 @@ engel_error_under_weights = Exercise(
         ),
         Mistake(
             lambda: _engel_line(-2).robust().std_error["income"],
-            "That belongs to weights of 1 / income². Each row is multiplied by the root of its weight, and the "
-            "variance here is proportional to income itself.",
+            "That belongs to weights of 1 / income². Each row is multiplied by the square root of its weight, and "
+            "the variance here is proportional to income itself.",
             see=_WEIGHTS,
         ),
         Mistake(
@@ -412,31 +417,32 @@ engel_error_under_weights = Exercise(
         ),
     ],
     hints=[
-        "Multiply each row of X, its 1 included, and each response by the root of the weight.",
+        "Multiply each row of X, its 1 included, and each response by the square root of the weight.",
         "Give those to `sandwich_covariance`. The slope's variance is on the diagonal.",
     ],
-    remark="It is about twice the weighted fit's usual standard error, so these weights are too mild. Yet it is under "
-    "half the unweighted slope's HC3 standard error, so they were still worth using.",
+    remark="It is about twice the weighted fit's usual standard error, which suggests that the variance grows faster "
+    "than these weights assume. Yet it is under half the unweighted slope's HC3 standard error, so they were still "
+    "worth using.",
     see=_SANDWICH,
 )
 
 engel_two_thirds_f = Exercise(
-    reference=lambda: _share_f([[1, 0], [0, 1]], [np.log(2 / 3), 1]),
+    reference=lambda: _log_log_f([[1, 0], [0, 1]], [np.log(2 / 3), 1]),
     properties=[MADE_OF_SQUARES],
     mistakes=[
         Mistake(
-            lambda: _share_f([[0, 1]], [1]),
-            "That tests only that the share is the same at every income. The claim also says what the share is, "
-            "which takes a second equation.",
+            lambda: _log_log_f([[0, 1]], [1]),
+            "That tests only that the proportion spent on food is the same at every income. The claim also says what "
+            "the proportion is, which needs a second equation.",
         ),
         Mistake(
-            lambda: _share_f([[1, 0], [0, 1]], [2 / 3, 1]),
+            lambda: _log_log_f([[1, 0], [0, 1]], [2 / 3, 1]),
             "Your intercept is 2/3, but the model is on the log scale. The log of a product is a sum of two logs.",
         ),
         Mistake(
-            lambda: _share_f([[1, 0], [0, 1]], [0, 2 / 3]),
-            "An intercept of 0 and a slope of 2/3 would state the claim in francs. Between logs, that slope says "
-            "that spending grows as income to the power 2/3.",
+            lambda: _log_log_f([[1, 0], [0, 1]], [0, 2 / 3]),
+            "An intercept of 0 and a slope of 2/3 would state the claim in francs. With logs on both sides, that "
+            "slope says that spending grows as income to the power 2/3.",
             see="lecture 16, Transforming the response",
         ),
     ],
@@ -444,7 +450,7 @@ engel_two_thirds_f = Exercise(
         "Write log(2/3 × income) as an intercept plus a slope times log(income).",
         "That fixes both coefficients, so L has two rows.",
     ],
-    remark="The claim is firmly rejected. The slope is below 1, so the share that goes on food falls as income rises. "
+    remark="The claim is firmly rejected. The slope is below 1, so the proportion spent on food falls as income rises. "
     "That is Engel's law.",
     see=_HYPOTHESIS,
 )
@@ -468,35 +474,36 @@ engel_errors_by_degree = Exercise(
         "The design of degree 2 has three columns: ones, the log of income, and the square of that log.",
         "`np.vander(x, degree + 1, increasing=True)` builds it.",
     ],
-    remark="The quadratic beats the line by about 1%, which is little to go on. The cubic has the least SSE of the "
-    "three, and predicts worst.",
+    remark="The quadratic's error is about 1% lower than the line's, which is weak evidence for it. The cubic has the "
+    "smallest SSE of the three, and predicts worst.",
     see=_POLYNOMIALS,
 )
 
 penguin_mass_errors = Exercise(
-    reference=lambda: _scores(load_penguins().dropna()),
+    reference=lambda: _errors_by_model(load_penguins().dropna()),
     properties=[MADE_OF_SQUARES],
     mistakes=[
         Mistake(
-            lambda: _scores(load_penguins()),
-            "Your models were scored on different birds. `lm` drops a row only for a gap in that formula's own "
-            "columns, so A and B kept the birds whose sex is unknown. Choose the rows once, before any fit.",
+            lambda: _errors_by_model(load_penguins()),
+            "Your models were evaluated on different birds. `lm` drops a bird only for a missing value in that "
+            "formula's own variables, so A and B kept the birds whose sex is unknown. Choose the birds once, before "
+            "any fit.",
         ),
         Mistake(
-            lambda: _scores(load_penguins().fillna({"sex": "female"})),
-            "You counted the birds of unknown sex as female. An indicator for male is 0 at a gap, so those rows "
-            "must go before you build it.",
+            lambda: _errors_by_model(load_penguins().fillna({"sex": "female"})),
+            "You counted the birds of unknown sex as female. An indicator for male is 0 where the sex is missing, so "
+            "drop those birds before you build it.",
             see="lecture 1, Indicator variables",
         ),
-        Mistake(lambda: _scores(load_penguins().dropna(), lambda fit: fit.sse / fit.n), _IN_SAMPLE),
-        Mistake(lambda: np.sqrt(_scores(load_penguins().dropna())), _ROOT, credit=0.5),
+        Mistake(lambda: _errors_by_model(load_penguins().dropna(), lambda fit: fit.sse / fit.n), _IN_SAMPLE),
+        Mistake(lambda: np.sqrt(_errors_by_model(load_penguins().dropna())), _ROOT, credit=0.5),
     ],
     hints=[
         "Fit A and E to the raw table, and compare their `n`. Which birds can all five models use?",
         "`dropna` keeps those. Each fit then has a `loo_error`, or an `X` and a `y` for your own function.",
     ],
-    remark="The root of each is a typical miss, in grams. Adding the island lowers SSE, and yet predicts a little "
-    "worse.",
+    remark="The square root of each is a typical prediction error, in grams. Adding the island lowers SSE, and yet "
+    "makes the predictions a little worse.",
     see=_LEAVE_ONE_OUT,
 )
 
@@ -505,42 +512,47 @@ penguin_equal_gaps_test = Exercise(
     mistakes=[
         Mistake(
             lambda: _test_against(_CANDIDATES["B"]),
-            "That tests whether all three gaps are 0. If they are merely equal, sex stays in the model.",
+            "That tests whether all three sex differences are 0. If they are merely equal, sex stays in the model.",
         ),
         Mistake(
             lambda: _test_against("flipper_length_mm + sex"),
-            "That tests whether species matters at all. The species may differ in mass and still share one gap.",
+            "That tests whether species matters at all. The species may differ in mass and still have the same sex "
+            "difference.",
         ),
         Mistake(
             lambda: _test_against("species + sex", "species * sex"),
-            "You left out flipper length. The gaps are between birds with flippers of the same length, so it belongs "
-            "in both models.",
+            "You left out flipper length. The differences are between birds with flippers of the same length, so it "
+            "belongs in both models.",
         ),
         Mistake(_robust_test, "That is the test with the HC3 covariance. Give the ordinary one.", credit=0.5),
     ],
     hints=[
-        "Which coefficients of D are 0 if the three gaps are equal?",
+        "Which coefficients of D are 0 if the three sex differences are equal?",
         "Without them, D becomes another of the five models. Compare those two.",
     ],
-    remark="That is strong evidence that the gaps are not all equal. It does not say which of them differ.",
+    remark="That is strong evidence that the sex differences are not all equal. It does not say which of them differ.",
     see=_FACTOR,
 )
 
 penguin_mass_gaps = Exercise(
-    reference=lambda: _gaps(),
+    reference=lambda: _sex_differences(),
     mistakes=[
         Mistake(
             lambda: pd.Series(_mass(_CANDIDATES["D"]).coef[[_MALE, _CHINSTRAP_MALE, _GENTOO_MALE]].array, _SPECIES),
-            "Those are the coefficients as printed. An interaction's coefficient is how far that species' gap is "
-            "from the reference species' gap.",
+            "Those are the coefficients as printed. An interaction's coefficient is that species' sex difference "
+            "minus the reference species' sex difference.",
         ),
         Mistake(
-            lambda: _gaps("species * sex"),
+            lambda: _sex_differences("species * sex"),
             "Those compare all males with all females of a species. Model D compares birds with flippers of the "
             "same length.",
             see=_ADJUSTING,
         ),
-        Mistake(lambda: -_gaps(), "That is female less male. The question asks for male less female.", credit=0.5),
+        Mistake(
+            lambda: -_sex_differences(),
+            "That is female minus male. The question asks for male minus female.",
+            credit=0.5,
+        ),
     ],
     hints=[
         "Write out the fitted mass of a male Chinstrap and of a female one, and subtract.",
@@ -560,18 +572,19 @@ chinstrap_mass_gap_interval = Exercise(
         Mistake(
             lambda: _chinstrap_interval(variance=np.trace),
             "You added the two coefficients' variances, and left out their covariance. It is large and negative, "
-            "since the interaction is measured from the Adelies' gap.",
+            "since the interaction is measured from the Adelies' sex difference.",
             see=_COMBINATION,
         ),
         Mistake(
             lambda: _mass(_CANDIDATES["D"]).robust().conf_int().loc[_CHINSTRAP_MALE].to_numpy(),
-            "That is the interval for the interaction's coefficient, which is the Chinstraps' gap less the Adelies'.",
+            "That is the interval for the interaction's coefficient, which is the Chinstraps' sex difference minus "
+            "the Adelies'.",
             see="lecture 1, Interactions",
         ),
         *(
             Mistake(
                 method,
-                "You used the normal law's multiplier. The question asks for that of the t law.",
+                "You used the normal distribution's critical value. The question asks for that of the t distribution.",
                 see="lecture 6, Confidence intervals",
                 credit=0.5,
             )
@@ -582,23 +595,23 @@ chinstrap_mass_gap_interval = Exercise(
         ),
     ],
     hints=[
-        "The gap is aᵀβ̂, for a vector a with two ones in it. Its variance is aᵀ Var(β̂) a.",
-        "Or make Chinstrap the reference level, so that the gap is a single coefficient.",
+        "The estimated difference is aᵀβ̂, for a vector a with two ones in it. Its variance is aᵀ Var(β̂) a.",
+        "Or make Chinstrap the reference level, so that the difference is a single coefficient.",
     ],
-    remark="The ordinary interval is much the same. These residuals spread about equally, so the sandwich has little "
-    "to correct.",
+    remark="The ordinary interval is much the same. The variance of these residuals is nearly constant, so the "
+    "sandwich estimator has little to correct.",
     see=_SANDWICH,
 )
 
 penguin_whole_gap_model = multiple_choice(
     Option(
         "Model D, because flipper length is a confounder, and must be held fixed.",
-        "A confounder would be a cause of sex as well as of mass. Flipper length comes after sex, so holding it "
-        "fixed hides the part of the difference that comes with a larger frame.",
+        "A confounder would be a cause of sex as well as of mass. But flipper length is affected by sex, so holding "
+        "it fixed removes the part of the effect that acts through flipper length.",
     ),
     Option("`body_mass_g ~ species * sex`, because sex acts partly through flipper length.", is_right=True),
     Option(
-        "Whichever of A to E has the least leave-one-out error, because it predicts best.",
+        "Whichever of A to E has the smallest leave-one-out error, because it predicts best.",
         "Leave-one-out error says which model predicts one bird's mass best. It cannot say which comparison "
         "answers the question.",
     ),
@@ -608,9 +621,10 @@ penguin_whole_gap_model = multiple_choice(
         "differ. The question is about Chinstraps.",
     ),
     hints=[
-        "Draw arrows between sex, flipper length and mass. Where does flipper length stand?",
+        "Draw arrows between sex, flipper length and mass. Is flipper length a confounder, a mediator or a collider?",
         "Does the team want to compare a male with a female whose flippers are as long as his?",
     ],
-    remark="Flipper length is a mediator here. Both gaps are worth knowing, so long as a report says which it gives.",
+    remark="Flipper length is a mediator here. The direct effect and the total effect are both worth knowing, provided "
+    "that a report says which it gives.",
     see=_ADJUSTING,
 )
