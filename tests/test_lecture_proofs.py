@@ -119,7 +119,7 @@ PROOFS = [
     (3, "Both pairs cancel", slice(None), QR | {"before": "H = X (X'X)^-1 X' = Q R (R'Q'Q R)^-1 R'Q'"}),
     (4, "A matrix times its inverse |", slice(None), {"known": MODEL}),
     (4, "Cancel one inverse", slice(None), {"known": MEAN}),
-    (4, "by facts 3 and 2", slice(None), {"known": COVARIANCE}),
+    (4, "is symmetric and idempotent", slice(None), {"known": COVARIANCE}),
     (4, "has mean zero", slice(None), {"known": MOMENTS}),
     (
         4,

@@ -112,8 +112,8 @@ def failure_from(error: BaseException, namespace: dict[str, Any]) -> Failure:
 
 def _shapes(line: str, frame: FrameType) -> str:
     values = {name: frame.f_locals.get(name) for name in re.findall(r"(?<![\w.])[^\W\d]\w*", line)}
-    arrays = {name: each for name, each in values.items() if isinstance(each, np.ndarray | pd.Series | pd.DataFrame)}
-    return ", ".join(f"`{name}` has shape {each.shape}" for name, each in list(arrays.items())[:4])
+    arrays = {name: value for name, value in values.items() if isinstance(value, np.ndarray | pd.Series | pd.DataFrame)}
+    return ", ".join(f"`{name}` has shape {array.shape}" for name, array in list(arrays.items())[:4])
 
 
 class _Discard(io.TextIOBase):

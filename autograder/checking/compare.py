@@ -72,17 +72,17 @@ def as_word(answer: Any) -> str:
 def in_brief(value: Any) -> str:
     """An answer on one line, to four digits."""
 
-    def brief(each: Any) -> str:
-        if isinstance(each, dict | pd.Series | pd.DataFrame):
-            is_labelled = _are_labelled(each.keys())
+    def brief(part: Any) -> str:
+        if isinstance(part, dict | pd.Series | pd.DataFrame):
+            is_labelled = _are_labelled(part.keys())
             return ", ".join(
-                f"{key} {brief(item)}" if is_labelled else brief(item) for key, item in islice(each.items(), 12)
+                f"{key} {brief(item)}" if is_labelled else brief(item) for key, item in islice(part.items(), 12)
             )
-        if isinstance(each, list | tuple | np.ndarray):
-            return ", ".join(map(brief, (each.ravel() if isinstance(each, np.ndarray) else each)[:12]))
-        if isinstance(each, float):
-            return f"{each:.0f}" if 1e4 <= abs(each) < 1e9 else f"{each:.4g}"
-        return str(each)[:100]
+        if isinstance(part, list | tuple | np.ndarray):
+            return ", ".join(map(brief, (part.ravel() if isinstance(part, np.ndarray) else part)[:12]))
+        if isinstance(part, float):
+            return f"{part:.0f}" if 1e4 <= abs(part) < 1e9 else f"{part:.4g}"
+        return str(part)[:100]
 
     return brief(value)[:300]
 

@@ -45,7 +45,7 @@ def diagnose(trial: Trial, attempt: Attempt) -> Verdict:
         return NOT_ATTEMPTED
     if exercise.derivation and not attempt.failure:
         return _derivation_verdict(exercise, exercise.derivation, attempt.answers[0])
-    if not all(isinstance(each, str | int) and str(each).strip() for each in trial.given):
+    if not all(isinstance(value, str | int) and str(value).strip() for value in trial.given):
         return Verdict(Outcome.MISSHAPEN, "This answer depends on your student id. Fill that in first.")
     if attempt.library and exercise.from_scratch:
         return not_from_scratch(attempt.library, exercise.see)

@@ -156,5 +156,5 @@ def multiple_choice(*options: Option, **details: Any) -> Exercise:
 
 def derivation(start: str, goal: str, **details: Any) -> Exercise:
     """A proof to write. `details` are fields of `Derivation`, and the hints, see, remark and solution of `Exercise`."""
-    setting = {each.name: details.pop(each.name) for each in fields(Derivation) if each.name in details}
+    setting = {field.name: details.pop(field.name) for field in fields(Derivation) if field.name in details}
     return Exercise(reference=lambda: goal, derivation=Derivation(start, goal, **setting), **details)

@@ -23,6 +23,6 @@ def id_key(student_id: str) -> str:
 def folder_name(text: str) -> str:
     """Safe on every system, in nbgrader's patterns, and in Formgrader's pages."""
     letters = unicodedata.normalize("NFC", text)
-    kept = (each if unicodedata.category(each)[0] in "LMN" or each in " ._@-" else "_" for each in letters)
+    kept = (letter if unicodedata.category(letter)[0] in "LMN" or letter in " ._@-" else "_" for letter in letters)
     name = "".join(kept).strip(" .").encode()[:120].decode(errors="ignore") or "_"
     return f"{name}_" if re.fullmatch(r"(?i)con|prn|aux|nul|com\d|lpt\d", name) else name

@@ -97,7 +97,7 @@ def wrong_divisors(answer: Callable[..., Any]) -> list[Mistake]:
 
         return Mistake(method, message, see=section_on("variance_estimator"), credit=0.5)
 
-    return [mistake(*each) for each in _DIVISORS]
+    return [mistake(*details) for details in _DIVISORS]
 
 
 def wrong_quantiles(answer: Callable[..., Any]) -> list[Mistake]:
@@ -109,4 +109,4 @@ def wrong_quantiles(answer: Callable[..., Any]) -> list[Mistake]:
 
         return Mistake(method, message, see=section_on("confidence_interval"), credit=credit)
 
-    return [mistake(*each) for each in _MULTIPLIERS]
+    return [mistake(*details) for details in _MULTIPLIERS]

@@ -38,7 +38,7 @@ def doubt_about(
     errors = "\n".join([verdict.example, *map(str, runs[own].failures if own and own in runs else [])])
     if trouble := _LOCAL_TROUBLE.search(errors):
         return Reason(Cause.LACKING, (trouble[0],))
-    others = "\n".join(each.cell.source for each in runs if each is not own and not each.is_untouched)
+    others = "\n".join(placed.cell.source for placed in runs if placed is not own and not placed.is_untouched)
     for name in dict.fromkeys(_UNDEFINED.findall(errors)):
         binding = re.compile(rf"[^#(]*(?:\bimport\b.*\b{name}\b|\b{name}\b[\w, ]*=(?!=))")
         if any(binding.match(line[:300]) for line in others.split("\n") if name in line):
@@ -60,12 +60,12 @@ def doubt_about_versions(verdict: Verdict, run: CellRun) -> Reason | None:
 
 def _has_stray_work(question: Part, own: Placed, notebook: Repaired, runs: Mapping[Placed, CellRun]) -> bool:
     nearby = [*notebook.added_beside(own), *notebook.added_beside(notebook.cell_of(question))]
-    if any(_NOT_WORK.sub("", each.cell.source).strip() or each.cell.attachments for each in nearby):
+    if any(_NOT_WORK.sub("", placed.cell.source).strip() or placed.cell.attachments for placed in nearby):
         return True
     if not question.is_marked_by_hand:
         return False
     # No name tells us where an essay or a figure belongs, so one anywhere in the notebook might be this answer.
     if own.cell.kind == "markdown":
-        return any(each.role is Role.ADDED and each.cell.kind == "markdown" for each in notebook.cells)
-    students = [each for each in runs if each.role in (Role.ANSWER, Role.ADDED)]
-    return any(runs[each].has_figure or each.cell.saved_figures for each in students)
+        return any(placed.role is Role.ADDED and placed.cell.kind == "markdown" for placed in notebook.cells)
+    students = [placed for placed in runs if placed.role in (Role.ANSWER, Role.ADDED)]
+    return any(runs[placed].has_figure or placed.cell.saved_figures for placed in students)

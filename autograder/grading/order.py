@@ -30,8 +30,10 @@ def _used_early(notebook: Repaired) -> list[str]:
         if placed.role is Role.TEST:  # a function needs its names by the time that it is checked
             early |= in_functions - defined
         elif placed.cell.kind == "code" and (table := _symbols(placed.cell.source)):
-            defined |= {each.get_name() for each in table.get_symbols() if each.is_assigned() or each.is_imported()}
-            early |= {each.get_name() for each in table.get_symbols() if each.is_referenced()} - defined
+            defined |= {
+                symbol.get_name() for symbol in table.get_symbols() if symbol.is_assigned() or symbol.is_imported()
+            }
+            early |= {symbol.get_name() for symbol in table.get_symbols() if symbol.is_referenced()} - defined
             in_functions |= set(_globals_within(table))
     return sorted(early & defined)
 
@@ -46,5 +48,7 @@ def _symbols(source: str) -> symtable.SymbolTable | None:
 
 def _globals_within(table: symtable.SymbolTable) -> Iterator[str]:
     for inner in table.get_children():
-        yield from (each.get_name() for each in inner.get_symbols() if each.is_global() and each.is_referenced())
+        yield from (
+            symbol.get_name() for symbol in inner.get_symbols() if symbol.is_global() and symbol.is_referenced()
+        )
         yield from _globals_within(inner)

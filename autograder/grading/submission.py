@@ -141,5 +141,7 @@ def _read(file: File, assignment: Assignment) -> Choice:
 
 
 def _work(notebook: Repaired) -> tuple[str, ...]:
-    written = (each for each in notebook.cells if each.role in (Role.ANSWER, Role.ADDED) and not each.is_untouched)
-    return tuple(each.cell.source for each in written)
+    written = (
+        placed for placed in notebook.cells if placed.role in (Role.ANSWER, Role.ADDED) and not placed.is_untouched
+    )
+    return tuple(placed.cell.source for placed in written)

@@ -20,7 +20,7 @@ _NEEDED = {"numpy": (2, 0), "pandas": (2, 2), "scipy": (1, 13), "matplotlib": (3
 def load() -> None:
     """Make the kit's packages importable, and add whatever they need that is missing. Nothing is upgraded."""
     kit = Path(__file__).parent
-    sys.path[:] = [each for each in sys.path if each != str(kit)]
+    sys.path[:] = [entry for entry in sys.path if entry != str(kit)]
     if sys.version_info < (3, 11):  # noqa: UP036
         raise RuntimeError("The course needs Python 3.11 or later. Choose a newer kernel, or use Colab.")
     folder = Path(tempfile.mkdtemp(prefix="mlr-kit-"))
@@ -69,7 +69,9 @@ def _show_with_a_still(explorer: Any) -> None:
 
 def _install(names: "list[str]", folder: Path) -> None:
     print(f"Installing {', '.join(names)}. Nothing that you have is changed.")
-    installed = {each.name: each.version for each in reversed(list(importlib.metadata.distributions())) if each.name}
+    installed = {
+        package.name: package.version for package in reversed(list(importlib.metadata.distributions())) if package.name
+    }
     held = folder / "held.txt"
     held.write_text("".join(f"{name}==={version}\n" for name, version in installed.items()), encoding="utf-8")
     command = [sys.executable, "-m", "pip", "install", "--quiet", "--constraint", str(held), *names]

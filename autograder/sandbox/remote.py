@@ -29,6 +29,11 @@ class CellRun:
     stopped: Stopped | None = None
 
     @property
+    def errors(self) -> list[Failure]:
+        """The failures, apart from those of a stub that is still blank."""
+        return [failure for failure in self.failures if failure.kind != "NotImplementedError"]
+
+    @property
     def has_figure(self) -> bool:
         return any(media_type != "text/plain" for media_type, _ in self.outputs)
 
@@ -48,7 +53,7 @@ def run_cell(session: Session, source: str, *, draws: bool = True) -> CellRun:
         try:
             reply = session.do(request, follow)
             with _distrusting(session):
-                failures = [_failure(each) for each in reply["failures"][:20]]
+                failures = [_failure(raw) for raw in reply["failures"][:20]]
                 _require_memory(session, failures)
                 run.outputs, run.failures = _outputs(reply["outputs"]), failures
             session.keep(request)
@@ -89,7 +94,7 @@ def try_answer(session: Session, key: str, check: Check, cases: Any, stand_ins: 
             global_data=[name[:60] for name in reply["global_data"][:5] if name.isidentifier()],
             stand_ins_used=sorted(used),
         )
-        given = tuple(from_plain(each) for each in reply["given"])
+        given = tuple(from_plain(argument) for argument in reply["given"])
         if len(given) != len(check.given) and not failure:
             raise ValueError("not one value for each argument")
         return attempt, given
@@ -107,7 +112,7 @@ def try_edits(
     request = {"do": "edit", "key": key, "answer": check.answer, "cases": to_plain(cases), "chosen": chosen}
     reply = session.do(request | {"stand_ins": list(stand_ins), "spared": list(spared)}, _serving(stand_ins, set()))
     with _distrusting(session):
-        repairs = [_repair(each, len(cases)) for each in reply["repairs"]]
+        repairs = [_repair(raw, len(cases)) for raw in reply["repairs"]]
         unused, numbers = (
             [name[:60] for name in reply[part][:9] if name.isidentifier()]
             for part in ("unused_arguments", "global_numbers")
@@ -134,7 +139,7 @@ def _serving(stand_ins: StandIns, used: set[str]) -> Listener:
             if len(json.dumps(message)) > limits.STAND_IN_BYTES:
                 raise ValueError(_TOO_LARGE)
             args, kwargs = from_plain(message["args"]), from_plain(message["kwargs"])
-            if any(_longest_side(each) > limits.STAND_IN_ROWS for each in (*args, *kwargs.values())):
+            if any(_longest_side(argument) > limits.STAND_IN_ROWS for argument in (*args, *kwargs.values())):
                 raise ValueError(_TOO_LARGE)  # a hat matrix has the square of this many entries
             return {"value": to_plain(function(*args, **kwargs))}
         except Exception as error:

@@ -13,7 +13,6 @@ import pandas as pd
 
 from autograder.checking import stock
 from autograder.checking.attempt import Attempt, StandIns, attempt
-from autograder.checking.carrying import behind, statements_of, with_stand_ins
 from autograder.checking.causes.explain import explain
 from autograder.checking.causes.repairs import Report, try_edits
 from autograder.checking.diagnose import diagnose, with_hidden
@@ -22,6 +21,7 @@ from autograder.checking.exercise import Case, Exercise
 from autograder.checking.follow_through import EarlierAnswer, assess, right_functions
 from autograder.checking.forms import Form, fault_in_form
 from autograder.checking.plain import plain_copy
+from autograder.checking.recomputing import statements_behind, statements_of, with_stand_ins
 from autograder.checking.shared import form_in
 from autograder.checking.trial import Trial
 from autograder.checking.verdict import Verdict
@@ -150,7 +150,7 @@ def _judge_value(trial: Trial, answer: Any, notebook: dict[str, Any]) -> Verdict
     if verdict.is_right or notebook.get(trial.name) is not answer:
         return explain(trial, own, verdict, lambda *_: Report())
     statements = statements_of(notebook.get("_ih", ()))  # IPython's list of the cells that have been run
-    _, names = behind(trial.name, statements)
+    _, names = statements_behind(trial.name, statements)
     used = [
         name
         for name in sorted(names - {trial.name})

@@ -73,7 +73,11 @@ def prepare(private: Iterable[Path]) -> Confinement:
     packages += ["/usr/lib/python3/dist-packages"]
     python = [*packages, sysconfig.get_path("stdlib"), f"{sys.base_prefix}/lib", f"{sys.prefix}/lib"]
     wanted = _resolved([*_SYSTEM, *_DEVICES, *python, Path(mlrlib.__file__).parent, mlrlib.data.DATA_FOLDER])
-    solutions = [Path(autograder.__file__).parent, materials.FOLDER, *(Path(each, "autograder") for each in packages)]
+    solutions = [
+        Path(autograder.__file__).parent,
+        materials.FOLDER,
+        *(Path(folder, "autograder") for folder in packages),
+    ]
     denied = _resolved([*solutions, *private])
 
     readable = {path for root in wanted for path in _without(root, denied)}

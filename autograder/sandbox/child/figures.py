@@ -33,13 +33,13 @@ def _spills_over(figure: Figure) -> bool:
     """An axis's label lies beyond its ticks even when it is empty, so they need not be laid out again."""
     outermost: list[Artist] = [*figure.texts, *figure.legends]
     for axes in figure.axes:
-        written = [each for each in axes.get_children() if isinstance(each, Text | Legend | Table)]
+        written = [artist for artist in axes.get_children() if isinstance(artist, Text | Legend | Table)]
         outermost += [axes, *axes.child_axes, *written]
         if axes.axison:
             outermost += [axis.label for axis in (axes.xaxis, axes.yaxis) if axis.get_visible()]
     if figure.get_layout_engine():  # it has made room for the ticks, though not for empty labels
-        outermost = [each for each in outermost if not isinstance(each, Text) or each.get_text()]
-    boxes = [each.get_window_extent() for each in outermost if each.get_visible()]
+        outermost = [artist for artist in outermost if not isinstance(artist, Text) or artist.get_text()]
+    boxes = [artist.get_window_extent() for artist in outermost if artist.get_visible()]
     return not all(figure.bbox.contains(*box.min) and figure.bbox.contains(*box.max) for box in boxes)
 
 

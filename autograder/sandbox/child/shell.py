@@ -37,7 +37,7 @@ class Outputs(io.TextIOBase):
         return len(text)
 
     def show(self, data: dict[str, Any]) -> None:
-        if media_type := next((each for each in MEDIA_TYPES if data.get(each)), None):
+        if media_type := next((kind for kind in MEDIA_TYPES if data.get(kind)), None):
             picture = data[media_type]
             encoded = picture if isinstance(picture, str) else base64.b64encode(picture).decode()
             self.figures_left -= len(encoded)

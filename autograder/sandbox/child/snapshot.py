@@ -10,7 +10,7 @@ from typing import Any
 def snapshot(namespace: dict[str, Any], expressions: Iterable[str]) -> dict[str, Any]:
     """What the `expressions` depend on is copied, as `x *= 2` changes an array in place. The rest may be large."""
     kept = dict(namespace)
-    pending = [name for each in expressions for name in _names(compile(each, "<check>", "eval"))]
+    pending = [name for code in expressions for name in _names(compile(code, "<check>", "eval"))]
     visited, copies = set(), dict[int, Any]()
     while pending:
         name = pending.pop()

@@ -18,9 +18,9 @@ import pandas.testing
 
 import autograder
 from autograder.checking.attempt import Attempt, RightValue, attempt_unshared, failure_from
-from autograder.checking.carrying import statements_of, with_stand_ins
 from autograder.checking.causes.repairs import try_edits
 from autograder.checking.plain import from_plain, to_plain
+from autograder.checking.recomputing import statements_of, with_stand_ins
 from autograder.sandbox.channel import Channel
 from autograder.sandbox.child.shell import Outputs, Shell
 from autograder.sandbox.child.snapshot import snapshot
@@ -106,8 +106,8 @@ class Worker:
         helpers = {name: self._stand_in(name) for name in stand_ins}
         report = try_edits(eval(answer, namespace), from_plain(cases), helpers, spared, chosen)
         repairs = [
-            vars(each) | {"slip": each.slip.name, "answers": list(map(to_plain, each.answers))}
-            for each in report.repairs
+            vars(repair) | {"slip": repair.slip.name, "answers": list(map(to_plain, repair.answers))}
+            for repair in report.repairs
         ]
         return vars(report) | {"repairs": repairs}
 

@@ -28,7 +28,7 @@ def statements_of(cells: Iterable[str]) -> list[ast.stmt]:
     return found
 
 
-def behind(expression: str, statements: Sequence[ast.stmt]) -> tuple[list[ast.stmt], set[str]]:
+def statements_behind(expression: str, statements: Sequence[ast.stmt]) -> tuple[list[ast.stmt], set[str]]:
     """The statements that the expression's value came from, and every name that they read."""
     needed = _read(ast.parse(expression))
     every, found = set(needed), list[ast.stmt]()
@@ -40,7 +40,7 @@ def behind(expression: str, statements: Sequence[ast.stmt]) -> tuple[list[ast.st
             needed -= _made(statement)
         reads = _read(statement)
         if isinstance(statement, ast.FunctionDef):
-            reads -= _stored(statement) | {each.arg for each in ast.walk(statement) if isinstance(each, ast.arg)}
+            reads -= _stored(statement) | {inner.arg for inner in ast.walk(statement) if isinstance(inner, ast.arg)}
         needed |= reads | _changed(statement)
         every |= reads
     return found[::-1], every
@@ -50,7 +50,7 @@ def with_stand_ins(
     expression: str, statements: Sequence[ast.stmt], namespace: dict[str, Any], stand_ins: StandIns
 ) -> Attempt | None:
     """The value as it would have been, or None if no stand-in has a part in it. The notebook's variables stay."""
-    steps, names = behind(expression, statements)
+    steps, names = statements_behind(expression, statements)
     used = sorted(names & set(stand_ins))
     if not used:
         return None
@@ -92,17 +92,17 @@ def _in_the_container_of(own: Any, right: Any) -> Any:
 
 
 def _read(node: ast.AST) -> set[str]:
-    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Load)}
+    return {inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name) and isinstance(inner.ctx, ast.Load)}
 
 
 def _stored(node: ast.AST) -> set[str]:
-    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)}
+    return {inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name) and isinstance(inner.ctx, ast.Store)}
 
 
 def _made(statement: ast.stmt) -> set[str]:
     if isinstance(statement, ast.FunctionDef | ast.ClassDef):
         return {statement.name}
-    loops = [each.target for each in ast.walk(statement) if isinstance(each, ast.comprehension)]
+    loops = [inner.target for inner in ast.walk(statement) if isinstance(inner, ast.comprehension)]
     return _stored(statement).difference(*map(_stored, loops))
 
 
