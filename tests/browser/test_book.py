@@ -123,9 +123,9 @@ def test_search_finds_the_section(book, page):
         "leverage": "leverage-and-influence",
         "vif": "variance-inflation",
         "partial F-test": "the-partial-f-test",
-        "prediction intervals": "an-interval-for-one-new-response",
-        "heteroskedasticity": "a-funnel",
-        "PRESS": "leave-one-out-error",
+        "prediction intervals": "a-prediction-interval-for-one-new-response",
+        "heteroskedasticity": "unequal-variance",
+        "PRESS": "leave-one-out-cross-validation",
         "WLS": "weighted-least-squares",
     }.items():
         page.goto(f"{(book / 'search.html').as_uri()}?q={words}")
