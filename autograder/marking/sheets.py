@@ -1,4 +1,7 @@
-"""A question and an answer as the page shows them. Every piece of HTML is made here, with students' text escaped."""
+"""A sheet is a question or an answer, as the data that the page shows.
+
+Every piece of HTML is made here, with students' text escaped.
+"""
 
 import base64
 import re
@@ -27,15 +30,20 @@ from autograder.storage.judgements import shown_cells, students_cells, with_neig
 from autograder.storage.ledger import Ledger
 
 Json = dict[str, Any]
-_CITED = re.compile(r"(?i)\bquestions?\s+(\d+(?:(?:,\s+|,?\s+and\s+)\d+)*)")
+#: Such as "question 3" or "questions 3, 4 and 7".
+_CITED_QUESTIONS = re.compile(r"(?i)\bquestions?\s+(\d+(?:(?:,\s+|,?\s+and\s+)\d+)*)")
 _MOST_COMMENTS = 200
 #: A file of any other kind is saved as text, so that opening it runs nothing.
-_DOCUMENTS = (".pdf", ".docx", ".odt", ".rtf", ".png", ".jpg", ".jpeg", ".zip", ".ipynb", ".html")
+_DOCUMENT_SUFFIXES = (".pdf", ".docx", ".odt", ".rtf", ".png", ".jpg", ".jpeg", ".zip", ".ipynb", ".html")
+#: How the text starts that a plotting call returns, which is of no interest to a marker.
+_PLOT_RETURN_VALUES = ("Text(", "[", "<")
+#: The doubts in which the answer may be in some other cell.
+_MAY_BE_ELSEWHERE = (Cause.ELSEWHERE, Cause.MISNAMED, Cause.NOT_FROM_HANDOUT, Cause.BORROWED_NAME)
 
 
 @dataclass(frozen=True)
 class _EarlierResult:
-    """An earlier answer that this one may rest on."""
+    """The student's answer to an earlier question, which the answer that is being marked may use."""
 
     title: str
     value: str
@@ -47,49 +55,52 @@ class _EarlierResult:
 def question_sheet(
     ledger: Ledger, assignment: Assignment, question: EditionQuestion, comments: Iterable[str] = ()
 ) -> Json:
-    sheet = {
+    """What the page shows of a question. `comments` are those made on it so far, which the marker can use again."""
+    comment_counts = Counter(comment for comment in comments if comment)
+    sheet = scoring_sheet(question) | {
         "id": question.grade_id,
         "title": question.title,
-        "points": question.points,
-        "fromFull": question.starts_from_full,
         "byHand": question.by_hand,
-        "rubric": [
-            {
-                "id": item.id,
-                "points": round(question.worth_of(item), 6),
-                "text": item.text,
-                "html": markdown(item.text),
-            }
-            for item in question.rubric
-        ],
         "rubricRevision": rubric_revision(question),
-        "comments": [text for text, _ in Counter(filter(None, comments)).most_common(_MOST_COMMENTS)],
+        "comments": [comment for comment, _ in comment_counts.most_common(_MOST_COMMENTS)],
     }
     if question.grade_id == WHOLE_FILE:
         return sheet | {"title": "Files that cannot be read", "prompt": "", "model": "", "notes": ""}
 
-    part = _part(assignment, question)
-    solved = assignment.answer_to(part) or part
-    key = key_in(solved.source, solved.handout.kind)
-    solutions = latest(SolutionsRun, ledger.class_facts())
-    ran = shown_cells(ledger, solutions.cells) if solutions else []
-    outputs = next((cell.outputs for cell in ran if cell.grade_id == solved.grade_id), ())
-    # What a plotting call returns is of no interest.
-    outputs = [(kind, content) for kind, content in outputs if not content.startswith(("Text(", "[", "<"))]
-    text = key.model_answer.removeprefix("**Model answer.** ")
+    part = _part_of(assignment, question)
+    solution = assignment.answer_to(part) or part
+    key = key_in(solution.source, solution.handout.kind)
+    model_cell = SavedCell(
+        kind=solution.handout.kind,
+        role=SavedRole.GIVEN,
+        grade_id="",
+        source=key.model_answer.removeprefix("**Model answer.** "),
+        outputs=_solution_outputs(ledger, solution),
+    )
+    wording_without_headings = re.sub(r"(?m)^#{1,6} .*", "", _wording(assignment, part))
     return sheet | {
-        "prompt": markdown(re.sub(r"(?m)^#{1,6} .*", "", _wording(assignment, part))),
-        "model": page("marked.html", cells=[SavedCell(solved.handout.kind, SavedRole.GIVEN, "", text, outputs)]),
+        "prompt": markdown(wording_without_headings),
+        "model": page("marked.html", cells=[model_cell]),
         "notes": markdown(key.notes),
     }
 
 
+def scoring_sheet(question: EditionQuestion) -> Json:
+    """The part of a question's sheet from which `static/scoring.js` works out a score."""
+    rubric = [
+        {"id": item.id, "points": round(question.worth_of(item), 6), "text": item.text, "html": markdown(item.text)}
+        for item in question.rubric
+    ]
+    return {"points": question.points, "fromFull": question.starts_from_full, "rubric": rubric}
+
+
 def rubric_revision(question: EditionQuestion) -> str:
+    """Text that changes when the question's rubric, points or title does."""
     return digest(to_json(question))[:12]
 
 
 def answer_state(answer: Answer) -> Json:
-    """The part of a sheet that marking changes."""
+    """The part of an answer's sheet that marking changes."""
     return {
         "entry": answer.entry,
         "revision": answer.revision,
@@ -99,31 +110,23 @@ def answer_state(answer: Answer) -> Json:
 
 
 def answer_sheet(ledger: Ledger, assignment: Assignment, answer: Answer, handle: str) -> Json:
-    """It does not say whose answer it is."""
-    scored, question = answer.scored, answer.question
+    """What the page shows of an answer. It does not say whose answer it is."""
+    scored = answer.scored
+    question = answer.question
     cells = graded_cells(ledger, answer.standing)
-    earlier, earlier_cells = _earlier(ledger, answer)
     is_written = question.by_hand and question.grade_id != WHOLE_FILE
     html = page(
         "answer.html",
         scored=scored,
         whole_file=WHOLE_FILE,
         unreadable=answer.standing.result.unreadable,
-        cells=_of_answer(cells, answer),
+        cells=_answer_cells(cells, answer),
         changed=earlier_mark(answer.standing, scored) if scored.score is None else "",
-        earlier_cells=earlier_cells,
+        earlier_cells=_earlier_cells(ledger, answer),
         candidates=[(candidate, points_for(candidate.mark, question)) for candidate in scored.candidates],
-        stray=_stray(cells, answer),
+        stray=_cells_elsewhere(cells, answer),
         bases=_earlier_results(assignment, answer, cells) if is_written else [],
     )
-    is_dispute = scored.doubt is not None and scored.doubt.cause is Cause.MARKS_DIFFER
-    candidates = [
-        {
-            "marker": candidate.mark.assistant,
-            "entry": entry_of(candidate.mark, question, candidate.comment if is_dispute else answer.entry.comment),
-        }
-        for candidate in scored.candidates
-    ]
     return answer_state(answer) | {
         "handle": handle,
         "question": question.grade_id,
@@ -131,88 +134,142 @@ def answer_sheet(ledger: Ledger, assignment: Assignment, answer: Answer, handle:
         "isDoubt": answer.is_doubt,
         "automatic": scored.automatic,
         "extraCredit": scored.extra_credit,
-        "earlier": candidates[0]["entry"] if candidates and not is_dispute else earlier,
-        "candidates": candidates if is_dispute else [],
+        "earlier": _earlier_entry(answer),
+        "candidates": _disputed_entries(answer),
     }
 
 
 def notebook_sheet(ledger: Ledger, answer: Answer) -> Json:
-    """The whole notebook or, if it cannot be read, the file to download."""
+    """The whole notebook that an answer is in or, if it cannot be read, the file to download."""
     if answer.question.grade_id != WHOLE_FILE:
         return {"html": page("marked.html", cells=graded_cells(ledger, answer.standing), is_in_order=True)}
     assert answer.standing.attempt
     received = answer.standing.attempt.received
     if received.problem or not ledger.has_file(received.file):
         raise CourseError("The record has no copy of this file. Open it from the download.")
-    ending = PurePosixPath(received.path).suffix.lower()
+    suffix = PurePosixPath(received.path).suffix.lower()
+    safe_suffix = suffix if suffix in _DOCUMENT_SUFFIXES else ".txt"
     return {
-        "fileName": f"{ledger.name}-handed-in{ending if ending in _DOCUMENTS else '.txt'}",
+        "fileName": f"{ledger.name}-handed-in{safe_suffix}",
         "base64": base64.b64encode(ledger.file(received.file)).decode(),
     }
 
 
-def _part(assignment: Assignment, question: EditionQuestion) -> Part:
+def _part_of(assignment: Assignment, question: EditionQuestion) -> Part:
     return next(part for part in assignment.questions if part.grade_id == question.grade_id)
 
 
 def _wording(assignment: Assignment, part: Part) -> str:
-    """From the question's heading on. One that has none of its own shares the words of the question before."""
+    """The handout's text from the last heading above a question down to the question. Two questions may share it."""
     above = assignment.parts[: assignment.parts.index(part) + 1]
     given = [cell for cell in above if cell.handout.kind == "markdown" and cell.role is not Role.ANSWER]
-    return re.split(r"(?m)^(?=#{1,6} )", "\n\n".join(cell.handout.source for cell in given))[-1]
+    text = "\n\n".join(cell.handout.source for cell in given)
+    sections = re.split(r"(?m)^(?=#{1,6} )", text)
+    return sections[-1]
 
 
-def _of_answer(cells: Sequence[SavedCell], answer: Answer) -> list[SavedCell]:
+def _solution_outputs(ledger: Ledger, solution: Part) -> list[tuple[str, str]]:
+    """What a cell of the instructor's solution showed when it was last run."""
+    run = latest(SolutionsRun, ledger.class_facts())
+    cells = shown_cells(ledger, run.cells) if run else []
+    outputs = next((cell.outputs for cell in cells if cell.grade_id == solution.grade_id), ())
+    return [(kind, content) for kind, content in outputs if not content.startswith(_PLOT_RETURN_VALUES)]
+
+
+def _answer_cells(cells: Sequence[SavedCell], answer: Answer) -> list[SavedCell]:
+    """Those of a student's cells that hold this answer."""
     grade_id = answer.scored.comment_id
     if any(cell.grade_id == grade_id and cell.role is SavedRole.ANSWER for cell in cells):
         return with_neighbours(cells, grade_id)
     return students_cells(cells)  # a task has no cell of its own
 
 
-def _stray(cells: Sequence[SavedCell], answer: Answer) -> list[SavedCell]:
-    """The other cells in which a missing answer may be."""
-    doubt, own = answer.scored.doubt, _of_answer(cells, answer)
-    if not doubt or doubt.cause not in (Cause.ELSEWHERE, Cause.MISNAMED, Cause.NOT_FROM_HANDOUT, Cause.BORROWED_NAME):
+def _cells_elsewhere(cells: Sequence[SavedCell], answer: Answer) -> list[SavedCell]:
+    """The student's other cells that may hold an answer which is not in its own cell."""
+    doubt = answer.scored.doubt
+    if not doubt or doubt.cause not in _MAY_BE_ELSEWHERE:
         return []
-    wants_figure = answer.question.by_hand and any(cell.kind == "code" for cell in own)
+    own_cells = _answer_cells(cells, answer)
+    wants_figure = answer.question.by_hand and any(cell.kind == "code" for cell in own_cells)
 
-    def may_hold_it(cell: SavedCell) -> bool:
+    def may_hold_answer(cell: SavedCell) -> bool:
         has_figure = any(kind != "text/plain" for kind, _ in cell.outputs)
         return cell.role is SavedRole.ADDED or (wants_figure and has_figure)
 
-    return [cell for cell in students_cells(cells) if cell not in own and may_hold_it(cell)]
+    return [cell for cell in students_cells(cells) if cell not in own_cells and may_hold_answer(cell)]
 
 
-def _earlier(ledger: Ledger, answer: Answer) -> tuple[MarkEntry | None, list[SavedCell]]:
-    """The mark on an earlier version of the answer, and that version. One that was never marked has no entry."""
-    scored, standing, grade_id = answer.scored, answer.standing, answer.question.grade_id
-    judgements = [judged for judged in every(Judged, standing.team.facts) if grade_id in judged.seen]
-    entry, versions = None, []
+def _is_disputed(answer: Answer) -> bool:
+    doubt = answer.scored.doubt
+    return doubt is not None and doubt.cause is Cause.MARKS_DIFFER
+
+
+def _disputed_entries(answer: Answer) -> list[Json]:
+    """The marks on an answer that disagree, each with its marker. The instructor's name is empty."""
+    if not _is_disputed(answer):
+        return []
+    return [
+        {"marker": candidate.mark.assistant, "entry": entry_of(candidate.mark, answer.question, candidate.comment)}
+        for candidate in answer.scored.candidates
+    ]
+
+
+def _earlier_entry(answer: Answer) -> MarkEntry | None:
+    """The mark that an answer had before the rubric or the answer changed. The marker may choose to keep it."""
+    scored = answer.scored
+    if scored.candidates and not _is_disputed(answer):
+        return entry_of(scored.candidates[0].mark, answer.question, answer.entry.comment)
+    if scored.outdated_mark:
+        comment = answer.standing.outdated_comments.get(scored.comment_id, "")
+        return entry_of(scored.outdated_mark, answer.question, comment)
+    return None
+
+
+def _earlier_cells(ledger: Ledger, answer: Answer) -> list[SavedCell]:
+    """The earlier version of an answer that has changed since it was marked, or that a later attempt left out."""
+    scored = answer.scored
+    standing = answer.standing
+    grade_id = answer.question.grade_id
+    versions: list[Judged] = []
     if mark := scored.outdated_mark:
-        entry = entry_of(mark, answer.question, standing.outdated_comments.get(scored.comment_id, ""))
-        versions = [judged for judged in judgements if judged.seen[grade_id] == mark.seen]
-        versions = versions or [judged for judged in judgements if judged.seen[grade_id].run == mark.seen.run]
+        judgements = [judged for judged in every(Judged, standing.team.facts) if grade_id in judged.seen]
+        as_marked = [judged for judged in judgements if judged.seen[grade_id] == mark.seen]
+        of_same_file = [judged for judged in judgements if judged.seen[grade_id].run == mark.seen.run]
+        versions = as_marked or of_same_file
     elif scored.doubt and scored.doubt.cause is Cause.LEFT_OUT:
         number = scored.doubt.details[0]
         versions = [attempt.judged for attempt in standing.attempts if attempt.judged and str(attempt.number) == number]
-    return entry, _of_answer(shown_cells(ledger, versions[-1].cells), answer) if versions else []
+    if not versions:
+        return []
+    return _answer_cells(shown_cells(ledger, versions[-1].cells), answer)
 
 
 def _earlier_results(assignment: Assignment, answer: Answer, cells: Sequence[SavedCell]) -> list[_EarlierResult]:
-    """The student's earlier values, with those that the question or its rubric cites first."""
-    part = _part(assignment, answer.question)
+    """The student's results in the questions before this one. Those that it or its rubric cites come first."""
+    part = _part_of(assignment, answer.question)
     text = _wording(assignment, part) + part.source
-    cited = {number for numbers in _CITED.findall(text) for number in re.findall(r"\d+", numbers)}
+    cited_numbers = {number for numbers in _CITED_QUESTIONS.findall(text) for number in re.findall(r"\d+", numbers)}
+    questions = answer.standing.questions
     results = []
-    for scored in answer.standing.questions[: answer.standing.questions.index(answer.scored)]:
-        if (checked := scored.answer) is None:
+    for scored in questions[: questions.index(answer.scored)]:
+        checked = scored.answer
+        if checked is None:
             continue
         number = re.search(r"\d+", scored.question.title)
-        is_cited = f"`{checked.grade_id}`" in text or bool(number and number[0] in cited)
-        is_drawn = is_cited and scored.question.by_hand
-        drawn = [cell for cell in cells if is_drawn and cell.grade_id == checked.answer_id and cell.outputs]
-        is_option = re.fullmatch(r"\(?[a-zA-Z]\)?", checked.value)
-        if drawn or (checked.value and not is_option):
-            is_right = checked.verdict is not None and checked.is_right and not checked.verdict.note
-            results.append(_EarlierResult(scored.question.title, checked.value, is_right, is_cited, drawn))
+        is_cited_by_number = number is not None and number[0] in cited_numbers
+        is_cited = is_cited_by_number or f"`{checked.grade_id}`" in text
+        figure_cells = []
+        if is_cited and scored.question.by_hand:
+            figure_cells = [cell for cell in cells if cell.grade_id == checked.answer_id and cell.outputs]
+        is_option_letter = re.fullmatch(r"\(?[a-zA-Z]\)?", checked.value)
+        has_useful_value = checked.value and not is_option_letter
+        if figure_cells or has_useful_value:
+            result = _EarlierResult(
+                title=scored.question.title,
+                value=checked.value,
+                is_right=checked.verdict is not None and checked.is_right and not checked.verdict.note,
+                is_cited=is_cited,
+                cells=figure_cells,
+            )
+            results.append(result)
     return sorted(results, key=lambda result: not result.is_cited)
