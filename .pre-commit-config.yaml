@@ -12,6 +12,12 @@ repos:
         entry: ruff format --force-exclude
         language: system
         types: [python]
+      - id: biome
+        name: biome check
+        entry: bash .ci/lint-js --write
+        language: system
+        files: ^autograder/marking/static/.*\.js$
+        pass_filenames: false
       - id: mypy
         name: mypy
         entry: mypy

@@ -5,7 +5,9 @@ import random
 import re
 
 import pytest
+from markupsafe import Markup
 
+from autograder.marking.entries import handle_of
 from autograder.reports.likeness import matches
 from autograder.reports.markup import markdown
 from autograder.tasks.demo import completed
@@ -74,7 +76,7 @@ def hw(course, launcher, tmp_path):
 
         def merge(self, packet, ticked, at="1", comment="", ok=True):
             entry = {"ticked": ticked, "adjustment": 0, "score": None, "comment": comment}
-            marks = [each | {"entry": entry, "outOf": 4, "madeAt": at} for each in packet["answers"]]
+            marks = [answer | {"entry": entry, "outOf": 4, "madeAt": at} for answer in packet["answers"]]
             (tmp_path / "marks.json").write_text(json.dumps(packet | {"marks": marks}), encoding="utf-8-sig")
             return command("merge", "hw", tmp_path / "marks.json", "--course", course.root, ok=ok)
 
@@ -204,7 +206,7 @@ def test_a_rubric_made_at_the_desk_is_never_handed_out(course, launcher, tmp_pat
     desk.rubric(
         {"question": "q", "revision": before["rubricRevision"], "items": [{"id": 0, "points": 2, "text": "Secret"}]}
     )
-    assert [each["text"] for each in open_desk(course, "hw").overview({})["questions"][0]["rubric"]] == ["Secret"]
+    assert [item["text"] for item in open_desk(course, "hw").overview({})["questions"][0]["rubric"]] == ["Secret"]
     command("release", "hw", "--course", course.root)
     assert b"Secret" not in course.release("hw").read_bytes()
 
@@ -226,6 +228,26 @@ def test_assistants_who_disagree_and_one_who_thinks_again(hw):
     assert "ann 3, bob 1" in hw.row()["notes"]
 
 
+def test_a_file_from_a_packet_that_is_already_out_is_merged(hw, course, tmp_path):
+    """Packets stay with assistants across upgrades, so this file's form and its digests must not change."""
+    hw.hand_in(a="Generated.")
+    saved_mark = {
+        "handle": handle_of(course.secret(), "hw", "a"),
+        "question": "essay",
+        "seen": ["0123456789abcdef", "f16e58665245a9ff", "d7d35ee0ea3985b9"],
+        "outOf": 4,
+        "fromFull": False,
+        "madeAt": "2027-01-02T10:00:00.000Z",
+        "entry": {"ticked": [1, 3], "adjustment": -0.5, "score": None, "comment": "Nearly."},
+    }
+    origin = handle_of(course.secret(), "hw", "")
+    saved = {"format": "mlr marks 1", "origin": origin, "set": "hw", "assistant": "ann", "marks": [saved_mark]}
+    (tmp_path / "hw-ann-marks.json").write_text(json.dumps(saved))
+    command("merge", "hw", tmp_path / "hw-ann-marks.json", "--course", course.root)
+    assert hw.row()["score"] == "2.5"
+    assert "Nearly." in feedback(course, "a", "hw")
+
+
 def test_an_assistants_mark_on_an_answer_that_has_changed(hw):
     hw.hand_in(a="Generated.")
     packet = hw.packet("ann")
@@ -243,25 +265,24 @@ def test_a_file_of_marks_from_elsewhere_is_refused(hw, change):
 
 
 @pytest.mark.parametrize(
-    ("text", "formulas"),
+    ("text", "shown"),
     [
-        ("$1.90 against $2.49", 0),
-        ("From $5-$6, or $7/$8.", 0),
-        ("1.90$ against 2.49$, or US$ 3 and US$ 4", 0),
-        (r"It is $1.90, so $\beta_1 = 1.9$ and not $2.49 ($\hat\gamma$).", 2),
-        (r"$2\sigma$ and $1 - R^2$ and $ x + y $ and $$3 x$$", 4),
-        (r"$0 \le h \text{ for all rows} \le 1$", 1),
+        ("$1.90 against $2.49", "$1.90 against $2.49"),
+        ("From $5-$6, or $7/$8.", "From $5-$6, or $7/$8."),
+        ("1.90$ against 2.49$, or US$ 3 and US$ 4", "1.90$ against 2.49$, or US$ 3 and US$ 4"),
+        (
+            r"It is $1.90, so $\beta_1 = 1.9$ and not $2.49 ($\hat\gamma$).",
+            "It is $1.90, so [β1=1.9] and not $2.49 ([γ^]).",
+        ),
+        (r"$2\sigma$ and $1 - R^2$ and $ x + y $ and $$3 x$$", "[2σ] and [1−R2] and [x+y] and [3x]"),
+        (r"$0 \le h \text{ for all rows} \le 1$", "[0≤h for all rows≤1]"),
+        (r"$\$1.90$ and $$\begin{aligned}a&=b\\c&=d\end{aligned}$$", "[$1.90] and [a=bc=d]"),
     ],
 )
-def test_prices_stay_as_typed(text, formulas):
-    html = markdown(text)
-    assert html.count("<math") == formulas
-    assert html.count("$") == text.count("$") - 2 * formulas - text.count("$$")
-
-
-def test_an_escaped_price_and_aligned_lines_are_typeset():
-    html = markdown(r"$\$1.90$ and $$\begin{aligned}a&=b\\c&=d\end{aligned}$$")
-    assert html.count("<math") == 2 and html.count("$") == 1 and "&amp;" not in html
+def test_prices_stay_as_typed_and_formulas_are_typeset(text, shown):
+    """In `shown`, each typeset formula is in square brackets."""
+    html = re.sub(r"<math[^>]*>", "[", markdown(text)).replace("</math>", "]")
+    assert " ".join(Markup(html).striptags().split()) == shown
 
 
 def test_borrowed_prose_is_noted_for_the_instructor_alone(hw, course):
@@ -290,7 +311,7 @@ def test_answers_built_from_stock_sentences_are_not_noted_but_a_ring_is():
     texts = {f"s{i}": " ".join([*rng.sample(stock, 5), own_words()]) for i in range(300)}
     ring = own_words() + own_words() + own_words()
     found = matches(texts | {f"r{i}": ring for i in range(40)}, "", "")
-    assert {each.author for each in found} == {f"r{i}" for i in range(1, 40)}
+    assert {match.author for match in found} == {f"r{i}" for i in range(1, 40)}
 
 
 def test_data_from_an_id_that_is_not_ones_own(course, launcher, tmp_path):

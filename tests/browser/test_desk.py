@@ -9,12 +9,11 @@ from playwright.sync_api import expect
 
 from autograder.tasks.demo import completed
 from tests.helpers import cell, command, feedback, grade, grades, hand_in, insert, wait_until
+from tests.small_course import work as small_work
 
 HOSTILE = "<img src=x onerror='document.title=`ran`'></script><script>document.title='ran'</script>"
-#: Waits until the keys so far have been acted on, or the page is asking something.
-SETTLED = """Promise.race([acting, new Promise((done) => {
-    setInterval(() => document.querySelector("dialog[open]") && done(), 100)
-})])"""
+#: Is there once the keys so far have been acted on, or the page is asking something.
+READY = "main[aria-busy=false], dialog[open]"
 expect.set_options(timeout=30_000)
 
 
@@ -37,7 +36,7 @@ def opened(page, address):
 def press(page, keys, status="Saved"):
     for key in keys.split():
         page.keyboard.press(key)
-        page.evaluate(SETTLED)
+        page.locator(READY).first.wait_for(state="attached")
     if status:
         expect(page.locator("#status")).to_contain_text(status)
 
@@ -172,3 +171,16 @@ def test_a_packets_round_trip(graded, tmp_path, page):
     assert all(url.startswith(("file:", "data:", "blob:")) for url in fetched)
     assert "Everything in ps1 is marked" in command("merge", "ps1", *files, "--course", graded.root)
     assert canvas_scores(graded, tmp_path) == ["21", "22", "23"]
+
+
+def test_a_packet_runs_no_script_but_its_own(small, page):
+    small.write("q1", essay_points=4)
+    small("grade", "q1", {"s1.ipynb": small_work(6, "An essay.")})
+    small.share("ann")
+    packet = small.course.results("q1") / "packets" / "q1-ann.html"
+    script = "document.body.dataset.ran = true"
+    unescaped = f"""<script>{script}</script><script type="module">{script}</script>
+        <script src="data:text/javascript,{script}"></script><img src="data:," onerror="{script}">"""
+    packet.write_text(packet.read_text(encoding="utf-8").replace("</body>", f"{unescaped}</body>"), encoding="utf-8")
+    opened(page, packet.as_uri())
+    assert page.locator("body").get_attribute("data-ran") is None

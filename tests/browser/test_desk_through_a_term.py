@@ -1,11 +1,15 @@
 """The desk when things change around it, when markers disagree, and when the marker is quicker than the page."""
 
+from datetime import UTC, datetime, timedelta
+
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser.test_desk import opened, press
 from tests.helpers import feedback, gradebook, wait_until
 from tests.small_course import RUBRIC, work
+
+NOW = datetime(2027, 2, 1, tzinfo=UTC)
 
 
 @pytest.fixture
@@ -60,7 +64,7 @@ def test_assistants_who_disagree_each_keep_their_comment(term, desk):
     press(page, "n s 4 Enter")
     second = author(page)
     wait_until(lambda: "10 of 10" in feedback(term.course, second, "q1"))
-    assert "By bob." in feedback(term.course, first, "q1")
+    wait_until(lambda: "By bob." in feedback(term.course, first, "q1"))
     assert not any("By ann." in feedback(term.course, student, "q1") for student in (first, second))
 
     assert "2 already settled" in term.merge(ann, [1], "By ann, again.", at="2")
@@ -111,25 +115,22 @@ def test_undo_in_a_rubric_doubt_and_a_refused_edit(term, desk):
 
 
 @pytest.mark.parametrize(("seconds", "comment"), [(0.1, "fine"), (1.5, "")])
-def test_keys_that_are_typed_while_an_answer_loads(term, desk, seconds, comment):
-    page = desk()
-    press(page, "1")
+def test_keys_that_are_typed_while_an_answer_loads(term, page, desk, seconds, comment):
+    requests = []
+
+    def hold_all_but_the_first(route):
+        requests.append(route)
+        if len(requests) == 1:
+            route.continue_()
+
+    page.route("**/api/answer", hold_all_but_the_first)
+    page.route("**/api/version", lambda route: route.abort())
+    page.clock.set_fixed_time(NOW)  # so that a busy machine does not lengthen the wait
+    press(desk(), "1")
     first = author(page)
-    page.evaluate(
-        """(seconds) => {
-            const real = store.answer;
-            sheets.clear();
-            store.answer = async (place) => {
-                const [sheet] = await Promise.all([real(place), new Promise((go) => (window.arrive = go))]);
-                return sheet;
-            };
-            store.hasNews = async () => false;
-        }""",
-        seconds,
-    )
-    page.evaluate("window.now = Date.now(); Date.now = () => now")  # so that a busy machine does not lengthen the wait
     page.keyboard.type("ncfine\n")
-    page.evaluate("(seconds) => { now += 1000 * seconds; arrive(); }", seconds)
+    page.clock.set_fixed_time(NOW + timedelta(seconds=seconds))
+    requests[1].continue_()
     expect(page.locator("#place")).to_have_text("Answer 2 of 3")
     expect(page.locator("#comment")).to_have_value(comment)
     expect(page.locator("#status")).to_have_text("Saved")

@@ -1,137 +1,160 @@
-// Draw the page. Only HTML that mlr made and escaped is set as HTML.
+// Draw the page from the state. Only HTML that mlr has made and escaped is set as HTML.
 
-const $ = (id) => document.getElementById(id);
-const figure = (number) => String(Math.round(number * 1e4) / 1e4);
-const signed = (number) => (number < 0 ? "−" : "+") + figure(Math.abs(number));
+import { byId, element, hasFocus } from "./dom.js";
+import { entryToKeep } from "./entries.js";
+import { DOUBTS, STUDENT } from "./ids.js";
+import { formatScore, formatWithSign } from "./numbers.js";
+import { scoreOf } from "./scoring.js";
+import { currentQuestion, currentQueue, hasCurrentRubric, saves, similarDoubts, state, store } from "./state.js";
 
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
+/** The keys that choose between marks that disagree. The letters c to f have other uses. */
+export const CANDIDATE_KEYS = ["a", "b", "g", "h"];
+const ITEMS_WITH_KEYS = 9;
+
+export function drawTitle() {
+  const { name, warning } = state.overview;
+  byId("warning").textContent = warning ?? "";
+  byId("set").textContent = name;
+  document.title = `Marking ${name}`;
 }
 
-function drawQueues(questions, queues, chosen) {
-  function option(id, title) {
-    const left = queues[id].filter((place) => place.isWaiting).length;
-    return new Option(`${title} (${left ? `${left} left` : "none left"})`, id, false, id === chosen);
+/**
+ * Draw the parts that stay the same while an answer is marked. The buttons are among them, because one that was
+ * replaced in the middle of a click would lose the click. Each handler is given the index of its button.
+ */
+export function drawSheet({ onItem, onCandidate }) {
+  const { sheet, queueId } = state;
+  const question = currentQuestion();
+  const hasSeveralQuestions = queueId === DOUBTS || queueId === STUDENT;
+  byId("prompt").innerHTML = question.prompt;
+  if (hasSeveralQuestions) byId("prompt").prepend(element("strong", {}, question.title));
+  byId("answer").innerHTML = sheet.html;
+  byId("notes").innerHTML = question.notes;
+  byId("model").innerHTML = question.model;
+  byId("model-heading").hidden = !question.model;
+  byId("work").scrollTop = 0;
+  byId("comment").value = sheet.entry.comment;
+  const candidates = sheet.candidates.map((candidate, index) => candidateButton(candidate, index, onCandidate));
+  byId("candidates").replaceChildren(...candidates);
+  byId("rubric").replaceChildren(...question.rubric.map((item, index) => itemButton(item, index, onItem)));
+}
+
+/** A candidate is one of the marks that disagree. */
+function candidateButton({ marker, entry }, index, onClick) {
+  const whose = marker ? `the mark of ${marker}` : "your mark";
+  const score = formatScore(scoreOf(currentQuestion(), entry));
+  const button = element("button", { onclick: () => onClick(index) }, `Take ${whose}, ${score}`);
+  if (entry.comment) button.append(", and its comment");
+  if (CANDIDATE_KEYS[index]) button.append(" ", element("kbd", {}, CANDIDATE_KEYS[index]));
+  return button;
+}
+
+function itemButton(item, index, onClick) {
+  return element(
+    "button",
+    { className: "item", onclick: () => onClick(index) },
+    index < ITEMS_WITH_KEYS ? element("kbd", {}, String(index + 1)) : element("span"),
+    element("span", { className: "tick" }, "✓"),
+    element("span", {}, formatWithSign(item.points)),
+    element("span", { innerHTML: item.html }),
+  );
+}
+
+/** Draw everything that a mark can change. */
+export function draw() {
+  const { sheet, queueId } = state;
+  drawMenu();
+  if (sheet && hasCurrentRubric(sheet)) drawMark(currentQuestion(), sheet);
+  const similarCount = similarDoubts().length;
+  byId("together").hidden = !similarCount;
+  byId("together").firstElementChild.textContent = `Settle together with ${similarCount} more`;
+  byId("place").textContent = sheet ? `Answer ${state.index + 1} of ${currentQueue().length}` : "";
+  const isNameShown = state.areNamesShown || queueId === STUDENT;
+  byId("name").textContent = sheet && isNameShown ? sheet.name : "";
+  drawStatus();
+}
+
+function drawMenu() {
+  const { questions, queues } = state.overview;
+  const menu = byId("queue");
+  const automatic = element("optgroup", { label: "Checked automatically" });
+  menu.replaceChildren();
+  for (const question of questions) {
+    const parent = question.byHand ? menu : automatic;
+    parent.append(menuOption(question.id, question.title));
   }
-  const options = (byHand) => questions.filter((each) => each.byHand === byHand).map((each) => option(each.id, each.title));
-  const automatic = options(false).length ? [element("optgroup", { label: "Checked automatically" }, ...options(false))] : [];
-  const doubts = queues[DOUBTS] ? [option(DOUBTS, "Doubts")] : [];
-  const student = queues[STUDENT] ? [option(STUDENT, foundStudent.name)] : [];
-  $("queue").replaceChildren(...options(true), ...doubts, ...student, ...automatic);
-  $("progress").max = queues[chosen].length || 1;
-  $("progress").value = queues[chosen].filter((place) => !place.isWaiting).length;
+  if (queues[DOUBTS]) menu.append(menuOption(DOUBTS, "Doubts"));
+  if (queues[STUDENT]) menu.append(menuOption(STUDENT, state.foundStudent.name));
+  if (automatic.children.length) menu.append(automatic);
+  menu.value = state.queueId;
+  byId("progress").max = currentQueue().length || 1;
+  byId("progress").value = currentQueue().filter((place) => !place.isWaiting).length;
 }
 
-function drawSheet(question, sheet, needsTitle) {
-  $("prompt").innerHTML = question.prompt;
-  if (needsTitle) $("prompt").prepend(element("strong", { textContent: question.title }));
-  $("answer").innerHTML = sheet.html;
-  $("notes").innerHTML = question.notes;
-  $("model").innerHTML = question.model;
-  $("work").scrollTop = 0;
-  $("comment").value = sheet.entry.comment;
-  $("model-heading").hidden = !question.model;
+function menuOption(queueId, title) {
+  const waitingCount = state.overview.queues[queueId].filter((place) => place.isWaiting).length;
+  return new Option(`${title} (${waitingCount || "none"} left)`, queueId);
 }
 
-/** Marks that disagree. Taking one takes its comment too. */
-function drawCandidates(question, candidates, onTake) {
-  const buttons = candidates.map(({ marker, entry }, place) => {
-    const words = `Take ${marker ? `the mark of ${marker}` : "your mark"}, ${figure(scoreOf(question, entry))}`;
-    const key = CANDIDATE_KEYS[place] ? [" ", element("kbd", {}, CANDIDATE_KEYS[place])] : [];
-    return element("button", { onclick: () => onTake(place) }, words, entry.comment ? ", and its comment" : "", ...key);
-  });
-  $("candidates").replaceChildren(...buttons);
-}
-
-function drawRubric(question, onItem) {
-  const buttons = question.rubric.map((item, place) => {
-    const key = element(place < 9 ? "kbd" : "span", {}, place < 9 ? String(place + 1) : "");
-    const parts = [element("span", { className: "tick" }, "✓"), element("span", {}, signed(item.points))];
-    const words = element("span", { innerHTML: item.html });
-    return element("button", { className: "item", onclick: () => onItem(place) }, key, ...parts, words);
-  });
-  $("rubric").replaceChildren(...buttons);
-}
-
-/** The buttons stay, since one that was replaced in the middle of a click would lose it. */
 function drawMark(question, sheet) {
   const { entry } = sheet;
-  question.rubric.forEach((item, place) => {
-    $("rubric").children[place].ariaPressed = String(Boolean(entry.ticked?.includes(item.id)));
-  });
-  const score = scoreOf(question, entry);
-  if (document.activeElement !== $("score")) $("score").value = score === null ? "" : figure(score);
-  if (document.activeElement !== $("comment")) $("comment").value = entry.comment;
-  $("out-of").textContent = `of ${figure(question.points)}`;
-  const total = question.rubric.reduce((sum, item) => sum + Math.max(item.points, 0), 0);
-  const remarks = [
-    score === null && (sheet.score === null ? "Not marked." : `Automatic score: ${figure(sheet.automatic)}.`),
-    entry.adjustment && `With an adjustment of ${signed(entry.adjustment)}.`,
-    sheet.extraCredit && `Plus ${figure(sheet.extraCredit)} of extra credit, from Formgrader.`,
-    question.fromFull && "It starts from full marks.",
-    !question.fromFull && total && figure(total) !== figure(question.points) && `The items add up to ${figure(total)}.`,
-  ];
-  $("basis").textContent = remarks.filter(Boolean).join(" ");
-  const kept = keptEntry(sheet);
-  $("keep").hidden = !kept;
+  for (const [index, item] of question.rubric.entries()) {
+    byId("rubric").children[index].setAttribute("aria-pressed", Boolean(entry.ticked?.includes(item.id)));
+  }
+  if (!hasFocus("score")) byId("score").value = enteredScore();
+  if (!hasFocus("comment")) byId("comment").value = entry.comment;
+  byId("out-of").textContent = `of ${formatScore(question.points)}`;
+  byId("basis").textContent = notesOnScore(question, sheet).join(" ");
+
+  const kept = entryToKeep(sheet);
+  byId("keep").hidden = !kept;
   if (kept) {
-    const words = `Keep the ${sheet.earlier ? "earlier mark" : "automatic score"}, ${figure(scoreOf(question, kept))} `;
-    $("keep").firstElementChild.textContent = words;
+    const what = sheet.earlier ? "earlier mark" : "automatic score";
+    byId("keep").firstElementChild.textContent = `Keep the ${what}, ${formatScore(scoreOf(question, kept))} `;
   }
 }
 
-/** What a doubt can be settled at without marking it afresh. */
-function keptEntry(sheet) {
-  if (sheet.earlier && (sheet.earlier.ticked || sheet.earlier.score !== null)) {
-    return { ...sheet.earlier, comment: sheet.entry.comment || sheet.earlier.comment };
+function notesOnScore(question, sheet) {
+  const { entry } = sheet;
+  const notes = [];
+  if (scoreOf(question, entry) === null) {
+    notes.push(sheet.score === null ? "Not marked." : `Automatic score: ${formatScore(sheet.automatic)}.`);
   }
-  if (!sheet.isDoubt || sheet.automatic === null) return null;
-  return { ticked: null, adjustment: 0, score: sheet.automatic, comment: sheet.entry.comment };
+  if (entry.adjustment) notes.push(`With an adjustment of ${formatWithSign(entry.adjustment)}.`);
+  if (sheet.extraCredit) notes.push(`Plus ${formatScore(sheet.extraCredit)} of extra credit, from Formgrader.`);
+  const gains = question.rubric.reduce((total, item) => total + Math.max(item.points, 0), 0);
+  if (question.fromFull) {
+    notes.push("It starts from full marks.");
+  } else if (gains && formatScore(gains) !== formatScore(question.points)) {
+    notes.push(`The items add up to ${formatScore(gains)}.`);
+  }
+  return notes;
 }
 
-function drawComments(texts, chosen, onPick) {
-  const option = (text, place) => {
-    const onmousedown = (event) => (event.preventDefault(), onPick(text));
-    return element("div", { role: "option", ariaSelected: String(place === chosen), onmousedown }, text);
-  };
-  $("reused").replaceChildren(...texts.map(option));
+/** Say in the top right corner whether everything is saved. */
+export function drawStatus() {
+  byId("status").textContent = statusText();
+  byId("status").className = saves.failure ? "failed" : "";
 }
 
-/** Resolves, when the dialog closes, to the value of the button that closed it. */
-async function ask(id) {
-  $(id).returnValue = "";
-  $(id).showModal();
-  heldKeys.length = 0; // they were typed before the marker had read this
-  await new Promise((resolve) => $(id).addEventListener("close", resolve, { once: true }));
-  $("work").focus();
-  return $(id).returnValue;
+function statusText() {
+  const unsavedCount = saves.unsavedSheets().length;
+  if (saves.failure) {
+    const answers = unsavedCount === 1 ? "answer" : `${unsavedCount} answers`;
+    return `Not saved: your last ${answers}. ${saves.failure}`;
+  }
+  if (hasUnsavedTyping()) return "Press Enter to save";
+  return unsavedCount ? "Saving…" : store.savedStatus();
 }
 
-function tell(text) {
-  $("message").firstElementChild.textContent = text;
-  return ask("message");
+/** What the score box shows when nobody is typing in it. */
+export function enteredScore() {
+  return formatScore(scoreOf(currentQuestion(), state.sheet.entry));
 }
 
-/** The edited items, or null if the marker cancelled. `problem` says why these items were refused. */
-async function askRubric(items, problem = "") {
-  const blank = { id: 0, points: 1, text: "" };
-  const rows = [...items, blank, blank, blank].map(({ id, points, text }) => ({
-    id,
-    points: element("input", { type: "number", step: "any", required: true, value: points, ariaLabel: "Points" }),
-    text: element("input", { value: text, maxLength: 1000, placeholder: "A new item", ariaLabel: "Item" }),
-  }));
-  $("rows").replaceChildren(...rows.map((row) => element("div", {}, row.points, row.text)));
-  $("refusal").textContent = problem;
-  if ((await ask("editor")) !== "save") return null;
-  const edited = rows.map((row) => ({ id: row.id, points: row.points.valueAsNumber, text: row.text.value.trim() }));
-  return edited.filter((item) => item.text);
-}
-
-/** The id or name that was typed, or null if the marker cancelled. */
-async function askStudent(text, problem) {
-  $("wanted").value = text;
-  $("not-found").textContent = problem;
-  return (await ask("finder")) === "find" ? $("wanted").value.trim() : null;
+export function hasUnsavedTyping() {
+  if (!state.sheet) return false;
+  const hasNewScore = hasFocus("score") && byId("score").value.trim() !== enteredScore();
+  const hasNewComment = byId("comment").value.trim() !== state.sheet.entry.comment;
+  return hasNewScore || hasNewComment;
 }
