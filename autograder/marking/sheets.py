@@ -8,8 +8,11 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import PurePosixPath
 from typing import Any
+
+from markupsafe import Markup
 
 from autograder.common.errors import CourseError
 from autograder.common.files import digest
@@ -18,9 +21,9 @@ from autograder.notebooks.assignment import Assignment, Part, Role
 from autograder.notebooks.rubrics import key_in
 from autograder.records.facts import Judged, SolutionsRun, every, latest
 from autograder.records.marks import points_for
-from autograder.records.reasons import Cause
+from autograder.records.reasons import Cause, Reason
 from autograder.records.scores import WHOLE_FILE
-from autograder.records.values import EditionQuestion, SavedCell, SavedRole
+from autograder.records.values import EditionQuestion, SavedCell, SavedResult, SavedRole
 from autograder.reports.feedback import graded_cells
 from autograder.reports.markup import markdown
 from autograder.reports.pages import page
@@ -113,7 +116,7 @@ def answer_sheet(ledger: Ledger, assignment: Assignment, answer: Answer, handle:
     """What the page shows of an answer. It does not say whose answer it is."""
     scored = answer.scored
     question = answer.question
-    cells = graded_cells(ledger, answer.standing)
+    cells = _cells_to_mark(graded_cells(ledger, answer.standing), answer.standing.result, answer)
     is_written = question.by_hand and question.grade_id != WHOLE_FILE
     html = page(
         "answer.html",
@@ -140,9 +143,9 @@ def answer_sheet(ledger: Ledger, assignment: Assignment, answer: Answer, handle:
 
 
 def notebook_sheet(ledger: Ledger, answer: Answer) -> Json:
-    """The whole notebook that an answer is in or, if it cannot be read, the file to download."""
+    """All the work that an answer is part of or, if it cannot be read, the file to download."""
     if answer.question.grade_id != WHOLE_FILE:
-        return {"html": page("marked.html", cells=graded_cells(ledger, answer.standing), is_in_order=True)}
+        return {"html": _notebooks_html(graded_cells(ledger, answer.standing), answer.standing.result)}
     assert answer.standing.attempt
     received = answer.standing.attempt.received
     if received.problem or not ledger.has_file(received.file):
@@ -153,6 +156,34 @@ def notebook_sheet(ledger: Ledger, answer: Answer) -> Json:
         "fileName": f"{ledger.name}-handed-in{safe_suffix}",
         "base64": base64.b64encode(ledger.file(received.file)).decode(),
     }
+
+
+def _notebooks_html(cells: Sequence[SavedCell], result: SavedResult) -> str:
+    """A student's notebooks in full. If the assignment has several, each is under its file name."""
+    missing = _missing_notebooks(result)
+    pieces: list[str] = []
+    for name, own_cells in groupby(cells, key=lambda cell: cell.notebook):
+        if name:
+            pieces.append(Markup('<h2 class="file-name">{}</h2>').format(name))
+        if name in missing:
+            pieces.append(Markup('<p class="doubt">{}</p>').format(missing[name]))
+        else:
+            pieces.append(page("marked.html", cells=list(own_cells), is_in_order=True))
+    return "\n".join(pieces)
+
+
+def _missing_notebooks(result: SavedResult) -> dict[str, Reason]:
+    """By file name, the notebooks that were not handed in or cannot be read. The handout's cells stand in for them."""
+    doubts = [checked.doubt for checked in result.answers if checked.doubt]
+    return {doubt.details[0]: doubt for doubt in doubts if doubt.cause is Cause.NOTEBOOK_MISSING}
+
+
+def _cells_to_mark(cells: Sequence[SavedCell], result: SavedResult, answer: Answer) -> list[SavedCell]:
+    """The cells of the notebooks that were handed in. There are none if this answer's own notebook is missing."""
+    missing = _missing_notebooks(result)
+    if any(cell.grade_id == answer.question.grade_id and cell.notebook in missing for cell in cells):
+        return []
+    return [cell for cell in cells if cell.notebook not in missing]
 
 
 def _part_of(assignment: Assignment, question: EditionQuestion) -> Part:
@@ -241,7 +272,9 @@ def _earlier_cells(ledger: Ledger, answer: Answer) -> list[SavedCell]:
         versions = [attempt.judged for attempt in standing.attempts if attempt.judged and str(attempt.number) == number]
     if not versions:
         return []
-    return _answer_cells(shown_cells(ledger, versions[-1].cells), answer)
+    version = versions[-1]
+    cells = _cells_to_mark(shown_cells(ledger, version.cells), version.result, answer)
+    return _answer_cells(cells, answer)
 
 
 def _earlier_results(assignment: Assignment, answer: Answer, cells: Sequence[SavedCell]) -> list[_EarlierResult]:
