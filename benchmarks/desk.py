@@ -33,8 +33,8 @@ from autograder.tasks.demo import MISTAKES, completed
 _NEXT = """async () => {
     const start = performance.now();
     document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "n", bubbles: true }));
-    await acting;
-    await new Promise(requestAnimationFrame);
+    do await new Promise(requestAnimationFrame);
+    while (document.querySelector("main[aria-busy=true]"));
     return (performance.now() - start) / 1000;
 }"""
 
@@ -89,9 +89,9 @@ def time_desk(page: Page, course: Course) -> tuple[float, list[float]]:
             page.keyboard.press("f")
             page.wait_for_timeout(i % 16 * 100)
             moves.append(page.evaluate(_NEXT))
-        if page.inner_text("#place") != f"Answer 41 of {page.evaluate('queue().length')}":
+        if not page.inner_text("#place").startswith("Answer 41 of"):
             raise SystemExit("The desk did not move on.")
-        page.evaluate("saves.finished()")
+        page.wait_for_selector("#status:text-is('Saved')")
     return opening, moves
 
 

@@ -29,7 +29,7 @@ from autograder.reports.markup import markdown
 from autograder.reports.pages import page
 from autograder.reports.summary import earlier_mark
 from autograder.storage.encoding import to_json
-from autograder.storage.judgements import shown_cells, students_cells, with_neighbours
+from autograder.storage.judgements import shown_cells, students_cells, with_neighbours, work_for_task
 from autograder.storage.ledger import Ledger
 
 Json = dict[str, Any]
@@ -212,7 +212,7 @@ def _answer_cells(cells: Sequence[SavedCell], answer: Answer) -> list[SavedCell]
     grade_id = answer.scored.comment_id
     if any(cell.grade_id == grade_id and cell.role is SavedRole.ANSWER for cell in cells):
         return with_neighbours(cells, grade_id)
-    return students_cells(cells)  # a task has no cell of its own
+    return work_for_task(cells, answer.question.grade_id)
 
 
 def _cells_elsewhere(cells: Sequence[SavedCell], answer: Answer) -> list[SavedCell]:
