@@ -1,16 +1,28 @@
-"""One student's feedback: a web page, or a notebook for a system that will call it one."""
+"""One student's feedback: a web page, or a notebook for an LMS that returns it under a notebook's name."""
+
+from dataclasses import dataclass
 
 from autograder.records.scores import QuestionScore
 from autograder.records.standing import Standing, Status
 from autograder.records.values import SavedCell
 from autograder.reports import summary
-from autograder.reports.autograded import note_cell, notebook_json, plain_cell, verdict_output
+from autograder.reports.autograded import Json, inert_cell, note_cell, notebook_json, verdict_outputs
 from autograder.reports.pages import number, page
 from autograder.storage.judgements import shown_cells
 from autograder.storage.ledger import Ledger
 
 
+@dataclass(frozen=True)
+class RubricLine:
+    #: A tick, a cross, or nothing.
+    sign: str
+    #: Such as "+2". Empty for an item that the answer did not earn.
+    points: str
+    text: str
+
+
 def graded_cells(ledger: Ledger, standing: Standing) -> list[SavedCell]:
+    """The cells of the attempt that counts, as the student may see them. There are none until it is checked."""
     judged = standing.attempt.judged if standing.attempt else None
     return shown_cells(ledger, judged.cells) if judged else []
 
@@ -27,42 +39,59 @@ def feedback_page(ledger: Ledger, standing: Standing) -> str:
         repairs=summary.repairs(standing),
         earlier_marks=summary.earlier_marks(standing),
         outcome=_outcome,
-        overruled=_overruled,
+        lowered_note=_lowered_note,
         rubric_lines=_rubric_lines,
     )
 
 
 def feedback_notebook(ledger: Ledger, standing: Standing) -> str:
-    """For work that is finished, or that cannot be read."""
-    heading = note_cell(f"{ledger.name}: feedback for {standing.person.label}", "# ")
+    """The work must either have a final score, or be a file that cannot be read."""
+    cells = [note_cell(f"{ledger.name}: feedback for {standing.person.label}", opening="# ")]
     if standing.score is None:
-        lead = f"Your file could not be graded, so it has no score yet. {standing.result.unreadable}"
-        return notebook_json([heading, note_cell(lead, "")])
+        cells.append(_text_cell(f"Your file could not be graded, so it has no score yet. {standing.result.unreadable}"))
+        return notebook_json(cells)
 
-    rows = [
-        f"| {scored.question.title.replace('|', '/')} | {_points(scored)} | {_outcome(scored)} |"
-        for scored in standing.questions
-    ]
-    cells = [
-        heading,
-        note_cell(f"Your score is **{number(standing.score)} of {number(standing.edition.max_score)}**.", ""),
-        *(note_cell(text) for text in [_lateness(standing), *summary.repairs(standing)] if text),
-        note_cell("\n".join(["| Question | Score | Result |", "|---|---|---|", *rows]), ""),
-    ]
-    if standing.result.unreadable:
-        cells += [note_cell(comment, "**Marker's comment.** ") for comment in standing.comments.values()]
+    cells.append(_text_cell(f"Your score is **{number(standing.score)} of {number(standing.edition.max_score)}**."))
+    notes = [_lateness(standing), *summary.repairs(standing)]
+    cells += [note_cell(note) for note in notes if note]
+    cells.append(_text_cell(_score_table(standing)))
+    if standing.result.unreadable:  # there are no cells for the comments to follow
+        cells += [_comment_cell(comment) for comment in standing.comments.values()]
+
     questions = {scored.question.grade_id: scored for scored in standing.questions}
-    for shown in graded_cells(ledger, standing):
-        scored = questions.get(shown.grade_id)
-        overruled = _overruled(scored) if scored else ""
-        cells.append(plain_cell(shown, [("text/plain", overruled)] if overruled else verdict_output(scored)))
-        if comment := standing.comments.get(shown.grade_id):
-            cells.append(note_cell(comment, "**Marker's comment.** "))
-        if scored and (lines := _rubric_lines(scored)):
-            cells.append(note_cell("\n".join(f"- {sign} {points or 0}: {text}" for sign, points, text in lines), ""))
-        if scored:
-            cells.append(note_cell(f"**{_points(scored)} points**", ""))
+    for saved in graded_cells(ledger, standing):
+        cells += _with_feedback(saved, questions.get(saved.grade_id), standing.comments.get(saved.grade_id, ""))
     return notebook_json(cells)
+
+
+def _score_table(standing: Standing) -> str:
+    lines = ["| Question | Score | Result |", "|---|---|---|"]
+    for scored in standing.questions:
+        title = scored.question.title.replace("|", "/")
+        lines.append(f"| {title} | {_points(scored)} | {_outcome(scored)} |")
+    return "\n".join(lines)
+
+
+def _with_feedback(saved: SavedCell, scored: QuestionScore | None, comment: str) -> list[Json]:
+    """One cell of the student's notebook, followed by its comment, rubric and score if it has them."""
+    lowered_note = _lowered_note(scored) if scored else ""
+    cells = [inert_cell(saved, [("text/plain", lowered_note)] if lowered_note else verdict_outputs(scored))]
+    if comment:
+        cells.append(_comment_cell(comment))
+    if scored:
+        bullets = [f"- {line.sign} {line.points or 0}: {line.text}" for line in _rubric_lines(scored)]
+        if bullets:
+            cells.append(_text_cell("\n".join(bullets)))
+        cells.append(_text_cell(f"**{_points(scored)} points**"))
+    return cells
+
+
+def _text_cell(text: str) -> Json:
+    return note_cell(text, opening="")
+
+
+def _comment_cell(comment: str) -> Json:
+    return note_cell(comment, opening="**Marker's comment.** ")
 
 
 def _teamwork(standing: Standing) -> str:
@@ -75,37 +104,40 @@ def _teamwork(standing: Standing) -> str:
 
 
 def _lateness(standing: Standing) -> str:
-    late, share = summary.lateness(standing), standing.lateness.share
-    if not late or standing.status is Status.EXCUSED:
+    how_late = summary.lateness(standing)
+    if not how_late or standing.status is Status.EXCUSED:
         return ""
-    if not share:
-        return f"{late} There is no penalty."
-    taken = "" if standing.score is None else f", so {number(standing.penalty)} have been taken off"
-    return f"{late} The penalty is {number(100 * share)}% of the points{taken}."
+    if not standing.lateness.share:
+        return f"{how_late} There is no penalty."
+    taken_off = "" if standing.score is None else f", so {number(standing.penalty)} have been taken off"
+    return f"{how_late} The penalty is {number(100 * standing.lateness.share)}% of the points{taken_off}."
 
 
-def _overruled(scored: QuestionScore) -> str:
-    """Shown in place of the checker's "Right", where the marker gave less."""
+def _lowered_note(scored: QuestionScore) -> str:
+    """Shown in place of the checker's "Right", if the marker gave a lower score. Otherwise it is empty."""
     is_lowered = scored.by_marker is not None and scored.by_marker < (scored.automatic or 0)
     if is_lowered and scored.answer and scored.answer.is_right:
         return "This answer passed the automatic check, but the marker has read it and given a lower score."
     return ""
 
 
-def _rubric_lines(scored: QuestionScore) -> list[tuple[str, str, str]]:
-    """A sign, the points and the words, for each item that was earned, missed or deducted."""
-    mark, question, lines = scored.mark, scored.question, []
-    if mark and mark.ticked is not None and scored.by_marker is not None:
+def _rubric_lines(scored: QuestionScore) -> list[RubricLine]:
+    """A line for each rubric item that was earned, missed or deducted, and for any adjustment or extra credit."""
+    question = scored.question
+    ticked = scored.mark.ticked if scored.mark else None
+    lines = []
+    if ticked is not None and scored.by_marker is not None:
         for item in question.rubric:
-            worth = round(question.worth_of(item), 4)
-            if item.id in mark.ticked:
-                lines.append(("✓" if item.written_points >= 0 else "✗", f"{worth:+g}", item.text))
+            if item.id in ticked:
+                sign = "✓" if item.written_points >= 0 else "✗"
+                lines.append(RubricLine(sign, f"{round(question.worth_of(item), 4):+g}", item.text))
             elif item.written_points > 0:
-                lines.append(("✗", "", item.text))
-        if lines and (adjustment := round(scored.by_marker - question.score_of(mark.ticked), 4)):
-            lines.append(("", f"{adjustment:+g}", "The marker's adjustment."))
+                lines.append(RubricLine("✗", "", item.text))
+        adjustment = round(scored.by_marker - question.score_of(ticked), 4)
+        if lines and adjustment:
+            lines.append(RubricLine("", f"{adjustment:+g}", "The marker's adjustment."))
     if scored.extra_credit:
-        lines.append(("", f"{scored.extra_credit:+g}", "Extra credit."))
+        lines.append(RubricLine("", f"{scored.extra_credit:+g}", "Extra credit."))
     return lines
 
 

@@ -1,6 +1,6 @@
-"""One student's whole story for a problem set, and how it gives their grade."""
+"""The lines that `mlr history` prints: one student's attempts and facts, and the grade that follows from them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from autograder.records import facts as kinds
@@ -15,75 +15,98 @@ from autograder.reports.pages import number
 from autograder.storage.ledger import Ledger
 from autograder.sync.filed import earlier_file
 
-#: Of a teammate's facts, these are no part of this student's story.
+#: A teammate's facts of these kinds do not affect this student, and so are not shown.
 _PERSONAL_KINDS = kinds.Excused | kinds.Withdrawn | kinds.Enrolled | kinds.Published | kinds.Corrected
 
 
 def history(ledger: Ledger, student: str) -> Iterator[str]:
-    now = ledger.standing(student)
-    yield f"{ledger.name}: {now.person.label}"
-    ids = ledger.directory.ids(now.person.key)
+    standing = ledger.standing(student)
+    yield from _heading(ledger, standing)
+    yield ""
+    yield "Attempts, earliest first:" if standing.attempts else "Nothing has been handed in."
+    for attempt in standing.attempts:
+        yield from _attempt(ledger, standing, attempt)
+    yield ""
+    yield "Record:"
+    yield from _events(ledger, standing)
+    yield ""
+    yield from _grade(standing)
+
+
+def _heading(ledger: Ledger, standing: Standing) -> Iterator[str]:
+    yield f"{ledger.name}: {standing.person.label}"
+    ids = ledger.directory.ids(standing.person.key)
     shown_ids = dict.fromkeys(student_id if is_local(student_id) else bare(student_id) for student_id in ids)
     if len(shown_ids) > 1:
         yield f"Their ids: {', '.join(shown_ids)}."
-    if teammates := [member for member in now.team.members[1:] if not member.is_group]:
-        team = f"In the group {now.team.group}" if now.team.group else "Paired"
+    teammates = [member for member in standing.team.members[1:] if not member.is_group]
+    if teammates:
+        team = f"In the group {standing.team.group}" if standing.team.group else "Paired"
         yield f"{team} with {listed(teammates)}. The attempts and the marks are the team's."
-    yield ""
-    yield "Attempts, earliest first:" if now.attempts else "Nothing has been handed in."
-    for attempt in now.attempts:
-        yield from _attempt(ledger, now, attempt)
-    yield ""
-    yield "Record:"
-    own_links = [
-        entry
-        for entry in ledger.directory_entries()
-        if isinstance(entry.fact, kinds.Linked) and (entry.fact.one in ids or entry.fact.other in ids)
-    ]
-    yield from _events([*ledger.class_entries(), *own_links], now)
-    yield ""
-    yield from _grade(now)
 
 
-def _attempt(ledger: Ledger, now: Standing, attempt: Attempt) -> Iterator[str]:
-    origin, result, file = attempt.origin, attempt.result, attempt.received.file
-    about = [f"from {origin.system}" if origin.system else "a plain file"]
-    if attempt.uploader != now.person:
-        about.append(f"by {attempt.uploader.label}")
-    if origin.time or origin.unread_time:
-        about.append(f"handed in {origin.time.replace('T', ' ') or repr(origin.unread_time)}")
-    if origin.is_marked_late:
-        about.append("marked late")
-    if attempt.is_retracted:
-        about.append("RETRACTED")
-    if attempt is now.attempt:
-        about.append("CHOSEN" if now.is_chosen else "COUNTS")
-    yield f"  {attempt.number}. {attempt.received.path} ({', '.join(about)})"
+def _attempt(ledger: Ledger, standing: Standing, attempt: Attempt) -> Iterator[str]:
+    yield f"  {attempt.number}. {attempt.received.path} ({', '.join(_attempt_details(standing, attempt))})"
+    result = attempt.result
     if result.unreadable:
         yield f"     {result.unreadable}"
     elif attempt.judged:
-        blank = sum(answer.is_blank for answer in result.answers)
-        yield f"     Automatic score {number(result.auto_score)}, and {blank} left blank."
-    if (path := earlier_file(ledger.course.earlier(ledger.name, attempt.uploader.student), file)).exists():
-        yield f"     Kept as {path.relative_to(ledger.course.root)}"
+        blank_count = sum(answer.is_blank for answer in result.answers)
+        yield f"     Automatic score {number(result.auto_score)}, and {blank_count} left blank."
+    folder = ledger.course.earlier(ledger.name, attempt.uploader.student)
+    copy = earlier_file(folder, attempt.received.file)
+    if copy.exists():
+        yield f"     Kept as {copy.relative_to(ledger.course.root)}"
 
 
-def _events(class_entries: Sequence[Entry], now: Standing) -> Iterator[str]:
-    events: list[tuple[Entry, Person]] = [(entry, now.person) for entry in class_entries]
-    for member_fact in now.team.member_facts:
-        if member_fact.member == now.person or not isinstance(member_fact.fact, _PERSONAL_KINDS):
-            events.append((member_fact.entry, member_fact.member))
+def _attempt_details(standing: Standing, attempt: Attempt) -> Iterator[str]:
+    origin = attempt.origin
+    yield f"from {origin.system}" if origin.system else "a plain file"
+    if attempt.uploader != standing.person:
+        yield f"by {attempt.uploader.label}"
+    if origin.time:
+        yield f"handed in {origin.time.replace('T', ' ')}"
+    elif origin.unread_time:
+        yield f"handed in {origin.unread_time!r}"
+    if origin.is_marked_late:
+        yield "marked late"
+    if attempt.is_retracted:
+        yield "RETRACTED"
+    if attempt is standing.attempt:
+        yield "CHOSEN" if standing.is_chosen else "COUNTS"
+
+
+def _events(ledger: Ledger, standing: Standing) -> Iterator[str]:
     grading_digest = ""
-    for entry, about in sorted(events, key=lambda event: event[0].number):
-        text = _about_class(entry.fact) or _about_work(entry.fact, about, now) or _about_person(entry.fact)
-        if isinstance(entry.fact, kinds.Edition):
-            if grading_digest and grading_digest != entry.fact.grading_digest:
-                text = f"The problem set changed. It is worth {number(entry.fact.max_score)}."
-            grading_digest = entry.fact.grading_digest
+    for entry, member in _entries_in_order(ledger, standing):
+        fact = entry.fact
+        if isinstance(fact, kinds.Edition):
+            has_changed = bool(grading_digest) and grading_digest != fact.grading_digest
+            text = f"The problem set changed. It is worth {number(fact.max_score)}." if has_changed else ""
+            grading_digest = fact.grading_digest
+        else:
+            text = _about_class(fact) or _about_work(fact, member, standing) or _about_person(fact)
         if text:
-            at = datetime.fromisoformat(entry.at).replace(tzinfo=UTC).astimezone(now.deadline.zone)
-            whose = "" if about == now.person else f", for {about.student}"
-            yield f"  {at:%Y-%m-%d %H:%M}  {entry.who}{whose}: {text}"
+            time = datetime.fromisoformat(entry.at).replace(tzinfo=UTC).astimezone(standing.deadline.zone)
+            for_teammate = "" if member == standing.person else f", for {member.student}"
+            yield f"  {time:%Y-%m-%d %H:%M}  {entry.who}{for_teammate}: {text}"
+
+
+def _entries_in_order(ledger: Ledger, standing: Standing) -> list[tuple[Entry, Person]]:
+    """Every entry of the record that affects this student, with the member of their team whom it is about."""
+    person = standing.person
+    own_ids = ledger.directory.ids(person.key)
+    entries = [(entry, person) for entry in ledger.class_entries()]
+    for entry in ledger.directory_entries():
+        if isinstance(entry.fact, kinds.Linked) and (entry.fact.one in own_ids or entry.fact.other in own_ids):
+            entries.append((entry, person))
+    for member_fact in standing.team.member_facts:
+        if member_fact.member == person or not isinstance(member_fact.fact, _PERSONAL_KINDS):
+            entries.append((member_fact.entry, member_fact.member))
+    return sorted(entries, key=lambda pair: pair[0].number)
+
+
+# Each of the next three functions puts some kinds of fact into words, and returns "" for the other kinds.
 
 
 def _about_class(fact: kinds.Fact) -> str:
@@ -98,12 +121,13 @@ def _about_class(fact: kinds.Fact) -> str:
     return ""
 
 
-def _about_work(fact: kinds.Fact, member: Person, now: Standing) -> str:
-    own = [attempt for attempt in now.attempts if attempt.uploader == member]
-    numbers = {attempt.key: attempt.number for attempt in (*now.attempts, *own)}
+def _about_work(fact: kinds.Fact, member: Person, standing: Standing) -> str:
+    own_attempts = [attempt for attempt in standing.attempts if attempt.uploader == member]
+    # Two members' attempts may have the same key. This member's come last, so that their numbers are the ones kept.
+    numbers = {attempt.key: attempt.number for attempt in (*standing.attempts, *own_attempts)}
     match fact:
         case kinds.Received():
-            attempt = same_attempt(own, fact)
+            attempt = same_attempt(own_attempts, fact)
             return f"Received attempt {attempt.number if attempt else '?'}, {fact.path}."
         case kinds.ReceivedAgain():
             return f"Attempt {numbers.get(fact.attempt)} came in again."
@@ -116,11 +140,11 @@ def _about_work(fact: kinds.Fact, member: Person, now: Standing) -> str:
         case kinds.Chose():
             return f"Chose attempt {numbers.get(fact.attempt)}." if fact.attempt else "Undid the choice of attempt."
         case kinds.Judged():
-            which = " and ".join(str(attempt.number) for attempt in own if attempt.received.file == fact.file)
+            checked = [str(attempt.number) for attempt in own_attempts if attempt.received.file == fact.file]
             outcome = "unreadable" if fact.result.unreadable else f"automatic score {number(fact.result.auto_score)}"
-            return f"Checked attempt {which}: {outcome}."
+            return f"Checked attempt {' and '.join(checked)}: {outcome}."
         case kinds.Marked():
-            return _mark(fact, counts=any(scored.mark is fact for scored in now.questions))
+            return _mark(fact, counts=any(scored.mark is fact for scored in standing.questions))
         case kinds.Unmarked():
             return f"Took back the mark on {fact.question.strip()}."
         case kinds.ExtraCredit():
@@ -183,29 +207,39 @@ def _mark(mark: kinds.Marked, *, counts: bool) -> str:
     return f"{text}." if counts else f"{text}. This does not count now."
 
 
-def _grade(now: Standing) -> Iterator[str]:
-    if now.attempt and now.status is not Status.UNREADABLE:
-        yield f"Grade, from attempt {now.attempt.number}:"
-        width = max((len(scored.question.grade_id) for scored in now.questions), default=0)
-        for scored in now.questions:
-            score = f"{number(scored.score) or '–'} / {number(scored.question.points)}"
-            yield f"  {scored.question.grade_id:<{width}}  {score:>9}  {_basis(scored)}"
-        if now.deadline.is_extended and now.deadline.due:
-            yield f"  With the most generous extension, it was due at {now.deadline.due:%Y-%m-%d %H:%M}."
-        if late := summary.lateness(now):
-            yield f"  {late} The penalty is {number(100 * now.lateness.share)}% of the points."
-    yield from (f"  {concern}" for concern in summary.concerns(now))
-    if now.score is not None:
-        working = f"{number(now.earned)} - {number(now.penalty)} = " if now.penalty else ""
-        yield f"Final grade: {working}{number(now.score)} of {number(now.edition.max_score)}."
-    else:
-        yield f"No final grade: {'withdrawn, or not in the class' if now.status is Status.OUT else now.status}."
+def _grade(standing: Standing) -> Iterator[str]:
+    if standing.attempt and standing.status is not Status.UNREADABLE:
+        yield f"Grade, from attempt {standing.attempt.number}:"
+        yield from _question_scores(standing)
+        if standing.deadline.is_extended and standing.deadline.due:
+            yield f"  With the most generous extension, it was due at {standing.deadline.due:%Y-%m-%d %H:%M}."
+        if how_late := summary.lateness(standing):
+            yield f"  {how_late} The penalty is {number(100 * standing.lateness.share)}% of the points."
+    for concern in summary.concerns(standing):
+        yield f"  {concern}"
+    yield _final_grade(standing)
 
 
-def _basis(scored: QuestionScore) -> str:
+def _question_scores(standing: Standing) -> Iterator[str]:
+    width = max((len(scored.question.grade_id) for scored in standing.questions), default=0)
+    for scored in standing.questions:
+        score = f"{number(scored.score) or '–'} / {number(scored.question.points)}"
+        yield f"  {scored.question.grade_id:<{width}}  {score:>9}  {_source_of_score(scored)}"
+
+
+def _final_grade(standing: Standing) -> str:
+    if standing.status is Status.OUT:
+        return "No final grade: withdrawn, or not in the class."
+    if standing.score is None:
+        return f"No final grade: {standing.status}."
+    subtraction = f"{number(standing.earned)} - {number(standing.penalty)} = " if standing.penalty else ""
+    return f"Final grade: {subtraction}{number(standing.score)} of {number(standing.edition.max_score)}."
+
+
+def _source_of_score(scored: QuestionScore) -> str:
     if scored.score is None:
         return "waits for a person" if scored.answer else "not checked yet"
-    basis = "automatic"
+    source = "automatic"
     if scored.mark and scored.mark.score is not None:
-        basis = f"marked {number(scored.mark.score)} of {number(scored.mark.out_of)}"
-    return f"{basis}, plus {number(scored.extra_credit)} of extra credit" if scored.extra_credit else basis
+        source = f"marked {number(scored.mark.score)} of {number(scored.mark.out_of)}"
+    return f"{source}, plus {number(scored.extra_credit)} of extra credit" if scored.extra_credit else source

@@ -1,4 +1,4 @@
-"""Find texts that are nearly the same, in time that grows in step with their number.
+"""Find texts that are nearly the same, in time that is proportional to their number.
 
 A text is compared by its phrases: each run of three words. All numbers count as the same word.
 """
@@ -6,20 +6,26 @@ A text is compared by its phrases: each run of three words. All numbers count as
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 Phrase = tuple[str, ...]
-_PHRASE_WORDS = 3
-#: A shorter answer can be the same as another by chance.
-_FEWEST_PHRASES = 25
-_LONGEST_TEXT = 20_000
-#: The share of the shorter text that must be in the other, and the share of both that settles it whatever else is true.
-_MOSTLY, _NEARLY_ALL = 0.55, 0.8
-_FEWEST_RARE_PHRASES = 15
-#: Only so many texts are remembered for each phrase, and so many compared with each new one.
-_REMEMBERED, _COMPARED = 8, 5
+#: A stretch of a text, and whether the other text has it too.
+Piece = tuple[str, bool]
+
 _WORD = re.compile(r"\\[a-zA-Z]+|\d+(?:[.,]\d+)*|[^\W\d_]+")
+_WORDS_PER_PHRASE = 3
+_MAX_CHARACTERS = 20_000
+#: Two answers can share fewer phrases than this by chance.
+_MIN_SHARED_PHRASES = 25
+#: The proportion of the shorter text's phrases that must be in the other text.
+_MIN_OVERLAP = 0.55
+#: Two texts must also share this proportion of the longer one, or else this number of phrases that few students use.
+_NEARLY_ALL = 0.8
+_MIN_RARE_PHRASES = 15
+#: These two limits keep the work for each text small, however large the class is.
+_MAX_AUTHORS_PER_PHRASE = 8
+_MAX_COMPARISONS_PER_TEXT = 5
 
 
 @dataclass(frozen=True)
@@ -27,59 +33,101 @@ class Match:
     author: str
     #: None for the model answer.
     other: str | None
-    #: The share of the shorter text's phrases that are in the other.
+    #: The proportion of the shorter text's phrases that are in the other.
     share: float
 
 
 def matches(texts: Mapping[str, str], question: str, model_answer: str) -> Iterator[Match]:
-    """Each text's likest among the model answer and the texts before it. Words of the `question` do not count."""
-    given = phrases(question)
-    model = phrases(model_answer) - given
-    own = {author: phrases(text) - given for author, text in texts.items()}
-    uses = Counter(phrase for each in set(own.values()) for phrase in each)
-    rare = max(6, len(own) // 50)
-    users: dict[Phrase, list[str]] = defaultdict(list)
-    for author, mine in own.items():
-        if _share(mine, model) >= _MOSTLY:
-            yield Match(author, None, _share(mine, model))
+    """At most one match for each text: the model answer, or else an earlier text. `texts` are by author.
+
+    Phrases that are in the `question` do not count.
+    """
+    question_phrases = phrases(question)
+    model_phrases = phrases(model_answer) - question_phrases
+    phrases_by_author = {author: phrases(text) - question_phrases for author, text in texts.items()}
+
+    # Identical texts count once, so that a phrase stays rare however many students copy the whole answer.
+    use_counts: Counter[Phrase] = Counter()
+    for distinct_phrases in set(phrases_by_author.values()):
+        use_counts.update(distinct_phrases)
+    max_rare_uses = max(6, len(texts) // 50)
+
+    earlier_authors: dict[Phrase, list[str]] = defaultdict(list)
+    for author, own_phrases in phrases_by_author.items():
+        overlap = _overlap(own_phrases, model_phrases)
+        if overlap >= _MIN_OVERLAP:
+            yield Match(author, None, overlap)
             continue
-        votes = Counter(other for phrase in mine for other in users.get(phrase, ()))
-        for other in sorted(votes, key=lambda each: (-votes[each], each))[:_COMPARED]:
-            shared = mine & own[other]
-            is_whole = len(shared) >= _NEARLY_ALL * max(len(mine), len(own[other]))
+
+        for other in _most_likely_sources(own_phrases, earlier_authors):
+            other_phrases = phrases_by_author[other]
+            shared = own_phrases & other_phrases
+            is_nearly_all = len(shared) >= _NEARLY_ALL * max(len(own_phrases), len(other_phrases))
             # Phrases that many in the class use come from the lectures, and are no sign of copying.
-            is_particular = sum(uses[phrase] <= rare for phrase in shared) >= _FEWEST_RARE_PHRASES
-            if _share(mine, own[other]) >= _MOSTLY and (is_whole or is_particular):
-                yield Match(author, other, _share(mine, own[other]))
+            rare_count = sum(use_counts[phrase] <= max_rare_uses for phrase in shared)
+            overlap = _overlap(own_phrases, other_phrases)
+            if overlap >= _MIN_OVERLAP and (is_nearly_all or rare_count >= _MIN_RARE_PHRASES):
+                yield Match(author, other, overlap)
                 break
-        for phrase in mine if len(mine) >= _FEWEST_PHRASES else ():
-            if len(users[phrase]) < _REMEMBERED:
-                users[phrase].append(author)
+
+        if len(own_phrases) >= _MIN_SHARED_PHRASES:
+            for phrase in own_phrases:
+                if len(earlier_authors[phrase]) < _MAX_AUTHORS_PER_PHRASE:
+                    earlier_authors[phrase].append(author)
 
 
 def phrases(text: str) -> frozenset[Phrase]:
-    return frozenset(phrase for phrase, _, _ in _located(text))
+    return frozenset(phrase for phrase, _, _ in _phrases_with_positions(text))
 
 
-def in_common(text: str, other: str) -> list[tuple[str, bool]]:
-    """The text in pieces, each with whether the other has it too."""
-    theirs, spans = phrases(other), list[list[int]]()
-    for phrase, start, end in _located(text):
-        if phrase in theirs and spans and start <= spans[-1][1]:
-            spans[-1][1] = end
-        elif phrase in theirs:
-            spans.append([start, end])
-    edges = [0, *(edge for span in spans for edge in span), min(len(text), _LONGEST_TEXT)]
-    return [(text[edges[i] : edges[i + 1]], i % 2 == 1) for i in range(len(edges) - 1)]
+def in_common(text: str, other: str) -> list[Piece]:
+    """Cut `text` into pieces, which are by turns missing from `other` and shared with it."""
+    pieces = []
+    position = 0
+    for start, end in _shared_spans(text, other):
+        pieces.append((text[position:start], False))
+        pieces.append((text[start:end], True))
+        position = end
+    pieces.append((text[position:_MAX_CHARACTERS], False))
+    return pieces
 
 
-def _located(text: str) -> Iterator[tuple[Phrase, int, int]]:
-    found = list(_WORD.finditer(text[:_LONGEST_TEXT]))
-    words = ["0" if each[0][0].isdigit() else unicodedata.normalize("NFKC", each[0]).casefold() for each in found]
-    for i in range(len(words) - _PHRASE_WORDS + 1):
-        yield tuple(words[i : i + _PHRASE_WORDS]), found[i].start(), found[i + _PHRASE_WORDS - 1].end()
+def _shared_spans(text: str, other: str) -> list[tuple[int, int]]:
+    """The start and end of each stretch of `text` whose phrases are in `other`. Phrases that overlap are joined."""
+    other_phrases = phrases(other)
+    spans: list[tuple[int, int]] = []
+    for phrase, start, end in _phrases_with_positions(text):
+        if phrase not in other_phrases:
+            continue
+        if spans and start <= spans[-1][1]:
+            start, _ = spans.pop()
+        spans.append((start, end))
+    return spans
 
 
-def _share(one: frozenset[Phrase], other: frozenset[Phrase]) -> float:
-    shared = len(one & other)
-    return shared / min(len(one), len(other)) if shared >= _FEWEST_PHRASES else 0.0
+def _most_likely_sources(own_phrases: frozenset[Phrase], authors: Mapping[Phrase, Sequence[str]]) -> list[str]:
+    """The few authors who have used the most of these phrases."""
+    counts = Counter(author for phrase in own_phrases for author in authors.get(phrase, ()))
+    ranked = sorted(counts, key=lambda author: (-counts[author], author))
+    return ranked[:_MAX_COMPARISONS_PER_TEXT]
+
+
+def _phrases_with_positions(text: str) -> Iterator[tuple[Phrase, int, int]]:
+    """Each phrase, with where it starts and ends in the text."""
+    found = list(_WORD.finditer(text[:_MAX_CHARACTERS]))
+    words = [_normalised(match[0]) for match in found]
+    for first in range(len(words) - _WORDS_PER_PHRASE + 1):
+        last = first + _WORDS_PER_PHRASE - 1
+        yield tuple(words[first : last + 1]), found[first].start(), found[last].end()
+
+
+def _normalised(word: str) -> str:
+    return "0" if word[0].isdigit() else unicodedata.normalize("NFKC", word).casefold()
+
+
+def _overlap(one: frozenset[Phrase], other: frozenset[Phrase]) -> float:
+    """The proportion of the shorter text's phrases that are in the other. It is 0 if they are too few to count."""
+    shared_count = len(one & other)
+    if shared_count < _MIN_SHARED_PHRASES:
+        return 0.0
+    return shared_count / min(len(one), len(other))

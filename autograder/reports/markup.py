@@ -21,16 +21,19 @@ _MATHML_ATTRIBUTES = {"display", "mathvariant", "stretchy", "fence", "form", "ac
 
 def markdown(text: str, pictures: Mapping[str, Mapping[str, str]] | None = None) -> Markup:
     """Raw HTML and links stay text. The only pictures shown are those pasted into the cell."""
-    unshown = dict(pictures or {})  # each is shown once, however often it is used
+    # Rendering takes out of this each picture that the text uses, so none is shown twice. The rest go at the end.
+    unshown = dict(pictures or {})
     if len(text) > _LONGEST_MARKDOWN or text.count("|") > limits.MARKDOWN_TABLE_CELLS:
         rendered = f"<pre>{html.escape(text)}</pre>"
+    elif unshown:
+        rendered = _rendered(text, unshown)
     else:
-        rendered = _rendered(text, unshown) if unshown else _without_pictures(text)
+        rendered = _rendered_without_pictures(text)
     return Markup(rendered + "".join(_image(picture, "A pasted picture") for picture in unshown.values()))
 
 
 @lru_cache(maxsize=256)  # the questions are the same on every student's page
-def _without_pictures(text: str) -> str:
+def _rendered_without_pictures(text: str) -> str:
     return _rendered(text, {})
 
 
@@ -38,24 +41,39 @@ def _rendered(text: str, pictures: dict[str, Mapping[str, str]]) -> str:
     return str(_PARSER.render(with_prices_escaped(text), {"pictures": pictures}))
 
 
-def _maths(latex: str, options: dict[str, Any]) -> str:
+def _render_maths(latex: str, options: dict[str, Any]) -> str:
+    """MathML, or the formula as it was typed if it cannot be converted safely."""
+    may_define_macro = "command" in latex or r"\def" in latex  # macros can expand without end
+    if len(latex) > _LONGEST_FORMULA or may_define_macro:
+        return _as_code(latex)
+    latex = latex.replace("{aligned}", "{align*}")  # the only name that latex2mathml knows it by
     try:
-        if len(latex) > _LONGEST_FORMULA or "command" in latex or r"\def" in latex:  # macros can expand without end
-            raise ValueError
-        latex = latex.replace("{aligned}", "{align*}")  # the only name that latex2mathml knows it by
         return _serialised(convert_to_element(latex, display="block" if options["display_mode"] else "inline"))
     except Exception:  # latex2mathml has a dozen unrelated errors for bad LaTeX
-        return f"<code>{html.escape(latex)}</code>"
+        return _as_code(latex)
+
+
+def _as_code(text: str) -> str:
+    return f"<code>{html.escape(text)}</code>"
 
 
 def _serialised(element: Element) -> str:
+    """The MathML as text, with all content escaped, and with only the attributes that are known to be harmless."""
     kept = {name: value for name, value in element.attrib.items() if name in _MATHML_ATTRIBUTES}
     attributes = "".join(f' {name}="{html.escape(value)}"' for name, value in kept.items())
     content = html.escape(html.unescape(element.text or "")) + "".join(map(_serialised, element))
     return f"<{element.tag}{attributes}>{content}</{element.tag}>"
 
 
-def _picture(_: Any, tokens: Any, index: int, __: Any, env: dict[str, Any]) -> str:
+def _render_code_block(_renderer: Any, tokens: Any, index: int, _options: Any, _env: Any) -> str:
+    return f"<pre>{html.escape(tokens[index].content)}</pre>"
+
+
+def _render_nothing(*_: Any) -> str:
+    return ""
+
+
+def _render_picture(_renderer: Any, tokens: Any, index: int, _options: Any, env: dict[str, Any]) -> str:
     token = tokens[index]
     name = _PARSER.normalizeLinkText(token.attrs["src"]).removeprefix("attachment:")
     if picture := env.get("pictures", {}).pop(name, None):
@@ -69,8 +87,8 @@ def _image(picture: Mapping[str, str], description: str) -> str:
 
 
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table")
-_PARSER.use(dollarmath_plugin, renderer=_maths, allow_labels=False, double_inline=True)
-_PARSER.add_render_rule("fence", lambda _, tokens, i, *__: f"<pre>{html.escape(tokens[i].content)}</pre>")
-_PARSER.add_render_rule("image", _picture)
-_PARSER.add_render_rule("link_open", lambda *_: "")
-_PARSER.add_render_rule("link_close", lambda *_: "")
+_PARSER.use(dollarmath_plugin, renderer=_render_maths, allow_labels=False, double_inline=True)
+_PARSER.add_render_rule("fence", _render_code_block)
+_PARSER.add_render_rule("image", _render_picture)
+_PARSER.add_render_rule("link_open", _render_nothing)
+_PARSER.add_render_rule("link_close", _render_nothing)

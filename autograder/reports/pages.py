@@ -13,6 +13,7 @@ from autograder.storage.judgements import as_verdict
 
 @lru_cache(maxsize=1024)  # a large class has few different scores
 def number(value: float | None) -> str:
+    """A score as people write it: at most four decimals, and no zeros at the end. Empty for None."""
     return "" if value is None else f"{round(value, 4):g}"
 
 

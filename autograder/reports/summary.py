@@ -1,6 +1,6 @@
-"""A standing in words: all that the class-wide pages need to know of one student."""
+"""Put a student's standing into words, and gather all that the files for the whole class need to know about them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from autograder.lms.moodle import DEFAULT_GROUP
@@ -13,7 +13,7 @@ from autograder.records.values import SavedCell, SavedOutcome, SavedRole
 
 @dataclass(frozen=True)
 class Summary:
-    """Plain JSON data throughout, so that a large class's are quick to keep and to load."""
+    """One student's result. Every field is plain JSON data, so that a large class is quick to save and to load."""
 
     student: str
     name: str
@@ -32,10 +32,12 @@ class Summary:
     concerns: list[str]
     #: The same, with the questions' titles in place of their ids.
     titled_concerns: list[str]
-    #: Those of them that keep the whole grade from being final.
+    #: The concerns that keep the whole grade from being final.
     holds: list[str]
     repairs: list[str]
+    #: A sentence that says how late the work is. Empty if it was on time.
     lateness: str
+    #: The id that the student made their own data from, in a problem set that asks for one.
     data_id: str
     is_anonymous: bool
     #: Whether `mlr grade` has yet to bring it up to date.
@@ -57,6 +59,7 @@ class Summary:
 
     @property
     def is_waiting(self) -> bool:
+        """Whether any question has yet to be marked."""
         return self.status == Status.NEEDS_MARKING and None in self.scores.values()
 
 
@@ -64,7 +67,6 @@ def summarise(standing: Standing, cells: Sequence[SavedCell]) -> Summary:
     is_excused = standing.status is Status.EXCUSED
     answers = standing.result.answers
     verdicts = {answer.grade_id: answer.verdict for answer in answers if answer.verdict}
-    written = {answer.answer_id: answer.grade_id for answer in answers if answer.by_hand and not answer.is_blank}
     return Summary(
         student=standing.person.student,
         name=standing.person.name,
@@ -73,13 +75,13 @@ def summarise(standing: Standing, cells: Sequence[SavedCell]) -> Summary:
         score=standing.score,
         penalty=standing.penalty,
         scores={scored.question.grade_id: scored.score for scored in standing.questions} if answers else {},
-        blanks=[name for name, verdict in verdicts.items() if verdict.outcome is SavedOutcome.NOT_ATTEMPTED],
+        blanks=[grade_id for grade_id, verdict in verdicts.items() if verdict.outcome is SavedOutcome.NOT_ATTEMPTED],
         mistakes=[
-            [name, verdict.cause or verdict.message, verdict.see]
-            for name, verdict in verdicts.items()
+            [grade_id, verdict.cause or verdict.message, verdict.see]
+            for grade_id, verdict in verdicts.items()
             if verdict.outcome is SavedOutcome.MISTAKE
         ],
-        missed_items={scored.question.grade_id: items for scored in standing.questions if (items := _missed(scored))},
+        missed_items=_missed_items_by_question(standing),
         concerns=[] if is_excused else concerns(standing),
         titled_concerns=[] if is_excused else concerns(standing, by_title=True),
         holds=[] if is_excused else [str(hold) for hold in standing.holds],
@@ -89,57 +91,77 @@ def summarise(standing: Standing, cells: Sequence[SavedCell]) -> Summary:
         is_anonymous=bool(standing.attempts) and all(attempt.origin.is_anonymous for attempt in standing.attempts),
         is_stale=standing.is_stale,
         is_blank=bool(answers) and all(answer.is_blank for answer in answers if answer.answer_id),
-        prose={
-            written[cell.grade_id]: cell.source
-            for cell in cells
-            if cell.kind == "markdown" and cell.role is SavedRole.ANSWER and cell.grade_id in written
-        },
+        prose=_written_answers(standing, cells),
         holder=(standing.holder or standing.person).student,
         teamwork=_teamwork(standing),
     )
 
 
 def concerns(standing: Standing, *, by_title: bool = False) -> list[str]:
+    """Why the instructor should look at this submission. Questions are named by their grade ids, or `by_title`."""
     if standing.attempt is None:
         return ["Has an extension, and has handed in nothing yet."] if standing.deadline.is_extended else []
     if standing.status is Status.UNREADABLE:
         return [standing.result.unreadable]
+
+    waiting = _waiting_questions(standing, by_title=by_title)
+    lines = [f"{_names_or_count(names)}: {reason}" for reason, names in waiting.items()]
+
+    reasons_for_whole_file = [*standing.holds, standing.attempt.received.caveat, _unknown_time(standing)]
+    sentences = dict.fromkeys(str(reason) for reason in reasons_for_whole_file if reason)
+    lines += [sentence for sentence in sentences if sentence not in waiting]
+
+    later_attempts = standing.attempts[standing.attempts.index(standing.attempt) + 1 :]
+    for attempt in later_attempts:
+        if attempt.result.is_other_notebook and not attempt.is_retracted:
+            lines.append(f"Attempt {attempt.number} does not count. {attempt.result.unreadable}")
+    return [*lines, *_team_concerns(standing)]
+
+
+def _waiting_questions(standing: Standing, *, by_title: bool) -> dict[str, list[str]]:
+    """The questions that have no score for a special reason, grouped by that reason."""
     waiting: dict[str, list[str]] = {}
     for scored in standing.questions:
+        if scored.score is not None:
+            continue
         name = scored.question.title if by_title else scored.question.grade_id
-        if scored.score is None and scored.doubt:
+        if scored.doubt:
             waiting.setdefault(str(scored.doubt), []).append(name)
-        elif scored.score is None and (note := earlier_mark(standing, scored)):
+        elif note := earlier_mark(standing, scored):
             waiting.setdefault(f"Changed since it was marked. {note}", []).append(name)
-    lines = [f"{_some(names)}: {reason}" for reason, names in waiting.items()]
-    remarks = [*standing.holds, standing.attempt.received.caveat, _unknown_time(standing)]
-    lines += dict.fromkeys(str(reason) for reason in remarks if reason and str(reason) not in waiting)
-    for later in standing.attempts[standing.attempts.index(standing.attempt) + 1 :]:
-        if later.result.is_other_notebook and not later.is_retracted:
-            lines.append(f"Attempt {later.number} does not count. {later.result.unreadable}")
+    return waiting
+
+
+def _team_concerns(standing: Standing) -> Iterator[str]:
     if standing.person.student == DEFAULT_GROUP and len(standing.team.members) == 1:
-        lines.append(
+        yield (
             "Someone who is in no group handed this in, and Moodle does not say who. Give it to them with `mlr pair`, "
             f"naming {DEFAULT_GROUP} first."
         )
     if partners := unanswered_partners(standing):
-        lines.append(f"Names {', '.join(partners)} as a partner. To accept that, use `mlr pair`.")
-    return lines
+        yield f"Names {', '.join(partners)} as a partner. To accept that, use `mlr pair`."
 
 
 def unanswered_partners(standing: Standing) -> Sequence[str]:
-    """Those whom the notebook names, until the instructor has paired its author or undone that."""
-    return () if latest(Joined, standing.team.facts_of(standing.person)) else standing.result.partners
+    """The partners whom the notebook names. There are none once the instructor has paired or unpaired its author."""
+    is_decided = latest(Joined, standing.team.facts_of(standing.person)) is not None
+    return () if is_decided else standing.result.partners
 
 
 def repairs(standing: Standing) -> list[str]:
-    caveat = standing.attempt.received.caveat if standing.attempt else None
-    return [*standing.result.repairs, *([str(caveat)] if caveat else [])]
+    """What was changed in the copy that was graded, and any doubt about whether it is the right file."""
+    sentences = list(standing.result.repairs)
+    if standing.attempt and standing.attempt.received.caveat:
+        sentences.append(str(standing.attempt.received.caveat))
+    return sentences
 
 
 def lateness(standing: Standing) -> str:
+    """How late the work is, and how we know. Empty if it was on time, or if that is in doubt."""
+    if standing.attempt is None or standing.timing is None:
+        return ""
     late = standing.lateness
-    if not (late.days and standing.attempt and standing.timing) or late.doubt:
+    if not late.days or late.doubt:
         return ""
     days = f"{late.days} {'day' if late.days == 1 else 'days'} late"
     if late.handed_in:
@@ -154,8 +176,9 @@ def lateness(standing: Standing) -> str:
 
 
 def earlier_mark(standing: Standing, scored: QuestionScore) -> str:
-    """What a person said of an answer that has since changed. Empty if they said nothing."""
-    mark, extra_credit = scored.outdated_mark, scored.outdated_extra_credit
+    """The mark and comment that an answer got before it changed, as a sentence. Empty if it got neither."""
+    mark = scored.outdated_mark
+    extra_credit = scored.outdated_extra_credit
     comment = standing.outdated_comments.get(scored.comment_id)
     if mark and mark.description:
         return mark.description
@@ -172,18 +195,44 @@ def earlier_mark(standing: Standing, scored: QuestionScore) -> str:
 
 
 def earlier_marks(standing: Standing) -> dict[str, str]:
-    """By the grade id of the cell that holds the answer."""
-    return {scored.comment_id: note for scored in standing.questions if (note := earlier_mark(standing, scored))}
+    """The `earlier_mark` of each answer that has one, by the grade id of the cell that holds the answer."""
+    notes = {}
+    for scored in standing.questions:
+        if note := earlier_mark(standing, scored):
+            notes[scored.comment_id] = note
+    return notes
 
 
-def _missed(scored: QuestionScore) -> list[int]:
-    """The gains that were not given, and the deductions that were."""
+def _written_answers(standing: Standing, cells: Sequence[SavedCell]) -> dict[str, str]:
+    """The text of each answer in Markdown that is not blank, by its question's grade id."""
+    written = [answer for answer in standing.result.answers if answer.by_hand and not answer.is_blank]
+    question_of_cell = {answer.answer_id: answer.grade_id for answer in written}
+    texts = {}
+    for cell in cells:
+        if cell.kind == "markdown" and cell.role is SavedRole.ANSWER and cell.grade_id in question_of_cell:
+            texts[question_of_cell[cell.grade_id]] = cell.source
+    return texts
+
+
+def _missed_items_by_question(standing: Standing) -> dict[str, list[int]]:
+    missed = {}
+    for scored in standing.questions:
+        if item_ids := _missed_items(scored):
+            missed[scored.question.grade_id] = item_ids
+    return missed
+
+
+def _missed_items(scored: QuestionScore) -> list[int]:
+    """The ids of the rubric items that cost marks: points that were not earned, and deductions that were made."""
     if scored.mark is None or scored.mark.ticked is None:
         return []
-    ticked, question = scored.mark.ticked, scored.question
-    deductions = [item.id for item in question.rubric if item.written_points < 0 and item.id in ticked]
-    gains = [item.id for item in question.rubric if item.written_points > 0 and item.id not in ticked]
-    return deductions if question.starts_from_full else [*gains, *deductions]
+    ticked = scored.mark.ticked
+    rubric = scored.question.rubric
+    deductions = [item.id for item in rubric if item.written_points < 0 and item.id in ticked]
+    if scored.question.starts_from_full:  # any other item is then a bonus
+        return deductions
+    not_earned = [item.id for item in rubric if item.written_points > 0 and item.id not in ticked]
+    return [*not_earned, *deductions]
 
 
 def _teamwork(standing: Standing) -> str:
@@ -201,5 +250,5 @@ def _unknown_time(standing: Standing) -> Reason | None:
     return None
 
 
-def _some(names: Sequence[str]) -> str:
+def _names_or_count(names: Sequence[str]) -> str:
     return ", ".join(names) if len(names) < 4 else f"{len(names)} questions"

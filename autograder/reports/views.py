@@ -8,6 +8,7 @@ import os
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from autograder import materials
 from autograder.common.files import digest, write_whole
@@ -20,28 +21,34 @@ from autograder.sync.filed import signature
 
 @dataclass(frozen=True)
 class View:
+    """What was last published for one student."""
+
     #: The student's id, as their folders spell it.
     student: str
-    #: Covers the facts and the program that it was made from.
+    #: A digest of the facts, and of the program, that their files were made from.
     version: str
-    #: Signatures of their folder in submitted/, of their other folders, and of their rows in the gradebook.
+    #: The signature of their folder in submitted/.
     filed: str
+    #: The signatures of their other folders. See `pages_signature`.
     pages: str
+    #: The token of their rows in the gradebook, which is new each time that we change those rows.
     rows: str
     #: None if they are not in the results.
     summary: Summary | None
 
 
 def load_views(course: Course, name: str) -> dict[str, View]:
-    """By the student's key."""
+    """The views of the problem set `name`, by the student's key. There are none if the cache is missing or damaged."""
     try:
         stored = json.loads(_path(course, name).read_bytes())
-        return {
-            key: View(**view | {"summary": Summary(**view["summary"]) if view["summary"] else None})
-            for key, view in stored.items()
-        }
+        return {key: _as_view(fields) for key, fields in stored.items()}
     except (FileNotFoundError, ValueError, TypeError, KeyError, AttributeError):
         return {}
+
+
+def _as_view(fields: dict[str, Any]) -> View:
+    summary_fields = fields.pop("summary")
+    return View(**fields, summary=Summary(**summary_fields) if summary_fields else None)
 
 
 def save_views(course: Course, name: str, views: dict[str, View]) -> None:
@@ -49,7 +56,7 @@ def save_views(course: Course, name: str, views: dict[str, View]) -> None:
 
 
 def filed_signatures(course: Course, name: str) -> dict[str, str]:
-    """By the name of each student's folder in submitted/."""
+    """The signature of each student's work for this problem set, by the name of their folder in submitted/."""
     root = course.root / "submitted"
     students = sorted(os.listdir(root)) if root.is_dir() else []
     signatures = {student: signature(f"{root}/{student}/{name}") for student in students if id_key(student)}
@@ -57,6 +64,7 @@ def filed_signatures(course: Course, name: str) -> dict[str, str]:
 
 
 def pages_signature(course: Course, name: str, student: str) -> str:
+    """Changes when the student's feedback, autograded notebook or copies of earlier attempts do."""
     root = str(course.root)
     folders = (f"feedback/{student}/{name}", f"autograded/{student}/{name}", f".mlr/earlier/{name}/{student}")
     return "|".join(signature(f"{root}/{folder}") for folder in folders)
@@ -66,9 +74,12 @@ def pages_signature(course: Course, name: str, student: str) -> str:
 def program_digest() -> str:
     """Changes with any upgrade of our own code, templates or exercises."""
     package = Path(__file__).resolve().parents[1]
-    folders = [package, package.with_name("mlrlib")]
-    paths = sorted(path for folder in folders for ending in ("py", "html") for path in folder.rglob(f"*.{ending}"))
-    return digest(b"".join(path.read_bytes() for path in [*paths, *materials.files_for_checking()]))
+    code: list[Path] = []
+    for folder in (package, package.with_name("mlrlib")):
+        code += folder.rglob("*.py")
+        code += folder.rglob("*.html")
+    paths = [*sorted(code), *materials.files_for_checking()]
+    return digest(b"".join(path.read_bytes() for path in paths))
 
 
 def _path(course: Course, name: str) -> Path:
