@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
+from string import ascii_lowercase
 
 from autograder.checking.calls import Check, as_check
 from autograder.common.errors import CourseError
@@ -14,8 +15,10 @@ from autograder.notebooks.packing import Packing
 from autograder.notebooks.versions import Version
 
 _HEADING = re.compile(r"(?m)^(#{1,6}) +(.*\S)")
+_CODE_BLOCK = re.compile(r"(?s)```.*?```")
 #: Another author's notebook may have a function of its own that is called `check`.
 _OWN_CHECK = re.compile(r"(?m)^(def check\(|from (?!autograder)[\w.]+ import .*\bcheck\b)")
+#: Matches a heading that has its own number, such as "3. Residuals" or "Question 3".
 _NUMBERED = re.compile(r"\D{0,11}\d")
 
 
@@ -45,7 +48,7 @@ class Part:
     checks: Sequence[Check] = ()
     #: What remains of a test cell without its checks: the instructor's own assertions.
     assertions: str = ""
-    #: The same, without any that are hidden.
+    #: Those of the assertions that the handout shows.
     visible_assertions: str = ""
 
     @property
@@ -75,10 +78,12 @@ class Assignment:
         return {name: self._only(name) for name in names}
 
     def _only(self, notebook: str) -> "Assignment":
-        earlier = [
-            Version([cell for cell in old.handout if cell.notebook == notebook], old.sources) for old in self.earlier
-        ]
-        return replace(self, parts=[part for part in self.parts if part.handout.notebook == notebook], earlier=earlier)
+        parts = [part for part in self.parts if part.handout.notebook == notebook]
+        earlier = []
+        for version in self.earlier:
+            cells = [cell for cell in version.handout if cell.notebook == notebook]
+            earlier.append(Version(cells, version.sources))
+        return replace(self, parts=parts, earlier=earlier)
 
     @cached_property
     def version(self) -> Version:
@@ -86,10 +91,13 @@ class Assignment:
 
     @cached_property
     def handed_out(self) -> set[str]:
-        """Every cell and line that came from the instructor, squeezed."""
-        cells = [cell for version in (*self.earlier, self.version) for cell in version.handout]
-        texts = [cell.source for cell in cells if not cell.nbgrader.get("solution")]
-        return {squeezed(each) for text in texts for each in (text, "", *text.split("\n"))}
+        """Every cell and line that came from the instructor, in any version, as `squeezed` gives it."""
+        texts = set()
+        for version in (*self.earlier, self.version):
+            for cell in version.handout:
+                if not cell.is_answer:
+                    texts.update(["", cell.source, *cell.source.split("\n")])
+        return {squeezed(text) for text in texts}
 
     @cached_property
     def questions(self) -> list[Part]:
@@ -97,31 +105,13 @@ class Assignment:
 
     @cached_property
     def titles(self) -> dict[str, str]:
-        """Each question's number and title, from the heading above it. Those that share one get letters."""
-        if len(self.notebooks) > 1:
-            return {
-                grade_id: f"{name.removesuffix('.ipynb')}: {title}"
-                for name, notebook in self.notebooks.items()
-                for grade_id, title in notebook.titles.items()
-            }
-        under: list[tuple[str, list[str]]] = [("", [])]
-        depth = 0
-        for place, part in enumerate(self.parts):
-            if part.handout.kind == "markdown" and part.role is not Role.ANSWER:
-                headings = _HEADING.findall(re.sub(r"(?s)```.*?```", "", part.handout.source))
-                for level, text in headings:
-                    is_part = len(level) > depth and _NUMBERED.match(under[-1][0]) and not _NUMBERED.match(text)
-                    if not is_part and (place or level != "#"):
-                        under.append((text, []))
-                        depth = len(level)
-            if part.points is not None:
-                under[-1][1].append(part.grade_id)
-        titles = {grade_id: f"Question {number}" for number, grade_id in enumerate(under[0][1], 1)}
-        for heading, ids in under[1:]:
-            for place, grade_id in enumerate(ids):
-                title = heading if _NUMBERED.match(heading) else f"{len(titles) + 1}. {heading}"
-                is_shared = len(ids) > 1 and title == heading
-                titles[grade_id] = f"{title} ({chr(ord('a') + place % 26)})" if is_shared else title
+        """By grade id, each question's number and title, from the heading above it."""
+        if len(self.notebooks) == 1:
+            return _titles(self.parts)
+        titles = {}
+        for file_name, notebook in self.notebooks.items():
+            for grade_id, title in notebook.titles.items():
+                titles[grade_id] = f"{file_name.removesuffix('.ipynb')}: {title}"
         return titles
 
     @property
@@ -143,12 +133,16 @@ class Assignment:
     @cached_property
     def tools(self) -> str:
         """The imports and helper functions of the locked cells, which assertions rely on."""
-        locked = [part.source for part in self.parts if part.role is Role.LOCKED and part.handout.kind == "code"]
+        statements: list[ast.stmt] = []
+        for part in self.parts:
+            if part.role is Role.LOCKED and part.handout.kind == "code":
+                statements += _parse(part.source).body
         kinds = (ast.Import, ast.ImportFrom, ast.FunctionDef)
-        return "\n".join(ast.unparse(node) for code in locked for node in _parse(code).body if isinstance(node, kinds))
+        return "\n".join(ast.unparse(statement) for statement in statements if isinstance(statement, kinds))
 
 
 def read_assignment(name: str, source: bytes, handout: bytes) -> Assignment:
+    """`source` is the instructor's notebook, and `handout` the student version that was made from it."""
     try:
         originals = {cell.grade_id: cell for cell in read_cells(source) if cell.grade_id}
         cells = read_cells(handout)
@@ -159,22 +153,32 @@ def read_assignment(name: str, source: bytes, handout: bytes) -> Assignment:
 
 
 def _part(handout: Cell, original: Cell, uses_our_check: bool) -> Part:
-    settings, points = original.nbgrader, original.points
-    if settings.get("solution"):
-        return Part(handout, Role.ANSWER, original.source, points)
-    if not settings.get("grade"):
-        return Part(handout, Role.LOCKED if settings.get("locked") else Role.GIVEN, original.source, points)
+    if original.is_answer:
+        return Part(handout, Role.ANSWER, original.source, original.points)
+    if not original.is_test:
+        role = Role.LOCKED if original.nbgrader.get("locked") else Role.GIVEN
+        return Part(handout, role, original.source, original.points)
 
     checks, assertions = _read_test(original, uses_our_check)
     try:
         _, visible_assertions = _read_test(handout, uses_our_check)
     except SyntaxError:  # the whole body of a loop may be hidden
         visible_assertions = ""
-    return Part(handout, Role.TEST, original.source, points, checks, assertions, visible_assertions)
+    return Part(
+        handout=handout,
+        role=Role.TEST,
+        source=original.source,
+        points=original.points,
+        checks=checks,
+        assertions=assertions,
+        visible_assertions=visible_assertions,
+    )
 
 
 def _read_test(test: Cell, uses_our_check: bool) -> tuple[list[Check], str]:
-    checks, assertions = [], []
+    """Split a test cell into its calls of `check`, and the code of its other statements."""
+    checks = []
+    assertions = []
     for statement in _parse(test.source).body:
         try:
             check = as_check(statement) if uses_our_check else None
@@ -185,6 +189,51 @@ def _read_test(test: Cell, uses_our_check: bool) -> tuple[list[Check], str]:
         else:
             assertions.append(ast.unparse(statement))
     return list(dict.fromkeys(checks)), "\n".join(assertions)
+
+
+def _titles(parts: Sequence[Part]) -> dict[str, str]:
+    """A heading with no number gets the question's. Questions that share a numbered heading get letters."""
+    titles: dict[str, str] = {}
+    for heading, grade_ids in _questions_by_heading(parts):
+        for index, grade_id in enumerate(grade_ids):
+            if not heading:
+                titles[grade_id] = f"Question {index + 1}"
+            elif not _NUMBERED.match(heading):
+                titles[grade_id] = f"{len(titles) + 1}. {heading}"
+            elif len(grade_ids) > 1:
+                titles[grade_id] = f"{heading} ({ascii_lowercase[index % 26]})"
+            else:
+                titles[grade_id] = heading
+    return titles
+
+
+def _questions_by_heading(parts: Sequence[Part]) -> list[tuple[str, list[str]]]:
+    """Each heading, with the grade ids of the questions under it. Those above the first heading come under ""."""
+    heading = ""
+    level = 0
+    grade_ids: list[str] = []
+    sections = []
+    for index, part in enumerate(parts):
+        for new_level, new_heading in _headings(part):
+            is_notebook_title = index == 0 and new_level == 1
+            # Such as "Hint" under "3. Residuals".
+            is_within_question = new_level > level and _NUMBERED.match(heading) and not _NUMBERED.match(new_heading)
+            if not is_notebook_title and not is_within_question:
+                sections.append((heading, grade_ids))
+                heading = new_heading
+                level = new_level
+                grade_ids = []
+        if part.points is not None:
+            grade_ids.append(part.grade_id)
+    return [*sections, (heading, grade_ids)]
+
+
+def _headings(part: Part) -> list[tuple[int, str]]:
+    """The level and the text of each heading that the instructor wrote in this cell."""
+    if part.handout.kind != "markdown" or part.role is Role.ANSWER:
+        return []
+    prose = _CODE_BLOCK.sub("", part.handout.source)
+    return [(len(hashes), text) for hashes, text in _HEADING.findall(prose)]
 
 
 def _parse(code: str) -> ast.Module:

@@ -9,14 +9,16 @@ from pathlib import Path, PurePath
 
 from autograder.common.files import write_whole
 
-KEY = "mlr_notebooks"
-_START = f'{{"{KEY}": '.encode()
+_KEY = "mlr_notebooks"
+_START = f'{{"{_KEY}": '.encode()
 
 
 def bundled(notebooks: Mapping[str, bytes]) -> bytes:
     """The notebooks are by file name. Their line ends make no difference."""
-    texts = {name: data.decode(json.detect_encoding(data), "replace") for name, data in sorted(notebooks.items())}
-    return json.dumps({KEY: {name: text.replace("\r\n", "\n") for name, text in texts.items()}}).encode()
+    texts = {}
+    for name, data in sorted(notebooks.items()):
+        texts[name] = data.decode(json.detect_encoding(data), "replace").replace("\r\n", "\n")
+    return json.dumps({_KEY: texts}).encode()
 
 
 def as_one_file(notebooks: Mapping[str, bytes]) -> bytes:
@@ -25,8 +27,9 @@ def as_one_file(notebooks: Mapping[str, bytes]) -> bytes:
 
 
 def unbundled(data: bytes, name_if_alone: str) -> dict[str, bytes]:
+    """The notebooks by file name. A file that is not a bundle is one notebook, under `name_if_alone`."""
     try:
-        texts = json.loads(data)[KEY] if data.startswith(_START) else None
+        texts = json.loads(data)[_KEY] if data.startswith(_START) else None
         if texts:  # a student's file may only look like a bundle, so its names are not trusted as paths
             return {
                 PurePath(name).with_suffix(".ipynb").name: text.encode(errors="replace") for name, text in texts.items()
@@ -37,7 +40,7 @@ def unbundled(data: bytes, name_if_alone: str) -> dict[str, bytes]:
 
 
 def id_prefix(file_name: str) -> str:
-    """No grade id has a space."""
+    """What the grade ids of this notebook start with, in a bundle. A grade id cannot have a space."""
     return f"{file_name.removesuffix('.ipynb').replace(' ', '_')}/"
 
 

@@ -19,7 +19,7 @@ class Unreadable(Exception):
 
 
 class OtherNotebook(Unreadable):
-    """A sound notebook, but not this problem set."""
+    """The file is a valid notebook, but it is not this problem set."""
 
 
 @dataclass(frozen=True)
@@ -46,12 +46,17 @@ class Cell:
         return float(self.nbgrader.get("points", 0)) if is_graded else None
 
     @property
+    def is_answer(self) -> bool:
+        """Whether the student is to write in it. nbgrader calls this a solution cell."""
+        return bool(self.nbgrader.get("solution"))
+
+    @property
     def is_test(self) -> bool:
-        return bool(self.nbgrader.get("grade")) and not self.nbgrader.get("solution")
+        return bool(self.nbgrader.get("grade")) and not self.is_answer
 
 
 def read_cells(data: bytes) -> list[Cell]:
-    """Those of a notebook, or of each notebook in a bundle."""
+    """The cells of a notebook, or of every notebook in a bundle. Raises Unreadable if the file is neither."""
     cells = []
     for name, notebook in unbundled(data, "").items():
         cells += [_in_bundle(cell, name) if name else cell for cell in _read_notebook(notebook)]
@@ -64,7 +69,7 @@ def _in_bundle(cell: Cell, notebook: str) -> Cell:
 
 
 def _read_notebook(data: bytes) -> list[Cell]:
-    if len(data) > limits.NOTEBOOK_BYTES or data.count(b"[") + data.count(b"{") > limits.NOTEBOOK_BRACKETS:
+    if _is_too_large(data):
         limit = limits.NOTEBOOK_BYTES // limits.MB
         raise Unreadable(f"The file is too large (the limit is {limit} MB). Clear its outputs and save it again.")
     try:
@@ -82,13 +87,18 @@ def _read_notebook(data: bytes) -> list[Cell]:
     return cells
 
 
+def _is_too_large(data: bytes) -> bool:
+    """Each bracket may become a list or a dict, which takes far more memory than it does in the file."""
+    return len(data) > limits.NOTEBOOK_BYTES or data.count(b"[") + data.count(b"{") > limits.NOTEBOOK_BRACKETS
+
+
 def with_one_placeholder(source: str) -> str:
     """A value that starts as `name = ...` has no need of nbgrader's stub as well."""
     return _TWO_PLACEHOLDERS.sub(r"\1  # YOUR CODE HERE, in place of the dots", source)
 
 
 def squeezed(text: str) -> str:
-    """The text without the differences that editors, formatters and the two ways of cutting a handout make."""
+    """The text in a form for comparing: with no white space, one kind of quotation mark, and one placeholder."""
     return "".join(with_one_placeholder(text).split()).replace("'", '"')
 
 
@@ -109,24 +119,28 @@ def _cell(raw: dict[str, Any]) -> Cell:
     kind = "markdown" if raw.get("cell_type") in ("markdown", "raw") else "code"
     source = re.sub(r"\r\n?", "\n", _text(raw.get("source"))).replace("\0", "")
     source = source.encode(errors="replace").decode()  # JSON can hold half of a surrogate pair
-    pictures = {name: _picture(bundle) for name, bundle in _mapping(raw.get("attachments")).items()}
+    pictures = {name: _picture(formats) for name, formats in _mapping(raw.get("attachments")).items()}
     if kind == "markdown":
         source, pasted = as_attachments(source)
         pictures |= pasted
     outputs = raw["outputs"] if isinstance(raw.get("outputs"), list) else []
+    figures = [_picture(_mapping(output).get("data")) for output in outputs]
     return Cell(
-        kind,
-        source,
-        _text(raw.get("id") or metadata.get("id")),  # Colab keeps the id in the metadata
-        _mapping(metadata.get("nbgrader")),
-        {name: dict([picture]) for name, picture in pictures.items() if picture},
-        [figure for output in outputs if (figure := _picture(_mapping(output).get("data")))],
+        kind=kind,
+        source=source,
+        id=_text(raw.get("id") or metadata.get("id")),  # Colab keeps the id in the metadata
+        nbgrader=_mapping(metadata.get("nbgrader")),
+        attachments={name: dict([picture]) for name, picture in pictures.items() if picture},
+        saved_figures=[figure for figure in figures if figure],
     )
 
 
-def _picture(bundle: Any) -> Picture | None:
-    contents = (_text(each) for media_type, each in _mapping(bundle).items() if media_type.startswith("image/"))
-    return next(filter(None, map(checked_picture, contents)), None)
+def _picture(formats: Any) -> Picture | None:
+    """The first valid picture in an attachment or an output, which holds its content by media type."""
+    for media_type, content in _mapping(formats).items():
+        if media_type.startswith("image/") and (picture := checked_picture(_text(content))):
+            return picture
+    return None
 
 
 def _mapping(value: Any) -> dict[str, Any]:
@@ -134,4 +148,6 @@ def _mapping(value: Any) -> dict[str, Any]:
 
 
 def _text(value: Any) -> str:
-    return "".join(part for part in (value if isinstance(value, list) else [value]) if isinstance(part, str))
+    """A notebook keeps a text as a string or as a list of lines. Anything else is dropped."""
+    lines = value if isinstance(value, list) else [value]
+    return "".join(line for line in lines if isinstance(line, str))

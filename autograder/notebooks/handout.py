@@ -17,6 +17,8 @@ from autograder.notebooks.settings import cell_timeout, refuse_what_is_not_follo
 
 @dataclass(frozen=True)
 class Cut:
+    """The versions of one notebook that nbgrader's steps give."""
+
     #: With no solutions, hidden tests or marking schemes.
     handout: bytes
     #: With its hidden tests and their checksums, which is what nbgrader keeps in the gradebook.
@@ -27,7 +29,7 @@ class Cut:
 
 
 def cut(source: Path, course: Path | None = None) -> Cut:
-    """Follows the settings in the `course`'s nbgrader_config.py.
+    """Make the student version of `source`, by the settings in the `course`'s nbgrader_config.py.
 
     `nbgrader generate_assignment` would do, but it takes a name for a pattern, and hands out every file in the folder.
     """
@@ -56,13 +58,14 @@ def _cut(source: Path, course: Path | None) -> Cut:
     steps = config.GenerateAssignment.get("preprocessors")
     if not isinstance(steps, list):
         steps = GenerateAssignment.preprocessors.default()
-    notebook, master = nbformat.read(source, as_version=4), ""
+    notebook = nbformat.read(source, as_version=4)
     _require_python(source.name, notebook.metadata)
     resources = {"metadata": {"path": str(source.parent)}}
     silent = logging.Logger("cut")
     silent.addHandler(logging.NullHandler())  # a step logs what it then raises
+    master = ""
     for step in map(_as_class, steps):
-        if step is SaveCells:
+        if step is SaveCells:  # which would store the notebook, as it is at this point, in the gradebook
             master = nbformat.writes(notebook)
         else:
             notebook, resources = step(config=config, log=silent)(notebook, resources)
@@ -70,19 +73,25 @@ def _cut(source: Path, course: Path | None) -> Cut:
         _drop_unused_attachments(cell)
         cell.source = with_one_placeholder(cell.source)
     notebook.metadata.pop("widgets", None)  # the saved state of the solutions' widgets
-    solved = _with_written_tests(source.read_bytes(), master)
-    return Cut(f"{nbformat.writes(notebook)}\n".encode(), master.encode(), solved, cell_timeout(config))
+    return Cut(
+        handout=f"{nbformat.writes(notebook)}\n".encode(),
+        master=master.encode(),
+        solved=_with_written_tests(source.read_bytes(), master),
+        cell_timeout=cell_timeout(config),
+    )
 
 
 def _require_python(name: str, metadata: Any) -> None:
     kernel = metadata.get("kernelspec", {})
     language = kernel.get("language") or metadata.get("language_info", {}).get("name") or "python"
-    if "python" not in language.casefold() or kernel.get("name") == "ir":
-        language = "R" if kernel.get("name") == "ir" else language
+    if kernel.get("name") == "ir":
+        language = "R"
+    if "python" not in language.casefold():
         raise CourseError(f"{name} is a notebook in {language}, and mlr grades only Python. Use stock nbgrader for it.")
 
 
 def _with_written_tests(source: bytes, master: str) -> bytes:
+    """The source, with the tests that nbgrader has written in `master` in place of its AUTOTEST lines."""
     if b"AUTOTEST" not in source or not master:
         return source
     notebook = json.loads(source)

@@ -1,4 +1,4 @@
-"""What a handout says of itself, so that a student can check it though their instructor has changed the questions."""
+"""A handout lists its own questions, so that a student can check it even if their instructor has changed them."""
 
 import json
 from collections.abc import Sequence
@@ -28,19 +28,29 @@ def with_kit_cell(notebook: bytes) -> bytes:
 
 
 def with_manifest(handout: bytes, assignment: Assignment) -> bytes:
-    """`assignment` is that of this one notebook."""
-    notebook, public = json.loads(handout), read_assignment(assignment.name, handout, handout)
-    tests = zip(assignment.parts, public.parts, strict=True)
+    """Put the manifest into the handout's metadata. `assignment` is that of this one notebook."""
+    notebook = json.loads(handout)
+    cells = []
+    for cell, part in zip(notebook["cells"], assignment.parts, strict=True):
+        kept = {key: cell[key] for key in ("id", "cell_type", "metadata") if key in cell}
+        cells.append(kept | {"source": part.handout.source})
     notebook["metadata"][_KEY] = {
         "name": assignment.name,
-        "cells": [
-            {key: cell[key] for key in ("id", "cell_type", "metadata") if key in cell} | {"source": part.handout.source}
-            for cell, part in zip(notebook["cells"], assignment.parts, strict=True)
-        ],
+        "cells": cells,
         "files": sorted(assignment.packing.handed_out),
-        "partly_hidden": [a.grade_id for a, b in tests if (a.checks, a.assertions) != (b.checks, b.assertions)],
+        "partly_hidden": _partly_hidden(assignment, handout),
     }
     return _as_saved(notebook)
+
+
+def _partly_hidden(assignment: Assignment, handout: bytes) -> list[str]:
+    """The grade ids of the tests that do more in the instructor's version than in the handout."""
+    as_students_see_it = read_assignment(assignment.name, source=handout, handout=handout)
+    return [
+        full.grade_id
+        for full, visible in zip(assignment.parts, as_students_see_it.parts, strict=True)
+        if full.checks != visible.checks or full.assertions != visible.assertions
+    ]
 
 
 def _as_saved(notebook: object) -> bytes:

@@ -7,12 +7,27 @@ from pathlib import PurePosixPath
 
 from autograder.notebooks.cells import Cell
 
-_TABLES = {".csv", ".tsv", ".dat", ".xls", ".xlsx", ".parquet", ".feather", ".npy", ".npz", ".dta", ".sav", ".rds"}
-_COPY = re.compile(r"\.ipynb|~$|^#|\.(bak|old|orig|swp|tmp)$", re.IGNORECASE)
-_KEY = re.compile(r"answer|solution|soln|solved|rubric|expected|hidden|(?<![a-z])(key|sol|grade|mark)s?(?![a-z])")
-_EXPORTS = {".pdf", ".html", ".htm", ".md", ".tex", ".docx", ".py", ".rmd", ".qmd", ".zip"}
-_WRITING = re.compile(r"""\b(save\w*|to_(?!numpy|frame|list|dict)\w+|dump|write\w*)\(|\bopen\(.*["'][wax]b?["']""")
-_MARKERS = re.compile(rb"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
+_TABLE_ENDINGS = {
+    ".csv",
+    ".tsv",
+    ".dat",
+    ".xls",
+    ".xlsx",
+    ".parquet",
+    ".feather",
+    ".npy",
+    ".npz",
+    ".dta",
+    ".sav",
+    ".rds",
+}
+_BACKUP_NAME = re.compile(r"\.ipynb|~$|^#|\.(bak|old|orig|swp|tmp)$", re.IGNORECASE)
+_ANSWER_KEY_NAME = re.compile(
+    r"answer|solution|soln|solved|rubric|expected|hidden|(?<![a-z])(key|sol|grade|mark)s?(?![a-z])"
+)
+_EXPORT_ENDINGS = {".pdf", ".html", ".htm", ".md", ".tex", ".docx", ".py", ".rmd", ".qmd", ".zip"}
+_WRITES_FILE = re.compile(r"""\b(save\w*|to_(?!numpy|frame|list|dict)\w+|dump|write\w*)\(|\bopen\(.*["'][wax]b?["']""")
+_SOLUTION_MARKERS = re.compile(rb"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
 
 
 @dataclass(frozen=True)
@@ -20,7 +35,7 @@ class Packing:
     """Files by their path from the notebook's folder."""
 
     handed_out: dict[str, bytes] = field(default_factory=dict)
-    #: Those that only hidden tests read.
+    #: The files that only hidden tests read.
     for_tests: dict[str, bytes] = field(default_factory=dict)
     #: Every file that is not handed out, with the reason.
     withheld: dict[str, str] = field(default_factory=dict)
@@ -34,41 +49,62 @@ def pack(files: Mapping[str, bytes], stem: str, source: Sequence[Cell], handout:
     public = "\n".join(cell.source for cell in handout)
     solutions = _code([cell for cell in source if not cell.is_test])
     tests = _code([cell for cell in source if cell.is_test])
-    saved = "\n".join(line[match.start() :] for line in solutions.split("\n") if (match := _WRITING.search(line)))
+    writing_calls = _calls_that_write_files(solutions)
     packing = Packing()
     for name, content in files.items():
         path = PurePosixPath(name)
-        is_export = path.stem == stem and path.suffix.lower() in _EXPORTS and not _is_imported(path, public)
-        # A file in a folder is known by its last name alone, unless that could mean another, or the folder is private.
-        is_distinct = path.name not in files and not _KEY.search(str(path.parent).lower())
-        spellings = {name, path.name} if is_distinct else {name}
+        spellings = _spellings(name, files)
+        is_export = path.stem == stem and path.suffix.lower() in _EXPORT_ENDINGS and not _is_imported(path, public)
         if path.name.startswith("mlr-kit"):
             packing.withheld[name] = "The handout gets a fresh kit, which code that is being graded cannot read."
-        elif _COPY.search(path.name) or _MARKERS.search(content) or is_export:
+        elif _BACKUP_NAME.search(path.name) or _SOLUTION_MARKERS.search(content) or is_export:
             packing.withheld[name] = "It is a backup, or a copy of a notebook that may hold the solutions."
-        elif _is_named(spellings, saved):
+        elif _is_named(spellings, writing_calls):
             packing.withheld[name] = "Your notebook writes it, so it may be an answer."
-        elif _is_named(spellings, public) or _is_imported(path, public) or _is_helper_module(path, solutions, public):
+        elif _is_used(path, spellings, public) or _is_helper_module(path, solutions, public):
             packing.handed_out[name] = content
-        elif (_is_named(spellings, tests) or _is_imported(path, tests)) and not _is_named(spellings, solutions):
+        elif _is_used(path, spellings, tests) and not _is_named(spellings, solutions):
             packing.for_tests[name] = content
             packing.withheld[name] = "Only hidden tests use it."
-        elif _KEY.search(name.lower()):
+        elif _ANSWER_KEY_NAME.search(name.lower()):
             packing.withheld[name] = "It may hold answers, and the handout does not name it."
-        elif path.suffix.lower() in _TABLES or _is_in_named_folder(path, public):
+        elif path.suffix.lower() in _TABLE_ENDINGS or _is_in_named_folder(path, public):
             packing.handed_out[name] = content
         else:
             packing.withheld[name] = "It is not a data table, and the handout does not name it."
     return packing
 
 
+def _spellings(name: str, files: Mapping[str, bytes]) -> set[str]:
+    """The ways in which a notebook may refer to the file with this path."""
+    path = PurePosixPath(name)
+    spellings = {name}
+    # The folder may be left out, unless the rest could mean another file, or the folder seems to hold answers.
+    if path.name not in files and not _ANSWER_KEY_NAME.search(str(path.parent).lower()):
+        spellings.add(path.name)
+    return spellings | {spelling.replace(" ", "%20") for spelling in spellings}
+
+
+def _calls_that_write_files(code: str) -> str:
+    """Each such call, as far as the end of its line."""
+    calls = []
+    for line in code.split("\n"):
+        if call := _WRITES_FILE.search(line):
+            calls.append(line[call.start() :])
+    return "\n".join(calls)
+
+
 def _code(cells: Sequence[Cell]) -> str:
-    """Without comments, where an instructor may well mention the answer key."""
+    """The code without its comments, where an instructor may well mention the answer key."""
     return "\n".join(re.sub(r"(?m)(^|\s)#.*", "", cell.source) for cell in cells if cell.kind == "code")
 
 
+def _is_used(path: PurePosixPath, spellings: set[str], text: str) -> bool:
+    return _is_named(spellings, text) or _is_imported(path, text)
+
+
 def _is_named(spellings: set[str], text: str) -> bool:
-    for name in spellings | {each.replace(" ", "%20") for each in spellings}:
+    for name in spellings:
         pattern = rf"(?<![\w.-]){re.escape(name)}(?![\w-]|\.\w)"
         if "." not in name:  # a name such as "answers" is also a word
             pattern = rf"""["'`]{re.escape(name)}["'`]"""
@@ -84,8 +120,8 @@ def _is_imported(path: PurePosixPath, text: str) -> bool:
 
 
 def _is_helper_module(path: PurePosixPath, solutions: str, handout: str) -> bool:
-    """One that the solutions import, and that the handout mentions by the name that it is imported by."""
-    if not _is_imported(path, solutions) or _KEY.search(str(path).lower()):
+    """Whether the solutions import this module, and the handout mentions its name."""
+    if not _is_imported(path, solutions) or _ANSWER_KEY_NAME.search(str(path).lower()):
         return False
     return bool(re.search(rf"(?<![\w-]){re.escape(path.parts[0].removesuffix('.py'))}(?![\w-])", handout))
 

@@ -53,9 +53,10 @@ def as_attachments(markdown: str) -> tuple[str, Mapping[str, Picture]]:
     found: dict[str, Picture] = {}
 
     def moved(match: re.Match[str]) -> str:
-        if not (picture := checked_picture(match["content"])):
+        picture = checked_picture(match["content"])
+        if picture is None:
             return "[a pasted picture that is damaged, or of a kind that browsers cannot show]"
-        name = f"pasted-{digest(picture[1])[:12]}"  # so that names from different cells cannot clash
+        name = _attachment_name(picture)
         found[name] = picture
         return f"![Pasted picture](attachment:{name})"
 
@@ -66,21 +67,29 @@ def as_attachments(markdown: str) -> tuple[str, Mapping[str, Picture]]:
 
 
 def linked_addresses(markdown: str) -> list[str]:
-    """Those of the pictures that the text expects to find in files beside the notebook."""
+    """The address of each picture that the text expects to find in files beside the notebook."""
     return [match["address"] for pattern in _LINKED for match in pattern.finditer(markdown)]
 
 
 def with_linked_pictures(markdown: str, files: Mapping[str, bytes]) -> tuple[str, dict[str, dict[str, str]]]:
-    """As if each had been pasted in. Returns the text and its attachments. `files` are by address."""
+    """Turn links to picture files into attachments. Returns the text and its attachments. `files` are by address."""
     attached = {}
 
     def pasted(match: re.Match[str]) -> str:
-        if not (picture := checked_picture(base64.b64encode(files.get(match["address"], b"")).decode())):
+        data = files.get(match["address"], b"")
+        picture = checked_picture(base64.b64encode(data).decode())
+        if picture is None:
             return match[0]
-        name = f"pasted-{digest(picture[1])[:12]}"
+        name = _attachment_name(picture)
         attached[name] = dict([picture])
         return f"![Picture](attachment:{name})"
 
     for pattern in _LINKED:
         markdown = pattern.sub(pasted, markdown)
     return markdown, attached
+
+
+def _attachment_name(picture: Picture) -> str:
+    """It is made from the content, so that the names in different cells cannot clash."""
+    _, content = picture
+    return f"pasted-{digest(content)[:12]}"

@@ -13,13 +13,15 @@ from autograder.notebooks.assignment import Assignment, Part, Role
 from autograder.notebooks.bundle import bundled
 from autograder.notebooks.cells import Cell, OtherNotebook, read_cells, squeezed
 from autograder.notebooks.matching import by_notebook, identify, in_order, is_from_handout, without_magics
-from autograder.notebooks.pictures import with_linked_pictures
+from autograder.notebooks.pictures import Picture, with_linked_pictures
 from autograder.notebooks.versions import dropped_cells, questions_not_given
 from autograder.notebooks.witness import Witness, witness_in
 from autograder.records.reasons import Cause, Reason
 
+#: What students write on the line for a partner, when they have none.
 _NOBODY = ("", "none", "no", "n/a", "na", "-", "no partner", "no one")
 _PARTNER = re.compile(r"(?mi)^[#* ]{0,6}partners?\*{0,2}:(.{1,120})$")
+_MAX_PARTNERS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,7 @@ class Placed:
 
     @property
     def is_untouched(self) -> bool:
+        """Whether it is a cell of the handout to which the student has added nothing."""
         if self.part is None or self.cell.attachments:
             return False
         return squeezed(self.cell.source) in ("", squeezed(self.part.handout.source))
@@ -51,9 +54,13 @@ class Repaired:
     @property
     def partners(self) -> list[str]:
         """From lines such as "Partner: 1002", in the student's own text or comments."""
-        own = (each.cell.source for each in self.cells if each.role in (Role.ANSWER, Role.ADDED))
-        named = (name.strip(" *`.\"'") for text in own for line in _PARTNER.findall(text) for name in line.split(";"))
-        return list(dict.fromkeys(name for name in named if name.casefold() not in _NOBODY))[:5]
+        own_texts = [placed.cell.source for placed in self.cells if placed.role in (Role.ANSWER, Role.ADDED)]
+        names = []
+        for text in own_texts:
+            for line in _PARTNER.findall(text):
+                names += [name.strip(" *`.\"'") for name in line.split(";")]
+        partners = [name for name in dict.fromkeys(names) if name.casefold() not in _NOBODY]
+        return partners[:_MAX_PARTNERS]
 
     def cell_of(self, part: Part) -> Placed:
         return next(placed for placed in self.cells if placed.part is part)
@@ -65,33 +72,39 @@ class Repaired:
             start -= 1
         while end + 1 < len(self.cells) and self.cells[end + 1].part is None:
             end += 1
-        return [each for each in self.cells[start : end + 1] if each is not placed]
+        return [neighbour for neighbour in self.cells[start : end + 1] if neighbour is not placed]
 
 
 def repair(data: bytes, assignment: Assignment, pictures: Mapping[str, bytes] | None = None) -> Repaired:
     """`pictures` are the files that came beside the notebook, by the address that its text gives each."""
     cells = read_cells(data)
-    if len(assignment.notebooks) > 1 and not any(cell.notebook for cell in cells):  # one of them, handed in alone
+    has_several_notebooks = len(assignment.notebooks) > 1
+    is_bundle = any(cell.notebook for cell in cells)
+    if has_several_notebooks and not is_bundle:  # one of them was handed in alone
+        # If it is like none of them, it is tried as the first.
         name = next(iter(by_notebook({"": data}, assignment) or assignment.notebooks))
-        cells = read_cells(data := bundled({name: data}))
-    cells = [_with_pictures(cell, pictures) for cell in cells] if pictures else cells
-    mend = _repair_several if len(assignment.notebooks) > 1 else _repair_one
-    return replace(mend(cells, assignment), witness=witness_in(data))
+        data = bundled({name: data})
+        cells = read_cells(data)
+    if pictures:
+        cells = [_with_pictures(cell, pictures) for cell in cells]
+    repaired = _repair_several(cells, assignment) if has_several_notebooks else _repair_one(cells, assignment)
+    return replace(repaired, witness=witness_in(data))
 
 
 def _repair_several(cells: Sequence[Cell], assignment: Assignment) -> Repaired:
-    whole, found = Repaired([]), 0
+    whole = Repaired([])
+    is_any_found = False
     for name, notebook in assignment.notebooks.items():
         try:
             own = _repair_one([cell for cell in cells if cell.notebook == name], notebook)
-            found += 1
+            is_any_found = True
         except OtherNotebook:
             missing = {question.grade_id: Reason(Cause.NOTEBOOK_MISSING, (name,)) for question in notebook.questions}
             own = Repaired([Placed(part.handout, part) for part in notebook.parts], doubts=missing)
         whole.cells += [Placed(replace(placed.cell, notebook=name), placed.part) for placed in own.cells]
         whole.repairs += [sentence for sentence in own.repairs if sentence not in whole.repairs]
         whole.doubts |= own.doubts
-    if not found:
+    if not is_any_found:
         raise OtherNotebook(f"None of the notebooks is one of {assignment.name}'s. Hand in the right ones.")
     return whole
 
@@ -104,47 +117,63 @@ def _with_pictures(cell: Cell, files: Mapping[str, bytes]) -> Cell:
 
 
 def _repair_one(cells: Sequence[Cell], assignment: Assignment) -> Repaired:
-    labels = identify(cells, [*assignment.parts, *_dropped_parts(assignment)])
-    from_handout = is_from_handout(cells, labels, assignment)
-    notebook = Repaired(
-        [Placed(*pair) for pair in zip(cells, labels, strict=True) if pair[1] or _is_students(pair[0], assignment)]
-    )
-    if any(each.part and each.part.grade_id and not each.cell.grade_id for each in notebook.cells):
-        notebook.repairs.append("Some cells had lost their grading labels, and were recognised by id or content.")
-    if from_handout:
+    parts = identify(cells, [*assignment.parts, *_dropped_parts(assignment)])
+    if is_from_handout(cells, parts, assignment):
         not_given = questions_not_given(cells, assignment.version, assignment.earlier)
-        notebook.doubts = dict.fromkeys(not_given, Reason(Cause.OLDER_HANDOUT))
+        doubts = dict.fromkeys(not_given, Reason(Cause.OLDER_HANDOUT))
     else:
-        notebook.doubts = {question.grade_id: Reason(Cause.NOT_FROM_HANDOUT) for question in assignment.questions}
-    for step in (_restore_kinds, _resolve_copies, _restore_edited, _restore_order, _gather_answers):
-        step(notebook, assignment)
+        doubts = {question.grade_id: Reason(Cause.NOT_FROM_HANDOUT) for question in assignment.questions}
+
+    notebook = Repaired([], doubts=doubts)
+    for cell, part in zip(cells, parts, strict=True):
+        if part or _has_own_work(cell, assignment):
+            notebook.cells.append(Placed(cell, part))
+    if any(placed.part and placed.part.grade_id and not placed.cell.grade_id for placed in notebook.cells):
+        notebook.repairs.append("Some cells had lost their grading labels, and were recognised by id or content.")
+
+    _restore_cell_types(notebook)
+    _resolve_copies(notebook, assignment)
+    _restore_edited(notebook, assignment)
+    _restore_order(notebook, assignment)
+    _move_tests_after_answers(notebook, assignment)
+    _gather_answers(notebook, assignment)
     return notebook
 
 
 def _dropped_parts(assignment: Assignment) -> list[Part]:
-    """They stay where the student has them, as later answers may use their code, but are no part of any answer."""
-    ids = {part.handout.id for part in assignment.parts}
+    """The cells of questions that are no longer asked.
+
+    They stay where the student has them, because later answers may use their code, but they are not part of any answer.
+    """
+    ids_in_use = {part.handout.id for part in assignment.parts}
     cells = dropped_cells(assignment.version, assignment.earlier)
-    distinct = {cell.grade_id or cell.source: cell for cell in cells}.values()
-    return [Part(replace(cell, id="" if cell.id in ids else cell.id), Role.DROPPED, cell.source) for cell in distinct]
+    distinct = {cell.grade_id or cell.source: cell for cell in cells}
+    parts = []
+    for cell in distinct.values():
+        handout = replace(cell, id="") if cell.id in ids_in_use else cell
+        parts.append(Part(handout, Role.DROPPED, cell.source))
+    return parts
 
 
-def _is_students(cell: Cell, assignment: Assignment) -> bool:
+def _has_own_work(cell: Cell, assignment: Assignment) -> bool:
     """False for an empty cell, and for a piece of a question that was split off or has since been reworded."""
-    return bool(cell.source.strip() if cell.kind == "code" else _beyond_handout(cell, assignment))
+    if cell.kind == "code":
+        return bool(cell.source.strip())
+    return _students_addition(cell, assignment) is not None
 
 
-def _restore_kinds(notebook: Repaired, _: Assignment) -> None:
-    for i, placed in enumerate(notebook.cells):
+def _restore_cell_types(notebook: Repaired) -> None:
+    for index, placed in enumerate(notebook.cells):
         part = placed.part
         if part is None or part.role is Role.DROPPED or placed.cell.kind == part.handout.kind:
             continue
-        if part.handout.kind == "code" and not _is_python(placed.cell.source):
-            notebook.cells[i] = Placed(placed.cell)  # the cell was reused for a note
-        elif part.handout.kind == "markdown" and part.role is not Role.ANSWER and not placed.is_untouched:
-            notebook.cells[i] = Placed(placed.cell)  # or for code
+        is_reused_for_note = part.handout.kind == "code" and not _is_python(placed.cell.source)
+        is_wording = part.handout.kind == "markdown" and part.role is not Role.ANSWER
+        is_reused_for_code = is_wording and not placed.is_untouched
+        if is_reused_for_note or is_reused_for_code:
+            notebook.cells[index] = Placed(placed.cell)  # it now counts as a cell that the student added
         else:
-            notebook.cells[i] = Placed(replace(placed.cell, kind=part.handout.kind), part)
+            notebook.cells[index] = Placed(replace(placed.cell, kind=part.handout.kind), part)
             notebook.repairs.append(f"{_name(part)} had been changed to another cell type, and was changed back.")
 
 
@@ -154,19 +183,27 @@ def _resolve_copies(notebook: Repaired, assignment: Assignment) -> None:
         copies = [placed for placed in notebook.cells if placed.part is part]
         if len(copies) < 2:
             continue
-        if part.role is Role.ANSWER:
-            keeper = ([copy for copy in copies if not copy.is_untouched] or copies)[0]
-        else:
-            originals = [copy for copy in copies if copy.is_untouched] or copies
-            keeper = originals[-1 if part.role is Role.TEST else 0]
-        spare = {copy for copy in copies if copy.is_untouched or copy.cell.source == keeper.cell.source} - {keeper}
-        notebook.cells = [
-            Placed(placed.cell) if placed.part is part and placed is not keeper else placed
-            for placed in notebook.cells
-            if placed not in spare
-        ]
-        kept = "Copies that differ were kept, in their order." if len(spare) < len(copies) - 1 else "One was kept."
-        notebook.repairs.append(f"{_name(part)} appeared {len(copies)} times. {kept}")
+        main = _main_copy(copies, part)
+        cells = []
+        outcome = "One was kept."
+        for placed in notebook.cells:
+            if placed.part is not part or placed is main:
+                cells.append(placed)
+            elif not placed.is_untouched and placed.cell.source != main.cell.source:
+                cells.append(Placed(placed.cell))
+                outcome = "Copies that differ were kept, in their order."
+        notebook.cells = cells
+        notebook.repairs.append(f"{_name(part)} appeared {len(copies)} times. {outcome}")
+
+
+def _main_copy(copies: Sequence[Placed], part: Part) -> Placed:
+    """The copy that keeps the label: for an answer one with work in it, and otherwise one that is unchanged."""
+    if part.role is Role.ANSWER:
+        preferred = [copy for copy in copies if not copy.is_untouched]
+    else:
+        preferred = [copy for copy in copies if copy.is_untouched]
+    candidates = preferred or copies
+    return candidates[-1] if part.role is Role.TEST else candidates[0]
 
 
 def _restore_edited(notebook: Repaired, assignment: Assignment) -> None:
@@ -178,61 +215,86 @@ def _restore_edited(notebook: Repaired, assignment: Assignment) -> None:
         if part is None or part.role in (Role.ANSWER, Role.DROPPED) or is_editable:
             cells.append(placed)
             continue
-        original, extra = Placed(part.handout, part), _beyond_handout(placed.cell, assignment)
-        text = squeezed(placed.cell.source)
-        # A test that is wholly hidden is handed out as an empty cell.
-        is_unedited = text in assignment.handed_out if text else not squeezed(part.handout.source)
-        if not is_unedited and part.handout.kind == "code":
+        if part.handout.kind == "code" and _was_edited(placed.cell, part, assignment):
             notebook.repairs.append(f"{_name(part)} differed from the instructor's version, and was restored.")
-        cells += [*extra, original] if part.role is Role.TEST else [original, *extra]
+        original = Placed(part.handout, part)
+        addition = _students_addition(placed.cell, assignment)
+        if addition is None:
+            cells.append(original)
+        elif part.role is Role.TEST:  # the addition may hold the answer, so it must run first
+            cells += [Placed(addition), original]
+        else:
+            cells += [original, Placed(addition)]
     notebook.cells = cells
 
 
-def _beyond_handout(cell: Cell, assignment: Assignment) -> list[Placed]:
+def _was_edited(cell: Cell, part: Part, assignment: Assignment) -> bool:
+    text = squeezed(cell.source)
+    if not text:  # a test that is wholly hidden is handed out as an empty cell
+        return bool(squeezed(part.handout.source))
+    return text not in assignment.handed_out
+
+
+def _students_addition(cell: Cell, assignment: Assignment) -> Cell | None:
+    """None if the cell has only the instructor's lines. Otherwise all of its code, or the new lines of its Markdown."""
     new_lines = [line for line in cell.source.split("\n") if squeezed(line) not in assignment.handed_out]
     if not new_lines or squeezed(cell.source) in assignment.handed_out:
-        return []
-    return [Placed(cell if cell.kind == "code" else replace(cell, source="\n".join(new_lines)))]
+        return None
+    return cell if cell.kind == "code" else replace(cell, source="\n".join(new_lines))
 
 
 def _restore_order(notebook: Repaired, assignment: Assignment) -> None:
     """Put back the cells that were deleted, and the instructor's cells that were moved."""
-    position = {part: i for i, part in enumerate(assignment.parts)}
-    labelled = [placed.part for placed in notebook.cells if placed.part and placed.part in position]
-    anchors = {labelled[i] for i in in_order([position[part] for part in labelled])}
-    present, never_had = set(labelled), _never_had(notebook, assignment)
-    for part in assignment.parts:
-        if part in anchors or (part in present and part.role in (Role.ANSWER, Role.GIVEN)):
+    handout_position = {part: position for position, part in enumerate(assignment.parts)}
+    submitted_order = [placed.part for placed in notebook.cells if placed.part and placed.part in handout_position]
+    present = set(submitted_order)
+    unmoved_indices = in_order([handout_position[part] for part in submitted_order])
+    in_place = {submitted_order[index] for index in unmoved_indices}
+    never_had = _never_had(notebook, assignment)
+
+    for position, part in enumerate(assignment.parts):
+        may_be_moved = part.role in (Role.ANSWER, Role.GIVEN)
+        if part in in_place or (part in present and may_be_moved):
             continue
         cells = [placed for placed in notebook.cells if placed.part is not part]
-        fixed = [(i, position[placed.part]) for i, placed in enumerate(cells) if placed.part in anchors]
-        if part.role in (Role.TEST, Role.ANSWER) or part in never_had:  # after any cells that the student added here
-            index = min((i for i, at in fixed if at > position[part]), default=len(cells))
-        else:
-            index = max((i + 1 for i, at in fixed if at < position[part]), default=0)
-        notebook.cells = [*cells[:index], Placed(part.handout, part), *cells[index:]]
-        anchors.add(part)
+        # The part belongs between two cells that are in place. The student may have added cells between those two.
+        anchors = {
+            index: handout_position[placed.part] for index, placed in enumerate(cells) if placed.part in in_place
+        }
+        earliest = max((index + 1 for index in anchors if anchors[index] < position), default=0)
+        latest = min((index for index in anchors if anchors[index] > position), default=len(cells))
+        goes_after_added_cells = part.role in (Role.TEST, Role.ANSWER) or part in never_had
+        cells.insert(latest if goes_after_added_cells else earliest, Placed(part.handout, part))
+        notebook.cells = cells
+        in_place.add(part)
+
         if part in present:
             notebook.repairs.append(f"{_name(part)} had been moved, and was put back.")
         elif part.grade_id and part.role is not Role.ANSWER and part not in never_had:
             notebook.repairs.append(f"{_name(part)} was missing, and was restored.")
 
+
+def _move_tests_after_answers(notebook: Repaired, assignment: Assignment) -> None:
     for test in assignment.questions:
-        if test.role is Role.TEST and (answer := assignment.answer_to(test)):
-            test_at, answer_at = (notebook.cells.index(notebook.cell_of(part)) for part in (test, answer))
-            if test_at < answer_at:
-                notebook.cells.insert(answer_at, notebook.cells.pop(test_at))
-                notebook.repairs.append(f"{_name(test)} came before its answer, and was moved after it.")
+        answer = assignment.answer_to(test)
+        if test.role is not Role.TEST or answer is None:
+            continue
+        test_index = notebook.cells.index(notebook.cell_of(test))
+        answer_index = notebook.cells.index(notebook.cell_of(answer))
+        if test_index < answer_index:
+            notebook.cells.insert(answer_index, notebook.cells.pop(test_index))
+            notebook.repairs.append(f"{_name(test)} came before its answer, and was moved after it.")
 
 
 def _never_had(notebook: Repaired, assignment: Assignment) -> set[Part]:
     """The wording, answer and test of each question that was added since this student's handout."""
     present = {placed.part.grade_id for placed in notebook.cells if placed.part}
-    added = [
-        name for name, doubt in notebook.doubts.items() if doubt.cause is Cause.OLDER_HANDOUT and name not in present
-    ]
-    cells = {id(cell) for name in added for cell in assignment.version.sections[name]}
-    return {part for part in assignment.parts if id(part.handout) in cells}
+    new_cells = []
+    for grade_id, doubt in notebook.doubts.items():
+        if doubt.cause is Cause.OLDER_HANDOUT and grade_id not in present:
+            new_cells += assignment.version.sections[grade_id]
+    # Two cells may be equal, so they are compared by identity.
+    return {part for part in assignment.parts if any(part.handout is cell for cell in new_cells)}
 
 
 def _gather_answers(notebook: Repaired, assignment: Assignment) -> None:
@@ -240,22 +302,35 @@ def _gather_answers(notebook: Repaired, assignment: Assignment) -> None:
     for part in assignment.parts:
         if part.role is not Role.ANSWER or not part.is_marked_by_hand:
             continue
-        placed = notebook.cell_of(part)
-        beside = [each for each in notebook.added_beside(placed) if each.cell.kind == part.handout.kind]
-        if part.handout.kind == "code":  # joining code could change what it does, so the longest stands for the rest
-            beside = sorted(beside, key=lambda each: len(each.cell.source))[-1:] if placed.is_untouched else []
-        if not beside:
+        answer = notebook.cell_of(part)
+        pieces = _added_cells_of_answer(notebook, answer, part.handout.kind)
+        if not pieces:
             continue
-        pieces = [each for each in notebook.cells if each in beside or (each is placed and not each.is_untouched)]
-        joined = Cell(
-            part.handout.kind,
-            "\n\n".join(each.cell.source for each in pieces),
-            attachments={name: image for each in pieces for name, image in each.cell.attachments.items()},
-            saved_figures=[figure for each in pieces for figure in each.cell.saved_figures],
-        )
+        if not answer.is_untouched:
+            pieces = sorted([answer, *pieces], key=notebook.cells.index)
+        joined = _joined(part.handout.kind, [piece.cell for piece in pieces])
         notebook.cells[notebook.cells.index(pieces[0])] = Placed(joined, part)
-        notebook.cells = [each for each in notebook.cells if each not in pieces and each is not placed]
+        notebook.cells = [placed for placed in notebook.cells if placed not in pieces and placed is not answer]
         notebook.repairs.append(f"{_name(part)} was found by its position under the question.")
+
+
+def _added_cells_of_answer(notebook: Repaired, answer: Placed, kind: str) -> list[Placed]:
+    beside = [placed for placed in notebook.added_beside(answer) if placed.cell.kind == kind]
+    if kind != "code":
+        return beside
+    # Joining code could change what it does. So only the longest cell is taken, and only in place of a blank answer.
+    shortest_first = sorted(beside, key=lambda placed: len(placed.cell.source))
+    return shortest_first[-1:] if answer.is_untouched else []
+
+
+def _joined(kind: str, cells: Sequence[Cell]) -> Cell:
+    attachments: dict[str, Mapping[str, str]] = {}
+    figures: list[Picture] = []
+    for cell in cells:
+        attachments |= cell.attachments
+        figures += cell.saved_figures
+    source = "\n\n".join(cell.source for cell in cells)
+    return Cell(kind, source, attachments=attachments, saved_figures=figures)
 
 
 def _is_python(text: str) -> bool:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from autograder.records.rubrics import WrittenItem
 
+#: An item may go on over indented lines. {0} stands for what each line starts with, which in code is a comment sign.
 _ITEM = r"{0}[-*] +(?P<points>[-−]?\d*\.?\d+) +(?:point|pt|mark)s?: *(?P<text>\S.*(?:\n{0}  +(?![-*] )\S.*)*)"
 _ITEMS = {
     "markdown": re.compile(rf"(?m)^{_ITEM.format('')}\n?"),
@@ -29,44 +30,60 @@ class Key:
 
 
 def items_in(source: str, kind: str) -> list[WrittenItem]:
-    def one_line(text: str) -> str:
-        return " ".join((re.sub(r"\n *#", " ", text) if kind == "code" else text).split())
-
-    found = _ITEMS[kind].finditer(source)
-    return [WrittenItem(float(each["points"].replace("−", "-")), one_line(each["text"])) for each in found]
+    items = []
+    for match in _ITEMS[kind].finditer(source):
+        points = float(match["points"].replace("−", "-"))
+        text = re.sub(r"\n *#", " ", match["text"]) if kind == "code" else match["text"]
+        items.append(WrittenItem(points, _on_one_line(text)))
+    return items
 
 
 def key_in(source: str, kind: str) -> Key:
-    text = _MARKER.sub("", _ITEMS[kind].sub("", source))
+    """The model answer comes before the heading "Rubric", and the notes after it."""
+    without_items = _ITEMS[kind].sub("", source)
+    text = _MARKER.sub("", without_items)
     heading = _HEADING.search(text)
     if heading is None:
-        return Key(text.strip(), "")
-    before, after = text[: heading.start()], text[heading.end() :]
+        return Key(model_answer=text.strip(), notes="")
+    before = text[: heading.start()]
+    after = text[heading.end() :]
     if kind == "markdown":
-        return Key(before.strip(), after.strip())
-    notes = re.match(r".*\n?(?: *#.*\n?)*", after)  # the rest of that comment
-    assert notes
-    return Key((before + after[notes.end() :]).strip(), " ".join(re.sub(r"(?m)^ *#", "", notes[0]).split()))
+        return Key(model_answer=before.strip(), notes=after.strip())
+
+    # In code, the notes end with the comment that the heading is in, and the model answer may go on after them.
+    comment = re.match(r".*\n?(?: *#.*\n?)*", after)
+    assert comment
+    code = before + after[comment.end() :]
+    return Key(model_answer=code.strip(), notes=_on_one_line(re.sub(r"(?m)^ *#", "", comment[0])))
 
 
 def without_rubric(source: str, kind: str) -> str:
-    """The part that could bear on an automatic score, or on what a student's cells show."""
+    """The part of the cell that could affect an automatic score or a student's outputs, with no white space."""
     return "".join(key_in(source, kind).model_answer.split())
 
 
 def with_items(source: str, kind: str, items: Sequence[WrittenItem], *, is_task: bool) -> str:
     """The cell with these items in place of its own."""
-    start = "# " if kind == "code" else ""
-    lines = "".join(
-        f"{start}- {each.points:g} point{'' if abs(each.points) == 1 else 's'}: {each.text}\n" for each in items
-    )
-    rest = _ITEMS[kind].sub("", source)
-    if first := _ITEMS[kind].search(source):
-        return rest[: first.start()] + lines + rest[first.start() :]
+    prefix = "# " if kind == "code" else ""
+    lines = ""
+    for item in items:
+        unit = "point" if abs(item.points) == 1 else "points"
+        lines += f"{prefix}- {item.points:g} {unit}: {item.text}\n"
+
+    if first_item := _ITEMS[kind].search(source):
+        without_items = _ITEMS[kind].sub("", source)
+        return without_items[: first_item.start()] + lines + without_items[first_item.start() :]
+
+    # The cell has had no items so far. They must go where students will not see them.
     if not _HEADING.search(source):
         lines = f"# Rubric:\n{lines}" if kind == "code" else f"**Rubric.**\n\n{lines}"
-    if ends := list(_END.finditer(source)):
-        return f"{source[: ends[-1].start()]}\n{lines}\n{source[ends[-1].start() :]}"
+    if end_markers := list(_END.finditer(source)):
+        position = end_markers[-1].start()
+        return f"{source[:position]}\n{lines}\n{source[position:]}"
     if is_task:  # whose text is handed out, apart from a mark scheme
-        return f"{source}\n{start}=== BEGIN MARK SCHEME ===\n\n{lines}\n{start}=== END MARK SCHEME ==="
+        return f"{source}\n{prefix}=== BEGIN MARK SCHEME ===\n\n{lines}\n{prefix}=== END MARK SCHEME ==="
     return f"{source}\n\n{lines}"
+
+
+def _on_one_line(text: str) -> str:
+    return " ".join(text.split())

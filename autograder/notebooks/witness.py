@@ -9,22 +9,27 @@ from typing import Any
 from autograder.notebooks.assignment import Part
 from autograder.notebooks.bundle import id_prefix, unbundled
 
+#: The first line of the result of a `check`: its sign, its outcome in words, and the exercise's name.
 _CARD = re.compile(r"([✓✗○]) [A-Z][\w ]{1,30}: (\w+)")
 _VERSIONS = re.compile(r"""data-versions="([\w ,.+-]{1,120})\"""")
 
 
 @dataclass(frozen=True)
 class Witness:
+    """The results that the student saw on their own computer."""
+
     #: Whether each passed when the notebook was saved: a `check` by its exercise's name, a test by its grade id.
     checks: Mapping[str, bool] = field(default_factory=dict)
     tests: Mapping[str, bool] = field(default_factory=dict)
-    #: Those of Python and the libraries that ran it, as far as it says.
+    #: The versions of Python and the libraries that ran the notebook, as far as it gives them.
     versions: str = ""
 
     def saw_pass(self, test: Part) -> bool | None:
-        """None if it was not run there."""
-        seen = [self.checks.get(check.name) for check in test.checks] or [self.tests.get(test.grade_id)]
-        return None if None in seen else all(seen)
+        """Whether the test passed in the saved notebook. None if it was not run there."""
+        if not test.checks:
+            return self.tests.get(test.grade_id)
+        results = [self.checks.get(check.name) for check in test.checks]
+        return None if None in results else all(results)
 
 
 def witness_in(data: bytes) -> Witness:
@@ -34,27 +39,32 @@ def witness_in(data: bytes) -> Witness:
     versions = ""
     for file_name, content in unbundled(data, "").items():
         notebook = json.loads(content, strict=False)
-        match notebook.get("metadata"):
-            case {"language_info": {"version": str(python)}} if re.fullmatch(r"[\w.+-]{1,20}", python):
-                versions = versions or f"Python {python}"
+        prefix = id_prefix(file_name) if file_name else ""
+        versions = versions or _python_version(notebook)
         for cell in notebook["cells"]:
+            outputs = cell.get("outputs") if isinstance(cell, dict) else None
+            if not isinstance(outputs, list):
+                continue
+            for sign, exercise in _CARD.findall(_shown(outputs, "text/plain")):
+                checks[exercise] = sign == "✓"
+            if in_card := _VERSIONS.search(_shown(outputs, "text/html")):
+                versions = in_card[1]
             match cell:
-                case {"outputs": list(outputs)}:
-                    checks |= {name: sign == "✓" for sign, name in _CARD.findall(_shown(outputs, "text/plain"))}
-                    versions = next(iter(_VERSIONS.findall(_shown(outputs, "text/html"))), versions)
-            match cell:
-                case {
-                    "outputs": list(outputs),
-                    "execution_count": int(),
-                    "metadata": {"nbgrader": {"grade_id": str(name)}},
-                }:
-                    has_failed = any(isinstance(output, dict) and "ename" in output for output in outputs)
-                    tests[f"{id_prefix(file_name) if file_name else ''}{name}"] = not has_failed
+                case {"execution_count": int(), "metadata": {"nbgrader": {"grade_id": str(grade_id)}}}:
+                    has_error = any(isinstance(output, dict) and "ename" in output for output in outputs)
+                    tests[prefix + grade_id] = not has_error
     return Witness(checks, tests, versions)
 
 
+def _python_version(notebook: dict[str, Any]) -> str:
+    match notebook.get("metadata"):
+        case {"language_info": {"version": str(version)}} if re.fullmatch(r"[\w.+-]{1,20}", version):
+            return f"Python {version}"
+    return ""
+
+
 def _shown(outputs: list[Any], media_type: str) -> str:
-    """A check shows its card. Outside Jupyter it prints it."""
+    """The outputs of this media type, and all printed text, since outside Jupyter a check prints its result."""
     texts = []
     for output in outputs:
         match output:
