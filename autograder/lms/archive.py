@@ -16,6 +16,7 @@ from autograder.grading.submission import File
 from autograder.notebooks.cells import Unreadable, read_cells
 
 _MAX_NESTING = 3
+#: Each file in a zip's list of contents starts with this.
 _ENTRY_SIGNATURE = b"PK\x01\x02"
 
 
@@ -53,19 +54,21 @@ def is_zip(file: File) -> bool:
 
 
 def expanded(files: Sequence[File], depth: int = _MAX_NESTING) -> list[File]:
-    """One student's files, with their zips opened. A zip that cannot be opened stays a file, and costs only them."""
+    """One student's files, with their zips opened. A zip that cannot be opened becomes an unreadable file."""
     return _Allowance(limits.INNER_ZIP_FILES, limits.INNER_ZIP_BYTES).expanded(files, depth)
 
 
 @dataclass
 class _Allowance:
+    """How much more may be unpacked for one student."""
+
     files_left: int
     bytes_left: int
 
     def expanded(self, files: Sequence[File], depth: int) -> list[File]:
         result = []
         for file in files:
-            if not (depth and is_zip(file)):
+            if depth == 0 or not is_zip(file):
                 result.append(file)
                 continue
             try:
@@ -96,7 +99,8 @@ def read_file(path: Path, limit: int = limits.NOTEBOOK_BYTES) -> bytes:
 
 
 def _in_download(archive: zipfile.ZipFile) -> list[File]:
-    if len(files := _entries(archive, "")) > limits.DOWNLOAD_FILES:
+    files = _entries(archive, "")
+    if len(files) > limits.DOWNLOAD_FILES:
         raise Unreadable(f"The download holds over {limits.DOWNLOAD_FILES:,} files. Grade it in parts.")
     if sum(entry.file_size for entry in archive.infolist()) > limits.DOWNLOAD_BYTES:
         raise Unreadable(f"The download unpacks to over {limits.DOWNLOAD_BYTES // limits.MB:,} MB. Grade it in parts.")
@@ -104,8 +108,12 @@ def _in_download(archive: zipfile.ZipFile) -> list[File]:
 
 
 def _entries(archive: zipfile.ZipFile, prefix: str) -> list[File]:
-    entries = [entry for entry in archive.infolist() if not entry.filename.endswith(("/", "\\"))]
-    return [File(prefix + each.filename.replace("\\", "/"), partial(_read_entry, archive, each)) for each in entries]
+    files = []
+    for entry in archive.infolist():
+        path = entry.filename.replace("\\", "/")
+        if not path.endswith("/"):
+            files.append(File(prefix + path, partial(_read_entry, archive, entry)))
+    return files
 
 
 def _open_zip(source: Path | IO[bytes]) -> zipfile.ZipFile:

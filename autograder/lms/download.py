@@ -17,11 +17,15 @@ from autograder.lms.archive import expanded, is_zip
 from autograder.lms.names import Label, Labeller
 from autograder.records.values import Origin
 
+#: Files and folders that programs leave behind.
 _LITTER = (".ipynb_checkpoints", "__macosx", ".ds_store", "thumbs.db", "desktop.ini", "__pycache__", ".git")
 _SYSTEMS: list[Labeller] = [moodle.label, blackboard.label, brightspace.label, canvas.label]
-_WORK = (".pdf", ".py", ".html", ".docx", ".zip")
+#: A file with one of these endings is taken for a student's work, though it is not a notebook.
+_WORK_ENDINGS = (".pdf", ".py", ".html", ".docx", ".zip")
 _DOWNLOAD = re.compile(r"(submissions|submitted|gradebook_.*)( ?\(\d+\))?\.zip", re.IGNORECASE)
-Paths = dict[File, tuple[str, ...]]
+#: A file's folders, and then its name.
+PathParts = tuple[str, ...]
+Paths = dict[File, PathParts]
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,7 @@ class Names:
     problem_set: str
     #: The file names of the problem set's notebooks, if it has several.
     notebooks: Collection[str] = ()
-    #: Of the zip or folder that was given, without any ending. It is the student's id if it holds only their notebooks.
+    #: The name of the zip or folder that was given, with no ending. If that holds one student's work, it is their id.
     download: str = ""
 
     def is_notebook(self, file_name: str) -> bool:
@@ -51,7 +55,7 @@ class Names:
 def sort_download(files: Sequence[File], names: Names) -> Download:
     """Recognise the system from the names. Failing that, a file is `<student>.ipynb` or lies under `<student>/`.
 
-    A student's own zip stays shut, so that the names inside it have no say.
+    A student's own zip is not opened, so that the names inside it cannot change whose work it is.
     """
     files, set_aside = without_litter(files)
     labels = _system_labels(files)
@@ -64,6 +68,7 @@ def sort_download(files: Sequence[File], names: Names) -> Download:
 
 
 def without_litter(files: Sequence[File]) -> tuple[list[File], dict[str, str]]:
+    """Returns the files that may be work, and the path of each other file with the reason for leaving it out."""
     litter = {file.path: "A checkpoint or system file, or part of the handout." for file in files if _is_litter(file)}
     return [file for file in files if file.path not in litter], litter
 
@@ -80,99 +85,137 @@ def _unwrapped(files: Sequence[File], names: Names) -> list[File]:
         with suppress(CourseError):
             if len({label.student for label in _labels(inside, names).values()}) > 1:
                 return [*(file for file in files if file is not work[0]), *expanded(work, depth=1)]
-    is_download = {file: "/" not in file.path and bool(_DOWNLOAD.fullmatch(file.name)) for file in files}
-    return [each for file in files for each in (expanded([file], depth=1) if is_download[file] else [file])]
+    unwrapped = []
+    for file in files:
+        is_download = "/" not in file.path and _DOWNLOAD.fullmatch(file.name)
+        unwrapped += expanded([file], depth=1) if is_download else [file]
+    return unwrapped
 
 
 def _system_labels(files: Sequence[File]) -> dict[File, Label] | None:
-    """Each entry has one vote, however many files it holds. Folders round the entries are passed over."""
-    paths, work = {file: _folders_and_name(file) for file in files}, _work(files)
-    depth = 0
-    while work and all(len(paths[file]) > depth for file in work):
+    """The labels of the system whose naming fits at least half of the entries. None if no system's does.
+
+    An entry is a file or a folder at one depth. It counts once, however many files it holds. The top level is tried
+    first, and then each deeper one, because the download may have been put inside other folders.
+    """
+    paths = {file: _folders_and_name(file) for file in files}
+    work = _work(files)
+    shortest_path = min((len(paths[file]) for file in work), default=0)
+    for depth in range(shortest_path):
         names = {file: parts[depth] for file, parts in paths.items() if len(parts) > depth}
         entries = {file: paths[file][: depth + 1] for file in work}
+        labels_by_system = [system(names) for system in _SYSTEMS]
+        labels = max(labels_by_system, key=lambda labels: len(_labelled_entries(entries, labels)))
+
+        labelled = _labelled_entries(entries, labels)
         folders = {entry[:-1] for entry in entries.values()}
-        labels = max((system(names) for system in _SYSTEMS), key=lambda each: len(_labelled(entries, each)))
-        fitting = _labelled(entries, labels)
-        if 2 * len(fitting) >= len(set(entries.values())) and {entry[:-1] for entry in fitting} == folders:
+        fits_half = len(labelled) >= len(set(entries.values())) / 2
+        fits_in_every_folder = {entry[:-1] for entry in labelled} == folders
+        if fits_half and fits_in_every_folder:
             return labels
         if len(folders) > 1:  # these were sections of a class, if anything, and deeper names are the students' own
             break
-        depth += 1
     return None
 
 
-def _labelled(entries: Paths, labels: dict[File, Label]) -> set[tuple[str, ...]]:
+def _labelled_entries(entries: Paths, labels: dict[File, Label]) -> set[PathParts]:
     return {entry for file, entry in entries.items() if file in labels}
 
 
 def _work(files: Sequence[File]) -> list[File]:
-    return [file for file in files if file.looks_like_notebook or is_zip(file)] or list(files)
+    """The notebooks and zips, or all the files if there are none."""
+    return [file for file in files if _may_hold_notebook(file)] or list(files)
+
+
+def _may_hold_notebook(file: File) -> bool:
+    return file.looks_like_notebook or is_zip(file)
 
 
 def _by_attempt(labels: dict[File, Label], set_aside: dict[str, str]) -> Download:
-    groups: dict[str, dict[File, Origin]] = defaultdict(dict)
+    origins_by_student: dict[str, dict[File, Origin]] = defaultdict(dict)
     for file, label in labels.items():
-        groups[unicodedata.normalize("NFC", label.student)][file] = label.origin
-    submissions, owners = [], dict[str, str]()
-    for student, own in sorted(groups.items()):
-        if (other := owners.setdefault(id_key(student), student)) != student:
+        origins_by_student[unicodedata.normalize("NFC", label.student)][file] = label.origin
+
+    limit = limits.ATTEMPTS_PER_DOWNLOAD
+    submissions = []
+    student_by_key: dict[str, str] = {}
+    for student, origins in sorted(origins_by_student.items()):
+        other = student_by_key.setdefault(id_key(student), student)
+        if other != student:
             raise CourseError(f"{other!r} and {student!r} would be taken for one student. Rename one of them.")
-        attempts = _attempts(own)
-        for files in attempts[: -limits.ATTEMPTS_PER_DOWNLOAD]:
-            set_aside |= {file.path: f"Not among the last {limits.ATTEMPTS_PER_DOWNLOAD} attempts." for file in files}
-        for files in attempts[-limits.ATTEMPTS_PER_DOWNLOAD :]:
-            submissions.append(Submission(folder_name(student), files, _origin({file: own[file] for file in files})))
+        attempts = _attempts(origins)
+        for files in attempts[:-limit]:
+            set_aside |= {file.path: f"Not among the last {limit} attempts." for file in files}
+        for files in attempts[-limit:]:
+            origin = _origin_of_attempt({file: origins[file] for file in files})
+            submissions.append(Submission(folder_name(student), files, origin))
     return Download(submissions, set_aside)
 
 
-def _attempts(own: dict[File, Origin]) -> list[list[File]]:
+def _attempts(origins: dict[File, Origin]) -> list[list[File]]:
     """Files with one time are one attempt. A time that is unknown cannot be ranked, so it joins the latest."""
-    times = sorted({origin.time for origin in own.values() if not origin.unread_time}) or [""]
+    times = sorted({origin.time for origin in origins.values() if not origin.unread_time}) or [""]
     by_time: dict[str, list[File]] = {time: [] for time in times}
-    for file, origin in own.items():
+    for file, origin in origins.items():
         by_time[times[-1] if origin.unread_time else origin.time].append(file)
     return list(by_time.values())
 
 
-def _origin(own: dict[File, Origin]) -> Origin:
-    """Feedback goes back as a reply to the notebook, if there is one."""
-    main = min(own, key=lambda file: (not own[file].unread_time, not file.looks_like_notebook, not is_zip(file)))
-    return replace(own[main], attempt=max(origin.attempt for origin in own.values()))
+def _origin_of_attempt(origins: dict[File, Origin]) -> Origin:
+    """The origin of the attempt's main file, which feedback goes back as a reply to."""
+
+    def importance(file: File) -> tuple[bool, bool, bool]:
+        # A time that could not be read must not be lost, since the attempt may be late.
+        return bool(origins[file].unread_time), file.looks_like_notebook, is_zip(file)
+
+    main = max(origins, key=importance)
+    return replace(origins[main], attempt=max(origin.attempt for origin in origins.values()))
 
 
 def _plain_labels(files: Sequence[File], names: Names) -> dict[File, Label]:
-    paths = _without_wrapper({file: _folders_and_name(file) for file in files}, names) if files else {}
+    """For files that come from no system. The student's id is the name of the top folder, or else of the file."""
+    paths = _without_wrapper({file: _folders_and_name(file) for file in files}, names)
     _refuse_sections([parts for file, parts in paths.items() if file.looks_like_notebook])
-    notebooks = [parts for file, parts in paths.items() if file.looks_like_notebook or is_zip(file)]
-    if notebooks and all(len(parts) == 1 for parts in notebooks) and _are_one_students(notebooks, names):
-        return dict.fromkeys(files, Label(names.download or "_", Origin()))
+    notebooks = [parts for file, parts in paths.items() if _may_hold_notebook(file)]
+    if all(len(parts) == 1 for parts in notebooks) and _are_one_students(notebooks, names):
+        return dict.fromkeys(files, _plain_label(names.download))
+
     labels = {}
     for file, parts in paths.items():
-        if len(parts) == 1 and names.is_notebook(parts[0]):
-            continue
         if len(parts) > 1:
-            labels[file] = Label(re.sub(r"(?i)\.zip$", "", parts[0]) or "_", Origin())
-        elif file.looks_like_notebook or (file.name.lower().endswith(_WORK) and file.name != "index.html"):
-            labels[file] = Label(re.sub(r"(?i)(\.ipynb.*|\.\w+)$", "", parts[0]) or "_", Origin())
+            labels[file] = _plain_label(re.sub(r"(?i)\.zip$", "", parts[0]))
+        elif _looks_like_work(file) and not names.is_notebook(parts[0]):
+            labels[file] = _plain_label(re.sub(r"(?i)(\.ipynb.*|\.\w+)$", "", parts[0]))
     return labels
 
 
-def _are_one_students(notebooks: Sequence[tuple[str, ...]], names: Names) -> bool:
+def _plain_label(student: str) -> Label:
+    return Label(student or "_", Origin())
+
+
+def _looks_like_work(file: File) -> bool:
+    if file.name == "index.html":  # Brightspace's list of the files
+        return False
+    return file.looks_like_notebook or file.name.lower().endswith(_WORK_ENDINGS)
+
+
+def _are_one_students(notebooks: Sequence[PathParts], names: Names) -> bool:
     """Whether most are named as the problem set's own notebooks are, and so not for students."""
-    return 2 * sum(names.is_notebook(parts[-1]) for parts in notebooks) > len(notebooks)
+    return sum(names.is_notebook(parts[-1]) for parts in notebooks) > len(notebooks) / 2
 
 
-def _refuse_sections(notebooks: Sequence[tuple[str, ...]]) -> None:
-    """A folder that holds several students would be graded as one."""
-    inner: dict[str, set[str]] = {parts[0]: set() for parts in notebooks}
+def _refuse_sections(notebooks: Sequence[PathParts]) -> None:
+    """Top folders that all have notebooks in several subfolders are sections of a class, and not students."""
+    subfolders: dict[str, set[str]] = {parts[0]: set() for parts in notebooks}
     for parts in notebooks:
-        inner[parts[0]].update(parts[1:-1][:1])
-    if inner and all(len(folders) > 1 for folders in inner.values()):
-        raise CourseError(f"The folder {min(inner)!r} seems to hold several students. Grade each such folder in turn.")
+        if len(parts) > 2:
+            subfolders[parts[0]].add(parts[1])
+    if subfolders and all(len(inside) > 1 for inside in subfolders.values()):
+        example = min(subfolders)
+        raise CourseError(f"The folder {example!r} seems to hold several students. Grade each such folder in turn.")
 
 
-def _folders_and_name(file: File) -> tuple[str, ...]:
+def _folders_and_name(file: File) -> PathParts:
     return tuple(part for part in file.path.split("/") if part.strip(".")) or ("_",)
 
 
@@ -184,15 +227,28 @@ def _is_litter(file: File) -> bool:
 
 
 def _without_wrapper(paths: Paths, names: Names) -> Paths:
-    """Zipping a folder puts everything under that folder's name, which is then no student."""
-    name = names.problem_set
-    notebooks = [parts for file, parts in paths.items() if file.looks_like_notebook or is_zip(file)]
-    if len({parts[0] for parts in paths.values()}) != 1 or any(len(parts) < 2 for parts in paths.values()):
-        return paths
-    is_one_students = len({parts[1] for parts in notebooks}) < 2 or any(
-        parts[1].lower() in (name, f"{name}.ipynb") or names.is_notebook(parts[1]) for parts in notebooks
+    """Zipping a folder puts everything under that folder's name, which is then not a student's id."""
+    while _has_wrapper(paths, names):
+        paths = {file: parts[1:] for file, parts in paths.items()}
+    return paths
+
+
+def _has_wrapper(paths: Paths, names: Names) -> bool:
+    """Whether all the files are in one folder, which is not one student's own."""
+    top_names = {parts[0] for parts in paths.values()}
+    if len(top_names) != 1 or any(len(parts) < 2 for parts in paths.values()):
+        return False
+    (folder,) = top_names
+    problem_set = names.problem_set
+    if folder.lower().removesuffix(".zip") in (problem_set, "submissions", "submitted"):
+        return True
+
+    notebooks = [parts for file, parts in paths.items() if _may_hold_notebook(file)]
+    has_student_folders = any(len(parts) > 2 and parts[1] != problem_set for parts in notebooks)
+    if has_student_folders:
+        return True
+    entries = {parts[1] for parts in notebooks}
+    has_problem_sets_name = any(
+        entry.lower() in (problem_set, f"{problem_set}.ipynb") or names.is_notebook(entry) for entry in entries
     )
-    is_named_for_all = next(iter(paths.values()))[0].lower().removesuffix(".zip") in (name, "submissions", "submitted")
-    if is_one_students and not is_named_for_all and not any(len(parts) > 2 and parts[1] != name for parts in notebooks):
-        return paths
-    return _without_wrapper({file: parts[1:] for file, parts in paths.items()}, names)
+    return len(entries) > 1 and not has_problem_sets_name

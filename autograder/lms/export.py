@@ -10,6 +10,8 @@ from autograder.lms.sheet import GradeColumn, Sheet, as_number, candidates, deci
 
 #: In place of a problem set's name, for the totals of them all.
 TOTALS = "totals"
+#: A sheet has two decimals, so grades that differ by less than this are the same.
+_ROUNDING_ERROR = 0.011
 
 
 @dataclass(frozen=True)
@@ -19,7 +21,7 @@ class Grade:
     #: Why there is none.
     reason: str = ""
     is_excused: bool = False
-    #: If given, a higher grade in the sheet is replaced only if it is one of these shares of the points.
+    #: If given, a higher grade in the sheet is replaced only if it is one of these proportions of the points.
     earlier_shares: Collection[float] | None = None
 
 
@@ -37,9 +39,10 @@ def fill(sheet: Sheet, place: GradeColumn, grades: Mapping[int, Grade], max_scor
     It has no other assignment's column and no row without a grade, so importing it can undo nothing.
     """
     scale = (as_number(place.points) or 0) / max_score if place.points and max_score else 1
-    cells, left_out = {}, []
+    cells = {}
+    left_out = []
     for row in body(sheet, place):
-        who = next(filter(None, (place.read_id(sheet.cell(row, column)) for column in place.id_columns)), "")
+        who = _first_id(sheet, place, row)
         if not who:
             continue
         grade = grades.get(row, Grade(None, "missing"))
@@ -59,53 +62,73 @@ def fill(sheet: Sheet, place: GradeColumn, grades: Mapping[int, Grade], max_scor
             )
         else:
             cells[row] = f"{round(grade.score * scale, 2):g}".replace(".", decimal_mark(place.points or ""))
+    return Filled(_sheet_to_import(sheet, place, cells, now), len(cells), left_out)
+
+
+def _first_id(sheet: Sheet, place: GradeColumn, row: int) -> str:
+    """Empty if the row is not a student's."""
+    for column in place.id_columns:
+        if student := place.read_id(sheet.cell(row, column)):
+            return student
+    return ""
+
+
+def _sheet_to_import(sheet: Sheet, place: GradeColumn, cells: Mapping[int, str], now: datetime) -> Sheet:
+    """`cells` has the text for the grade's column, by row."""
     columns = sorted({*place.needed_columns, place.column})
-    filled = sheet.part([place.header_row, *place.needed_rows, *cells], columns)
-    for line, text in zip(filled.rows[1 + len(place.needed_rows) :], cells.values(), strict=True):
+    top_rows = [place.header_row, *place.needed_rows]
+    filled = sheet.part([*top_rows, *cells], columns)
+    for line, text in zip(filled.rows[len(top_rows) :], cells.values(), strict=True):
         line[columns.index(place.column)] = text
         if place.time_column is not None:  # Moodle skips a row that is dated before its own last change
             line[columns.index(place.time_column)] = f"{now.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
-    return Filled(filled, len(cells), left_out)
+    return filled
 
 
 def _was_raised_by_hand(in_sheet: float | None, grade: Grade, scale: float, max_score: float) -> bool:
     if in_sheet is None or grade.score is None or grade.earlier_shares is None:
         return False
-    was_ours = any(abs(share * max_score * scale - in_sheet) < 0.011 for share in grade.earlier_shares)
-    return in_sheet > grade.score * scale + 0.011 and not was_ours
+    was_ours = any(abs(share * max_score * scale - in_sheet) < _ROUNDING_ERROR for share in grade.earlier_shares)
+    return in_sheet > grade.score * scale + _ROUNDING_ERROR and not was_ours
 
 
 def ids_by_row(
     sheet: Sheet, place: GradeColumn, students: Collection[str], other_ids: Collection[str] = ()
 ) -> dict[int, str]:
     """Every row's id, from whichever column holds the most of the `students` or, failing that, of their other ids."""
-    keys, other_keys = set(map(id_key, students)), set(map(id_key, other_ids))
+    keys = set(map(id_key, students))
+    other_keys = set(map(id_key, other_ids))
     rows = body(sheet, place)
-    readings = [{row: place.read_id(sheet.cell(row, column)) for row in rows} for column in place.id_columns]
 
-    def hits(reading: dict[int, str]) -> tuple[int, int]:
-        in_column = set(map(id_key, reading.values()))
-        return len(keys & in_column), len(other_keys & in_column)
+    def ids_in(column: int) -> dict[int, str]:
+        return {row: place.read_id(sheet.cell(row, column)) for row in rows}
 
-    best = max(readings, key=hits)
-    found: dict[str, int] = {}
-    for row, text in best.items():
-        if id_key(text) and found.setdefault(id_key(text), row) != row:
+    def known_counts(ids: dict[int, str]) -> tuple[int, int]:
+        keys_in_column = set(map(id_key, ids.values()))
+        return len(keys & keys_in_column), len(other_keys & keys_in_column)
+
+    ids = max(map(ids_in, place.id_columns), key=known_counts)
+    row_by_key: dict[str, int] = {}
+    for row, text in ids.items():
+        if id_key(text) and row_by_key.setdefault(id_key(text), row) != row:
             raise CourseError(f"The id {text} is in two rows of {sheet.name}. Remove one of them.")
-    if not any(hits(best)):
+    if not any(known_counts(ids)):
         columns = candidates(sheet.rows[place.header_row][column] for column in place.id_columns)
         raise CourseError(
             f"No graded student, such as {min(students)!r}, is in {sheet.name} under {columns}. "
             "Download the sheet from the same assignment as the submissions."
         )
-    return {row: best[row] for row in found.values()}
+    return {row: ids[row] for row in row_by_key.values()}
 
 
 def body(sheet: Sheet, place: GradeColumn) -> list[int]:
-    return [i for i in range(place.header_row + 1, len(sheet.rows)) if sheet.rows[i] != sheet.rows[place.header_row]]
+    """The rows under the header, apart from any that repeat it."""
+    header = sheet.rows[place.header_row]
+    return [row for row in range(place.header_row + 1, len(sheet.rows)) if sheet.rows[row] != header]
 
 
 def reply_name(start: str, ending: str) -> str:
     """Each system sends a file to the student whom the start of its name identifies."""
     # Moodle splits the name at underscores, so a person's name must not gain any.
-    return "_".join(folder_name(part[:40]).replace("_", " ") if part else "" for part in start.split("_")) + ending
+    parts = [folder_name(part[:40]).replace("_", " ") if part else "" for part in start.split("_")]
+    return "_".join(parts) + ending

@@ -35,25 +35,27 @@ def read_times(sheet: Sheet, header_row: int, rows: list[int]) -> dict[int, Time
     def cell(row: int, heading: str) -> str:
         return sheet.cell(row, header.index(heading)).casefold() if heading in header else ""
 
-    # The worksheet has due dates if any student's is overridden. The usual one is the class's.
+    # The worksheet has due dates if any student's is overridden. The most common one is the class's.
     due_dates = [_time(cell(row, "due date")) for row in rows]
-    usual = max(sorted(set(due_dates)), key=due_dates.count, default="")
+    class_due = max(sorted(set(due_dates)), key=due_dates.count, default="")
     found = {}
     for row, due in zip(rows, due_dates, strict=True):
         status, _, extension = cell(row, "status").partition(_EXTENSION)
         is_submitted = not status or status.startswith("submitted")
         found[row] = Times(
             handed_in=_time(cell(row, "last modified (submission)")) if is_submitted else "",
-            extended_until=max(_time(extension), due if due > usual else ""),
+            extended_until=max(_time(extension), due if due > class_due else ""),
             minutes_late=_minutes_late(status) if status and is_submitted else None,
         )
     return found
 
 
 def _time(text: str) -> str:
-    """From such as "Monday, 1 February 2027, 11:59 PM"."""
+    """The ISO form of a time such as "monday, 1 february 2027, 11:59 pm". Empty if it cannot be read."""
     words = re.sub(r"\b[a-z]+day\b|,", " ", text).strip(" -").split()
-    for form in _FORMATS if words else ():
+    if not words:
+        return ""
+    for form in _FORMATS:
         with suppress(ValueError):
             return datetime.strptime(" ".join(words), form).isoformat()
     return ""

@@ -8,6 +8,9 @@ from dataclasses import dataclass
 from autograder.grading.submission import File
 from autograder.records.values import Origin
 
+#: The patterns would be slow on a very long name.
+_MAX_NAME_LENGTH = 500
+
 
 @dataclass(frozen=True)
 class Label:
@@ -17,13 +20,18 @@ class Label:
 
 
 #: For each file, the one part of its path that a system would have written. The student wrote the rest.
-Names = Mapping[File, str]
+EntryNames = Mapping[File, str]
 #: Labels the files that follow one system's naming, and leaves out the rest.
-Labeller = Callable[[Names], dict[File, Label]]
+Labeller = Callable[[EntryNames], dict[File, Label]]
 
 
-def matches(names: Names, pattern: re.Pattern[str]) -> dict[File, re.Match[str]]:
-    return {file: match for file, name in names.items() if (match := pattern.fullmatch(name[:500]))}
+def matches(names: EntryNames, pattern: re.Pattern[str]) -> dict[File, re.Match[str]]:
+    """The match for each file whose name fits the pattern."""
+    found = {}
+    for file, name in names.items():
+        if match := pattern.fullmatch(name[:_MAX_NAME_LENGTH]):
+            found[file] = match
+    return found
 
 
 def participant(text: str) -> str:
@@ -33,5 +41,5 @@ def participant(text: str) -> str:
 
 
 def letters(name: str) -> str:
-    """What is left of a person's or a group's name, however a system has made it fit for a file's."""
+    """The letters and digits of a name, with no case or accents. Systems change the rest when they name a file."""
     return "".join(letter for letter in unicodedata.normalize("NFKD", name).casefold() if letter.isalnum())

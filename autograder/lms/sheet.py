@@ -26,6 +26,7 @@ class GradeColumn:
     column: int
     #: What the assignment is worth there, as written, if the sheet says.
     points: str | None
+    #: Turns the text in an id column into an id.
     read_id: Callable[[str], str] = str
     #: The rows that must not be given a grade, with the reason.
     closed: Mapping[int, str] = field(default_factory=dict)
@@ -50,20 +51,31 @@ class Sheet:
         return unicodedata.normalize("NFKC", self.rows[row][column]).strip() if column < len(self.rows[row]) else ""
 
     def headings(self, row: int) -> list[str]:
+        """The row's cells in lower case, for comparing."""
         return [self.cell(row, column).casefold() for column in range(len(self.rows[row]))]
 
+    def first_row_with(self, *headings: str) -> int | None:
+        """The first row that has any of these headings. There may be a title or blank rows above it."""
+        return next((row for row in range(len(self.rows)) if set(headings) & set(self.headings(row))), None)
+
     def part(self, rows: Sequence[int], columns: Sequence[int]) -> "Sheet":
-        padded = ([*self.rows[row], *[""] * max(columns)] for row in rows)
-        return replace(self, rows=[[cells[column] for column in columns] for cells in padded])
+        """A sheet of only these rows and columns."""
+        kept = []
+        for row in rows:
+            cells = self.rows[row]
+            kept.append([cells[column] if column < len(cells) else "" for column in columns])
+        return replace(self, rows=kept)
 
     def column_named(self, header_row: int, wanted: str) -> int:
         """The one column with this name or, failing that, with a name that starts so."""
-        header, name = self.headings(header_row), wanted.strip().casefold()
-        found = [j for j, text in enumerate(header) if text == name]
-        found = found or [j for j, text in enumerate(header) if text.startswith(name)]
-        found = found or [j for j, text in enumerate(header) if text.endswith(f"({name})")]  # Canvas's assignment id
+        headings = self.headings(header_row)
+        name = wanted.strip().casefold()
+        equal = [column for column, heading in enumerate(headings) if heading == name]
+        starting = [column for column, heading in enumerate(headings) if heading.startswith(name)]
+        with_canvas_id = [column for column, heading in enumerate(headings) if heading.endswith(f"({name})")]
+        found = equal or starting or with_canvas_id
         if len(found) != 1:
-            choices = candidates(self.rows[header_row][j] for j in found or range(len(header)))
+            choices = candidates(self.rows[header_row][column] for column in found or range(len(headings)))
             raise CourseError(f"{self.name} has {len(found) or 'no'} columns like {wanted!r}. Choose from: {choices}.")
         return found[0]
 
@@ -107,7 +119,13 @@ def decimal_mark(number: str) -> str:
     return "," if number.rfind(",") > number.rfind(".") else "."
 
 
+def columns_with(headings: Sequence[str], wanted: Iterable[str]) -> list[int]:
+    """The column of each of the `wanted` headings that the sheet has, in the order of `wanted`."""
+    return [headings.index(heading) for heading in wanted if heading in headings]
+
+
 def candidates(headers: Iterable[str]) -> str:
+    """The headings as a list to choose from, for an error message."""
     return ", ".join(repr(text.strip()) for text in headers if text.strip()) or "(there are none)"
 
 
