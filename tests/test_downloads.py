@@ -8,6 +8,7 @@ from autograder.common.errors import CourseError
 from autograder.common.files import zipped
 from autograder.lms.archive import expanded, open_files
 from autograder.lms.download import Names, sort_download
+from autograder.notebooks.cells import Unreadable
 
 MOODLE = "_assignsubmission_file"
 CASES = {
@@ -70,9 +71,12 @@ CASES = {
 
 
 def owners(path):
+    """The student whom each file goes to, by the file's content. None for a file that is set aside."""
     with open_files(path) as files:
         download = sort_download(files, Names("ps1"))
-        found = {file.read().decode(): each.student for each in download.submissions for file in each.files}
+        found = {}
+        for submission in download.submissions:
+            found |= {file.read().decode(): submission.student for file in submission.files}
         return found | {file.read().decode(): None for file in expanded(files) if file.path in download.set_aside}
 
 
@@ -96,7 +100,7 @@ def test_a_students_own_zip_is_opened_and_a_broken_one_costs_only_them(tmp_path)
     with open_files(tmp_path / "in.zip") as opened:
         a, b = sort_download(opened, Names("ps1")).submissions
         assert (a.student, expanded(a.files)[0].read(), b.student) == ("1", b"inside", "2")
-        with pytest.raises(Exception, match="whole zip"):
+        with pytest.raises(Unreadable, match="whole zip"):
             expanded(b.files)[0].read()
 
 
@@ -122,12 +126,24 @@ def submissions(tmp_path, files):
         return sort_download(opened, Names("ps1")).submissions
 
 
-@pytest.mark.parametrize("case", ["blackboard", "brightspace"])
-def test_attempts_come_earliest_first(tmp_path, case):
+@pytest.mark.parametrize(
+    ("case", "student", "times"),
+    [
+        ("blackboard", "ab_1", ["2027-02-01T10:00:00", "2027-02-02T09:00:00", "2027-02-03T09:00:00"]),
+        ("brightspace", "21", ["2024-09-24T11:30:00", "2024-09-24T21:26:00"]),
+        ("brightspace", "22", ["2024-09-30T23:59:00", "2024-10-01T16:17:00"]),
+        ("brightspace", "23", ["2027-02-01T21:26:00", "2027-02-03T22:26:00"]),
+    ],
+)
+def test_attempts_come_earliest_first(tmp_path, case, student, times):
     found = submissions(tmp_path, list(reversed(CASES[case])))
-    times = [each.origin.time for each in found if each.student == found[0].student]
-    assert len(times) > 1
-    assert times == sorted(set(times))
+    assert [submission.origin.time for submission in found if submission.student == student] == times
+
+
+def test_a_time_that_cannot_be_read_is_kept_with_the_latest_attempt(tmp_path):
+    found = submissions(tmp_path, list(CASES["brightspace"]))
+    (only,) = [submission for submission in found if submission.student == "24"]
+    assert only.origin.unread_time == "3 février 2027 22 h 26"
 
 
 def test_only_canvass_own_field_marks_work_as_late(tmp_path):
@@ -137,7 +153,9 @@ def test_only_canvass_own_field_marks_work_as_late(tmp_path):
         "slate_LATE_3_13_ps1.ipynb",
         "a_4_14_LATE_ps1.ipynb",
     ]
-    assert [each.student for each in submissions(tmp_path, names) if each.origin.is_marked_late] == ["3"]
+    assert [submission.student for submission in submissions(tmp_path, names) if submission.origin.is_marked_late] == [
+        "3"
+    ]
 
 
 def test_two_files_of_a_canvas_download_are_one_attempt(tmp_path):
@@ -145,9 +163,12 @@ def test_two_files_of_a_canvas_download_are_one_attempt(tmp_path):
     assert (len(only.files), only.origin.attempt, only.origin.reply) == (3, 13, "a_1_11_")
 
 
-@pytest.mark.parametrize("outer", [["a.ipynb", "b.zip"], ["a_1_11_ps1.ipynb", "b_2_12_work.zip"]])
-def test_the_names_inside_a_students_zip_have_no_say(tmp_path, outer):
+@pytest.mark.parametrize(
+    ("notebook", "own_zip", "students"),
+    [("a.ipynb", "b.zip", ["a", "b"]), ("a_1_11_ps1.ipynb", "b_2_12_work.zip", ["1", "2"])],
+)
+def test_the_names_inside_a_students_zip_do_not_change_whose_it_is(tmp_path, notebook, own_zip, students):
     inner = zipped({f"Sample_{n}{MOODLE}/ps1.ipynb": b"" for n in range(1, 9)})
-    found = submissions(tmp_path, {outer[0]: b"", outer[1]: inner})
-    assert [each.student for each in found] in (["a", "b"], ["1", "2"])
-    assert [len(each.files) for each in found] == [1, 1]
+    first, second = submissions(tmp_path, {notebook: b"", own_zip: inner})
+    assert [first.student, second.student] == students
+    assert [file.path for file in (*first.files, *second.files)] == [notebook, own_zip]

@@ -99,12 +99,11 @@ def test_only_data_and_the_files_that_the_handout_names_are_packed(course, tmp_p
     run(course, "grade", "ps1", hand_in(tmp_path / "in", a=insert(completed(course, "ps1"), "residuals", listing)))
     assert grades(course)["a"]["auto_score"] == "18"
     assert f"has {sorted(name.split('/')[-1] for name in public)}".replace("'", "&#39;") in feedback(course, "a")
-    with zipfile.ZipFile(
-        course.results("ps1") / run(course, "export", "ps1", "--to", "gradescope").split()[1]
-    ) as archive:
-        assert not [
-            name for name in archive.namelist() if name.removeprefix("course/source/ps1/") in secret.keys() - {"k.json"}
-        ]
+
+    zip_name = run(course, "export", "ps1", "--to", "gradescope").split()[1]
+    with zipfile.ZipFile(course.results("ps1") / zip_name) as archive:
+        exported = {name.removeprefix("course/source/ps1/") for name in archive.namelist()}
+    assert exported & secret.keys() == {"k.json"}  # which a hidden test reads
 
 
 def test_a_solution_that_needs_a_withheld_file_says_so(course):

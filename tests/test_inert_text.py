@@ -83,7 +83,8 @@ def test_names_in_a_zip_stay_inside_the_course_and_are_not_formulas(course, laun
     assert len(grades(course)) == len(names) + 1
     lines = (course.results("ps1") / "grades.csv").read_text(encoding="utf-8-sig").splitlines()
     for delimiter in ",;":
-        assert not [v for row in csv.reader(lines, delimiter=delimiter) for v in row if v.startswith(tuple("=+-@"))]
+        for row in csv.reader(lines, delimiter=delimiter):
+            assert not [value for value in row if value.startswith(tuple("=+-@"))]
 
 
 @pytest.mark.skipif(os.name == "nt", reason="making a link needs an administrator")

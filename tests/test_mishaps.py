@@ -55,7 +55,7 @@ def sse_does(statement):
 
 
 def delete(*grade_ids):
-    return lambda notebook: [notebook["cells"].remove(cell(notebook, each)) for each in grade_ids]
+    return lambda notebook: [notebook["cells"].remove(cell(notebook, grade_id)) for grade_id in grade_ids]
 
 
 def duplicate(grade_id, source=None):
@@ -75,7 +75,7 @@ def move(grade_id, index):
 
 
 def each_cell(change):
-    return lambda notebook: [change(each) for each in notebook["cells"]]
+    return lambda notebook: [change(raw_cell) for raw_cell in notebook["cells"]]
 
 
 def steps(*changes):
@@ -86,13 +86,13 @@ def saved_as(encode):
     return lambda notebook: encode(json.dumps(notebook, ensure_ascii=False))
 
 
-def as_colab_saves(each):
-    each["metadata"] = {"id": each.pop("id"), "colab": {"base_uri": "x"}}
+def as_colab_saves(raw_cell):
+    raw_cell["metadata"] = {"id": raw_cell.pop("id"), "colab": {"base_uri": "x"}}
 
 
-def reformat(each):
-    if each["cell_type"] == "code":
-        each["source"] = "".join(each["source"]).replace('"', "'").replace("\n", "\r\n")
+def reformat(raw_cell):
+    if raw_cell["cell_type"] == "code":
+        raw_cell["source"] = "".join(raw_cell["source"]).replace('"', "'").replace("\n", "\r\n")
 
 
 def write_in_the_question(notebook):
@@ -107,7 +107,12 @@ def forge_outputs(notebook):
     cell(notebook, "sse")["metadata"]["nbgrader"]["points"] = 100
 
 
-STRIP = each_cell(lambda each: (each.update(metadata={}), each.pop("id", None)))
+def strip_labels(raw_cell):
+    raw_cell["metadata"] = {}
+    raw_cell.pop("id", None)
+
+
+STRIP = each_cell(strip_labels)
 
 FULL_MARKS = {
     "warning": sse_does("np.log(0); import sys; print('x', file=sys.stderr)\n    return sum((y - X @ b) ** 2)"),
@@ -139,7 +144,9 @@ FULL_MARKS = {
     "written-split": duplicate(WRITTEN, "A second paragraph."),
     "second-try-in-copy": steps(rewrite("sse-answer", WRONG_SSE), duplicate("sse-answer", SSE)),
     "blank-copy-after": duplicate("sse-answer", BLANK_SSE),
-    "no-schema-version": each_cell(lambda each: each["metadata"].get("nbgrader", {}).pop("schema_version", None)),
+    "no-schema-version": each_cell(
+        lambda raw_cell: raw_cell["metadata"].get("nbgrader", {}).pop("schema_version", None)
+    ),
     "test-deleted": delete("sse", "zero_sum_residuals"),
     "setup-deleted": delete("ps1-setup"),
     "setup-edited": rewrite("ps1-setup", "import numpy"),
@@ -216,7 +223,7 @@ FOR_A_PERSON = {
     "letter-in-markdown": (
         steps(
             rewrite("change_of_units-answer", ""),
-            lambda each: insert(each, "change_of_units-answer", "(c)", "markdown"),
+            lambda notebook: insert(notebook, "change_of_units-answer", "(c)", "markdown"),
         ),
         "change_of_units",
         "blank",
@@ -267,10 +274,22 @@ def test_full_marks_and_the_written_answers_are_found(graded, student):
     assert "image/png" in cell(for_marker, "price_plot")["outputs"][0]["data"]
 
 
-@pytest.mark.parametrize("student", ["answer-duplicated", "test-deleted", "test-edited", "test-retyped", "colab"])
-def test_a_repair_is_listed_for_student_and_instructor(graded, student):
-    assert grades(graded)[student]["notes"]
-    assert "<h2>Repairs</h2>" in feedback(graded, student)
+@pytest.mark.parametrize(
+    ("student", "repair"),
+    [
+        ("answer-duplicated", "appeared 2 times. One was kept."),
+        ("written-split", "Copies that differ were kept"),
+        ("test-deleted", "was missing, and was restored"),
+        ("test-edited", "version, and was restored"),
+        ("test-retyped", "had been changed to another cell type"),
+        ("test-moved", "had been moved, and was put back"),
+        ("written-in-new-cell", "was found by its position"),
+        ("colab", "had lost their grading labels"),
+    ],
+)
+def test_a_repair_is_listed_for_student_and_instructor(graded, student, repair):
+    assert repair in grades(graded)[student]["notes"]
+    assert repair in feedback(graded, student)
     assert "<h2>Repairs</h2>" not in feedback(graded, "warning")
 
 

@@ -146,7 +146,7 @@ def roster(tmp_path, data, students, column=None):
     ],
 )
 def test_roster(tmp_path, text, students, everyone, how):
-    assert [each.lower() for each in roster(tmp_path, SAVED_AS[how](text), students)] == everyone
+    assert [student.lower() for student in roster(tmp_path, SAVED_AS[how](text), students)] == everyone
 
 
 def test_a_roster_with_no_header_loses_nobody(tmp_path):
