@@ -63,7 +63,7 @@ def independence(estimate: pd.Series, sigma_hat: pd.Series) -> Figure:
     edges = np.linspace(0, sigma_hat.max(), 26)
     for chosen, name, colour, dashes in ((rank <= 0.2, "Smallest", BLUE, "-"), (rank > 0.8, "Largest", GREEN, "--")):
         heights = np.histogram(sigma_hat[chosen], edges, density=True)[0]
-        right.stairs(heights, edges, color=colour, linestyle=dashes, linewidth=2, label=f"{name} fifth")
+        right.stairs(heights, edges, color=colour, linestyle=dashes, linewidth=2, label=f"{name} 20%")
     right.set(xlabel=r"$\hat\sigma$ (dollars)", ylabel="Density", title="Samples by absolute estimation error")
     right.legend(loc="upper right")
     return figure

@@ -36,7 +36,7 @@ def _lecture_exercise(name: str) -> str:
 
 def _placeholder(name: str, exercise: Exercise) -> str:
     if exercise.derivation:
-        lines = exercise.outline or exercise.derivation.flawed or f"{exercise.derivation.start}\n= ..."
+        lines = exercise.outline or exercise.derivation.flawed or f"{exercise.derivation.start}\n..."
         return f'{name} = r"""\n{textwrap.dedent(lines).strip()}\n"""'
     if exercise.cases:
         parameters = ", ".join(_parameters(exercise))

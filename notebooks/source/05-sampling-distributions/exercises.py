@@ -18,7 +18,7 @@ recall_what_a_standard_error_measures = multiple_choice(
     Option("The standard deviation of the estimated slope over repeated samples", is_right=True),
     Option(
         "The standard deviation of the prices about the fitted plane",
-        "That is the residual standard error, s. It is in dollars, whereas this number is in dollars a point.",
+        "That is the residual standard error, s. It is in dollars, whereas this number is in dollars per rating point.",
     ),
     Option(
         "The standard deviation of the true slope among the restaurants",
@@ -213,10 +213,6 @@ derive_sse_of_errors = derivation(
     "eps'(I - H) eps",
     known=MOMENTS,
     allowed=1,
-    outline="""
-        e'e
-        ...
-    """,
     see="lecture 5, The distribution of the variance estimator",
     hints=[
         "Lecture 4 wrote e in terms of ε. That step needs an assumption.",
@@ -240,10 +236,6 @@ derive_uncorrelated = derivation(
     "Cov(beta_hat, e)",
     "0",
     known=MOMENTS,
-    outline="""
-        Cov(beta_hat, e)
-        ...
-    """,
     see="lecture 5, The estimates and the variance estimator are independent",
     hints=[
         "Write β̂ and e as fixed matrices times the same random vector, and use Cov(AU, BU) = A Var(U) Bᵀ.",
@@ -253,9 +245,9 @@ derive_uncorrelated = derivation(
     solution='''
         derive_uncorrelated = r"""
         Cov(beta_hat, e)
-        = Cov(W Y, (I - H) Y)
-        = W Var(Y) (I - H)'
-        = sigma^2 (X'X)^-1 X'(I - H)    # A3 A4
+        = Cov(C X' Y, (I - H) Y)
+        = C X' Var(Y) (I - H)'
+        = sigma^2 C X'(I - H)    # A3 A4
         = 0
         """
     ''',

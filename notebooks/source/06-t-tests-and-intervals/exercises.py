@@ -272,10 +272,6 @@ derive_gap_variance = derivation(
     fixed={"a": "p + 1 x 1", "c": "p + 1 x 1"},
     known=INDEPENDENCE,
     allowed=1,
-    outline="""
-        Var(a'beta_hat - c'beta_hat)
-        ...
-    """,
     see="lecture 6, Comparing two coefficients",
     hints=[
         "The difference is (a − c)ᵀβ̂: one fixed row times β̂.",

@@ -62,12 +62,15 @@ WRONG = {
     "f_for_equal_slopes": [
         (lambda: (shared() - separate()) / 2 / (separate() / 164), "one restriction"),
         (lambda: (sse_on("East") - separate()) / 2 / (separate() / 164), "both slopes are zero"),
+        (lambda: (sse_on("Food", "East") - separate()) / (separate() / 164), "slope of Decor is zero"),
+        (lambda: (sse_on("Food - Decor", "East") - separate()) / (separate() / 164), "slopes opposite"),
         (lambda: (separate() - shared()) / (separate() / 164), "swapped"),
         (lambda: (shared() - separate()) / (shared() / 165), "reduced model's s²"),
     ],
     "restaurants_for_power": [
         (lambda: first_n(power_of_two_columns), "two columns"),
         (lambda: first_n(power_by_t) - 1, "just under"),
+        (lambda: first_n(lambda n: stats.ncf.sf(stats.f.isf(0.05, 1, 163), 1, 163, 0.027 * n)), "change with n"),
         (lambda: first_n(lambda n: power_by_t(n, 0.025)), "both tails of t"),
     ],
 }

@@ -153,6 +153,15 @@ f_for_equal_slopes = Exercise(
             "This tests whether both slopes are zero. The hypothesis allows any value, if it is the same for both.",
         ),
         Mistake(
+            lambda: _f_against("Price ~ Food + East"),
+            "This tests whether the slope of Decor is zero. Under the hypothesis, both ratings stay in the model, "
+            "with one common slope.",
+        ),
+        Mistake(
+            lambda: _f_against("Price ~ I(Food - Decor) + East"),
+            "Your reduced model makes the two slopes opposite. Put β₁ = β₂ in the model, and collect the terms.",
+        ),
+        Mistake(
             lambda: -_f_against(_SHARED),
             "The two SSEs are swapped. The reduced model has the larger one, and F is never negative.",
         ),
@@ -207,9 +216,9 @@ what_the_model_f_says = multiple_choice(
 _LAMBDA_PER_RESTAURANT, _TARGET_POWER = 0.027, 0.8
 
 
-def _smallest_sample(r: int = 1, level: float = 0.05) -> int:
+def _smallest_sample(r: int = 1, level: float = 0.05, fixed_df: int | None = None) -> int:
     n = np.arange(10, 1000)
-    df = n - 3 - r
+    df = fixed_df or n - 3 - r
     power = scipy.stats.ncf.sf(scipy.stats.f.isf(level, r, df), r, df, _LAMBDA_PER_RESTAURANT * n)
     return int(n[power >= _TARGET_POWER][0])
 
@@ -224,6 +233,10 @@ restaurants_for_power = Exercise(
         Mistake(
             lambda: _smallest_sample() - 1,
             "With this many restaurants the power is still just under 0.8. You need the first n that reaches it.",
+        ),
+        Mistake(
+            lambda: _smallest_sample(fixed_df=163),
+            "You kept the degrees of freedom of the lecture's fit. They change with n: here they are n − 4.",
         ),
         Mistake(
             lambda: _smallest_sample(level=0.025),
@@ -252,10 +265,6 @@ derive_difference_of_hats = derivation(
     "H - H_red",
     **NESTED,
     known=TWO_HATS,
-    outline="""
-        (H - H_red)(H - H_red)
-        ...
-    """,
     see="lecture 7, The partial F-test",
     hints=[
         "Multiply out, keeping the factors in order. Two of the four terms are squares of hat matrices.",
@@ -281,13 +290,9 @@ derive_extra_uncorrelated = derivation(
     "0",
     **NESTED,
     known=TWO_HATS,
-    outline="""
-        Cov(D Y, e)
-        ...
-    """,
     see="lecture 7, The partial F-test",
     hints=[
-        "e is (I − H)Y, so both are linear maps of Y.",
+        "e is (I − H)Y, so both are linear transformations of Y.",
         "After A3 and A4 you have σ²(H − H_red)(I − H). Multiply out, and simplify HH and H_red H.",
     ],
     remark=(

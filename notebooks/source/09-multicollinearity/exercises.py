@@ -188,10 +188,6 @@ derive_short_mean = derivation(
     "beta_Z + (Z'Z)^-1 Z'W beta_W",
     fixed={"Z": "n x p + 1", "W": "n x q", "beta_Z": "p + 1 x 1", "beta_W": "q x 1"},
     model="Y = Z beta_Z + W beta_W + eps",
-    outline="""
-        E[(Z'Z)^-1 Z'Y]
-        ...
-    """,
     see="lecture 9, Omitted variables",
     hints=[
         "The estimator is a fixed matrix times Y, and Y follows the long model. That model is A1 here.",

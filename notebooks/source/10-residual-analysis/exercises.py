@@ -195,10 +195,6 @@ derive_residuals_and_fitted = derivation(
     "Cov(e, Y_hat)",
     "0",
     known=INDEPENDENCE,
-    outline="""
-        Cov(e, Y_hat)
-        ...
-    """,
     see="lecture 10, Residuals against fitted values",
     hints=[
         "Write both as fixed matrices times Y.",

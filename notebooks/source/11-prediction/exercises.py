@@ -208,10 +208,6 @@ derive_prediction_variance = derivation(
     "sigma^2 (1 + h_0)",
     **NEW_ROW,
     known=PREDICTION,
-    outline="""
-        Var(Y_0 - Y_hat_0)
-        ...
-    """,
     see="lecture 11, A prediction interval for one new response",
     hints=[
         "Substitute the model for Y₀, and drop the constant. The new error is uncorrelated with Ŷ₀, by A4.",

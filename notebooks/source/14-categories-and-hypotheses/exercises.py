@@ -78,10 +78,6 @@ derive_recoded_hat = derivation(
     "H",
     fixed={"T": "p + 1 x p + 1"},
     fewest_steps=3,
-    outline="""
-        X T ((X T)'(X T))^-1 (X T)'
-        ...
-    """,
     see="lecture 14, Changing the reference level",
     hints=[
         "Reverse the transposed products first. The matrix to invert is then Tᵀ(XᵀX)T.",
@@ -156,10 +152,6 @@ derive_cost_of_restriction = derivation(
     define=["G = L (X'X)^-1 L'", "beta_tilde = beta_hat - (X'X)^-1 L'G^-1 g"],
     short=["g = L beta_hat - d"],
     known=["G' = G"],
-    outline="""
-        (beta_tilde - beta_hat)'X'X (beta_tilde - beta_hat)
-        ...
-    """,
     see="lecture 14, The general linear hypothesis",
     hints=[
         "Substitute for beta_tilde. The two minus signs cancel, and C and G are symmetric.",

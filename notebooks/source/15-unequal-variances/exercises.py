@@ -77,10 +77,6 @@ derive_sandwich_form = derivation(
     fixed={"Omega": "diagonal n x n"},
     errors="Var(eps) = Omega",
     known=(*GEOMETRY, "beta_hat = beta + W eps", "E[Y] = X beta", "Var(Y) = Omega", "E[eps eps'] = Omega"),
-    outline="""
-        Var(beta_hat)
-        ...
-    """,
     see="lecture 15, The effect of unequal variances",
     hints=[
         "β̂ is a fixed matrix times Y. Use the rule for the variance of a linear map.",
@@ -106,10 +102,6 @@ derive_rescaled_errors = derivation(
     short=["Lambda = S S", "Omega = sigma^2 Lambda^-1"],
     errors="Var(eps) = sigma^2 (S S)^-1",
     known=["Var(Y) = Omega"],
-    outline="""
-        Var(S Y)
-        ...
-    """,
     see="lecture 15, Weighted least squares",
     hints=[
         "Take S outside the variance, once on each side. A diagonal matrix is its own transpose.",

@@ -129,10 +129,6 @@ derive_fit_follows_errors = derivation(
     "E[eps'Y_hat]",
     "sigma^2 (p + 1)",
     known=INDEPENDENCE,
-    outline="""
-        E[eps'Y_hat]
-        ...
-    """,
     see="lecture 16, AIC and BIC",
     hints=[
         "Write Ŷ as HY, and put in the model for Y. One of the two terms has mean zero.",
@@ -286,10 +282,6 @@ derive_deleted_variance = derivation(
     short=["h = u'H u", "h_ii = h", "e_i = u'e", "d_i = e_i / (1 - h)"],
     given=["u'u = 1"],
     known=(*INDEPENDENCE, "Var(e_i) = sigma^2 (1 - h)"),
-    outline="""
-        Var(u'e / (1 - h))
-        ...
-    """,
     see="lecture 16, Leave-one-out cross-validation",
     hints=[
         "This is a fixed row vector times the residual vector, whose covariance matrix you know from lecture 4.",
