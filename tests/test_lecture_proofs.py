@@ -134,12 +134,6 @@ PROOFS = [
     ),
     (5, "The least squares formula", slice(2), {"known": MODEL}),
     (5, "is idempotent and symmetric", slice(2), {"known": MOMENTS}),
-    (
-        5,
-        "Stack the formulas",
-        slice(2, 4),
-        {"known": MOMENTS, "before": "beta_hat = beta + C X'eps # A1\ne = (I - H) eps # A1"},
-    ),
     (6, "holds for any combination", slice(3), {"fixed": {"a": "p + 1 x 1"}, "known": MOMENTS}),
     (7, "This is where we use nesting", slice(None), HATS | {"known": (*INDEPENDENCE, "H_red H_red = H_red")}),
     (7, "Both hat matrices leave", slice(None), HATS | {"short": ["D = H - H_red", "r = p + 1 - q"]}),

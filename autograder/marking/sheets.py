@@ -21,10 +21,10 @@ from autograder.notebooks.assignment import Assignment, Part, Role
 from autograder.notebooks.rubrics import key_in
 from autograder.records.facts import Judged, SolutionsRun, every, latest
 from autograder.records.marks import points_for
-from autograder.records.reasons import Cause, Reason
+from autograder.records.reasons import Cause
 from autograder.records.scores import WHOLE_FILE
 from autograder.records.values import EditionQuestion, SavedCell, SavedResult, SavedRole
-from autograder.reports.feedback import graded_cells
+from autograder.reports.feedback import graded_cells, missing_notebooks
 from autograder.reports.markup import markdown
 from autograder.reports.pages import page
 from autograder.reports.summary import earlier_mark
@@ -160,7 +160,7 @@ def notebook_sheet(ledger: Ledger, answer: Answer) -> Json:
 
 def _notebooks_html(cells: Sequence[SavedCell], result: SavedResult) -> str:
     """A student's notebooks in full. If the assignment has several, each is under its file name."""
-    missing = _missing_notebooks(result)
+    missing = missing_notebooks(result)
     pieces: list[str] = []
     for name, own_cells in groupby(cells, key=lambda cell: cell.notebook):
         if name:
@@ -172,15 +172,9 @@ def _notebooks_html(cells: Sequence[SavedCell], result: SavedResult) -> str:
     return "\n".join(pieces)
 
 
-def _missing_notebooks(result: SavedResult) -> dict[str, Reason]:
-    """By file name, the notebooks that were not handed in or cannot be read. The handout's cells stand in for them."""
-    doubts = [checked.doubt for checked in result.answers if checked.doubt]
-    return {doubt.details[0]: doubt for doubt in doubts if doubt.cause is Cause.NOTEBOOK_MISSING}
-
-
 def _cells_to_mark(cells: Sequence[SavedCell], result: SavedResult, answer: Answer) -> list[SavedCell]:
     """The cells of the notebooks that were handed in. There are none if this answer's own notebook is missing."""
-    missing = _missing_notebooks(result)
+    missing = missing_notebooks(result)
     if any(cell.grade_id == answer.question.grade_id and cell.notebook in missing for cell in cells):
         return []
     return [cell for cell in cells if cell.notebook not in missing]

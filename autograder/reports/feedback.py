@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from autograder.records.reasons import Cause, Reason
 from autograder.records.scores import QuestionScore
 from autograder.records.standing import Standing, Status
-from autograder.records.values import SavedCell
+from autograder.records.values import SavedCell, SavedResult
 from autograder.reports import summary
 from autograder.reports.autograded import Json, inert_cell, note_cell, notebook_json, verdict_outputs
 from autograder.reports.pages import number, page
@@ -27,6 +28,12 @@ def graded_cells(ledger: Ledger, standing: Standing) -> list[SavedCell]:
     return shown_cells(ledger, judged.cells) if judged else []
 
 
+def missing_notebooks(result: SavedResult) -> dict[str, Reason]:
+    """By file name, the notebooks that were not handed in or cannot be read. The handout's cells stand in for them."""
+    doubts = [answer.doubt for answer in result.answers if answer.doubt]
+    return {doubt.details[0]: doubt for doubt in doubts if doubt.cause is Cause.NOTEBOOK_MISSING}
+
+
 def feedback_page(ledger: Ledger, standing: Standing) -> str:
     return page(
         "feedback.html",
@@ -34,6 +41,7 @@ def feedback_page(ledger: Ledger, standing: Standing) -> str:
         standing=standing,
         cells=graded_cells(ledger, standing),
         questions={scored.question.grade_id: scored for scored in standing.questions},
+        missing_notebooks=missing_notebooks(standing.result),
         teamwork=_teamwork(standing),
         lateness=_lateness(standing),
         repairs=summary.repairs(standing),
