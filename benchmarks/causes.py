@@ -2,7 +2,8 @@
 
     python -m benchmarks.causes tests/data/answers_held_out.json [--replies]
 
-Whether a named cause is the true one cannot be computed. `--replies` prints each beside its label, to be read.
+A program cannot tell whether a named cause is the true one. `--replies` prints each reply beside the answer's label, so
+that the two can be compared. If the reply is true, store its identity with the answer, and the tests will require it.
 """
 
 import argparse
@@ -20,10 +21,11 @@ from scipy import stats
 
 from autograder import check
 from autograder.checking.verdict import Outcome, Verdict
+from autograder.exercises import find
 
 
 def checked(exercise: str, source: str) -> Verdict:
-    """The verdict on a cell's function. The cell's text is kept where Jupyter keeps it."""
+    """The verdict on the function that a cell defines. The cell's text goes in `linecache`, as it does in Jupyter."""
     name = f"<cell {hash(source)}>"
     linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
     notebook: dict[str, Any] = {"np": np, "pd": pd, "stats": stats, "__name__": "__main__"}
@@ -34,25 +36,49 @@ def checked(exercise: str, source: str) -> Verdict:
     return verdict
 
 
+def identity(exercise: str, verdict: Verdict) -> str:
+    """The cause that a verdict names, in the words of the class report.
+
+    The exercise's own messages are replaced by their positions, such as <mistakes[2]>, so that they can be reworded.
+    """
+    if verdict.outcome is not Outcome.MISTAKE:
+        return "<right>" if verdict.is_right else "<no cause named>"
+    declared = find(exercise)
+    positions = [(mistake.message, f"<mistakes[{i}]>") for i, mistake in enumerate(declared.mistakes)]
+    positions += [(rule.message, f"<properties[{i}]>") for i, rule in enumerate(declared.properties)]
+    text = verdict.cause or verdict.message
+    for message, position in sorted(positions, key=lambda pair: -len(pair[0])):  # one message may contain another
+        text = text.replace(message, position)
+    return text
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("answers", type=Path)
     parser.add_argument("--replies", action="store_true")
     options = parser.parse_args()
-    rows = []
+    right: list[Outcome] = []
+    wrong: list[Outcome] = []
+    times_of_wrong = []
     for number, answer in enumerate(json.loads(options.answers.read_bytes())):
         start = time.perf_counter()
         verdict = checked(answer["exercise"], answer["source"])
-        rows.append((answer["kind"], verdict.outcome, time.perf_counter() - start))
-        if options.replies and not (answer["kind"] == "right" and verdict.is_right):
+        seconds = time.perf_counter() - start
+        if answer["kind"] == "right":
+            right.append(verdict.outcome)
+        else:
+            wrong.append(verdict.outcome)
+            times_of_wrong.append(seconds)
+        is_rightly_passed = answer["kind"] == "right" and verdict.is_right
+        if options.replies and not is_rightly_passed:
             print(f"{number} {answer['exercise']}, {answer['kind']}: {answer['cause']}")
-            print(f"    {verdict.outcome} ({rows[-1][2]:.2f} s): {verdict.message}")
-    wrong = [outcome for kind, outcome, _ in rows if kind == "wrong"]
-    right = [outcome for kind, outcome, _ in rows if kind == "right"]
-    seconds = [each for kind, _, each in rows if kind == "wrong"]
+            print(f"    {verdict.outcome} ({seconds:.2f} s): {verdict.message}")
+            print(f"    identity: {identity(answer['exercise'], verdict)}")
     print(f"{len(wrong)} wrong answers: {wrong.count(Outcome.MISTAKE)} named, {wrong.count(Outcome.RIGHT)} passed")
     print(f"{len(right)} right answers: {right.count(Outcome.RIGHT)} passed")
-    print(f"A wrong answer took {np.median(seconds):.2f} s at the median, and {max(seconds):.2f} s at most")
+    print(
+        f"A wrong answer took {np.median(times_of_wrong):.2f} s at the median, and {max(times_of_wrong):.2f} s at most"
+    )
 
 
 if __name__ == "__main__":

@@ -31,7 +31,7 @@ E[e'e]
 ANSWERS = {
     "Right": (TEN_LINES, "RIGHT"),
     "A false last step that no rule explains": (TEN_LINES.replace("(n - p - 1)", "(n + 7)"), "WRONG"),
-    "A leap, which tries every pair of facts": (
+    "Too large a step, which tries every pair of facts": (
         TEN_LINES.partition("= E[eps'(I - H) eps]")[0] + "= sigma^2 (n - p - 1)",
         "MISTAKE",
     ),
@@ -53,13 +53,13 @@ def seconds(work: Any, *arguments: Any) -> float:
 def main() -> None:
     declared = find("derive_expected_sse").derivation
     assert declared
-    peer = median(seconds(check, "sigma2_hat", sigma2_hat) for _ in range(9))
+    function_check = median(seconds(check, "sigma2_hat", sigma2_hat) for _ in range(9))
     print("| Derivation | First check | Later checks | First, over a function's check |\n|---|---|---|---|")
     for title, (text, outcome) in ANSWERS.items():
         assert judge(declared, text).outcome.name == outcome
-        first = median(seconds(judge, replace(declared), text) for _ in range(9))  # a copy has no worlds yet
+        first = median(seconds(judge, replace(declared), text) for _ in range(9))  # a copy has no examples yet
         later = median(seconds(judge, declared, text) for _ in range(9))
-        print(f"| {title} | {1000 * first:.0f} ms | {1000 * later:.0f} ms | {first / peer:.0f}× |")
+        print(f"| {title} | {1000 * first:.0f} ms | {1000 * later:.0f} ms | {first / function_check:.0f}× |")
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from autograder.checking.trial import Trial
 from autograder.checking.verdict import Outcome
 from autograder.exercises import find
 from autograder.tasks.demo import completed
-from benchmarks.causes import checked
+from benchmarks.causes import checked, identity
 from tests.helpers import feedback, grade, grades, hand_in, labelled, undrawn_ps1, write_source
 
 FIT = "n, k = X.shape\n    C = np.linalg.inv(X.T @ X)\n    b = C @ X.T @ y\n    e = y - X @ b\n    "
@@ -23,21 +23,37 @@ def reply(exercise, arguments, body, before=""):
     return checked(exercise, f"{before}\ndef {exercise}({arguments}):\n    {body}\n".lstrip())
 
 
-@pytest.mark.parametrize("file", ["answers_first.json", "answers_tuning.json", "answers_held_out.json"])
-def test_model_written_answers(file):
-    """They were written and labelled by a model, without sight of the checker."""
-    answers = json.loads((Path(__file__).parent / "data" / file).read_bytes())
-    answers = [each for each in answers if '"std error"' not in each["source"]]  # a label's spacing is forgiven
-    verdicts = [checked(each["exercise"], each["source"]) for each in answers]
-    assert [each.is_right for each in verdicts] == [each["kind"] == "right" for each in answers]
-    wrong = [each.outcome for each in verdicts if not each.is_right]
-    assert wrong.count(Outcome.MISTAKE) >= 0.9 * len(wrong)
+def labelled_answers():
+    """Answers that a model wrote and labelled without seeing the checker.
+
+    `cause` is the label. `identity` is the cause that the checker must name. A model compared each identity with the
+    answer and its label. A `note` says if the identity is less than the whole cause. A `known_failure` describes a
+    false diagnosis that the checker still gives.
+    """
+    for path in sorted((Path(__file__).parent / "data").glob("answers_*.json")):
+        for number, answer in enumerate(json.loads(path.read_bytes())):
+            failure = answer.get("known_failure")
+            marks = [pytest.mark.xfail(reason=failure, strict=True)] if failure else []
+            yield pytest.param(answer, id=f"{path.stem} {number} {answer['exercise']}", marks=marks)
+
+
+@pytest.mark.parametrize("answer", list(labelled_answers()))
+def test_model_written_answers(answer, monkeypatch):
+    monkeypatch.setattr("autograder.checking.causes.repairs.SECONDS", 60)  # so that a slow machine tries every edit
+    verdict = checked(answer["exercise"], answer["source"])
+    expected = "<right>" if answer["kind"] == "right" else answer["identity"]
+    assert identity(answer["exercise"], verdict) == expected, f"Label: {answer.get('cause')}. Reply: {verdict.message}"
 
 
 @pytest.mark.parametrize(
     ("exercise", "arguments", "body", "phrases"),
     [
-        ("standard_errors", "X, y", FIT + "return np.diag(C) * (e @ e) / n", ["two faults", "variances", "SSE by n,"]),
+        (
+            "standard_errors",
+            "X, y",
+            FIT + "return np.diag(C) * (e @ e) / n",
+            ["two mistakes", "variances", "SSE by n,"],
+        ),
         ("sigma2_hat", "X, y", FIT + "return e @ e / n - k", ["line 6", "brackets"]),
         ("hat_matrix", "X", "return X * np.linalg.inv(X.T * X) * X.T", ["line 2", "entry by entry"]),
         ("sse_gradient", "X, y, b", "return -2 * X @ (y - X @ b)", ["transpose"]),
@@ -67,7 +83,7 @@ def test_an_empty_answer_is_not_said_to_ignore_its_input():
     )
 
 
-def test_one_slip_has_one_identity_wherever_it_is():
+def test_one_mistake_has_one_identity_wherever_it_is():
     first = reply("hat_matrix", "X", "return X * np.linalg.inv(X.T @ X) @ X.T")
     second = reply("sse", "X, y, b", "fitted = X * b\n    return np.sum((y - fitted) ** 2)")
     assert first.cause == second.cause != ""
@@ -91,7 +107,7 @@ def test_labels_that_the_student_gave_count():
     assert "A column is called `variance`" in table("estimate", "variance", "t", "p").message
 
 
-def test_edits_are_not_run_on_a_function_that_acts(tmp_path):
+def test_edits_are_not_run_on_a_function_with_side_effects(tmp_path):
     log = tmp_path / "log"
     body = f"open({str(log)!r}, 'a').write('.')\n    return X * np.linalg.inv(X.T @ X) @ X.T"
     assert "different shapes" in reply("hat_matrix", "X", body).message

@@ -21,14 +21,15 @@ from autograder.notebooks.cells import read_cells
 
 #: Model-written and model-labelled, without sight of the checker.
 WRITTEN = json.loads((Path(__file__).parent / "data" / "derivations.json").read_text(encoding="utf-8"))
-DERIVATIONS = {name: each for name, each in catalogue().items() if each.derivation}
-SIGNS = {
-    "false": "False|Has no meaning",
-    "leap": "leap",
+DERIVATIONS = {name: exercise for name, exercise in catalogue().items() if exercise.derivation}
+#: For each label, a pattern that the reply must match.
+REPLY_PATTERNS = {
+    "false": "False|Not defined",
+    "leap": "[Tt]oo large",
     "uncited": "Needs an",
     "needless": "Does not need",
     "wrong start": "Begin with",
-    "stops short": "only got as far as",
+    "stops short": "the proof stops at",
 }
 MEAN = "E[beta_hat]\n= E[W Y]\n= W E[Y]\n= W X beta  # A1\n= beta"
 
@@ -41,13 +42,13 @@ def first_fault(verdict):
     return next((row for row in verdict.proof if row.is_fault), None)
 
 
-@pytest.mark.parametrize("case", WRITTEN, ids=[f"{each['exercise']}: {each['note']}" for each in WRITTEN])
+@pytest.mark.parametrize("case", WRITTEN, ids=[f"{case['exercise']}: {case['note']}" for case in WRITTEN])
 def test_derivations_written_without_sight_of_the_checker(case):
     verdict = check(case["exercise"], case["text"])
     assert verdict.is_right == (case["label"] == "sound"), verdict.message
     if not verdict.is_right:
         fault = first_fault(verdict)
-        assert re.search(SIGNS[case["label"]], fault.reason if fault else f"{verdict.cause} {verdict.message}")
+        assert re.search(REPLY_PATTERNS[case["label"]], fault.reason if fault else f"{verdict.cause} {verdict.message}")
         assert fault is None or fault.line == case["line"]
 
 
@@ -80,14 +81,14 @@ def test_any_spelling_and_layout_is_read(text):
         ("derive_mean", "E[beta_hat]\n= E[X^-1 Y]", "Line 2: X is n × (p + 1). It is not square"),
         ("derive_mean", "E[beta_hat]\n= E[Y]", "These two sides are (p + 1) × 1 and n × 1"),
         ("derive_mean", "E[beta_hat]\n= W Y", "Y is random, and E[Y] is not"),
-        ("derive_mean", "E[beta_hat]\n= E[X'Y / (X'X)]", "divided by a matrix"),
-        ("derive_mean", "E[beta_hat]\n= beta # A1", "does more than two things at once"),
-        ("derive_mean", MEAN.replace("# A1", ""), "Line 4: This step is true, but it needs an assumption. Which?"),
+        ("derive_mean", "E[beta_hat]\n= E[X'Y / (X'X)]", "divide by a matrix"),
+        ("derive_mean", "E[beta_hat]\n= beta # A1", "uses more than two facts in one step"),
+        ("derive_mean", MEAN.replace("# A1", ""), "Line 4: This step is true, but it needs an assumption."),
         ("derive_mean", MEAN.replace("A1", "A1 A5"), "Normality (A5) is not needed"),
         ("derive_mean", MEAN.replace("A1", "A1-A4"), "Constant variance (A3) is not needed"),
         ("derive_mean", "E[Y]\n= X beta # A1", "Begin with E[β̂]"),
         ("derive_mean", MEAN.partition("\n")[2], "Begin with E[β̂]"),
-        ("derive_mean", MEAN.rpartition("\n")[0], "as far as WXβ"),
+        ("derive_mean", MEAN.rpartition("\n")[0], "stops at WXβ"),
         ("derive_mean", "let beta_hat = beta\nE[beta_hat] = E[beta] = beta", "Begin with E[β̂]"),
         ("derive_mean", "E[beta_hat]\nE[W Y]", "Begin it with `=`"),
         ("derive_mean", "E[beta_hat]\n= E[W Z]", "Line 2: This cannot be read, at character 7. `Z` is not a name"),
@@ -95,8 +96,8 @@ def test_any_spelling_and_layout_is_read(text):
         ("derive_covariance", "Var(beta_hat)\n= Var(W Y)\n= W Var(Y)", "on both sides: Var(AU) = A Var(U) Aᵀ"),
         ("derive_covariance", "Var(beta_hat)\n= W Var(Y) W'\n= sigma^2 W W' # A3", "needs another assumption"),
         ("derive_covariance", "Var(beta_hat)\n= W Var(Y) W'\n= sigma W W' # A3 A4", "σ², and not σ"),
-        ("derive_idempotent", "H H = H", "more than one thing"),
-        ("derive_idempotent", "H = X (X'X)^-1 X'\nH H = H", "more than one thing"),
+        ("derive_idempotent", "H H = H", "more than one fact"),
+        ("derive_idempotent", "H = X (X'X)^-1 X'\nH H = H", "more than one fact"),
         ("derive_expected_sse", "E[e'e] = sum_{i=1}^p E[e_i^2]", "differ in length"),
         ("derive_covariance", "Var(beta_hat) = W Var(Y) W' = W Var(e) W'", "not the errors"),
         ("derive_estimates", "2 X'X beta_hat - 2 X'Y = 0\n0 = 0\nbeta_hat = W Y", "at least 2 steps"),
@@ -133,7 +134,7 @@ def test_only_a_whole_proof_with_faulty_citations_earns_part_marks():
 
 def test_a_step_that_holds_for_correlated_errors_needs_only_a3():
     route = "E[e'e] = E[eps'(I - H) eps] # A1\n= E[eps'eps] - E[eps'H eps]\n= n sigma^2 - E[eps'H eps] # {}"
-    assert [first_fault(check("derive_expected_sse", route.format(each))) for each in ("A3", "A3, A4")] == [None] * 2
+    assert [first_fault(check("derive_expected_sse", route.format(cited))) for cited in ("A3", "A3, A4")] == [None] * 2
 
 
 @pytest.mark.parametrize("name", DERIVATIONS)
@@ -146,12 +147,12 @@ def test_no_exercise_is_passed_by_asserting_its_result(name):
 
 def test_a_lectures_starting_text_is_not_attempted_and_its_gaps_must_be_filled():
     code = "\n".join(cell.source for path in materials.lectures() for cell in read_cells(path.read_bytes()))
-    scaffolds = dict(re.findall(r'^(derive_\w+) = r"""(.*?)"""', code, re.MULTILINE | re.DOTALL))
-    assert len(scaffolds) >= 20
-    for name, text in scaffolds.items():
+    starting_texts = dict(re.findall(r'^(derive_\w+) = r"""(.*?)"""', code, re.MULTILINE | re.DOTALL))
+    assert set(starting_texts) == {name for name, exercise in DERIVATIONS.items() if exercise.solution}
+    for name, text in starting_texts.items():
         assert check(name, text).outcome is Outcome.NOT_ATTEMPTED, name
         without_gaps = "\n".join(line for line in text.splitlines() if "..." not in line)
-        assert not check(name, without_gaps + "\n# mended").is_right, name
+        assert not check(name, without_gaps + "\n# fixed").is_right, name
 
 
 def test_text_stays_text_and_is_never_run(tmp_path):
@@ -179,7 +180,7 @@ def test_text_stays_text_and_is_never_run(tmp_path):
         ("H H = H H + 999999 * 999999 H - 999999 * 999999 H", "too large"),
         ("H H = H^(8^8)", "power"),
     ],
-    ids=lambda each: each[:20],
+    ids=lambda text: text[:20],
 )
 def test_limits(text, words):
     assert words in check("derive_idempotent", text).message
@@ -211,7 +212,7 @@ def test_a_proof_may_use_the_words_and_results_of_its_prompt(name, proof):
         ("new_survey", "Var(Y_new - Y_hat) = Var(X beta + eps - Y_hat)", "`Y` is not `Y_new`"),
     ],
 )
-def test_a_slip_is_not_blamed_on_a_coincidence(name, step, cause):
+def test_a_mistake_is_not_blamed_on_a_coincidence(name, step, cause):
     assert cause in check(f"derive_{name}", step).message
 
 
@@ -254,10 +255,10 @@ def test_any_known_mean_or_variance_counts_as_one_fact(result, proof):
     plain = Derivation(start, goal, allowed=1, known=["Y_hat = H Y"])
     cited = "A1" if "Var(eps)" in result else "A1, A3, A4"
     text = f"{start}\n= {middle}\n= {goal}  # {cited}"
-    assert first_fault(judge(plain, text)).reason == "A leap"
+    assert first_fault(judge(plain, text)).reason == "Too large a step"
     knowing = replace(plain, known=[*plain.known, result])
     assert judge(knowing, text).is_right
-    assert first_fault(judge(knowing, f"{start} = {goal}  # {cited}")).reason == "A leap"
+    assert first_fault(judge(knowing, f"{start} = {goal}  # {cited}")).reason == "Too large a step"
 
 
 def test_a_false_step_gets_a_reply_where_the_models_names_are_only_short():
@@ -318,10 +319,10 @@ def chains(draw):
 def judged(lines, sound_lines, data):
     def written(line):
         return data.draw(st.sampled_from([" ", " @ "])).join(
-            data.draw(st.sampled_from(SPELLINGS[each])) for each in line
+            data.draw(st.sampled_from(SPELLINGS[factor])) for factor in line
         )
 
-    start, goal = (" ".join(SPELLINGS[each][0] for each in sound_lines[i]) for i in (0, -1))
+    start, goal = (" ".join(SPELLINGS[factor][0] for factor in sound_lines[i]) for i in (0, -1))
     cited = [("EY" in a) != ("EY" in b) for a, b in zip(sound_lines, sound_lines[1:], strict=False)]
     steps = [f"= {written(line)}" + ("  # A1" if cites else "") for line, cites in zip(lines[1:], cited, strict=True)]
     known = ["H H = H", "H X = X", "E[Y] = X beta"]
@@ -344,10 +345,10 @@ def test_one_corrupted_line_is_the_line_reported(lines, data):
         st.sampled_from([[line[i + 1], line[i]], [line[i + 1]], ["2", *line[i : i + 2]], ["A", line[i + 1]]])
     )
     try:
-        wrong, right = (reduce(np.matmul, [VALUES[each] for each in factors]) for factors in (line, lines[number]))
+        wrong, right = (reduce(np.matmul, [VALUES[factor] for factor in factors]) for factors in (line, lines[number]))
         assume(wrong.shape != right.shape or not np.allclose(wrong, right))
     except ValueError:
-        pass  # its shapes do not fit, which is as false as can be
+        pass  # its shapes do not fit, so it is false
     verdict = judged([*lines[:number], line, *lines[number + 1 :]], lines, data)
     assert (first_fault(verdict).line, first_fault(verdict).reason, verdict.credit) == (number + 1, "False", 0)
 

@@ -1,4 +1,6 @@
 """Find the cause of a wrong answer that matches no listed mistake. Nothing here changes a score.
 
-`explain` tries each way in turn. `edits` and `repairs` run where the student's code runs, and know no right answer.
+`explain` tries each method in turn: small edits of the student's code (`edits`, `repairs`), relations to the right
+answer (`relations`, `factors`), properties of every right answer (`properties`), and common exceptions (`exceptions`).
+The edits run in the process that runs the student's code, so they are never told the right answer.
 """

@@ -1,4 +1,4 @@
-"""The exceptions that students meet most, in plain words."""
+"""Explain the exceptions that students meet most often, in plain words."""
 
 import re
 
@@ -10,11 +10,11 @@ _MEANINGS = (
     (r"bitwise_xor|for \^", "`^` is not a power in Python. It is a bitwise operation on whole numbers."),
     (
         r"matmul: Input operand \d does not have enough dim",
-        "One side of `@` is a single number. A number multiplies with `*`.",
+        "One side of `@` is a single number. To multiply by a number, use `*`.",
     ),
     (
         r"matmul: Input operand|not aligned|solve1?: Input operand",
-        "These cannot be multiplied: the left one must have as many columns as the right one has rows.",
+        "These matrices cannot be multiplied. The left one must have as many columns as the right one has rows.",
     ),
     (
         r"could not be broadcast|could not broadcast",
@@ -24,51 +24,52 @@ _MEANINGS = (
         r"Last 2 dimensions of the array must be square",
         "Only a square matrix has an inverse, and this one is not square.",
     ),
-    (r"\d-dimensional array given. Array must be", "This needs a matrix, and was given a vector or a number."),
+    (r"\d-dimensional array given. Array must be", "This needs a matrix, but was given a vector or a number."),
     (
         r"Singular matrix",
-        "This matrix has no inverse. Is a column there twice, such as the ones, or are the factors in the wrong order?",
+        "This matrix is singular, so it has no inverse. "
+        "Is a column repeated, such as the column of ones? Are the factors in the wrong order?",
     ),
     (
         r"all the input array|same number of dimensions",
-        "The pieces that you join do not fit together. A flat array is not a column.",
+        "The arrays that you join have shapes that do not fit together. A 1-D array is not a column.",
     ),
     (
         r"index (-?\d+) is out of bounds for axis \d+ with size (\d+)",
-        "There is no entry {} among {}. Python counts from 0, and stops one short of the length.",
+        "There is no index {} in an array of length {}. Python counts from 0, so it stops at the length minus 1.",
     ),
     (r"too many indices", "This gives more indices than the array has dimensions."),
     (
         r"tuple index out of range",
-        "This asks for a dimension that the array does not have. A flat array has no `shape[1]`.",
+        "This asks for a dimension that the array does not have. A 1-D array has no `shape[1]`.",
     ),
     (
         r"only (?:length-1|size-1|0-dimensional) arrays can be converted",
-        "This needs one number, and was given an array. Those in `math` take one number, and NumPy's take arrays.",
+        "This needs one number, but was given an array. Functions from `math` take one number. NumPy's take arrays.",
     ),
     (
         r"truth value of an? \w+.* is ambiguous",
-        "`if`, `min` and `max` need one true or false, and this compares a whole array.",
+        "`if`, `min` and `max` need a single True or False, but this compares a whole array.",
     ),
     (
         r"'builtin_function_or_method'|'method'",
-        "A method is named here without being called: its brackets are missing.",
+        "A method is not called here, because the brackets after its name are missing.",
     ),
     (
         r"'(tuple|int|float|numpy[.\w]*)' object is not callable",
-        "Round brackets try to call this {}. Indexing takes square brackets, and multiplying needs its `*`.",
+        "Round brackets make Python call this {} as a function. Use square brackets to index, and `*` to multiply.",
     ),
     (
         r"(?:ndarray|float\d*)' object has no attribute '(?:sf|cdf|ppf|isf)'",
-        "One of your variables has the name of a distribution, and hides it. Reach the distribution through `stats`.",
+        "One of your variables has the same name as a distribution. Rename it, or write `stats.` before the distribution.",
     ),
     (
         r"'numpy.ndarray' object has no attribute '(\w+)'",
-        "This is a NumPy array, which has no `{}`. That may belong to pandas, or be a function of NumPy.",
+        "This is a NumPy array, which has no `{}`. That may be a pandas method, or a NumPy function.",
     ),
     (
         r"'(list|tuple)' object has no attribute|can't multiply sequence|for [^:]+: .*'(?:list|tuple)'",
-        "This is a Python list or tuple, and not an array, so it cannot do arithmetic.",
+        "This is a Python list or tuple, not an array, so array arithmetic does not work on it.",
     ),
     (
         r"'NoneType'",
@@ -76,19 +77,19 @@ _MEANINGS = (
     ),
     (
         r"module '([\w.]+)' has no attribute '(\w+)'",
-        "`{}` has nothing called `{}`. Check the spelling, and whether it is in a part such as `linalg`.",
+        "`{}` has nothing called `{}`. Check the spelling, and whether it is in a submodule such as `linalg`.",
     ),
     (
         r"NameError: name '(\w+)'|local variable '(\w+)'",
-        "`{}` has no value at this point. It is misspelt, not imported, or not yet worked out.",
+        "`{}` has no value at this point. It is misspelt, not imported, or not yet computed.",
     ),
-    (r"missing \d+ required positional argument.*: (.*)", "This call lacks an argument: {}."),
+    (r"missing \d+ required positional argument.*: (.*)", "This call is missing an argument: {}."),
     (
         r"takes \d+ positional arguments? but",
-        "The function is given more arguments than it has. Keep the `def` line as the question gives it.",
+        "The function is given more arguments than it takes. Keep the `def` line as the question gives it.",
     ),
-    (r"(\w+)\(\) takes (?:from )?\d", "`{}` is given more or fewer arguments than it takes."),
-    (r"values to unpack", "There are more or fewer values here than names to hold them."),
+    (r"(\w+)\(\) takes (?:from )?\d", "`{}` is given the wrong number of arguments."),
+    (r"values to unpack", "The number of values here differs from the number of names that they are assigned to."),
     (r"ZeroDivisionError", "This divides by 0."),
     (r"KeyError: (.{1,40})", "There is no label {} here. A table is indexed by its labels, and an array by position."),
 )
@@ -98,5 +99,6 @@ def in_plain_words(failure: Failure) -> Finding | None:
     for pattern, meaning in _MEANINGS:
         if match := re.search(pattern, str(failure)):
             shapes = f" On this line, {failure.shapes}." if failure.shapes else ""
-            return Finding(meaning.format(*filter(None, match.groups())) + shapes, meaning.replace("{}", "…"))
+            details = [group for group in match.groups() if group]
+            return Finding(meaning.format(*details) + shapes, cause=meaning.replace("{}", "…"))
     return None

@@ -1,4 +1,4 @@
-"""The factors by which a regression's answers go wrong, worked out for each case from its arguments."""
+"""The factors by which a wrong answer often differs from the right one, such as n / (n − p − 1)."""
 
 import numbers
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,119 +10,140 @@ import numpy as np
 from autograder.materials.route import section_on
 from mlrlib.arrays import Array
 
-_DIVISORS = {"n": (0, 0), "n − 1": (0, 1), "n − 2": (0, 2), "n − p": (1, 0), "n − p − 2": (1, 2)}
+#: With fewer cases, a factor that depends on the data could match by chance.
+FEWEST_CASES = 3
+#: In every message, {} names the answer or one part of it.
+_CONSTANT_FACTORS = {
+    2: "{} is twice what it should be.",
+    0.5: "{} is half of what it should be.",
+    100: "{} is 100 times what it should be. Did you give a percentage instead of a proportion?",
+    0.01: "{} is a hundredth of what it should be. Did you give a proportion instead of a percentage?",
+    2**0.5: "{} is √2 times what it should be.",
+    0.5**0.5: "{} is too small by a factor of √2.",
+}
+_TOO_LARGE = "is too large by a factor of {0}. Did you multiply by that, or forget to divide by it?"
+_TOO_SMALL = "is too small by a factor of {0}. Did you divide by that, or forget to multiply by it?"
 
 
 @dataclass(frozen=True, eq=False)
 class Factor:
-    #: Its value in each case.
+    #: The wrong answer divided by the right one, in each case.
     values: Array
     message: str
-    #: Whether it is so common that it is looked for beside another fault.
-    combines: bool = False
+    #: Whether it is common enough to be looked for together with another mistake.
+    is_common: bool = False
+    #: The lecture section to reread.
     see: str = ""
 
 
-def factors(cases: Sequence[Mapping[str, Any]]) -> list[Factor]:
-    """Each case has the exercise's arguments by name. A factor that varies needs three cases, to rule out chance."""
-    found = [
-        Factor(np.full(len(cases), value), f"{{}} is {words}.", combines=value in (2, 0.5))
-        for value, words in (
-            (2, "twice what it should be"),
-            (0.5, "half of what it should be"),
-            (100, "100 times what it should be, as a percentage is beside a proportion"),
-            (0.01, "a hundredth of what it should be, as a proportion is beside a percentage"),
-            (2**0.5, "√2 times what it should be"),
-            (0.5**0.5, "what it should be, divided by √2"),
-        )
+def possible_factors(cases: Sequence[Mapping[str, Any]]) -> list[Factor]:
+    """The factors to look for. Each case gives the exercise's arguments by name."""
+    factors = [
+        Factor(np.full(len(cases), value), message, is_common=value in (2, 0.5))
+        for value, message in _CONSTANT_FACTORS.items()
     ]
-    if len(cases) < 3:
-        return found
-    quantities = [_quantities(case) for case in cases]
-    known = {
-        name: np.array([each[name] for each in quantities], dtype=float)
-        for name in quantities[0]
-        if all(name in each for each in quantities)
+    if len(cases) < FEWEST_CASES:
+        return factors
+    by_case = [_quantities(case) for case in cases]
+    quantities = {
+        name: np.array([of_case[name] for of_case in by_case], dtype=float)
+        for name in by_case[0]
+        if all(name in of_case for of_case in by_case)
     }
     with np.errstate(all="ignore"):
-        found += [*_variance_factors(known), *_prediction_factors(known)]
-        for name, values in known.items():
-            for power, spelt in ((1, name), (0.5, f"√({name})" if " " in name else f"√{name}"), (2, f"({name})²")):
-                found.append(
-                    Factor(
-                        values**power,
-                        f"{{}} is too large by a factor of {spelt}: it is multiplied by that, or not divided by it.",
-                    )
-                )
-                found.append(
-                    Factor(
-                        values**-power,
-                        f"{{}} is too small by a factor of {spelt}: it is divided by that, or not multiplied by it.",
-                    )
-                )
-    return [each for each in found if np.isfinite(each.values).all() and not np.allclose(each.values, 1)]
+        factors += _variance_factors(quantities)
+        factors += _prediction_factors(quantities)
+        factors += _powers_of(quantities)
+    return [factor for factor in factors if np.isfinite(factor.values).all() and not np.allclose(factor.values, 1)]
 
 
-def _variance_factors(known: Mapping[str, Array]) -> Iterator[Factor]:
-    """A wrong σ̂² reaches a variance as itself, a standard error as its root, and t and F upside down."""
-    if "n − p − 1" not in known:
+def _variance_factors(quantities: Mapping[str, Array]) -> Iterator[Factor]:
+    """The factors that result from a wrong estimate of σ²."""
+    if "n − p − 1" not in quantities:
         return
-    n, p, df = known["n"], known["p"], known["n − p − 1"]
-    wrong = [
-        (
-            df / (n - slopes * p - rest),
-            f"is off by the factor that comes of dividing SSE by {divisor}, and not by its degrees of freedom.",
-            True,
+    n = quantities["n"]
+    p = quantities["p"]
+    df = quantities["n − p − 1"]
+    wrong_divisors = {"n": n, "n − 1": n - 1, "n − 2": n - 2, "n − p": n - p, "n − p − 2": n - p - 2}
+    for name, divisor in wrong_divisors.items():
+        message = f"{{}} is what you get if you divide SSE by {name}, instead of by its degrees of freedom."
+        yield from _effects_of_wrong_variance(df / divisor, message, is_common=True)
+    if "SST" in quantities:
+        s_squared = quantities["s²"]
+        message = (
+            "{} is what you get if you estimate σ² from the deviations of y from its mean, not from the residuals."
         )
-        for divisor, (slopes, rest) in _DIVISORS.items()
-    ]
-    if "SST" in known:
-        spread = "is what comes of estimating σ² from the spread of y about its mean, and not from the residuals."
-        wrong += [(known["SST"] / divisor / known["s²"], spread, False) for divisor in (n, n - 1, df)]
-        wrong.append((known["s²"] ** -0.5, "is what comes of using s where s² is needed.", False))
-    for ratio, why, combines in wrong:
-        for power in (1, 0.5, -0.5, -1):
-            yield Factor(ratio**power, f"{{}} {why}", combines, section_on("variance_estimator"))
+        for divisor in (n, n - 1, df):
+            yield from _effects_of_wrong_variance(quantities["SST"] / divisor / s_squared, message)
+        yield from _effects_of_wrong_variance(s_squared**-0.5, "{} is what you get if you use s where s² is needed.")
 
 
-def _prediction_factors(known: Mapping[str, Array]) -> Iterator[Factor]:
-    if "h₀" not in known:
+def _effects_of_wrong_variance(ratio: Array, message: str, is_common: bool = False) -> Iterator[Factor]:
+    """If the estimate of σ² is multiplied by `ratio`: the effect on a variance, a standard error, t and F."""
+    for power in (1, 0.5, -0.5, -1):
+        yield Factor(ratio**power, message, is_common=is_common, see=section_on("variance_estimator"))
+
+
+def _prediction_factors(quantities: Mapping[str, Array]) -> Iterator[Factor]:
+    """The factors in an interval's width that result from a wrong variance at a new point."""
+    if "h₀" not in quantities:
         return
-    h, n = known["h₀"], known["n"]
-    wrong = [
-        (1 / n / h, "treats the new row as the average one. The error of a fitted mean depends on where the row is."),
+    h = quantities["h₀"]
+    n = quantities["n"]
+    variance_ratios = [
+        (
+            1 / n / h,
+            "{} is right only at the means of the predictors. The variance of a fitted value is larger elsewhere.",
+        ),
         (
             (1 + 1 / n) / (1 + h),
-            "treats the new row as the average one. The error of its fitted mean depends on where it is.",
+            "{} is right only at the means of the predictors. The variance of a prediction error is larger elsewhere.",
         ),
-        (h / (1 + h), "allows for the error in the fit, and not for the new response's own error."),
-        ((1 + h) / h, "allows for a new response's own error, which a mean does not have."),
+        (h / (1 + h), "{} includes the variance of the fitted value, but not the new observation's own error."),
+        ((1 + h) / h, "{} includes a new observation's own error, which an interval for the mean should leave out."),
     ]
-    for ratio, why in wrong:
-        yield Factor(np.sqrt(ratio), f"{{}} {why}", combines=True, see=section_on("prediction_interval"))
+    for ratio, message in variance_ratios:
+        yield Factor(np.sqrt(ratio), message, is_common=True, see=section_on("prediction_interval"))
+
+
+def _powers_of(quantities: Mapping[str, Array]) -> Iterator[Factor]:
+    """Each quantity, its square root and its square, and the reciprocals of these."""
+    for name, values in quantities.items():
+        square_root = f"√({name})" if " " in name else f"√{name}"
+        for power, factor_name in ((1, name), (0.5, square_root), (2, f"({name})²")):
+            yield Factor(values**power, "{} " + _TOO_LARGE.format(factor_name))
+            yield Factor(values**-power, "{} " + _TOO_SMALL.format(factor_name))
 
 
 def _quantities(case: Mapping[str, Any]) -> dict[str, float]:
-    found: dict[str, float] = {}
-    designs = [value for value in case.values() if is_design(value)]
+    """The numbers that describe one case, such as n and SSE, under the names that the messages use."""
+    designs = [value for value in case.values() if is_design_matrix(value)]
+    vectors = [value for value in case.values() if isinstance(value, np.ndarray) and value.ndim == 1]
+    quantities: dict[str, float] = {}
     if designs:
-        X = max(designs, key=lambda each: each.shape[1])
-        n, k = X.shape
-        found |= {"n": n, "n − 1": n - 1, "p": k - 1, "p + 1": k, "n − p − 1": n - k}
-        if len({each.shape[1] for each in designs}) == 2:
-            found["the number of extra columns"] = k - min(each.shape[1] for each in designs)
-        new = case.get("new", case.get("x0"))
-        if np.shape(new) in ((k,), (k - 1,)):
-            row = np.append(1, new)[-k:]
-            found["h₀"] = float(row @ np.linalg.solve(X.T @ X, row))
-        y = case.get("y")
-        if isinstance(y, np.ndarray) and y.shape == (n,) and n > k:
-            sse = float(np.sum((y - X @ np.linalg.lstsq(X, y)[0]) ** 2))
-            found |= {"s²": sse / (n - k), "SSE": sse, "SST": float(np.var(y) * n)}
-    elif vectors := [value for value in case.values() if isinstance(value, np.ndarray) and value.ndim == 1]:
-        found |= {"n": len(vectors[0]), "n − 1": len(vectors[0]) - 1}
-    return found | {f"`{name}`": float(value) for name, value in case.items() if isinstance(value, numbers.Real)}
+        quantities = _regression_quantities(case, designs)
+    elif vectors:
+        quantities = {"n": len(vectors[0]), "n − 1": len(vectors[0]) - 1}
+    return quantities | {f"`{name}`": float(value) for name, value in case.items() if isinstance(value, numbers.Real)}
 
 
-def is_design(value: Any) -> bool:
+def _regression_quantities(case: Mapping[str, Any], designs: Sequence[Array]) -> dict[str, float]:
+    X = max(designs, key=lambda design: design.shape[1])
+    n, k = X.shape
+    quantities: dict[str, float] = {"n": n, "n − 1": n - 1, "p": k - 1, "p + 1": k, "n − p − 1": n - k}
+    widths = {design.shape[1] for design in designs}
+    if len(widths) == 2:
+        quantities["the number of extra columns"] = k - min(widths)
+    new = case.get("new", case.get("x0"))
+    if np.shape(new) in ((k,), (k - 1,)):
+        x0 = np.append(1, new)[-k:]  # with the intercept's 1, whether or not it was given
+        quantities["h₀"] = float(x0 @ np.linalg.solve(X.T @ X, x0))
+    y = case.get("y")
+    if isinstance(y, np.ndarray) and y.shape == (n,) and n > k:
+        sse = float(np.sum((y - X @ np.linalg.lstsq(X, y)[0]) ** 2))
+        quantities |= {"s²": sse / (n - k), "SSE": sse, "SST": float(np.var(y) * n)}
+    return quantities
+
+
+def is_design_matrix(value: Any) -> bool:
     return isinstance(value, np.ndarray) and value.ndim == 2 and bool((value[:, 0] == 1).all())

@@ -1,4 +1,4 @@
-"""A cause that the evidence shows."""
+"""A cause that has been found for a wrong answer."""
 
 from dataclasses import dataclass
 
@@ -6,8 +6,10 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Finding:
     message: str
-    #: The same for every student with this fault, so that the class report can count it. By default, the message.
+    #: The same text for every student with this mistake, so that the class report can count them.
+    #: It is needed only if the message is specific to one answer.
     cause: str = ""
+    #: The lecture section to reread.
     see: str = ""
     example: str = ""
 
@@ -16,7 +18,9 @@ class Finding:
         return self.cause or self.message
 
     def with_another(self, other: "Finding") -> "Finding":
-        message = f"There are two faults. (1) {self.message} (2) {other.message}"
         return Finding(
-            message, f"(1) {self.identity} (2) {other.identity}", self.see or other.see, self.example or other.example
+            message=f"There are two mistakes. (1) {self.message} (2) {other.message}",
+            cause=f"(1) {self.identity} (2) {other.identity}",
+            see=self.see or other.see,
+            example=self.example or other.example,
         )

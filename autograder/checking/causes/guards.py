@@ -1,4 +1,4 @@
-"""Keep edited code harmless. It runs hundreds of times, and in a notebook it shares the student's own kernel."""
+"""Keep edited code harmless. It runs hundreds of times, and in a notebook it runs in the student's own kernel."""
 
 import ast
 import math
@@ -21,8 +21,11 @@ EDITED = "<edited>"
 _MOST_LINES_RUN = 20_000
 _LEAST_SIZE_ALLOWED = 10_000
 _SPARE_BYTES = 2**30
-_COMPUTING = {"numpy", "scipy", "pandas", "math", "statistics", "itertools", "functools", "operator"}
-_ACTING = re.compile(r"open|input|exec|eval|display|plot|hist|boxplot|save\w*|tofile|to_(?!numpy|list|frame|dict)\w+")
+_HARMLESS_LIBRARIES = {"numpy", "scipy", "pandas", "math", "statistics", "itertools", "functools", "operator"}
+#: The names of functions and methods that read input, draw or write files.
+_SIDE_EFFECTS = re.compile(
+    r"open|input|exec|eval|display|plot|hist|boxplot|save\w*|tofile|to_(?!numpy|list|frame|dict)\w+"
+)
 
 
 class Runaway(BaseException):
@@ -30,13 +33,13 @@ class Runaway(BaseException):
 
 
 def only_computes(function: FunctionType, tree: ast.AST) -> bool:
-    """False for a function that may draw, ask, write a file or change something in the notebook."""
+    """Whether the function is safe to run many times: it cannot draw, ask, write a file or change the notebook."""
     libraries = []
     for node in ast.walk(tree):
-        if _ACTING.fullmatch(getattr(node, "attr", None) or getattr(node, "id", "")):
+        if _SIDE_EFFECTS.fullmatch(getattr(node, "attr", None) or getattr(node, "id", "")):
             return False
         if isinstance(node, ast.Import):
-            libraries += [each.name for each in node.names]
+            libraries += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
             libraries.append(node.module or "")
     notebook = function.__globals__
@@ -44,24 +47,27 @@ def only_computes(function: FunctionType, tree: ast.AST) -> bool:
         if isinstance(value, ModuleType):
             libraries.append(value.__name__)
         elif callable(value):
-            if getattr(value, "__globals__", None) is not notebook:
+            is_from_notebook = getattr(value, "__globals__", None) is notebook
+            if not is_from_notebook:
                 libraries.append(getattr(value, "__module__", None) or type(value).__module__)
         elif not isinstance(value, numbers.Real | str):
             return False
-    return all(name.partition(".")[0] in _COMPUTING for name in libraries)
+    return all(name.partition(".")[0] in _HARMLESS_LIBRARIES for name in libraries)
 
 
 def run_guarded(function: Callable[..., Any], case: Case) -> Any:
-    """Call it, looking at its variables after each line. Nothing honest is much larger than n × n."""
-    longest = max((length for each in case for length in getattr(each, "shape", ())), default=0)
-    largest, lines_left = max(_LEAST_SIZE_ALLOWED, 4 * longest**2), _MOST_LINES_RUN
+    """Call the function, and stop it if it runs too many lines or a variable grows far beyond n × n entries."""
+    longest = max((length for argument in case for length in getattr(argument, "shape", ())), default=0)
+    size_limit = max(_LEAST_SIZE_ALLOWED, 4 * longest**2)
+    lines_left = _MOST_LINES_RUN
 
     def watch(frame: FrameType, *_: Any) -> Any:
         nonlocal lines_left
         if frame.f_code.co_filename != EDITED:
             return None
         lines_left -= 1
-        if lines_left < 0 or max(map(_size, frame.f_locals.values()), default=0) > largest:
+        largest_size = max(map(_size, frame.f_locals.values()), default=0)
+        if lines_left < 0 or largest_size > size_limit:
             raise Runaway
         return watch
 
@@ -74,17 +80,18 @@ def run_guarded(function: Callable[..., Any], case: Case) -> Any:
 
 
 def _size(value: Any, depth: int = 0) -> float:
+    """Roughly how many numbers the value holds."""
     if isinstance(value, np.ndarray):
         return value.size
     if isinstance(value, list | tuple) and value:
-        # NumPy fills the memory in trying to make an array of a list that holds itself.
+        # If a list contains itself, NumPy uses up all the memory when it tries to make an array of it.
         return len(value) * _size(value[-1], depth + 1) if depth < 5 else math.inf
     return value.bit_length() // 64 + 1 if isinstance(value, int) else 1
 
 
 @contextmanager
 def memory_capped() -> Iterator[None]:
-    """For growth within one line, which no watch can see. Only Linux enforces such a cap."""
+    """Limit the memory, since `run_guarded` cannot see growth within one line. Only Linux enforces the limit."""
     with ExitStack() as undo:
         if sys.platform == "linux":
             import resource

@@ -5,48 +5,56 @@ from typing import Any
 
 import numpy as np
 
-from autograder.checking.causes.factors import is_design
+from autograder.checking.causes.factors import is_design_matrix
 from autograder.checking.causes.finding import Finding
 from autograder.checking.compare import Misshapen, as_array
 from autograder.checking.exercise import Property
 
-#: These need no declaring. Like the declared ones, they are named only if the right answers have them.
-_IN_ANY_EXERCISE = (
+
+def _is_finite(answer: Any, X: Any) -> bool:
+    return bool(np.isfinite(answer).all())
+
+
+def _is_symmetric(answer: Any, X: Any) -> bool:
+    return answer.ndim == 2 and answer.shape == answer.T.shape and np.allclose(answer, answer.T, atol=1e-7)
+
+
+#: Tried in every exercise. Any property is reported only if all the right answers have it.
+_GENERAL_PROPERTIES = (
     Property(
-        lambda answer, X: np.isfinite(answer).all(),
-        "Your answer has infinite or NaN entries. Look for a division by 0, or the root or log of a negative number.",
+        _is_finite,
+        "Your answer has infinite or NaN entries. "
+        "Look for a division by 0, or the square root or logarithm of a negative number.",
     ),
-    Property(
-        lambda answer, X: (
-            answer.ndim == 2 and answer.shape == answer.T.shape and np.allclose(answer, answer.T, atol=1e-7)
-        ),
-        "Your matrix is not symmetric, and this one always is.",
-    ),
+    Property(_is_symmetric, "Your matrix is not symmetric, but the right one always is."),
 )
 
 
 def broken_property(
     declared: Sequence[Property],
+    *,
     answers: Sequence[Any],
     expected: Sequence[Any],
     cases: Sequence[Mapping[str, Any]],
-    shown: int,
+    shown_case: int,
 ) -> Finding | None:
-    """`shown` is the case that the reply gives as its example."""
+    """The first property that the answers lack. `shown_case` is the index of the case that the reply shows."""
     try:
         given = [as_array(answer, right) for answer, right in zip(answers, expected, strict=True)]
         wanted = [as_array(right, right) for right in expected]
     except (Misshapen, TypeError, ValueError):
         return None
-    if any(a.size != b.size for a, b in zip(given, wanted, strict=True)):
+    if any(answer.size != right.size for answer, right in zip(given, wanted, strict=True)):
         return None
-    given = [a.reshape(b.shape) for a, b in zip(given, wanted, strict=True)]
-    designs = [next(filter(is_design, case.values()), np.empty((0, 0))) for case in cases]
+    given = [answer.reshape(right.shape) for answer, right in zip(given, wanted, strict=True)]
+    designs = [next(filter(is_design_matrix, case.values()), np.empty((0, 0))) for case in cases]
     with np.errstate(all="ignore"):
-        for rule in (*_IN_ANY_EXERCISE, *declared):
+        for rule in (*_GENERAL_PROPERTIES, *declared):
             applies = all(map(rule.holds, wanted, designs))
             if applies and not all(map(rule.holds, given, designs)):
-                if rule.holds(given[shown], designs[shown]):
-                    return Finding(f"{rule.message} That was on another input than the one shown.", rule.message)
+                if rule.holds(given[shown_case], designs[shown_case]):
+                    return Finding(
+                        f"{rule.message} This happens on another input, not the one shown.", cause=rule.message
+                    )
                 return Finding(rule.message)
     return None

@@ -1,4 +1,4 @@
-"""How a wrong answer is related to another one, in the same way on every case."""
+"""Find a relation between a wrong answer and the expected one that holds in every case, such as being its square."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -6,210 +6,177 @@ from itertools import permutations
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from autograder.checking.causes.factors import Factor
+from autograder.checking.causes.factors import FEWEST_CASES, Factor
 from autograder.checking.causes.finding import Finding
-from autograder.checking.compare import Misshapen, as_array, as_parts
-from mlrlib.arrays import Array
-
-#: One array for each case.
-Arrays = Sequence[Array]
-_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
+from autograder.checking.causes.parts import WIDTH, Arrays, Parts, are_close, split_alike
 
 
 @dataclass(frozen=True)
-class _Change:
-    """Something done to the right answer. In the message, {} names the answer."""
-
-    apply: Callable[[Any], Any]
+class _Relation:
+    function: Callable[[Any], Any]
+    #: In the message, {} names the answer or one part of it.
     message: str
-    combines: bool = True
+    #: Whether it is common enough to be looked for together with another mistake.
+    is_common: bool = False
+    #: The lecture section to reread.
+    see: str = ""
+
+    def applied_to(self, arrays: Arrays) -> Arrays | None:
+        try:
+            return [np.asarray(self.function(array)) for array in arrays]
+        except (IndexError, TypeError, ValueError):
+            return None
 
 
-_CHANGES = (
-    _Change(np.negative, "{} has the wrong sign. Is a subtraction the wrong way round?"),
-    _Change(np.square, "{} is the square of the right one, as a variance is of a standard deviation."),
-    _Change(np.sqrt, "{} is the square root of the right one, as a standard deviation is of a variance."),
-    _Change(np.reciprocal, "{} is 1 divided by the right one. Is a ratio upside down?"),
-    _Change(lambda right: 1 - right, "{} is 1 minus the right one: the other tail, or the other share."),
-    _Change(np.abs, "{} has lost its signs: it is the absolute value of the right one."),
-    _Change(np.linalg.inv, "{} is the inverse of the right matrix."),
-    _Change(lambda right: np.eye(len(right)) - right, "{} is I minus the right matrix.", combines=False),
-    _Change(lambda right: right + 1, "{} is 1 more than it should be.", combines=False),
-    _Change(lambda right: right - 1, "{} is 1 less than it should be.", combines=False),
-    _Change(
-        lambda right: 1 - 1 / right, "{} is 1 − 1/r, where r is the right one. A last step is missing.", combines=False
+_WRONG_SIGN = _Relation(np.negative, "{} has the wrong sign. Did you subtract in the wrong order?", is_common=True)
+#: Each function turns the right answer into a wrong one.
+_FROM_RIGHT_TO_WRONG = (
+    _WRONG_SIGN,
+    _Relation(np.square, "{} is the square of the right one. Is a square root missing?", is_common=True),
+    _Relation(
+        np.sqrt,
+        "{} is the square root of the right one. Is there a square root too many, or a square missing?",
+        is_common=True,
     ),
-    _Change(np.exp, "{} is the exponential of the right one.", combines=False),
-    _Change(np.log, "{} is the logarithm of the right one.", combines=False),
-    _Change(np.transpose, "{} is the transpose of the right one: its rows are the columns."),
-    _Change(lambda right: right[..., ::-1], "{} has the right numbers, in the reverse order."),
-    _Change(np.sort, "{} has the right numbers, but sorted. Keep them in their own order.", combines=False),
-    _Change(lambda right: np.roll(right, -1, axis=-1), "{} has its first entry or column last.", combines=False),
-    _Change(np.diag, "{} is a diagonal where a whole matrix is wanted, or the reverse."),
-    _Change(np.sum, "{} is the sum of the right values. Give each of them.", combines=False),
-    _Change(np.mean, "{} is the mean of the right values. Give each of them.", combines=False),
-    _Change(lambda right: right[1:], "{} lacks its first entry, which is the intercept's or the first row's."),
-    _Change(lambda right: right[:-1], "{} lacks its last entry. Does a loop stop too soon?", combines=False),
-    _Change(lambda right: right[0], "{} is only the first of the right values.", combines=False),
-    _Change(lambda right: right[-1], "{} is only the last of the right values.", combines=False),
-    _Change(lambda right: right[1:, 1:], "{} lacks the intercept's row and column."),
+    _Relation(
+        np.reciprocal, "{} is 1 divided by the right one. Are a numerator and a denominator swapped?", is_common=True
+    ),
+    _Relation(
+        lambda right: 1 - right,
+        "{} is 1 minus the right one. Did you take the other tail, or the remaining proportion?",
+        is_common=True,
+    ),
+    _Relation(np.abs, "{} is the absolute value of the right one. Keep the signs.", is_common=True),
+    _Relation(np.linalg.inv, "{} is the inverse of the right matrix.", is_common=True),
+    _Relation(lambda right: np.eye(len(right)) - right, "{} is I minus the right matrix."),
+    _Relation(lambda right: right + 1, "{} is 1 more than it should be."),
+    _Relation(lambda right: right - 1, "{} is 1 less than it should be."),
+    _Relation(lambda right: 1 - 1 / right, "{} is 1 − 1/r, where r is the right one. The last step is missing."),
+    _Relation(np.exp, "{} is the exponential of the right one."),
+    _Relation(np.log, "{} is the logarithm of the right one."),
+    _Relation(np.transpose, "{} is the transpose of the right one: rows and columns are swapped.", is_common=True),
+    _Relation(lambda right: right[..., ::-1], "{} has the right numbers, in the reverse order.", is_common=True),
+    _Relation(np.sort, "{} has the right numbers, but sorted. Keep them in their original order."),
+    _Relation(lambda right: np.roll(right, -1, axis=-1), "{} has the first entry or column at the end."),
+    _Relation(np.diag, "{} is a diagonal where a whole matrix is needed, or the reverse.", is_common=True),
+    _Relation(np.sum, "{} is the sum of the right values. Give each of them."),
+    _Relation(np.mean, "{} is the mean of the right values. Give each of them."),
+    _Relation(
+        lambda right: right[1:],
+        "{} is missing its first entry, for the intercept or the first observation.",
+        is_common=True,
+    ),
+    _Relation(lambda right: right[:-1], "{} is missing its last entry. Does a loop stop too soon?"),
+    _Relation(lambda right: right[0], "{} is only the first of the right values."),
+    _Relation(lambda right: right[-1], "{} is only the last of the right values."),
+    _Relation(lambda right: right[1:, 1:], "{} is missing the intercept's row and column.", is_common=True),
 )
-#: Ways in which the right answer may lie within a larger one.
-_EXCESSES = (
-    _Change(np.diagonal, "{} is a whole matrix, of which only the diagonal is wanted."),
-    _Change(lambda given: given[1:], "{} has an extra first entry. The intercept's column does not get one."),
-    _Change(lambda given: given[1:, 1:], "{} has a row and a column for the intercept, which are not wanted."),
-    _Change(np.sum, "{} has the right terms, but they are never added up.", combines=False),
+#: Each function turns a wrong answer that holds too much into the right one.
+_FROM_WRONG_TO_RIGHT = (
+    _Relation(np.diagonal, "{} is a whole matrix, but only its diagonal is needed.", is_common=True),
+    _Relation(
+        lambda given: given[1:],
+        "{} has an extra first entry. There should be no entry for the intercept.",
+        is_common=True,
+    ),
+    _Relation(
+        lambda given: given[1:, 1:],
+        "{} has a row and a column for the intercept, which should be left out.",
+        is_common=True,
+    ),
+    _Relation(np.sum, "{} has the right terms, but they are never added up."),
 )
 
 
-def related(answers: Sequence[Any], others: Sequence[Any], factors: Sequence[Factor], *, alone: bool) -> Finding | None:
-    """`alone` is false if `others` are themselves a mistake's answers. Then only the commonest slips are looked for."""
-    given, wanted = _paired(answers, others)
+def find_relation(
+    answers: Sequence[Any], expected: Sequence[Any], factors: Sequence[Factor], *, is_second_mistake: bool = False
+) -> Finding | None:
+    """How the answers are related to the expected ones.
+
+    With `is_second_mistake`, `expected` holds the answers of a listed mistake. Then only common relations are tried,
+    and every wrong part must be explained.
+    """
+    given, wanted = split_alike(answers, expected)
     with np.errstate(all="ignore"):
-        names = list(wanted)
-        wrong = [name for name in names if not _same(given[name], wanted[name])]
-        if len(wrong) > 1 and (order := _other_order(given, wanted)):
-            return order
-        findings = [_one_relation(given[name], wanted[name], name, factors, alone) for name in wrong]
-    if not wrong or findings[0] is None or (not alone and None in findings):
+        wrong = [name for name in wanted if not are_close(given[name], wanted[name])]
+        if len(wrong) > 1 and _is_in_another_order(given, wanted):
+            return Finding("The parts are all there, but not in the order that the question asks for.")
+        findings = [_explain_part(name, given[name], wanted[name], factors, is_second_mistake) for name in wrong]
+    first = findings[0] if findings else None
+    if first is None or (is_second_mistake and None in findings):
         return None
-    if len(names) == 1:
-        return findings[0]
-    rest = " The rest is right." if len(wrong) == 1 and alone else ""
-    return Finding(
-        " ".join(each.message for each in findings[:2] if each) + rest, findings[0].identity, findings[0].see
-    )
+    if len(wanted) == 1:
+        return first
+    sentences = [finding.message for finding in findings[:2] if finding]
+    if len(wrong) == 1 and not is_second_mistake:
+        sentences.append("The rest is right.")
+    return Finding(" ".join(sentences), cause=first.identity, see=first.see)
 
 
-def wrong_parts(answers: Sequence[Any], expected: Sequence[Any]) -> Finding | None:
-    """Which parts are right, if some are and some are not."""
-    given, wanted = _paired(answers, expected)
-    wrong = [name for name in wanted if not _same(given[name], wanted[name])]
-    if not 0 < len(wrong) < len(wanted):
+def _is_in_another_order(given: Parts, wanted: Parts) -> bool:
+    return any(all(map(are_close, given.values(), order)) for order in permutations(wanted.values()))
+
+
+def _explain_part(
+    name: str, given: Arrays, wanted: Arrays, factors: Sequence[Factor], is_second_mistake: bool
+) -> Finding | None:
+    relations = list(_relations_that_hold(given, wanted, factors, common_only=is_second_mistake))
+    # In a single case, two relations may hold by chance: 4 is both twice 2 and the square of 2.
+    is_ambiguous = len(given) == 1 and len(relations) > 1
+    if relations and not is_ambiguous:
+        if name == WIDTH and relations[0] is _WRONG_SIGN:
+            return Finding("The lower and upper limits of the interval are swapped.")
+        return Finding(relations[0].message.format(name), see=relations[0].see)
+    if is_second_mistake or len(given) < FEWEST_CASES:
         return None
-    listed = " and ".join(name[0].lower() + name[1:] for name in wrong)
-    return Finding(f"Only {listed} {'is' if len(wrong) == 1 else 'are'} wrong. The rest is right.")
-
-
-def wrong_container(answer: Any, right: Any) -> Finding | None:
-    if isinstance(answer, list | tuple) and any(part is None for part in answer):
-        return Finding("Part of your answer is None. Methods such as `sort` change a thing in place, and return None.")
-    if isinstance(answer, pd.DataFrame) and isinstance(right, pd.DataFrame) and answer.shape == right.shape:
-        unknown = [label for label in answer.columns if isinstance(label, str) and label not in right.columns]
-        if unknown and not _is_interval(right):
-            wanted = ", ".join(f"`{label}`" for label in right.columns)
-            return Finding(
-                f"A column is called `{unknown[0][:40]}`. The question asks for {wanted}.", "A column is misnamed."
-            )
+    for first_message, corrected in _with_one_mistake_undone(given, wanted, factors):
+        if second := next(_relations_that_hold(corrected, wanted, factors, common_only=True), None):
+            second_finding = Finding(second.message.format("Apart from that, it"), see=second.see)
+            return Finding(first_message.format(name)).with_another(second_finding)
     return None
 
 
-def _paired(answers: Sequence[Any], others: Sequence[Any]) -> tuple[dict[str, Arrays], dict[str, Arrays]]:
-    """Both, cut into the same parts. They are empty if the answers are not numbers."""
-    try:
-        given, wanted = _numbers(answers, like=others), _numbers(others, like=others)
-        if list(given) != list(wanted):
-            wanted = {"Your answer": [as_array(each) for each in others]}
-    except (Misshapen, TypeError, ValueError):
-        return {}, {}
-    return given, wanted
+def _relations_that_hold(
+    given: Arrays, wanted: Arrays, factors: Sequence[Factor], common_only: bool
+) -> Iterator[_Relation | Factor]:
+    for relation in _FROM_RIGHT_TO_WRONG:
+        if relation.is_common or not common_only:
+            made_wrong = relation.applied_to(wanted)
+            if made_wrong and are_close(given, made_wrong):
+                yield relation
+    ratios = _ratios(given, wanted)
+    if ratios is not None:
+        for factor in factors:
+            if (factor.is_common or not common_only) and (np.abs(ratios / factor.values - 1) < 1e-6).all():
+                yield factor
+    for relation in _FROM_WRONG_TO_RIGHT:
+        if relation.is_common or not common_only:
+            made_right = relation.applied_to(given)
+            if made_right and are_close(made_right, wanted):
+                yield relation
 
 
-def _numbers(answers: Sequence[Any], like: Sequence[Any]) -> dict[str, Arrays]:
-    """Each part of the answers, by the name that a message gives it. An interval's parts are its centre and width."""
-    first = like[0]
-    if all(map(_is_interval, like)) and len(like) > 2:
-        ends = [as_array(answer, model) for answer, model in zip(answers, like, strict=True)]
-        if all(each.shape == np.shape(model) for each, model in zip(ends, like, strict=True)):
-            return {
-                "The centre": [each.mean(axis=-1) for each in ends],
-                "The width": [np.diff(each)[..., 0] for each in ends],
-            }
-    if isinstance(first, pd.DataFrame) and not _is_interval(first):
-        tables = [as_array(answer, model) for answer, model in zip(answers, like, strict=True)]
-        if all(each.shape == model.shape for each, model in zip(tables, like, strict=True)):
-            return {f"The column `{name}`": [each[:, j] for each in tables] for j, name in enumerate(first.columns)}
-    if isinstance(first, dict | tuple) and len(first) <= len(_ORDINALS):
-        names = (
-            [f"`{key}`" for key in first]
-            if isinstance(first, dict)
-            else [f"The {word} value" for word in _ORDINALS[: len(first)]]
-        )
-        parts = [as_parts(answer, model) for answer, model in zip(answers, like, strict=True)]
-        return {name: [as_array(each[j]) for each in parts] for j, name in enumerate(names)}
-    if isinstance(first, bool | np.bool_):
-        raise TypeError("true or false has no relations")
-    return {"Your answer": [as_array(answer, model) for answer, model in zip(answers, like, strict=True)]}
-
-
-def _is_interval(value: Any) -> bool:
-    if not isinstance(value, np.ndarray | pd.DataFrame) or value.shape[-1:] != (2,):
-        return False
-    return bool((np.diff(np.asarray(value, dtype=float)) > 0).all())
-
-
-def _same(given: Arrays, wanted: Arrays) -> bool:
-    for a, b in zip(given, wanted, strict=True):
-        a, b = np.squeeze(a), np.squeeze(b)
-        if a.shape != b.shape or not a.size or not np.isfinite(b).all():
-            return False
-        if not (np.abs(a - b) <= 1e-6 * np.abs(b) + 1e-11 * np.abs(b).max()).all():
-            return False
-    return True
-
-
-def _other_order(given: dict[str, Arrays], wanted: dict[str, Arrays]) -> Finding | None:
-    for order in permutations(wanted):
-        if all(_same(given[name], wanted[other]) for name, other in zip(wanted, order, strict=True)):
-            return Finding("The parts are all there, but in another order than the question asks for.")
-    return None
-
-
-def _changed(change: _Change, arrays: Arrays) -> Arrays | None:
-    try:
-        return [np.asarray(change.apply(each)) for each in arrays]
-    except (IndexError, TypeError, ValueError):
+def _ratios(given: Arrays, wanted: Arrays) -> Any | None:
+    """If each given array is a multiple of the wanted one, the multiple in each case."""
+    pairs = list(zip(given, wanted, strict=True))
+    if any(np.squeeze(answer).shape != np.squeeze(right).shape for answer, right in pairs):
         return None
+    ratios = []
+    for answer, right in pairs:
+        largest = np.abs(right).argmax()
+        ratios.append(answer.flat[largest] / right.flat[largest])
+    multiples = [ratio * right for ratio, right in zip(ratios, wanted, strict=True)]
+    return np.array(ratios) if are_close(given, multiples) else None
 
 
-def _single(given: Arrays, wanted: Arrays, factors: Sequence[Factor], common_only: bool) -> Iterator[tuple[str, str]]:
-    """The message and the section to reread, for each relation that holds."""
-    for change in _CHANGES:
-        if (change.combines or not common_only) and (changed := _changed(change, wanted)) and _same(given, changed):
-            yield change.message, ""
-    if all(np.squeeze(a).shape == np.squeeze(b).shape for a, b in zip(given, wanted, strict=True)):
-        ratios = np.array(
-            [a.flat[np.abs(b).argmax()] / b.flat[np.abs(b).argmax()] for a, b in zip(given, wanted, strict=True)]
-        )
-        if _same(given, [ratio * each for ratio, each in zip(ratios, wanted, strict=True)]):
-            for factor in factors:
-                if (factor.combines or not common_only) and (np.abs(ratios / factor.values - 1) < 1e-6).all():
-                    yield factor.message, factor.see
-    for excess in _EXCESSES:
-        if (excess.combines or not common_only) and (trimmed := _changed(excess, given)) and _same(trimmed, wanted):
-            yield excess.message, ""
-
-
-def _one_relation(given: Arrays, wanted: Arrays, name: str, factors: Sequence[Factor], alone: bool) -> Finding | None:
-    found = list(_single(given, wanted, factors, common_only=not alone))
-    # With one case to go on, two relations may hold by chance: 4 is both twice 2 and its square.
-    if found and (len(given) > 1 or len(found) == 1):
-        message, see = found[0]
-        if name == "The width" and message == _CHANGES[0].message:
-            return Finding("The two ends of the interval are the wrong way round.")
-        return Finding(message.format(name), see=see)
-    if not alone or len(given) < 3:
-        return None
-    # Two slips at once: undo a common one in the student's answer, and look again.
-    undone = [(each.message, _changed(each, given)) for each in _EXCESSES if each.combines and np.ndim(wanted[0])]
-    undone += [
-        (f.message, [a / v for a, v in zip(given, f.values, strict=True)]) for f in factors if f.combines and not f.see
-    ]
-    undone.append((_CHANGES[0].message, [-each for each in given]))
-    for first, arrays in undone:
-        for second, see in _single(arrays, wanted, factors, common_only=True) if arrays else ():
-            return Finding(first.format(name)).with_another(Finding(second.format("Allowing for that, it"), see=see))
-    return None
+def _with_one_mistake_undone(given: Arrays, wanted: Arrays, factors: Sequence[Factor]) -> Iterator[tuple[str, Arrays]]:
+    """For each common mistake that can be undone: its message, and the given arrays without it."""
+    if np.ndim(wanted[0]) > 0:
+        for relation in _FROM_WRONG_TO_RIGHT:
+            if relation.is_common and (corrected := relation.applied_to(given)):
+                yield relation.message, corrected
+    for factor in factors:
+        if factor.is_common and not factor.see:
+            yield factor.message, [array / value for array, value in zip(given, factor.values, strict=True)]
+    yield _WRONG_SIGN.message, [-array for array in given]

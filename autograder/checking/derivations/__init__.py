@@ -1,5 +1,8 @@
 """Check a derivation line by line. docs/derivations.md explains the method.
 
-`lines` and `parser` read the text. `worlds` gives every name a value, and `evaluation` every expression. `reasons`
-finds the facts that a true step rests on, `misrules` the wrong rule behind a false one, and `judge` makes the reply.
+- `setting` reads what the exercise declares, and `lines` and `parser` read what the student wrote.
+- `examples` gives every name a numerical value, and `evaluation` computes the value of an expression.
+- `steps` says whether a step is true. `reasons` finds the facts that a true step uses, and `false_steps` finds the
+  mistake in a false one.
+- `goal` says whether the proof is complete, and `judge` writes the reply.
 """

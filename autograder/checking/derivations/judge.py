@@ -1,316 +1,272 @@
-"""Judge a derivation, and reply with the writer's own proof: each step with its reason, and any fault marked."""
+"""Judge a derivation. The reply is the student's own proof, with a reason for each step and any fault marked."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice, pairwise
+from itertools import islice
 
 import numpy as np
 
-from autograder.checking.derivations import misrules
-from autograder.checking.derivations.evaluation import Meaningless, TooMuchWork
+from autograder.checking.derivations import faults
+from autograder.checking.derivations.evaluation import TooMuchWork, Undefined
 from autograder.checking.derivations.facts import Equation
+from autograder.checking.derivations.false_steps import diagnose_step
+from autograder.checking.derivations.faults import ProofFault
+from autograder.checking.derivations.goal import Chain, is_same_equation, progress_of_chains, progress_of_equations
 from autograder.checking.derivations.lines import Line, read_lines
-from autograder.checking.derivations.reasons import Examiner, Reason, Shown
-from autograder.checking.derivations.setting import Derivation
+from autograder.checking.derivations.reasons import Justification, ProvedResult, justify
+from autograder.checking.derivations.setting import Derivation, Setting
 from autograder.checking.derivations.spelling import pretty
-from autograder.checking.derivations.tree import ONE, Kind, Node, edited_once, name, terms_of, walk, wrap
+from autograder.checking.derivations.steps import StepChecker
+from autograder.checking.derivations.tree import (
+    IDENTITY,
+    ONE,
+    Kind,
+    Node,
+    edited_once,
+    name,
+    parts_of_kind,
+    walk,
+    wrap,
+)
 from autograder.checking.derivations.typeset import typeset
 from autograder.checking.plain import MAX_TEXT
 from autograder.checking.verdict import Outcome, Row, Verdict
 
-#: For a complete proof whose only faults are in what it cites.
+#: The credit for a complete proof whose only faults are in the assumptions that it cites.
 CREDIT_FOR_THE_ALGEBRA = 0.5
-_ASSUMPTIONS = {
-    "A1": "Linearity (A1)",
-    "A3": "Constant variance (A3)",
-    "A4": "Uncorrelated errors (A4)",
-    "A5": "Normality (A5)",
-}
-_LEAP = "A leap: true, but with too much in one step."
-_COUNTS = ["no", "one", "two", "three"]
-
-
-@dataclass(frozen=True)
-class _Fault:
-    outcome: Outcome
-    #: For the column of reasons.
-    mark: str
-    message: str
-    cause: str = ""
-    example: str = ""
-
-
-class _Stop(Exception):
-    """A fault after which nothing more can be judged."""
-
-    def __init__(self, fault: _Fault) -> None:
-        self.fault = fault
-
-
-@dataclass
-class _Chain:
-    """Expressions that are joined by equals signs."""
-
-    links: list[Node]
-    last_line: int
-    assumptions: frozenset[str] = frozenset()
 
 
 def judge(derivation: Derivation, text: str) -> Verdict:
     if len(text) >= MAX_TEXT:
-        return Verdict(Outcome.MISSHAPEN, f"A derivation must be under {MAX_TEXT:,} characters. Take a shorter route.")
-    lines = list(read_lines(text, derivation.setting.vocabulary))
-    is_unmended = derivation.flawed and text.split() == derivation.flawed.split()
-    if is_unmended or sum(len(line.sides) for line in lines) < 2 and not any(line.problem for line in lines):
-        todo = "Find the false step and mend it" if is_unmended else "Write your derivation"
-        return Verdict(Outcome.NOT_ATTEMPTED, f"{todo}, run its cell, and check again.")
+        return Verdict(Outcome.MISSHAPEN, f"A derivation must be under {MAX_TEXT:,} characters. Find a shorter proof.")
+    setting = derivation.setting
+    if derivation.flawed and text.split() == derivation.flawed.split():
+        return Verdict(Outcome.NOT_ATTEMPTED, "Find the false step and fix it. Then run the cell, and check again.")
+    lines = list(read_lines(text, setting.vocabulary))
+    has_a_step = sum(len(line.sides) for line in lines) >= 2
+    if not has_a_step and not any(line.problem for line in lines):
+        return Verdict(Outcome.NOT_ATTEMPTED, "Write your derivation, run its cell, and check again.")
     with np.errstate(all="ignore"):
-        return _Reading(derivation, Examiner(derivation.setting)).verdict(lines)
+        return _ProofReader(setting, StepChecker(setting)).verdict(lines)
+
+
+class _CannotContinue(Exception):
+    """A fault after which the rest of the proof cannot be judged."""
+
+    def __init__(self, fault: ProofFault) -> None:
+        self.fault = fault
+
+
+@dataclass(frozen=True)
+class _Citations:
+    """The assumptions that must be cited for one step, and those that may be."""
+
+    required: frozenset[str]
+    permitted: frozenset[str]
 
 
 @dataclass
-class _Reading:
-    derivation: Derivation
-    examiner: Examiner
+class _ProofReader:
+    """Reads one proof from top to bottom, and builds the table of its steps."""
+
+    setting: Setting
+    checker: StepChecker
     rows: list[Row] = field(default_factory=list)
-    chains: list[_Chain] = field(default_factory=list)
-    #: In a chain of equations, every one so far.
-    equations: list[Shown] = field(default_factory=list)
-    miscitations: list[tuple[int, _Fault]] = field(default_factory=list)
+    chains: list[Chain] = field(default_factory=list)
+    #: Every step so far.
+    steps: list[ProvedResult] = field(default_factory=list)
+    #: The first line that cites the wrong assumptions. Reading continues after it.
+    citation_fault: ProofFault | None = None
 
     def verdict(self, lines: Sequence[Line]) -> Verdict:
         for i, line in enumerate(lines):
             try:
                 self._read(line)
-            except (_Stop, TooMuchWork) as stop:
-                too_much = _Fault(
-                    Outcome.MISSHAPEN, "Too long", "This is too much to check. Use fewer and simpler lines."
-                )
-                fault = stop.fault if isinstance(stop, _Stop) else too_much
-                if not self.rows or self.rows[-1].line != line.number or self.rows[-1].reason:
-                    self.rows.append(_unjudged(line))
-                self.rows[-1] = replace(
-                    self.rows[-1], reason=fault.mark, is_fault=fault.outcome is not Outcome.NOT_ATTEMPTED
-                )
-                self.rows += map(_unjudged, lines[i + 1 :])
-                earlier = [] if line.is_blank else self.miscitations
-                return self._refusal([*earlier, (line.number, fault)][0])
-        if unfinished := self._unfinished():
-            return self._refusal([*self.miscitations, (0, unfinished)][0])
-        if self.miscitations:
-            return replace(self._refusal(self.miscitations[0]), credit=CREDIT_FOR_THE_ALGEBRA)
+            except _CannotContinue as stop:
+                return self._stopped_at(line, stop.fault, later_lines=lines[i + 1 :])
+            except TooMuchWork:
+                return self._stopped_at(line, faults.TOO_LONG, later_lines=lines[i + 1 :])
+        if self.setting.is_about_equations:
+            progress = progress_of_equations([step.equation for step in self.steps], self.checker)
+        else:
+            progress = progress_of_chains(self.chains, self.checker)
+        if unfinished := faults.unfinished(progress, self.setting):
+            return self._refusal(self.citation_fault or unfinished)
+        if self.citation_fault:
+            return replace(self._refusal(self.citation_fault), credit=CREDIT_FOR_THE_ALGEBRA)
         return Verdict(Outcome.RIGHT, credit=1.0, proof=tuple(self.rows))
 
-    def _refusal(self, numbered: tuple[int, _Fault]) -> Verdict:
-        line, fault = numbered
-        message = f"Line {line}: {fault.message}" if line else fault.message
-        return Verdict(fault.outcome, message, example=fault.example, cause=fault.cause, proof=tuple(self.rows))
+    def _stopped_at(self, line: Line, fault: ProofFault, later_lines: Sequence[Line]) -> Verdict:
+        has_open_row = bool(self.rows) and self.rows[-1].line == line.number and not self.rows[-1].reason
+        row = self.rows.pop() if has_open_row else _row_without_reason(line)
+        self.rows.append(replace(row, reason=fault.label, is_fault=not line.is_blank))
+        self.rows += map(_row_without_reason, later_lines)
+        if self.citation_fault and not line.is_blank:
+            return self._refusal(self.citation_fault)
+        return self._refusal(_on_line(line, fault))
+
+    def _refusal(self, fault: ProofFault) -> Verdict:
+        return Verdict(fault.outcome, fault.message, example=fault.example, cause=fault.cause, proof=tuple(self.rows))
 
     def _read(self, line: Line) -> None:
         if line.problem:
-            pointer = f"{line.text[:300]}\n{' ' * line.problem.place}^" if line.problem.place < 300 else ""
-            message = f"This cannot be read, at character {line.problem.place + 1}. {line.problem}"
-            raise _Stop(_Fault(Outcome.MISSHAPEN, "Cannot be read", message, example=pointer))
+            raise _CannotContinue(faults.unreadable(line, line.problem))
         if line.is_blank:
-            raise _Stop(_Fault(Outcome.NOT_ATTEMPTED, "Still to write", "Fill in the dots, and check again."))
-        if line.makes:
-            self.rows.append(replace(_unjudged(line), reason="A name of your own"))
+            raise _CannotContinue(faults.BLANK)
+        if line.abbreviation:
+            self.rows.append(replace(_row_without_reason(line), reason="Your abbreviation"))
             return
-        sides, opening = list(line.sides), ""
+        sides = list(line.sides)
+        opening = ""
         if not line.continues:
-            opening = self._open_chain(sides.pop(0), line)
+            first = sides.pop(0)
+            self._begin_chain(first, line)
+            opening = typeset(first)
         elif not self.chains:
-            raise _Stop(self._wrong_start())
+            raise _CannotContinue(faults.wrong_start(self.setting))
         if opening and not sides:
             self.rows.append(Row(line.number, opening, "The start" if len(self.chains) == 1 else "A new chain"))
             return
-        needs = [self._step(side, line, opening if i == 0 else "") for i, side in enumerate(sides)]
-        self._check_citations(line, needs)
+        citations = [self._read_step(side, line, opening if i == 0 else "") for i, side in enumerate(sides)]
+        self._check_citations(line, citations)
 
-    def _open_chain(self, first: Node, line: Line) -> str:
-        if self.chains and len(self.chains[-1].links) == 1:
-            message = "Nothing joins this to the line above. Begin it with `=`."
-            raise _Stop(_Fault(Outcome.MISSHAPEN, "Needs an equals sign", message))
-        self.chains.append(_Chain([first], line.number))
+    def _begin_chain(self, first: Node, line: Line) -> None:
+        if self.chains and len(self.chains[-1].expressions) == 1:
+            raise _CannotContinue(faults.NO_EQUALS_SIGN)
+        self.chains.append(Chain([first], last_line=line.number))
         try:
-            self.examiner.true[0](first)
-        except Meaningless as problem:
-            raise _Stop(_Fault(Outcome.MISTAKE, "Has no meaning", str(problem), problem.cause)) from None
-        return typeset(first)
+            self.checker.evaluate(first)
+        except Undefined as problem:
+            fault = ProofFault(Outcome.MISTAKE, str(problem), label="Not defined", cause=problem.cause)
+            raise _CannotContinue(fault) from None
 
-    def _step(self, written: Node, line: Line, opening: str) -> tuple[frozenset[str], frozenset[str]]:
-        """Judge one equals sign. The result is the assumptions that must be cited for it, and those that may be."""
-        chain, setting = self.chains[-1], self.derivation.setting
+    def _read_step(self, written: Node, line: Line, opening: str) -> _Citations:
+        """Judge one equals sign, and add its row to the table. `opening` is the text before the sign in that row."""
+        chain = self.chains[-1]
         self.rows.append(Row(line.number, f"{opening} = {typeset(written)}".lstrip(), ""))
-        steps = (Equation(chain.links[-1], reading) for reading in _readings(written))
-        step = next(filter(self.examiner.is_true, steps), None)
-        if step is None:
-            found = misrules.diagnose(Equation(chain.links[-1], written), self.examiner)
-            raise _Stop(_Fault(Outcome.MISTAKE if found.cause else Outcome.WRONG, "False", found.message, found.cause))
+        step = self._true_step(chain.expressions[-1], written)
+        justification, reason = self._justified(step)
 
-        if setting.is_about_equations and not self.equations:
-            if not self._is_equation(step, setting.start):
-                raise _Stop(self._wrong_start())
-            reason, words = Reason(()), "The start"
-        elif reason_found := self.examiner.reason(step, self._shown()):
-            reason, words = reason_found, self._words(step, reason_found)
-        else:
-            raise _Stop(self._leap())
+        needed = self.checker.assumptions_needed(step)
+        citations = _citations(needed, justification)
+        named_by_facts = {assumption for fact in justification.facts for assumption in fact.assumptions}
+        if unnamed := (citations.required | (line.cited & needed)) - named_by_facts:
+            reason += f" ({', '.join(sorted(unnamed))})"
+        self.rows[-1] = replace(self.rows[-1], reason=reason)
 
-        needed = self.examiner.assumptions(step)
-        required = needed.difference(*(each.assumptions for each in reason.shown))
-        permitted = needed | {"A2"}
-        if needed & {"A3", "A4"}:
-            # As in the lectures, "A3 and A4" is enough for Var(Y) or E[εεᵀ], and the two may always go together.
-            required, permitted = required - {"A1"}, permitted | {"A3", "A4"}
-        unnamed = sorted((required | (line.cited & needed)).difference(*(fact.assumptions for fact in reason.facts)))
-        self.rows[-1] = replace(self.rows[-1], reason=f"{words} ({', '.join(unnamed)})" if unnamed else words)
-        chain.links.append(step.right)
-        chain.last_line, chain.assumptions = line.number, chain.assumptions | needed
-        self.equations.append(Shown(step, line.number, needed))
-        return required, permitted
+        chain.expressions.append(step.right)
+        chain.last_line = line.number
+        chain.assumptions |= needed
+        self.steps.append(ProvedResult(step, line.number, needed))
+        return citations
 
-    def _shown(self) -> list[Shown]:
-        if self.derivation.setting.is_about_equations:
-            return self.equations
-        # Where a step may use one fact, to restate a fact must not make it free.
-        chains = [chain for chain in self.chains[:-1] if self.derivation.allowed > 1 or len(chain.links) > 2]
-        return [Shown(Equation(each.links[0], each.links[-1]), each.last_line, each.assumptions) for each in chains]
+    def _true_step(self, above: Node, written: Node) -> Equation:
+        for reading in _readings(written):
+            step = Equation(above, reading)
+            if self.checker.is_true(step):
+                return step
+        diagnosis = diagnose_step(Equation(above, written), self.checker)
+        outcome = Outcome.MISTAKE if diagnosis.cause else Outcome.WRONG
+        raise _CannotContinue(ProofFault(outcome, diagnosis.message, label="False", cause=diagnosis.cause))
 
-    def _words(self, step: Equation, reason: Reason) -> str:
-        parts = [f"Line {each.line}" for each in sorted(reason.shown, key=lambda each: each.line)]
-        parts += [fact.label for fact in reason.facts]
-        if parts:
-            return "; ".join([parts[0], *map(_mid_sentence, parts[1:])])
-        if self.derivation.setting.is_about_equations:
-            return "Algebra, or the same done to both sides"
-        before, after = (
-            {each.text for each in walk(side) if each.kind is Kind.SHORT} for side in (step.left, step.right)
-        )
-        if before != after:
-            return f"What {pretty(min(before ^ after))} stands for"
-        marks = [[each for each in walk(side) if each.kind is Kind.TRANSPOSE] for side in (step.left, step.right)]
-        return "Algebra" if set(marks[0]) == set(marks[1]) else "Algebra, and the rules for transposes"
+    def _justified(self, step: Equation) -> tuple[Justification, str]:
+        """What a true step follows from, and the same in words."""
+        if self.setting.is_about_equations and not self.steps:
+            if not is_same_equation(step, self.setting.start, self.checker):
+                raise _CannotContinue(faults.wrong_start(self.setting))
+            return Justification(), "The start"
+        justification = justify(step, self._proved_results(), self.checker)
+        if justification is None:
+            raise _CannotContinue(faults.too_large_a_step(self.setting))
+        if justification.facts or justification.results:
+            return justification, _in_words(justification)
+        if self.setting.is_about_equations:
+            return justification, "Algebra, or the same operation on both sides"
+        return justification, _kind_of_algebra(step)
 
-    def _check_citations(self, line: Line, needs: Sequence[tuple[frozenset[str], frozenset[str]]]) -> None:
-        """A line's comment serves all the steps on it."""
-        needless = sorted(line.cited.difference(*(permitted for _, permitted in needs)))
-        lacking = [i for i, (required, _) in enumerate(needs) if required - line.cited]
-        if lacking:
-            another = "another" if needs[lacking[0]][0] & line.cited else "an"
-            message = f"This step is true, but it needs {another} assumption. Which? Name it after a `#`."
-            if line.cited and another == "an":
-                message = "This step is true, but what you cite is not the assumption that it needs. Which is?"
-            fault = _Fault(
-                Outcome.MISTAKE, f"Needs {another} assumption", message, "An assumption is used, and not cited."
-            )
+    def _proved_results(self) -> list[ProvedResult]:
+        """The student's earlier results, which the next step may use freely."""
+        if self.setting.is_about_equations:
+            return self.steps
+        results = []
+        for chain in self.chains[:-1]:
+            # If a step may use only one fact, then a chain of one step only restates a fact. It must not be free.
+            only_restates = self.setting.declared.allowed == 1 and len(chain.expressions) <= 2
+            if not only_restates:
+                equation = Equation(chain.expressions[0], chain.expressions[-1])
+                results.append(ProvedResult(equation, chain.last_line, chain.assumptions))
+        return results
+
+    def _check_citations(self, line: Line, steps: Sequence[_Citations]) -> None:
+        """Compare a line's comment with what the steps on that line need. Their rows are the last in the table."""
+        faulty_steps = [i for i, step in enumerate(steps) if step.required - line.cited]
+        needless = line.cited.difference(*(step.permitted for step in steps))
+        if faulty_steps:
+            fault = faults.missing_citation(steps[faulty_steps[0]].required, line.cited)
         elif needless:
-            message = f"{_ASSUMPTIONS[needless[0]]} is not needed here. Cite only what the step would fail without."
-            message = message.replace("errors (A4) is", "errors (A4) are")
-            fault = _Fault(
-                Outcome.MISTAKE, f"Does not need {needless[0]}", message, f"{needless[0]} is cited, and not needed."
-            )
+            fault = faults.needless_citation(min(needless))
+            faulty_steps = [len(steps) - 1]
         else:
             return
-        for i in lacking or [len(needs) - 1]:
-            self.rows[i - len(needs)] = replace(self.rows[i - len(needs)], reason=fault.mark, is_fault=True)
-        self.miscitations.append((line.number, fault))
+        first_row = len(self.rows) - len(steps)
+        for i in faulty_steps:
+            self.rows[first_row + i] = replace(self.rows[first_row + i], reason=fault.label, is_fault=True)
+        self.citation_fault = self.citation_fault or _on_line(line, fault)
 
-    def _leap(self) -> _Fault:
-        if self.derivation.setting.is_about_equations:
-            return _Fault(
-                Outcome.MISTAKE,
-                "A leap",
-                "This is true, but it is a leap from the lines above. Show the line between.",
-                _LEAP,
-            )
-        allowed = self.derivation.allowed
-        things = "one thing" if allowed == 1 else f"{_COUNTS[allowed]} things"
-        message = f"This is true, but it does more than {things} at once. Show the line between."
-        return _Fault(Outcome.MISTAKE, "A leap", message, _LEAP)
 
-    def _wrong_start(self) -> _Fault:
-        start, goal = (
-            " = ".join(map(typeset, each)) for each in (self.derivation.setting.start, self.derivation.setting.goal)
-        )
-        return _Fault(
-            Outcome.WRONG, "Not the start", f"You are to get from {start} to {goal}. Begin with {start} as it stands."
-        )
-
-    def _unfinished(self) -> _Fault | None:
-        setting = self.derivation.setting
-        goal = " = ".join(map(typeset, setting.goal))
-        if setting.is_about_equations:
-            steps = {each.equation for each in self.equations[1:] if not self.examiner.is_same(*each.equation.sides)}
-            if not self.equations:
-                return self._wrong_start()
-            last = self.equations[-1].equation
-            reached, is_done = (
-                f"{typeset(last.left)} = {typeset(last.right)}",
-                any(self._is_equation(each, setting.goal) for each in steps),
-            )
-        else:
-            steps = {Equation(a, b) for chain in self.chains for a, b in pairwise(chain.links) if a.bare != b.bare}
-            joined = self._joined_to_the_start()
-            if not joined:
-                return self._wrong_start()
-            reached, is_done = typeset(joined[-1]), any(self._is(link, setting.goal[0]) for link in joined)
-        if not is_done:
-            return _Fault(
-                Outcome.WRONG, "", f"Every step is true, but you have only got as far as {reached}. Carry on to {goal}."
-            )
-        if len(steps) < self.derivation.fewest_steps:
-            fewest = self.derivation.fewest_steps
-            message = f"This is true, but it leaves too much to the reader. Get there in at least {fewest} steps."
-            return _Fault(Outcome.MISTAKE, "", message, _LEAP)
-        return None
-
-    def _joined_to_the_start(self) -> list[Node]:
-        """Every expression that the chains make equal to the start. Chains join where they share one."""
-        joined: list[Node] = []
-        ends, waiting = [self.derivation.setting.start[0]], list(self.chains)
-        while chain := next((c for c in waiting if any(self._is(link, end) for link in c.links for end in ends)), None):
-            waiting.remove(chain)
-            joined += chain.links
-            ends += [chain.links[0], chain.links[-1]]
-        return joined
-
-    def _is(self, written: Node, wanted: Node) -> bool:
-        """The same by algebra. Where algebra is the whole exercise, the terms must be the same too."""
-        setting, is_same = self.derivation.setting, self.examiner.is_same
-        if not is_same(written, wanted):
-            return False
-        if not is_same(setting.start[0], setting.goal[0]):
-            return True
-        terms, wanted_terms = terms_of(written), terms_of(wanted)
-        return len(terms) == len(wanted_terms) and all(any(is_same(a, b) for a in terms) for b in wanted_terms)
-
-    def _is_equation(self, step: Equation, wanted: Sequence[Node]) -> bool:
-        is_same = self.examiner.is_same
-        return any(is_same(step.left, left) and is_same(step.right, right) for left, right in (wanted, wanted[::-1]))
+def _citations(needed: frozenset[str], justification: Justification) -> _Citations:
+    required = needed.difference(*(result.assumptions for result in justification.results))
+    permitted = needed | {"A2"}
+    if needed & {"A3", "A4"}:
+        # As in the lectures, "A3 and A4" is enough for Var(Y) or E[εεᵀ], and the two may always be cited together.
+        required -= {"A1"}
+        permitted |= {"A3", "A4"}
+    return _Citations(required, permitted)
 
 
 def _readings(node: Node) -> Iterator[Node]:
-    """tr(I) is n unless only p + 1 makes the step true, since few people write the size of I."""
+    """The expression as written, and then with tr(I) read as p + 1 instead of n. Few people write the size of I."""
 
-    def smaller(each: Node) -> Iterator[Node]:
-        if each.kind is Kind.TRACE and len(each.parts) == 1 and wrap(Kind.IDENTITY) in walk(each):
-            yield wrap(Kind.TRACE, each.inner, wrap(Kind.SUM, name("p"), ONE))
+    def with_smaller_identity(part: Node) -> Iterator[Node]:
+        if part.kind is Kind.TRACE and len(part.parts) == 1 and IDENTITY in walk(part):
+            yield wrap(Kind.TRACE, part.inner, wrap(Kind.SUM, name("p"), ONE))
 
     yield node
-    yield from islice(edited_once(node, smaller), 4)
+    yield from islice(edited_once(node, with_smaller_identity), 4)
 
 
-def _unjudged(line: Line) -> Row:
-    if line.makes:
-        return Row(line.number, f"{typeset(line.makes)} = {typeset(line.makes.inner)}", "")
+def _on_line(line: Line, fault: ProofFault) -> ProofFault:
+    return replace(fault, message=f"Line {line.number}: {fault.message}")
+
+
+def _row_without_reason(line: Line) -> Row:
+    if line.abbreviation:
+        return Row(line.number, f"{typeset(line.abbreviation)} = {typeset(line.abbreviation.inner)}", "")
     if not line.sides:
-        return Row(line.number, line.text[:300], "", is_as_typed=True)
-    return Row(line.number, ("= " if line.continues else "") + " = ".join(map(typeset, line.sides)), "")
+        return Row(line.number, line.text[: faults.MOST_CHARACTERS_SHOWN], "", is_as_typed=True)
+    text = " = ".join(map(typeset, line.sides))
+    return Row(line.number, f"= {text}" if line.continues else text, "")
 
 
-def _mid_sentence(label: str) -> str:
-    is_word = (
-        len(label) > 1 and label[0].isupper() and label.split()[0][1:].isalpha() and label.split()[0][1:].islower()
-    )
-    return label[0].lower() + label[1:] if is_word else label
+def _in_words(justification: Justification) -> str:
+    line_numbers = sorted(result.line for result in justification.results)
+    first, *others = [f"Line {number}" for number in line_numbers] + [fact.label for fact in justification.facts]
+    return "; ".join([first, *map(_without_capital, others)])
+
+
+def _without_capital(label: str) -> str:
+    """A label for the middle of a sentence. One that begins with a symbol, such as H or A1, is unchanged."""
+    first_word = label.split()[0]
+    is_capitalised_word = first_word[0].isupper() and first_word[1:].isalpha() and first_word[1:].islower()
+    return label[0].lower() + label[1:] if is_capitalised_word else label
+
+
+def _kind_of_algebra(step: Equation) -> str:
+    """The reason for a step that uses no fact."""
+    abbreviations_before = {part.text for part in parts_of_kind(Kind.ABBREVIATION, step.left)}
+    abbreviations_after = {part.text for part in parts_of_kind(Kind.ABBREVIATION, step.right)}
+    if changed := abbreviations_before ^ abbreviations_after:
+        return f"What {pretty(min(changed))} stands for"
+    if set(parts_of_kind(Kind.TRANSPOSE, step.left)) != set(parts_of_kind(Kind.TRANSPOSE, step.right)):
+        return "Algebra, and the rules for transposes"
+    return "Algebra"

@@ -3,26 +3,29 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from autograder.checking.derivations.parser import Vocabulary, expression, sides
-from autograder.checking.derivations.spelling import DECLARED, GREEK
-from autograder.checking.derivations.tokens import Unreadable, without_layout
+from autograder.checking.derivations.spelling import DECLARED_NAME, GREEK
+from autograder.checking.derivations.tokens import ParseError, without_layout
 from autograder.checking.derivations.tree import Kind, Node
 
 MAX_LINES = 60
 
 #: Without an r before the quotes, Python turns the start of these LaTeX commands into control characters.
-_SWALLOWED = re.compile(r"[\a\b\f\v]|\t(?=op|ext|imes|ilde|frac)|\r(?=ight|Vert)|\n(?=abla)")
+_CONTROL_CHARACTER = re.compile(r"[\a\b\f\v]|\t(?=op|ext|imes|ilde|frac)|\r(?=ight|Vert)|\n(?=abla)")
 _CITATION = r"(?<![A-Za-z])[Aa]\s?([1-5])(?!\d)"
+#: As in "does not need A3" and "instead of A3". Neither cites A3.
 _DENIAL = re.compile(
     r"(?i)(?:\bno|\bnot|n['’]t|\bnever)\s+(?:\w+\s+)?(?:need|use|requir)|\b(?:not|no|without)\s+A[1-5]"
 )
 _REPLACED = re.compile(r"(?i)\b(?:place of|instead of|rather than|replac(?:es|ing)|stands in for)\s+A[1-5].*")
+#: Where a comment begins.
 _COMMENT = re.compile(
     r"#|//|(?<![%*])%(?!\*%)|\\tag\b|\\text\s*\{(?=[^{}]*(?:\s|[Aa][1-5]))"
     r"|(?<=\s)[(\[]?(?:(?:by|using|from)\s+)?A[1-5]\b"
 )
+#: What is ignored at the start of a line, such as "2." or "Hence", and at its end, such as "QED".
 _OPENING = re.compile(
     r"\s*(?:\(?\d+[.):]\s+(?=\S))?(?:(?:(?:so|hence|thus|therefore|then|now|first|next|and|but|also)\b[,:]?"
     r"|<?==?>|->|[⇒⟹⇔⟺→∴]|\\(?:Rightarrow|Longrightarrow|Leftrightarrow|implies|iff|therefore)\b)\s*)*",
@@ -31,25 +34,38 @@ _OPENING = re.compile(
 _CLOSING = re.compile(r"(?:(?<!\.)[.,;])?\s{0,200}(?:Q\.?E\.?D\.?|qed|[□∎✓]|\\(?:black)?square|\\qed)?$")
 _LET = re.compile(r"\s*(?:(?:let|define|where|write|set)\s+(\S+?)\s*:?=|(\S+?)\s*:=)", re.IGNORECASE)
 _BLANK = re.compile(r"\.\.\.|…|\?")
+_RESERVED_NAMES = ("E", "I", "Var", "Cov", "tr", "n", "p")
 
 
 @dataclass(frozen=True)
 class Line:
-    #: Lines with nothing on them but a comment, or nothing at all, are not counted.
+    #: Empty lines, and lines with only a comment, are not counted.
     number: int
     text: str
+    #: The assumptions that its comment cites.
     cited: frozenset[str] = frozenset()
+    #: The expressions between its equals signs.
     sides: tuple[Node, ...] = ()
-    #: Whether its first expression is equal to the last of the line above.
+    #: Whether an equals sign joins it to the line above.
     continues: bool = False
-    #: The name that it makes, if it is a line such as `let A = X'X`.
-    makes: Node | None = None
+    #: The abbreviation that it defines, if it is a line such as `let A = X'X`.
+    abbreviation: Node | None = None
+    #: Whether it still has the dots that the student should replace.
     is_blank: bool = False
-    problem: Unreadable | None = None
+    problem: ParseError | None = None
+
+
+@dataclass(frozen=True)
+class _RawLine:
+    #: The line as it was typed, without its comment.
+    typed: str
+    #: The same, with spaces in place of layout and linking words, so that each character keeps its position.
+    mathematics: str
+    comment: str
 
 
 def citations(comment: str) -> frozenset[str]:
-    """The assumptions that free text names, singly or as a range such as A1 to A4, except to deny needing them."""
+    """The assumptions that a comment cites, singly or as a range such as "A1 to A4"."""
     clauses = re.split(r"[();]|[,.] |\bbut\b", comment)
     comment = "; ".join(_REPLACED.sub("", clause) for clause in clauses if not _DENIAL.search(clause))
     comment = re.sub(r"(?i)assumptions? ([1-5])(?: (?:and|&) ([1-5]))?", r"A\1 A\2", comment)
@@ -62,61 +78,84 @@ def citations(comment: str) -> frozenset[str]:
 
 
 def read_lines(text: str, vocabulary: Vocabulary) -> Iterator[Line]:
-    """It stops after the first line that cannot be read."""
-    known, is_left_open = dict(vocabulary), False
-    for number, (written, body, comment) in enumerate(_with_content(text), 1):
+    """The lines of a derivation, up to and including the first that is blank or cannot be read."""
+    names = dict(vocabulary)
+    above_ends_with_equals = False
+    for number, raw in enumerate(_raw_lines(text), 1):
         try:
             if number > MAX_LINES:
-                raise Unreadable(f"A derivation may have up to {MAX_LINES} lines. Take a shorter route.", 0)
-            if _BLANK.search(body):
-                yield Line(number, written, is_blank=True)
+                raise ParseError(f"A derivation may have up to {MAX_LINES} lines. Find a shorter proof.", 0)
+            if _BLANK.search(raw.mathematics):
+                yield Line(number, raw.typed, is_blank=True)
                 return
-            if let := _LET.match(body):
-                short = _short_name(let[1] or let[2], expression(" " * let.end() + body[let.end() :], known))
-                known[short.text] = short
-                yield Line(number, written, makes=short)
+            if let := _LET.match(raw.mathematics):
+                meaning = expression(" " * let.end() + raw.mathematics[let.end() :], names)
+                abbreviation = _abbreviation(let[1] or let[2], meaning)
+                names[abbreviation.text] = abbreviation
+                yield Line(number, raw.typed, abbreviation=abbreviation)
                 continue
-            found = sides(body, known)
-        except Unreadable as problem:
-            yield Line(number, written, problem=problem)
+            found = sides(raw.mathematics, names)
+        except ParseError as problem:
+            yield Line(number, raw.typed, problem=problem)
             return
-        present = tuple(side for side in found if side is not None)
-        yield Line(number, written, citations(comment), present, continues=found[0] is None or is_left_open)
-        is_left_open = found[-1] is None
+        yield Line(
+            number,
+            raw.typed,
+            cited=citations(raw.comment),
+            sides=tuple(side for side in found if side is not None),
+            continues=found[0] is None or above_ends_with_equals,
+        )
+        above_ends_with_equals = found[-1] is None
 
 
-def _with_content(text: str) -> list[tuple[str, str, str]]:
-    """Each line as written, its mathematics and its comment. One that a bracket or a sign runs into is joined on."""
-    text = _SWALLOWED.sub(lambda match: "\\" + "abfvtrn"["\a\b\f\v\t\r\n".index(match[0])], text)
-    found: list[tuple[str, str, str]] = []
-    ahead = ""
-    for line in unicodedata.normalize("NFC", text).splitlines():
-        start = _COMMENT.search(line)
-        written = line[: start.start() if start else None].strip()
-        body, comment = without_layout(written).rstrip(), line[start.start() :] if start else ""
-        opening, closing = _OPENING.match(body), _CLOSING.search(body)
-        assert opening and closing  # each can match nothing
-        body = " " * opening.end() + body[opening.end() : closing.start()]
-        if not body.strip():
-            ahead = comment if comment.rstrip().endswith(":") else ahead  # as in "# by A1:" above its step
+def _raw_lines(text: str) -> list[_RawLine]:
+    """The lines that hold mathematics. An expression that is split over several lines is joined into one."""
+    text = _CONTROL_CHARACTER.sub(lambda match: "\\" + "abfvtrn"["\a\b\f\v\t\r\n".index(match[0])], text)
+    lines: list[_RawLine] = []
+    comment_above = ""
+    for text_line in unicodedata.normalize("NFC", text).splitlines():
+        line = _split_comment(text_line)
+        if not line.mathematics.strip():
+            if line.comment.rstrip().endswith(":"):  # as in "# by A1:" above its step
+                comment_above = line.comment
             continue
-        comment, ahead = f"{ahead} {comment}", ""
-        if found and _runs_on(found[-1][1], body):
-            before = found.pop()
-            written, body = f"{before[0]} {written}", f"{before[1].ljust(len(before[0]))} {body}"
-            comment = f"{before[2]} {comment}"
-        found.append((written, body, comment))
-    return found
+        line = replace(line, comment=f"{comment_above} {line.comment}")
+        comment_above = ""
+        if lines and _continues_expression(lines[-1].mathematics, line.mathematics):
+            above = lines.pop()
+            line = _RawLine(
+                typed=f"{above.typed} {line.typed}",
+                mathematics=f"{above.mathematics.ljust(len(above.typed))} {line.mathematics}",
+                comment=f"{above.comment} {line.comment}",
+            )
+        lines.append(line)
+    return lines
 
 
-def _runs_on(above: str, body: str) -> bool:
-    if "=" in body:
+def _split_comment(line: str) -> _RawLine:
+    comment = _COMMENT.search(line)
+    comment_start = comment.start() if comment else len(line)
+    typed = line[:comment_start].strip()
+    body = without_layout(typed).rstrip()
+    opening = _OPENING.match(body)
+    closing = _CLOSING.search(body)
+    assert opening and closing  # both patterns match the empty string
+    mathematics = " " * opening.end() + body[opening.end() : closing.start()]
+    return _RawLine(typed=typed, mathematics=mathematics, comment=line[comment_start:])
+
+
+def _continues_expression(above: str, line: str) -> bool:
+    if "=" in line:
         return False
-    return body.lstrip()[0] in "+-−" or above.rstrip()[-1] in "+-−*@" or above.count("(") > above.count(")")
+    starts_with_sign = line.lstrip()[0] in "+-−"
+    follows_operator = above.rstrip()[-1] in "+-−*@"
+    is_inside_brackets = above.count("(") > above.count(")")
+    return starts_with_sign or follows_operator or is_inside_brackets
 
 
-def _short_name(spelt: str, meaning: Node) -> Node:
-    plain = {letter: word for word, letter in GREEK.items()}.get(spelt, spelt.lstrip("\\"))
-    if not DECLARED.fullmatch(plain) or len(plain) > 20 or plain in ("E", "I", "Var", "Cov", "tr", "n", "p"):
-        raise Unreadable(f"`{spelt[:20]}` cannot be a name of your own. Choose a letter, such as `A`.", 0)
-    return Node(Kind.SHORT, (meaning,), plain)
+def _abbreviation(typed_name: str, meaning: Node) -> Node:
+    words_for_letters = {letter: word for word, letter in GREEK.items()}
+    name = words_for_letters.get(typed_name, typed_name.lstrip("\\"))
+    if not DECLARED_NAME.fullmatch(name) or len(name) > 20 or name in _RESERVED_NAMES:
+        raise ParseError(f"`{typed_name[:20]}` cannot be used as a new name. Choose a letter, such as `A`.", 0)
+    return Node(Kind.ABBREVIATION, (meaning,), name)

@@ -3,8 +3,23 @@
 import re
 from collections.abc import Mapping
 
-from autograder.checking.derivations.tokens import Token, Unreadable, in_plain_letters, tokens
-from autograder.checking.derivations.tree import ONE, ZERO, Kind, Node, kinds_in, name, product, substituted, walk, wrap
+from autograder.checking.derivations.tokens import ParseError, Token, in_plain_letters, tokens
+from autograder.checking.derivations.tree import (
+    ONE,
+    TWO,
+    ZERO,
+    Kind,
+    Node,
+    kinds_in,
+    name,
+    negated,
+    parts_of_kind,
+    product,
+    substituted,
+    transposed,
+    walk,
+    wrap,
+)
 
 MAX_DEPTH = 20
 MAX_PARTS = 500
@@ -25,7 +40,8 @@ _OPERATORS = {
     "rank": Kind.RANK,
     "gradient": Kind.GRADIENT,
 }
-_STARTS = {
+#: The kinds of token that can begin a factor.
+_FACTOR_STARTS = {
     *_OPERATORS,
     "name",
     "number",
@@ -33,21 +49,22 @@ _STARTS = {
     "identity",
     "eye",
     "frac",
-    "total",
+    "summation",
     "solve",
     "sigma squared",
     "row name",
 }
+#: The kinds of token that follow a factor and change it.
+_SUFFIXES = ("transpose", "bare T", "inverse", "inverse transpose", "^", "superscript", "index")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
-_TWO = Node(Kind.NUMBER, text="2")
 
 
 def sides(text: str, vocabulary: Vocabulary) -> list[Node | None]:
-    """The expressions between the equals signs. None stands before a first sign, or after a last one."""
+    """The expressions between the equals signs. If the text begins or ends with `=`, that side is None."""
     parser = _Parser(text, vocabulary)
-    found = [None if parser.next.kind == "=" else parser.whole()]
+    found = [None if parser.next.kind == "=" else parser.side()]
     while parser.accept("="):
-        found.append(None if parser.next.kind == "end" else parser.whole())
+        found.append(None if parser.next.kind == "end" else parser.side())
     if parser.next.kind != "end":
         raise parser.unexpected()
     return found
@@ -56,15 +73,18 @@ def sides(text: str, vocabulary: Vocabulary) -> list[Node | None]:
 def expression(text: str, vocabulary: Vocabulary) -> Node:
     found = sides(text, vocabulary)
     if len(found) > 1 or found[0] is None:
-        raise Unreadable("One expression is needed here, with no `=`.", text.find("="))
+        raise ParseError("One expression is needed here, with no `=`.", text.find("="))
     return found[0]
 
 
 class _Parser:
+    """Reads a side as a sum of terms, a term as a product of factors, and a factor as an atom with suffixes."""
+
     def __init__(self, text: str, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
-        self.tokens = tokens(text, [each for each in vocabulary if not each.endswith("()")])
-        self.position = self.depth = 0
+        self.tokens = tokens(text, [word for word in vocabulary if not word.endswith("()")])
+        self.position = 0
+        self.depth = 0
         self.is_in_norm = False
 
     @property
@@ -72,25 +92,27 @@ class _Parser:
         return self.tokens[self.position]
 
     def accept(self, *kinds: str) -> Token | None:
+        """Take the next token, if it is of one of these kinds."""
         if self.next.kind not in kinds:
             return None
         self.position += 1
         return self.tokens[self.position - 1]
 
-    def unexpected(self) -> Unreadable:
+    def unexpected(self) -> ParseError:
         if self.next.kind == "end":
-            return Unreadable("The line ends too soon.", self.next.place)
+            return ParseError("The line ends too soon.", self.next.place)
         if self.next.kind == "close":
-            return Unreadable(
-                f"This `{self.next.text}` closes nothing, or something is missing before it.", self.next.place
+            return ParseError(
+                f"This `{self.next.text}` has no opening bracket, or something is missing before it.", self.next.place
             )
-        return Unreadable(f"`{self.next.text}` cannot stand here.", self.next.place)
+        return ParseError(f"`{self.next.text}` is not expected here.", self.next.place)
 
-    def whole(self) -> Node:
-        place, node = self.next.place, self._sum()
-        # Short names can be short for others, so the text alone does not bound the size.
-        if next((i for i, _ in enumerate(walk(node)) if i > MAX_PARTS), None):
-            raise Unreadable(f"Written out, this is past the limit of {MAX_PARTS} parts. Simplify it.", place)
+    def side(self) -> Node:
+        place = self.next.place
+        node = self._sum()
+        # One abbreviation can contain others, so a short line can make a huge tree.
+        if any(count > MAX_PARTS for count, _ in enumerate(walk(node))):
+            raise ParseError(f"Written out, this is over the limit of {MAX_PARTS} parts. Simplify it.", place)
         return node
 
     def _sum(self) -> Node:
@@ -103,49 +125,56 @@ class _Parser:
         factors = [self._factor()]
         while True:
             if self.accept("/"):
-                factors.append(wrap(Kind.OVER, self._factor()))
-            elif self.accept("*") or self.next.kind in _STARTS or (self.next.kind == "bars" and not self.is_in_norm):
+                factors.append(wrap(Kind.DIVISOR, self._factor()))
+            elif self.accept("*") or self._is_at_a_factor():
                 factors.append(self._factor())
             else:
-                return wrap(Kind.MINUS, product(*factors)) if sign and sign.kind == "-" else product(*factors)
+                break
+        term = product(*factors)
+        return negated(term) if sign and sign.kind == "-" else term
+
+    def _is_at_a_factor(self) -> bool:
+        opens_a_norm = self.next.kind == "bars" and not self.is_in_norm
+        return opens_a_norm or self.next.kind in _FACTOR_STARTS
 
     def _factor(self) -> Node:
-        outer = self.depth
+        outer_depth = self.depth
         self._go_deeper()
-        node = wrap(Kind.BRACKETS, wrap(Kind.MINUS, self._factor())) if self.accept("-") else self._atom()
-        while mark := self.accept("transpose", "bare T", "inverse", "inverse transpose", "^", "superscript", "index"):
+        node = wrap(Kind.BRACKETS, negated(self._factor())) if self.accept("-") else self._atom()
+        while suffix := self.accept(*_SUFFIXES):
             self._go_deeper()
-            node = self._marked(node, mark)
-        self.depth = outer
+            node = self._with_suffix(node, suffix)
+        self.depth = outer_depth
         return node
 
     def _go_deeper(self) -> None:
         self.depth += 1
         if self.depth > MAX_DEPTH:
-            raise Unreadable(f"This is nested past the limit of {MAX_DEPTH} levels. Simplify it.", self.next.place)
+            raise ParseError(f"This is nested beyond the limit of {MAX_DEPTH} levels. Simplify it.", self.next.place)
 
-    def _marked(self, node: Node, mark: Token) -> Node:
-        match mark.kind:
+    def _with_suffix(self, node: Node, suffix: Token) -> Node:
+        match suffix.kind:
             case "transpose" | "bare T":
-                # Only a vector of ones is worth transposing.
-                return wrap(Kind.TRANSPOSE, self.vocabulary.get("ones", node) if node == ONE else node)
+                # Nobody transposes the number 1, so 1' means the vector of ones.
+                return transposed(self.vocabulary.get("ones", node) if node == ONE else node)
             case "inverse":
                 return wrap(Kind.INVERSE, node)
             case "inverse transpose":
-                return wrap(Kind.TRANSPOSE, wrap(Kind.INVERSE, node))
+                return transposed(wrap(Kind.INVERSE, node))
             case "index":
-                indices = re.sub("[^ijkl]", "", in_plain_letters(mark.text))
+                indices = re.sub("[^ijkl]", "", in_plain_letters(suffix.text))
                 is_leverage = len(indices) == 1 and self.tokens[self.position - 2].text == "h"
                 return Node(Kind.ENTRY, (node,), indices * 2 if is_leverage else indices)
             case "superscript":
-                return wrap(Kind.POWER, node, Node(Kind.NUMBER, text=str("²³⁴".index(mark.text) + 2)))
-        return wrap(Kind.POWER, node, wrap(Kind.MINUS, self._atom()) if self.accept("-") else self._atom())
+                return wrap(Kind.POWER, node, Node(Kind.NUMBER, text=str("²³⁴".index(suffix.text) + 2)))
+        return wrap(Kind.POWER, node, negated(self._atom()) if self.accept("-") else self._atom())
 
     def _atom(self) -> Node:
         if self.next.kind == "open":
-            is_braces, (inner,) = self.next.text == "{", self._bracketed(1)
+            is_braces = self.next.text == "{"
+            (inner,) = self._bracketed()
             return inner if is_braces and inner.kind is not Kind.SUM else wrap(Kind.BRACKETS, inner)
-        token = self.accept(*_STARTS, "bars")
+        token = self.accept(*_FACTOR_STARTS, "bars")
         if token is None:
             raise self.unexpected()
         match token.kind:
@@ -156,83 +185,92 @@ class _Parser:
             case "row name":
                 return self._known(token.text.upper(), token)
             case "sigma squared":
-                return wrap(Kind.POWER, self._known("sigma", token), _TWO)
+                return wrap(Kind.POWER, self._known("sigma", token), TWO)
             case "identity":
                 size = re.search(r"[npqr0-9][npqr0-9+ -]*", in_plain_letters(token.text))
                 return wrap(Kind.IDENTITY, expression(size[0], self.vocabulary)) if size else wrap(Kind.IDENTITY)
             case "eye":
-                return wrap(Kind.IDENTITY, *self._bracketed(1))
+                return wrap(Kind.IDENTITY, *self._bracketed())
             case "frac":
                 return self._fraction()
             case "solve":
-                matrix, *right = self._bracketed(2)
+                matrix, *right = self._bracketed(most=2)
                 return wrap(Kind.BRACKETS, product(wrap(Kind.INVERSE, matrix), *right))
-            case "total":
-                return self._total(token)
+            case "summation":
+                return self._summation(token)
             case "bars":
                 return self._norm(token)
-        parts = self._bracketed(1 + (token.kind == "covariance")) if self.next.kind == "open" else [self._factor()]
-        return wrap(_OPERATORS[token.kind], *parts)
+        if self.next.kind != "open":
+            return wrap(_OPERATORS[token.kind], self._factor())
+        return wrap(_OPERATORS[token.kind], *self._bracketed(most=2 if token.kind == "covariance" else 1))
 
-    def _bracketed(self, most: int) -> list[Node]:
+    def _bracketed(self, most: int = 1) -> list[Node]:
+        """The expressions in a pair of brackets, with commas between them."""
         opening = self.accept("open")
         if opening is None:
             raise self.unexpected()
-        was_in_norm, self.is_in_norm = self.is_in_norm, False
+        was_in_norm = self.is_in_norm
+        self.is_in_norm = False
         parts = [self._sum()]
         while len(parts) < most and self.accept(","):
             parts.append(self._sum())
         self.is_in_norm = was_in_norm
         if self.next.kind not in ("close", "end", "="):
             raise self.unexpected()
-        if not self.next.text.endswith(_CLOSERS[opening.text[-1]]):
-            raise Unreadable(f"This `{opening.text}` has no `{_CLOSERS[opening.text[-1]]}` to close it.", opening.place)
+        closer = _CLOSERS[opening.text[-1]]
+        if not self.next.text.endswith(closer):
+            raise ParseError(f"This `{opening.text}` has no `{closer}` to close it.", opening.place)
         self.accept("close")
         return parts
 
     def _number(self, token: Token) -> Node:
         if len(token.text) > 6:
-            raise Unreadable("A number may have up to six characters. Use a fraction, or a name.", token.place)
+            raise ParseError("A number may have up to six characters. Use a fraction, or a name.", token.place)
         return Node(Kind.NUMBER, text=f"{float(token.text):g}")
 
     def _named(self, text: str) -> Node:
         function = self.vocabulary.get(f"{text}()")
         if function is None or self.next.text != "(":
             return self.vocabulary[text]
-        (argument,) = self._bracketed(1)
-        return Node(Kind.SHORT, (substituted(function, VARIABLE, argument), argument), text)
+        (argument,) = self._bracketed()
+        return Node(Kind.ABBREVIATION, (substituted(function, VARIABLE, argument), argument), text)
 
     def _known(self, text: str, token: Token) -> Node:
         if text not in self.vocabulary:
-            raise Unreadable(f"This exercise has no `{token.text}`.", token.place)
+            raise ParseError(f"This exercise has no `{token.text}`.", token.place)
         return self.vocabulary[text]
 
     def _fraction(self) -> Node:
         if self.next.kind == "number" and len(self.next.text) == 2:  # as in \frac12
-            top, bottom = (Node(Kind.NUMBER, text=digit) for digit in self.next.text.replace(".", "0"))
+            numerator, denominator = (Node(Kind.NUMBER, text=digit) for digit in self.next.text.replace(".", "0"))
             self.accept("number")
         else:
-            (top,), (bottom,) = self._bracketed(1), self._bracketed(1)
-        return wrap(Kind.BRACKETS, product(top, wrap(Kind.OVER, bottom)))
+            (numerator,) = self._bracketed()
+            (denominator,) = self._bracketed()
+        return wrap(Kind.BRACKETS, product(numerator, wrap(Kind.DIVISOR, denominator)))
 
-    def _total(self, token: Token) -> Node:
+    def _summation(self, token: Token) -> Node:
         is_call = token.text.lower() == "sum" and self.next.kind == "open"
-        outer = self.depth
+        outer_depth = self.depth
         self._go_deeper()
-        body = self._bracketed(1)[0] if is_call else self._term(None)
-        self.depth = outer
-        if any(Kind.TOTAL in kinds_in(each.inner) for each in walk(body) if each.kind is Kind.TOTAL):
-            raise Unreadable("Sums may be nested only two deep. Write the rest as a matrix product.", token.place)
-        used = [each.text[0] for each in walk(body) if each.kind is Kind.ENTRY]
-        written = re.findall("[ijkl]", in_plain_letters(token.text))
-        lower, _, upper = token.text.partition("^")
-        count = [wrap(Kind.SUM, expression(upper, self.vocabulary), ONE if "0" in lower else ZERO)] if upper else []
-        return Node(Kind.TOTAL, (body, *count), (written or used or ["i"])[0])
+        body = self._bracketed()[0] if is_call else self._term(None)
+        self.depth = outer_depth
+        if any(Kind.SUMMATION in kinds_in(nested.inner) for nested in parts_of_kind(Kind.SUMMATION, body)):
+            raise ParseError("Sums may be nested only two deep. Write the rest as a matrix product.", token.place)
+        written_indices = re.findall("[ijkl]", in_plain_letters(token.text))
+        used_indices = [entry.text[0] for entry in parts_of_kind(Kind.ENTRY, body)]
+        index = [*written_indices, *used_indices, "i"][0]
+        lower_limit, _, upper_limit = token.text.partition("^")
+        if not upper_limit:
+            return Node(Kind.SUMMATION, (body,), index)
+        count = wrap(Kind.SUM, expression(upper_limit, self.vocabulary), ONE if "0" in lower_limit else ZERO)
+        return Node(Kind.SUMMATION, (body, count), index)
 
     def _norm(self, opening: Token) -> Node:
-        was_in_norm, self.is_in_norm = self.is_in_norm, True
+        was_in_norm = self.is_in_norm
+        self.is_in_norm = True
         inner = self._sum()
         self.is_in_norm = was_in_norm
         if not self.accept("bars"):
-            raise Unreadable("This length has no bars to close it.", opening.place)
+            raise ParseError("This norm has no closing bars.", opening.place)
         return wrap(Kind.NORM, inner)

@@ -5,8 +5,22 @@ import unicodedata
 from functools import cache
 
 GREEK = {
-    **{"alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "eps": "ε", "eta": "η", "theta": "θ", "lambda": "λ"},
-    **{"mu": "μ", "nu": "ν", "rho": "ρ", "sigma": "σ", "tau": "τ", "Lambda": "Λ", "Omega": "Ω", "Sigma": "Σ"},
+    "alpha": "α",
+    "beta": "β",
+    "gamma": "γ",
+    "delta": "δ",
+    "eps": "ε",
+    "eta": "η",
+    "theta": "θ",
+    "lambda": "λ",
+    "mu": "μ",
+    "nu": "ν",
+    "rho": "ρ",
+    "sigma": "σ",
+    "tau": "τ",
+    "Lambda": "Λ",
+    "Omega": "Ω",
+    "Sigma": "Σ",
 }
 SUBSCRIPTS = dict(zip("0123456789ijklnp+", "₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₗₙₚ₊", strict=True))
 _ACCENTS = {"hat": "\u0302", "tilde": "\u0303", "bar": "\u0304"}
@@ -19,20 +33,22 @@ _OTHER_SPELLINGS = {
     "ones": "𝟏|𝟙|ones?",
 }
 _LATEX_ACCENTS = {"hat": "hat|widehat", "tilde": "tilde|widetilde", "bar": "bar|overline"}
-DECLARED = re.compile(r"([A-Za-z]+)(?:_(hat|tilde|bar))?(?:_([A-Za-z0-9]+))?")
+#: How a name is declared: letters, then perhaps an accent, then perhaps a subscript, as in beta_hat_w.
+DECLARED_NAME = re.compile(r"([A-Za-z]+)(?:_(hat|tilde|bar))?(?:_([A-Za-z0-9]+))?")
 
 
 def _parts(name: str) -> tuple[str, str | None, str | None]:
-    match = DECLARED.fullmatch(name)
+    """A name's base, accent and subscript."""
+    match = DECLARED_NAME.fullmatch(name)
     assert match, name
     return match[1], match[2], match[3]
 
 
 def pretty(name: str) -> str:
+    """The name in Unicode: β̂ for beta_hat."""
     base, accent, subscript = _parts(name)
-    text = unicodedata.normalize(
-        "NFC", ("𝟏" if base == "ones" else GREEK.get(base, base)) + _ACCENTS.get(accent or "", "")
-    )
+    letter = "𝟏" if base == "ones" else GREEK.get(base, base)
+    text = _with_accent(letter, accent) if accent else letter
     if subscript is None:
         return text
     return text + SUBSCRIPTS.get(subscript, f"_{subscript}")
@@ -40,20 +56,37 @@ def pretty(name: str) -> str:
 
 @cache
 def pattern(name: str) -> re.Pattern[str]:
+    """A pattern that matches every spelling of the name."""
     base, accent, subscript = _parts(name)
-    ways = [_OTHER_SPELLINGS.get(base, base), base]
+    spellings = [_OTHER_SPELLINGS.get(base, base), base]
     if base in GREEK:
-        ways += [rf"\\{base}", GREEK[base]]
-    text = f"(?:{'|'.join(ways)})"
+        spellings += [rf"\\{base}", GREEK[base]]
+    text = _any_of(*spellings)
     if accent:
-        text = f"(?:{text}|b)" if base == "beta" and accent == "hat" else text
-        letters = [GREEK.get(base, base), *(["y"] if base == "Y" else [])]
-        joined = "|".join(unicodedata.normalize("NFC", letter + _ACCENTS[accent]) for letter in letters)
-        before = rf"\\?(?:{_LATEX_ACCENTS[accent]})"
-        ways = [rf"{text}(?:[_. -]?{accent}|{_ACCENTS[accent]})", joined]
-        ways += [rf"{before}\s*\{{\s*{text}\s*\}}", rf"{before}\(\s*{text}\s*\)", rf"{before}[\s_]*{text}"]
-        text = f"(?:{'|'.join(ways)})"
+        if base == "beta" and accent == "hat":
+            text = _any_of(text, "b")
+        letters = ["Y", "y"] if base == "Y" else [GREEK.get(base, base)]
+        command = rf"\\?(?:{_LATEX_ACCENTS[accent]})"
+        text = _any_of(
+            rf"{text}(?:[_. -]?{accent}|{_ACCENTS[accent]})",
+            *(_with_accent(letter, accent) for letter in letters),
+            rf"{command}\s*\{{\s*{text}\s*\}}",
+            rf"{command}\(\s*{text}\s*\)",
+            rf"{command}[\s_]*{text}",
+        )
     if subscript:
-        ways = [rf"\s*_\s*\{{\s*{subscript}\s*\}}", rf"\s*_\s*{subscript}", subscript]
-        text += f"(?:{'|'.join([*ways, SUBSCRIPTS.get(subscript, subscript)])})"
+        text += _any_of(
+            rf"\s*_\s*\{{\s*{subscript}\s*\}}",
+            rf"\s*_\s*{subscript}",
+            subscript,
+            SUBSCRIPTS.get(subscript, subscript),
+        )
     return re.compile(text)
+
+
+def _with_accent(letter: str, accent: str) -> str:
+    return unicodedata.normalize("NFC", letter + _ACCENTS[accent])
+
+
+def _any_of(*patterns: str) -> str:
+    return f"(?:{'|'.join(patterns)})"

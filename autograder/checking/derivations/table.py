@@ -1,4 +1,4 @@
-"""A checked proof as the lectures' two-column table. It is plain HTML, so it needs no script, and shows offline."""
+"""Show a checked proof as a table of steps and reasons, in text or in HTML. The HTML needs no script or network."""
 
 import re
 import unicodedata
@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from html import escape
 
 from autograder.checking.derivations.spelling import SUBSCRIPTS
+from autograder.checking.derivations.tokens import in_plain_letters
 from autograder.checking.verdict import Row
 
-_RAISED = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁻ᵀ", "0123456789−⊤", strict=True))
-_LOWERED = {small: plain for plain, small in SUBSCRIPTS.items()}
+_FROM_SUPERSCRIPT = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁻ᵀ", "0123456789−⊤", strict=True))
 _ACCENTS = {"\u0302": "ˆ", "\u0303": "˜", "\u0304": "¯"}
 _PIECE = re.compile(
-    rf"(?P<raised>[{''.join(_RAISED)}]+)|(?P<lowered>[{''.join(_LOWERED)}]+|_[A-Za-z0-9]+|_\([^()]*\))"
+    rf"(?P<superscript>[{''.join(_FROM_SUPERSCRIPT)}]+)"
+    rf"|(?P<subscript>[{''.join(SUBSCRIPTS.values())}]+|_[A-Za-z0-9]+|_\([^()]*\))"
     r"|(?P<upright>Var|Cov|SSE|rank|tr(?=\()|E(?=\[))|(?P<letter>[^\W\d_𝟏][\u0300-\u036f]?)|.",
 )
 _CELL = "padding:0.25em 1.2em 0.25em 0.3em;text-align:left;vertical-align:baseline;border:0;background:none"
@@ -24,11 +25,12 @@ def table_text(rows: Sequence[Row]) -> str:
         return sum(not unicodedata.combining(character) for character in text)
 
     column = min(max((width(row.step) for row in rows), default=0), 60)
-    lines = [
-        f"{'✗' if row.is_fault else ' '}{row.line:>2}  {row.step}{' ' * (column - width(row.step))}   {row.reason}"
-        for row in rows
-    ]
-    return "\n".join(line.rstrip() for line in lines)
+    lines = []
+    for row in rows:
+        cross = "✗" if row.is_fault else " "
+        padding = " " * (column - width(row.step))
+        lines.append(f"{cross}{row.line:>2}  {row.step}{padding}   {row.reason}".rstrip())
+    return "\n".join(lines)
 
 
 def table_html(rows: Sequence[Row], fault_colour: str) -> str:
@@ -37,10 +39,8 @@ def table_html(rows: Sequence[Row], fault_colour: str) -> str:
     heads = "".join(f'<th style="{_CELL}">{title}</th>' for title in ("Line", "Step", "Reason"))
     body = "".join(_row(row, fault_colour) for row in rows)
     style = "border-collapse:collapse;table-layout:auto;width:auto;margin:0;color:inherit;font-size:1em"
-    table = (
-        f'<table style="{style}"><tr style="border-bottom:1px solid #8888;background:none">{heads}</tr>{body}</table>'
-    )
-    return f'<div style="overflow-x:auto">{table}</div>'
+    header = f'<tr style="border-bottom:1px solid #8888;background:none">{heads}</tr>'
+    return f'<div style="overflow-x:auto"><table style="{style}">{header}{body}</table></div>'
 
 
 def _row(row: Row, fault_colour: str) -> str:
@@ -56,15 +56,16 @@ def _row(row: Row, fault_colour: str) -> str:
 def _marked_up(piece: re.Match[str]) -> str:
     text = piece[0]
     match piece.lastgroup:
-        case "raised":
-            return f"<sup>{''.join(_RAISED[each] for each in text)}</sup>"
-        case "lowered":
-            return f"<sub>{escape(''.join(_LOWERED.get(each, each) for each in text).strip('_()'))}</sub>"
+        case "superscript":
+            return f"<sup>{''.join(_FROM_SUPERSCRIPT[character] for character in text)}</sup>"
+        case "subscript":
+            plain = in_plain_letters(text).strip("_()")
+            return f"<sub>{escape(plain)}</sub>"
         case "letter":
             letter, *accent = list(unicodedata.normalize("NFD", text))
             if not accent or accent[0] not in _ACCENTS:
                 return f"<i>{text}</i>"
-            # Many fonts sink a combining accent into a tall letter, and then β̂ cannot be told from β.
+            # Many fonts draw a combining accent inside a tall letter, so that β̂ looks like β.
             lift = -0.3 if letter.isupper() or letter in "βθδλbdfhklt" else -0.05
             mark = f'<span style="position:absolute;left:0.15em;top:{lift}em">{_ACCENTS[accent[0]]}</span>'
             return f'<span style="position:relative;display:inline-block"><i>{letter}</i>{mark}</span>'

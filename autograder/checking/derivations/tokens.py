@@ -1,4 +1,4 @@
-"""Cut a line into tokens. Names may stand side by side, as in XY, so the cuts depend on the names that are known."""
+"""Split a line into tokens. Names may stand side by side, as in XY, so the result depends on the known names."""
 
 import re
 from collections.abc import Collection
@@ -9,8 +9,8 @@ from autograder.checking.derivations.spelling import SUBSCRIPTS, pattern
 MAX_TOKENS = 600
 
 
-class Unreadable(Exception):
-    """Text that is not an expression. `place` counts the characters before the trouble."""
+class ParseError(Exception):
+    """Text that is not an expression. `place` is the number of characters before the problem."""
 
     def __init__(self, message: str, place: int) -> None:
         super().__init__(message)
@@ -24,15 +24,16 @@ class Token:
     place: int
 
 
-_NP = r"(?:(?:np|numpy)\.(?:linalg\.)?)?"
-_T = r"\s*(?:T|t|\\top|\\intercal|\\prime|⊤)\s*"
+_NUMPY = r"(?:(?:np|numpy)\.(?:linalg\.)?)?"
+_LETTER_T = r"\s*(?:T|t|\\top|\\intercal|\\prime|⊤)\s*"
 _SIZE = r"[npqr0-9+ -]+"
-_FROM = r"(?:_\s*(?:[ijkl](?:=[01])?|[{(]\s*[ijkl]\s*(?:=\s*[01]\s*)?[)}])|[ᵢⱼₖₗ])"
+_LOWER_LIMIT = r"(?:_\s*(?:[ijkl](?:=[01])?|[{(]\s*[ijkl]\s*(?:=\s*[01]\s*)?[)}])|[ᵢⱼₖₗ])"
+#: The pattern of each kind of token, apart from names.
 _KINDS = {
     "=": r"==?|≡",
-    "transpose": rf"['′’ᵀ]|\.T|\.transpose\(\)|\^(?:{_T}|\{{{_T}\}}|\({_T}\))",
+    "transpose": rf"['′’ᵀ]|\.T|\.transpose\(\)|\^(?:{_LETTER_T}|\{{{_LETTER_T}\}}|\({_LETTER_T}\))",
     "inverse": r"⁻¹|(?:\^|\*\*)\s*(?:[-−]\s*1(?![\d.])|\{\s*[-−]\s*1\s*\}|\(\s*[-−]\s*1\s*\))",
-    "inverse transpose": rf"\^(?:-{_T}|[{{(]\s*-{_T}[)}}])",
+    "inverse transpose": rf"\^(?:-{_LETTER_T}|[{{(]\s*-{_LETTER_T}[)}}])",
     "^": r"\^|\*\*",
     "superscript": r"[²³⁴]",
     "+": r"\+",
@@ -46,24 +47,25 @@ _KINDS = {
     "number": r"\d+(?:\.\d+)?|\.\d+",
     "index": r"_\s*(?:[ijkl]{1,2}|\{\s*[ijkl]\s*,?\s*[ijkl]?\s*\})|\[\s*[ijkl]\s*(?:,\s*[ijkl]\s*)?\]|[ᵢⱼₖₗ]{1,2}",
     "identity": rf"(?:I|Id)(?:\s*_\s*(?:[{{(]{_SIZE}(?:(?:x|×|\\times){_SIZE})?[)}}]|p\+1|[npqr])|[ₙₚ][₊₁]*|n\b)?",
-    "eye": rf"{_NP}(?:eye|identity)",
+    "eye": rf"{_NUMPY}(?:eye|identity)",
     "frac": r"\\[dt]?frac",
-    "total": rf"(?:\\sum|[Ss]um|Σ|∑){_FROM}?(?:\^\s*(?:[npq]|\{{{_SIZE}\}}))?",
+    "summation": rf"(?:\\sum|[Ss]um|Σ|∑){_LOWER_LIMIT}?(?:\^\s*(?:[npq]|\{{{_SIZE}\}}))?",
     "mean": "E|𝔼",
     "covariance": r"\\?(?:[Vv]ar|VAR|[Cc]ov|COV)|V",
-    "trace": rf"\\?{_NP}(?:[Tt]race|[Tt]r)",
-    "inv": rf"{_NP}inv(?:erse)?",
-    "solve": rf"{_NP}solve",
+    "trace": rf"\\?{_NUMPY}(?:[Tt]race|[Tt]r)",
+    "inv": rf"{_NUMPY}inv(?:erse)?",
+    "solve": rf"{_NUMPY}solve",
     "t": r"(?:t|transpose)(?=\()",
-    "root": rf"\\?{_NP}sqrt|√",
+    "root": rf"\\?{_NUMPY}sqrt|√",
     "rank": r"\\?rank",
-    "norm": rf"{_NP}norm",
+    "norm": rf"{_NUMPY}norm",
     "gradient": r"(?:∇|\\?nabla|grad(?:ient)?)(?:_b|_\{b\})?|d/db|∂/∂b",
     "bare T": "[Tt]",
     "sigma squared": r"sigma_?(?:2|sq(?:uared)?)|σ2",
     "row name": r"[hx](?=\s*_\s*\{?[ijkl]|[ᵢⱼₖₗ]|\[[ijkl])",
 }
 _PATTERNS = {kind: re.compile(text) for kind, text in _KINDS.items()}
+_SPACE_BEFORE_TOKEN = re.compile(r"\s*(?=\S)")
 
 _FONT = re.compile(r"\\(?:math(?:rm|bf|bb|sf|it|cal)|text(?:bf|rm)?|operatorname|boldsymbol|bm)\s*\{([^{}]*)\}")
 _LAYOUT = re.compile(
@@ -74,7 +76,7 @@ _LAYOUT = re.compile(
 
 
 def without_layout(text: str) -> str:
-    """Blank out what LaTeX has for looks alone. The length stays, so that an error can point to its place."""
+    """Replace LaTeX's fonts and spacing by spaces. The length is kept, so an error can point to the right place."""
     text = re.sub(r"\\(?:mathbf|boldsymbol|bm)\s*(?:\{1\}|1)", lambda match: "𝟏".ljust(len(match[0])), text)
     for _ in range(2):
         text = _FONT.sub(lambda match: match[1].rjust(len(match[0]) - 1) + " ", text)
@@ -84,35 +86,48 @@ def without_layout(text: str) -> str:
 def tokens(text: str, names: Collection[str]) -> list[Token]:
     found: list[Token] = []
     place = 0
-    while space := re.compile(r"\s*(?=\S)").match(text, place):
+    while space := _SPACE_BEFORE_TOKEN.match(text, place):
         place = space.end()
-        # The longest reading wins, and in a tie a name does.
-        readings = [(match.end(), "name", name) for name in names if (match := pattern(name).match(text, place))]
-        readings += [(m.end(), kind, m[0]) for kind, each in _PATTERNS.items() if (m := each.match(text, place))]
-        if not readings:
-            raise _unknown(text, place, names)
-        end, kind, spelt = max(readings, key=lambda reading: (reading[0], reading[1] == "name" and reading[2] in text))
-        if kind == "number" and place and text[place - 1].isalpha() and found[-1].kind != "frac":
-            raise _unknown(text, place, names)
-        found.append(Token(kind, spelt, place))
+        token, end = _longest_token(text, place, names)
+        follows_a_letter = place > 0 and text[place - 1].isalpha()
+        if token.kind == "number" and follows_a_letter and found[-1].kind != "frac":
+            raise _unknown(text, place, names)  # X2 is an unknown name, and not X times 2
+        found.append(token)
         if len(found) > MAX_TOKENS:
-            raise Unreadable(f"The line is past the limit of {MAX_TOKENS} symbols. Use more lines.", place)
+            raise ParseError(f"The line is over the limit of {MAX_TOKENS} symbols. Use more lines.", place)
         place = end
     return [*found, Token("end", "", len(text.rstrip()))]
 
 
+def _longest_token(text: str, place: int, names: Collection[str]) -> tuple[Token, int]:
+    """The longest token that starts at `place`, and where it ends. In a tie, a name wins."""
+    matches = [(match, "name", name) for name in names if (match := pattern(name).match(text, place))]
+    matches += [(match, kind, match[0]) for kind, regex in _PATTERNS.items() if (match := regex.match(text, place))]
+    if not matches:
+        raise _unknown(text, place, names)
+
+    def preference(candidate: tuple[re.Match[str], str, str]) -> tuple[int, bool]:
+        match, kind, spelling = candidate
+        return match.end(), kind == "name" and spelling in text
+
+    longest, kind, spelling = max(matches, key=preference)
+    return Token(kind, spelling, place), longest.end()
+
+
 def in_plain_letters(text: str) -> str:
+    """The text with ordinary letters and digits in place of Unicode subscripts."""
     return text.translate({ord(small): plain for plain, small in SUBSCRIPTS.items()})
 
 
-def _unknown(text: str, place: int, names: Collection[str]) -> Unreadable:
-    word = next((each for each in re.finditer(r"\\?\w+", text) if each.start() <= place < each.end()), None)
+def _unknown(text: str, place: int, names: Collection[str]) -> ParseError:
+    words = re.finditer(r"\\?\w+", text)
+    word = next((match for match in words if match.start() <= place < match.end()), None)
     if word is None:
         advice = " Only equalities can be checked." if text[place] in "<>≤≥~≈≠" else ""
-        return Unreadable(f"The sign `{text[place]}` has no meaning here.{advice}", place)
+        return ParseError(f"The symbol `{text[place]}` has no meaning here.{advice}", place)
     known = ", ".join(f"`{name}`" for name in names)
-    return Unreadable(
-        f"`{word[0][:40]}` is not a name in this exercise. It knows {known} and `I`. "
-        "Words and assumptions go after a `#`, and `let A = ...` makes a name of your own.",
+    return ParseError(
+        f"`{word[0][:40]}` is not a name in this exercise. The names are {known} and `I`. "
+        "Words and assumptions go after a `#`, and `let A = ...` defines a new name.",
         word.start(),
     )

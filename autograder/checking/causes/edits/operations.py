@@ -1,0 +1,147 @@
+"""Edits of a binary operation, such as `A * B`: another operator, one operand fewer, or other brackets."""
+
+import ast
+import re
+from collections.abc import Iterator
+from itertools import combinations
+
+from autograder.checking.causes.edits.building import OUTER_PRODUCT, CodeEdit, code, copy_with, literal_number
+from autograder.checking.causes.slips import Slip
+
+#: What to try in place of each operator. In a template, A is the left operand and B the right one.
+_REPLACEMENTS: dict[type, list[tuple[Slip, str]]] = {
+    ast.BitXor: [(Slip.CARET, "A ** B")],
+    ast.Mult: [(Slip.ELEMENTWISE, "A @ B"), (Slip.TIMES_FOR_DIVIDE, "A / B"), (Slip.OUTER, OUTER_PRODUCT)],
+    ast.MatMult: [(Slip.ORDER, "B @ A"), (Slip.NOT_ELEMENTWISE, "A * B"), (Slip.OUTER, OUTER_PRODUCT)],
+    ast.Div: [
+        (Slip.UPSIDE_DOWN, "B / A"),
+        (Slip.TIMES_FOR_DIVIDE, "A * B"),
+        (Slip.RECIPROCAL, "A * np.linalg.inv(B)"),
+        (Slip.RECIPROCAL, "np.linalg.inv(B) @ A"),
+    ],
+    ast.FloorDiv: [(Slip.WHOLE_NUMBERS, "A / B")],
+    ast.Add: [(Slip.SIGN, "A - B")],
+    ast.Sub: [(Slip.REVERSED, "B - A"), (Slip.SIGN, "A + B")],
+}
+_ROWS_TO_COLUMNS = ((r"\blen\((\w+)\)", r"\1.shape[1]"), (r"\.shape\[0\]", ".shape[1]"))
+_SYMBOLS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.MatMult: "@", ast.Pow: "**"}
+_PRECEDENCE = {ast.Add: 1, ast.Sub: 1, ast.Mult: 2, ast.Div: 2, ast.MatMult: 2, ast.Pow: 3}
+_MOST_OPERANDS = 7
+
+
+def edits_of_operation(node: ast.BinOp, parent: ast.AST) -> Iterator[CodeEdit]:
+    for slip, template in _REPLACEMENTS.get(type(node.op), []):
+        yield CodeEdit(slip, node, code(template, A=node.left, B=node.right))
+    yield from _edits_of_power(node)
+    yield from _edits_of_operands(node)
+    if not isinstance(parent, ast.BinOp):
+        yield from _edits_throughout(node)
+    for new in _with_other_brackets(node, parent):
+        yield CodeEdit(Slip.BRACKETS, node, new)
+
+
+def _edits_of_power(node: ast.BinOp) -> Iterator[CodeEdit]:
+    number = literal_number(node.right)
+    if isinstance(node.op, ast.Pow):
+        if number == -1:
+            yield CodeEdit(Slip.RECIPROCAL, node, code("np.linalg.inv(A)", A=node.left))
+        elif number == 2:
+            yield CodeEdit(Slip.EXTRA_SQUARE, node, node.left)
+        elif number == 0.5:
+            yield CodeEdit(Slip.EXTRA_ROOT, node, node.left)
+    elif isinstance(node.op, ast.Mult) and number == 2:
+        yield CodeEdit(Slip.NO_SQUARE, node, code("A ** 2.0", A=node.left))
+
+
+def _edits_of_operands(node: ast.BinOp) -> Iterator[CodeEdit]:
+    """Drop either operand, or replace a 1 by the identity matrix."""
+    for side, operand, other in (("left", node.left, node.right), ("right", node.right, node.left)):
+        number = literal_number(operand)
+        if isinstance(node.op, ast.Add | ast.Sub) and number == 1:
+            identity = code("np.eye(len(A))", A=other)
+            yield CodeEdit(Slip.NOT_IDENTITY, node, copy_with(node, **{side: identity}))
+        if isinstance(node.op, ast.Mult | ast.Div) and number in (2, 0.5):
+            yield CodeEdit(Slip.FACTOR_OF_2, node, other)
+        elif isinstance(node.op, ast.Sub) and side == "left" and number == 1:
+            yield CodeEdit(Slip.COMPLEMENT, node, other)
+        elif number is None:
+            yield CodeEdit(Slip.EXTRA_PART, node, other, quoted=ast.unparse(operand))
+
+
+def _edits_throughout(node: ast.BinOp) -> Iterator[CodeEdit]:
+    """Fix the same mistake everywhere in one formula, such as `*` for every `@`."""
+    text = ast.unparse(node)
+
+    def edit(slip: Slip, new_text: str) -> CodeEdit:
+        return CodeEdit(slip, node, ast.parse(new_text, mode="eval").body)
+
+    for rows, columns in _ROWS_TO_COLUMNS:
+        with_columns, count = re.subn(rows, columns, text)
+        if count > 1:
+            yield edit(Slip.DIMENSION, with_columns)
+    operators = [type(part.op) for part in ast.walk(node) if isinstance(part, ast.BinOp)]
+    if operators.count(ast.Mult) > 1:
+        yield edit(Slip.ELEMENTWISE, text.replace(" * ", " @ "))
+    if ast.BitXor in operators:  # even one, since ** binds more tightly than ^
+        yield edit(Slip.CARET, text.replace(" ^ ", " ** "))
+
+
+def _with_other_brackets(node: ast.BinOp, parent: ast.AST) -> Iterator[ast.expr]:
+    """The expression with one pair of brackets added or removed, in every possible way."""
+    if type(node.op) not in _SYMBOLS or _has_no_brackets(node, parent):
+        return
+    operands, operators = _flattened(node)
+    if len(operands) > _MOST_OPERANDS:
+        return
+    for first, last in combinations(range(len(operands)), 2):
+        encloses_everything = last - first == len(operators)
+        if not encloses_everything:
+            yield _joined(operands, operators, brackets=(first, last))
+    for i, operand in enumerate(operands):
+        if isinstance(operand, ast.BinOp) and type(operand.op) in _SYMBOLS:
+            inner_operands, inner_operators = _flattened(operand)
+            yield _joined(
+                [*operands[:i], *inner_operands, *operands[i + 1 :]],
+                [*operators[:i], *inner_operators, *operators[i:]],
+            )
+        is_left_of_two = i == 0 and len(operands) == 2
+        if is_left_of_two and isinstance(operand, ast.Call) and len(operand.args) == 1:
+            # From sum(e) ** 2 to sum(e ** 2).
+            yield copy_with(operand, args=[copy_with(node, left=operand.args[0])])
+
+
+def _joined(operands: list[ast.expr], operators: list[str], brackets: tuple[int, int] | None = None) -> ast.expr:
+    """The operands with the operators between them. `brackets` gives the first and last operands to enclose."""
+    parts = {f"A{i}": operand for i, operand in enumerate(operands)}
+    words = list(parts)
+    if brackets:
+        first, last = brackets
+        words[first] = f"({words[first]}"
+        words[last] = f"{words[last]})"
+    rest = "".join(f" {operator} {word}" for operator, word in zip(operators, words[1:], strict=True))
+    return code(words[0] + rest, **parts)
+
+
+def _has_no_brackets(node: ast.BinOp, parent: ast.AST) -> bool:
+    """Whether the node is an operand of `parent` that needs no brackets, as `b * c` is in `a + b * c`."""
+    if not isinstance(parent, ast.BinOp):
+        return False
+    own = _PRECEDENCE.get(type(node.op))
+    outer = _PRECEDENCE.get(type(parent.op))
+    if own is None or outer is None:
+        return False
+    done_first = parent.right if isinstance(parent.op, ast.Pow) else parent.left
+    return own > outer or (own == outer and node is done_first)
+
+
+def _flattened(node: ast.BinOp) -> tuple[list[ast.expr], list[str]]:
+    """The operands and the operators, from left to right. A part in brackets is one operand."""
+
+    def side(operand: ast.expr) -> tuple[list[ast.expr], list[str]]:
+        if isinstance(operand, ast.BinOp) and _has_no_brackets(operand, node):
+            return _flattened(operand)
+        return [operand], []
+
+    left_operands, left_operators = side(node.left)
+    right_operands, right_operators = side(node.right)
+    return left_operands + right_operands, [*left_operators, _SYMBOLS[type(node.op)], *right_operators]
