@@ -54,7 +54,7 @@ def test_model_written_answers(answer, monkeypatch):
             FIT + "return np.diag(C) * (e @ e) / n",
             ["two mistakes", "variances", "SSE by n,"],
         ),
-        ("sigma2_hat", "X, y", FIT + "return e @ e / n - k", ["line 6", "brackets"]),
+        ("sigma2_hat", "X, y", FIT + "return e @ e / n - k", ["line 6", "Brackets"]),
         ("hat_matrix", "X", "return X * np.linalg.inv(X.T * X) * X.T", ["line 2", "entry by entry"]),
         ("sse_gradient", "X, y, b", "return -2 * X @ (y - X @ b)", ["transpose"]),
         ("leverage", "X", "return (X @ np.linalg.inv(X.T @ X) * X).sum(axis=0)", ["wrong axis"]),

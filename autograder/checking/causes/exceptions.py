@@ -61,7 +61,7 @@ _MEANINGS = (
     ),
     (
         r"(?:ndarray|float\d*)' object has no attribute '(?:sf|cdf|ppf|isf)'",
-        "One of your variables has the same name as a distribution. Rename it, or write `stats.` before the distribution.",
+        "One of your variables has the name of a distribution. Write `stats.` before the distribution's name.",
     ),
     (
         r"'numpy.ndarray' object has no attribute '(\w+)'",
