@@ -24,12 +24,18 @@ from autograder.checking.verdict import Outcome, Verdict
 from autograder.exercises import find
 
 
-def checked(exercise: str, source: str) -> Verdict:
-    """The verdict on the function that a cell defines. The cell's text goes in `linecache`, as it does in Jupyter."""
+def run_cell(source: str) -> dict[str, Any]:
+    """Run a cell, and return the notebook's variables. The cell's text goes in `linecache`, as it does in Jupyter."""
     name = f"<cell {hash(source)}>"
     linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
     notebook: dict[str, Any] = {"np": np, "pd": pd, "stats": stats, "__name__": "__main__"}
     exec(compile(source, name, "exec"), notebook)
+    return notebook
+
+
+def checked(exercise: str, source: str) -> Verdict:
+    """The verdict on the function that a cell defines."""
+    notebook = run_cell(source)
     with redirect_stdout(io.StringIO()):
         verdict = check(exercise, notebook[exercise])
     assert isinstance(verdict, Verdict)

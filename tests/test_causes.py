@@ -1,6 +1,7 @@
 """The checker names the cause of a mistake that no exercise lists."""
 
 import json
+import textwrap
 from pathlib import Path
 
 import numpy as np
@@ -8,12 +9,16 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from autograder import check
+from autograder import Exercise, check
+from autograder.checking.attempt import attempt
+from autograder.checking.causes.explain import explain
+from autograder.checking.causes.repairs import try_edits
+from autograder.checking.diagnose import diagnose
 from autograder.checking.trial import Trial
 from autograder.checking.verdict import Outcome
 from autograder.exercises import find
 from autograder.tasks.demo import completed
-from benchmarks.causes import checked, identity
+from benchmarks.causes import checked, identity, run_cell
 from tests.helpers import feedback, grade, grades, hand_in, labelled, undrawn_ps1, write_source
 
 FIT = "n, k = X.shape\n    C = np.linalg.inv(X.T @ X)\n    b = C @ X.T @ y\n    e = y - X @ b\n    "
@@ -70,6 +75,55 @@ def test_causes(exercise, arguments, body, phrases):
     verdict = reply(exercise, arguments, body)
     assert (verdict.outcome, verdict.credit) == (Outcome.MISTAKE, 0)
     assert all(phrase in verdict.message for phrase in phrases), verdict.message
+
+
+#: The mistakes that no labelled answer shows: a wrong function body, the right value, and words of the reply.
+ONE_EDIT = [
+    ("return np.linalg.inv(A) @ y", "A @ y", "should not be inverted"),
+    ("return A + 1", "A + np.eye(len(A))", "only to the diagonal"),
+    ("return np.append(y, 7)", "np.append(7, y)", "put together in the wrong order"),
+    ("return y.reshape(-1, 1) - A @ y", "y - A @ y", "broadcasts"),
+    ("return A @ np.diag(y)", "np.diag(y) @ A", "multiplied in the wrong order"),
+    ("t = 0\nfor v in y:\n    w = v**3\nt += w\nreturn t", "np.sum(y**3)", "outside the loop"),
+    ("t = 0\nfor v in y:\n    t = v**3\nreturn t", "np.sum(y**3)", "should add to the total"),
+    ("z = y\nz[0] = 0\nreturn z + y", "np.append(y[0], 2 * y[1:])", "does not copy `y`"),
+    ("return np.round(A @ y, 1)", "A @ y", "rounds"),
+    ("return stats.norm.cdf(y)", "stats.norm.sf(y)", "wrong tail"),
+    ("return stats.norm.pdf(y)", "stats.norm.cdf(y)", "`pdf` is the wrong function"),
+    ("return np.sqrt(y @ y)", "y @ y", "square root should not be here"),
+    ("return (A @ y) ** 2", "A @ y", "should not be squared"),
+    ("return y @ y", "np.sqrt(y @ y)", "square root is missing"),
+    ("return A @ y - y", "y - A @ y", "subtraction are in the wrong order"),
+    ("return np.abs(A @ y)", "A @ y", "absolute value should not be here"),
+    ("return np.diag(A)", "A", "keeps only the diagonal"),
+    ("return A * y", "np.diag(A) * y", "only its diagonal is needed"),
+    ("return y**3", "np.sum(y**3)", "never added up"),
+    ("return np.sum(y)", "np.mean(y)", "a mean is needed"),
+    ("return np.diff(y)", "np.diff(np.sort(y))", "should be sorted"),
+    ("return y / (A @ y)", "A @ y / y", "numerator and the denominator"),
+    ("return (A @ y)[1:]", "A @ y", "intercept's column"),
+    ("return y / len(y)", "y / (len(y) - 1)", "count is off by one"),
+    ("return y + A @ y", "y - A @ y", "sign is wrong"),
+    ("return y * len(y)", "y / len(y)", "multiplies where it should divide"),
+    ("return np.exp(y)", "1 - np.exp(y)", "where 1 − p is needed"),
+    ("return A @ y + np.exp(y)", "A @ y", "`np.exp(y)` does not belong"),
+    ("shift = y.max()\nreturn A @ y", "A @ y - y.max()", "`shift` is never used"),
+]
+
+
+@pytest.mark.parametrize(("body", "right", "words"), ONE_EDIT, ids=[words for *_, words in ONE_EDIT])
+def test_a_mistake_that_one_edit_fixes_is_named(body, right, words):
+    exercise = Exercise(
+        cases=lambda rng: [(rng.normal(size=(n, n)), rng.normal(size=n)) for n in (4, 5, 7)],
+        reference=eval(f"lambda A, y: {right}"),
+    )
+    answer = run_cell("def answer(A, y):\n" + textwrap.indent(body, "    "))["answer"]
+    trial = Trial("answer", exercise)
+    result = attempt(answer, trial.cases, {})
+    verdict = explain(
+        trial, result, diagnose(trial, result), lambda cases, chosen: try_edits(answer, cases, {}, (), chosen)
+    )
+    assert words in verdict.message
 
 
 def test_a_number_from_the_notebook_is_named():
