@@ -92,7 +92,7 @@ def test_a_notebook_that_was_left_out_waits_for_a_person(tmp_path, shared_launch
     assert sum(automatic_scores(run.course).values()) == 3
     assert "problem2.ipynb was not among" in str(run.sheet("s1", "ps1", "problem2/part-a")[1])
     assert "problem2.ipynb was not among" in feedback(run.course, "s1")
-    assert "YOUR ANSWER HERE" not in feedback(run.course, "s1").partition("<code>problem2.ipynb")[2]
+    assert 'class="own"' not in feedback(run.course, "s1").partition("<code>problem2.ipynb")[2]
 
 
 def test_a_second_notebook_is_refused_once_work_has_been_handed_in(tmp_path, shared_launcher):

@@ -61,7 +61,7 @@ def too_large_a_step(setting: Setting) -> ProofFault:
         message = "This is true, but it does not follow directly from the lines above. Add a line in between."
     else:
         limit = _COUNTS_OF_FACTS[setting.declared.allowed]
-        message = f"This is true, but it uses more than {limit} in one step. Add a line in between."
+        message = f"This is true, but it uses more than {limit} in one step. Add a line that uses only some of them."
     return ProofFault(Outcome.MISTAKE, message, label="Too large a step", cause=_TOO_LARGE_A_STEP)
 
 
@@ -74,7 +74,7 @@ def missing_citation(required: frozenset[str], cited: frozenset[str]) -> ProofFa
         message = "This step is true, but it needs a different assumption from the one that you cite."
     else:
         label = "Needs an assumption"
-        message = "This step is true, but it needs an assumption. Name that assumption after a `#`."
+        message = "This step is true, but it needs an assumption. End the line with `#` and its label, from A1 to A5."
     return ProofFault(Outcome.MISTAKE, message, label=label, cause="An assumption is used, but not cited.")
 
 
