@@ -28,15 +28,17 @@ def run(course, *arguments):
 
 
 def everything(course):
-    """But for student 103, whose extension no longer clears Canvas's marker."""
+    """Every row of grades, except that of student 103, whose extension no longer cancels Canvas's LATE marker."""
     rows = {(name, student): row for name in ("ps1", "extra") for student, row in grades(course, name).items()}
     del rows["ps1", "103"]
     return rows
 
 
 def test_it_opens_with_the_same_grades_before_and_after_a_regrade(old):
-    before, files = everything(old), snapshot(old.records)
-    (change,) = run(old, "history", "ps1", "101").partition("Final grades that changed:\n")[2].split("\nps1: ")[:1]
+    before = everything(old)
+    files = snapshot(old.records)
+    _, _, after_heading = run(old, "history", "ps1", "101").partition("Final grades that changed:\n")
+    change, _, _ = after_heading.partition("\nps1: ")
     assert change.startswith("  ps1, Sample 103 (103): from 22.5 of 24 to no final grade (needs_marking). Canvas marks")
     assert "\n" not in change and everything(old) == before
     for name in ("ps1", "extra"):
@@ -92,9 +94,12 @@ def test_an_extension_that_was_stored_under_a_name_now_applies(old):
     assert "from 18.6 of 24 to 21 of 24" in run(old, "grade", "ps1")
 
 
-@pytest.mark.parametrize("step", ["_back_up", "_marks", "_require_same", "_published", "_retire", "migrate_limits"])
+@pytest.mark.parametrize(
+    "step", ["_back_up", "_add_marks", "_require_same_grades", "_add_published_grades", "_archive", "migrate_limits"]
+)
 def test_an_interruption_loses_nothing(old, monkeypatch, step):
-    before, real = everything(old), getattr(migration, step)
+    before = everything(old)
+    real = getattr(migration, step)
 
     def then_die(*arguments):
         real(*arguments)
@@ -110,7 +115,7 @@ def test_an_interruption_loses_nothing(old, monkeypatch, step):
 
 def test_the_old_files_stay_if_the_record_would_differ(old, monkeypatch):
     before = snapshot(old.records / "results")
-    monkeypatch.setattr(migration, "_marks", lambda *_: None)
+    monkeypatch.setattr(migration, "_add_marks", lambda *_: None)
     with pytest.raises(CourseError, match="would differ in .*price_plot"):
         republish(old, "ps1")
     assert snapshot(old.records / "results") == before

@@ -10,51 +10,71 @@ from autograder.records.facts import Corrected, Published, latest
 from autograder.records.reasons import Cause
 from autograder.records.standing import Standing
 from autograder.storage.course import Course
-from autograder.storage.ledger import Ledger
+from autograder.storage.ledger import ALL, Ledger
 
 #: Earlier releases gave a final grade where these now make it wait.
 _NEW_HOLDS = (Cause.LATE_WITH_EXTENSION, Cause.WORKSHEET_NEEDED, Cause.NO_DUE_DATE, Cause.TIME_UNKNOWN)
 
 
 def explain_changes(ledger: Ledger, repaired: Collection[tuple[str, str]] = ()) -> None:
-    """The next publishing lists each change with its reason.
+    """Record a reason for each final grade that the upgrade has changed. It is shown when the change is reported.
 
-    `repaired` has the grade id and the student of each mark whose rubric items were put right. "" is every student.
+    `repaired` has the grade id and the student of each mark whose rubric items were fixed. `ALL` is every student.
     """
     for person in ledger.people().values():
-        now = ledger.standing(person.key)
-        before = latest(Published, now.team.facts_of(now.person))
-        has_changed = not is_same_score(before.score if before else None, now.score) and not now.is_stale
-        if has_changed and (reason := _reason(now, repaired)):
+        standing = ledger.standing(person.key)
+        published = latest(Published, standing.team.facts_of(standing.person))
+        published_score = published.score if published else None
+        if standing.is_stale or is_same_score(published_score, standing.score):
+            continue
+        reason = _reason_for_change(standing, repaired)
+        if reason:
             ledger.add(Corrected(reason), person.filed_under, who="upgrade")
 
 
 def published_scores(course: Course, name: str) -> dict[str, Published]:
     """The final grades in grades.csv, by id."""
-    scores = {}
     path = course.results(name) / "grades.csv"
-    if path.exists():
-        with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
-            for row in csv.DictReader(file):
-                with suppress(KeyError, TypeError, ValueError):
-                    scores[id_key(row["student"])] = Published(float(row["score"]), float(row["max_score"]))
+    if not path.exists():
+        return {}
+    scores = {}
+    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+        for row in csv.DictReader(file):
+            with suppress(KeyError, TypeError, ValueError):  # the row has no final grade
+                scores[id_key(row["student"])] = Published(float(row["score"]), float(row["max_score"]))
     return scores
 
 
-def is_same_score(one: float | None, other: float | None) -> bool:
-    return one is other if one is None or other is None else math.isclose(one, other, abs_tol=1e-3)
+def is_same_score(one: float | None, other: float | None, tolerance: float = 1e-3) -> bool:
+    """The default tolerance allows for the rounding in grades.csv."""
+    if one is None or other is None:
+        return one is other
+    return math.isclose(one, other, abs_tol=tolerance)
 
 
-def _reason(now: Standing, repaired: Collection[tuple[str, str]]) -> str:
-    reasons = [str(hold) for hold in now.holds if hold.cause in _NEW_HOLDS]
-    by_rubric = [scored for scored in now.questions if scored.mark and scored.mark.ticked is not None]
-    students = ["", *(member.filed_under for member in now.team.members)]
-    if any((scored.question.grade_id, student) in repaired for scored in by_rubric for student in students):
+def _reason_for_change(standing: Standing, repaired: Collection[tuple[str, str]]) -> str:
+    """Each rule that is new since the earlier release, and that applies to this grade."""
+    reasons = [str(hold) for hold in standing.holds if hold.cause in _NEW_HOLDS]
+    if _has_repaired_mark(standing, repaired):
         reasons.append("The score now follows its rubric items, which keep their worth when others come or go.")
-    if now.attempt and not now.attempt.is_plain and now.timing is not now.attempt:
+
+    counting = standing.attempt
+    timing = standing.timing
+    if counting and not counting.is_plain and timing is not counting:
         reasons.append("The same notebook had been handed in earlier, and that time now counts.")
-    if now.timing and now.timing.origin.minutes_late is not None and now.penalty:
+    if timing and timing.origin.minutes_late is not None and standing.penalty:
         reasons.append("Lateness now comes from Moodle's worksheet.")
-    if not reasons and len(now.team.members) > 1 and not now.team.group:
+
+    is_paired = len(standing.team.members) > 1 and not standing.team.group
+    if is_paired and not reasons:
         reasons.append("Partners now share their attempts, the choice among them, and the most generous extension.")
     return " ".join(reasons)
+
+
+def _has_repaired_mark(standing: Standing, repaired: Collection[tuple[str, str]]) -> bool:
+    students = [ALL, *(member.filed_under for member in standing.team.members)]
+    for scored in standing.questions:
+        is_marked_by_rubric = scored.mark and scored.mark.ticked is not None
+        if is_marked_by_rubric and any((scored.question.grade_id, student) in repaired for student in students):
+            return True
+    return False

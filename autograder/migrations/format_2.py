@@ -7,7 +7,6 @@ import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from math import isclose
 from typing import Any
@@ -20,24 +19,25 @@ from autograder.records.facts import Received
 from autograder.storage.course import Course
 from autograder.storage.encoding import to_json
 from autograder.storage.judgements import cells_digest
-from autograder.storage.ledger import DIRECTORY, FACT_COLUMNS, Ledger, StoredFact, create_tables
+from autograder.storage.ledger import ALL, DIRECTORY, FACT_COLUMNS, Ledger, StoredFact, create_tables
 from autograder.sync.stamps import read_table
 from autograder.sync.worksheets import take_in_worksheet
 
 Json = dict[str, Any]
-_OLD_NAMES = ("TRIGGER no_change", "TRIGGER no_removal", "INDEX fact_by_student", "INDEX fact_by_kind")
+#: Format 3 uses these names too, for its new table.
+_OLD_TRIGGERS_AND_INDEXES = ("TRIGGER no_change", "TRIGGER no_removal", "INDEX fact_by_student", "INDEX fact_by_kind")
 
 
 def migrate(db: sqlite3.Connection, course: Course) -> None:
     db.execute("BEGIN IMMEDIATE")
-    for name in _OLD_NAMES:
+    for name in _OLD_TRIGGERS_AND_INDEXES:
         db.execute(f"DROP {name}")
     db.execute("ALTER TABLE fact RENAME TO format_2_fact")
     # Two copies of one record must get one id, so it comes from the first fact.
     first_fact = db.execute("SELECT at, body FROM format_2_fact ORDER BY id LIMIT 1").fetchone()
     create_tables(db, digest(repr(first_fact))[:32])
 
-    ledger = Ledger(db, course, "")
+    ledger = Ledger(db, course, ALL)
     rewriter = _Rewriter(ledger, _off_the_roster(db))
     for columns in db.execute(f"SELECT {FACT_COLUMNS} FROM format_2_fact ORDER BY id"):
         for row in rewriter.rewrite(StoredFact(*columns)):
@@ -49,13 +49,23 @@ def migrate(db: sqlite3.Connection, course: Course) -> None:
 
 
 def is_behind_its_results(db: sqlite3.Connection, course: Course) -> bool:
-    """Format 2 left no stamp. But what it published must have come from facts that the record has."""
+    """Whether the results or the gradebook show something that the record lacks. Format 2 left no stamp to say so."""
+    return _lacks_a_published_grade(db, course) or _has_fewer_marks_than_gradebook(db, course)
+
+
+def _lacks_a_published_grade(db: sqlite3.Connection, course: Course) -> bool:
+    query = """
+        SELECT student, json_extract(body, '$.score') FROM fact WHERE kind = 'Published' AND problem_set = ? ORDER BY id
+    """
     for (name,) in db.execute("SELECT DISTINCT problem_set FROM fact WHERE problem_set != ''").fetchall():
-        query = "SELECT student, json_extract(body, '$.score') FROM fact WHERE kind = 'Published' AND problem_set = ?"
-        recorded = dict(db.execute(f"{query} ORDER BY id", (name,)))
+        recorded_scores = dict(db.execute(query, (name,)))
         for student, published in published_scores(course, name).items():
-            if not is_same_score(recorded.get(student), published.score):
+            if not is_same_score(recorded_scores.get(student), published.score):
                 return True
+    return False
+
+
+def _has_fewer_marks_than_gradebook(db: sqlite3.Connection, course: Course) -> bool:
     marks_written = """
         SELECT count(*) FROM mlr_written, json_each(state, '$.grades')
         WHERE assignment != '' AND student != '' AND json_extract(basis, '$.view') != ''
@@ -66,154 +76,200 @@ def is_behind_its_results(db: sqlite3.Connection, course: Course) -> bool:
         FROM fact WHERE kind = 'Marked'
     """
     (recorded_count,) = db.execute(marks_recorded).fetchone()
-    return any(count > recorded_count for (count,) in read_table(course.gradebook, marks_written))
+    return any(written_count > recorded_count for (written_count,) in read_table(course.gradebook, marks_written))
 
 
 def _off_the_roster(db: sqlite3.Connection) -> set[tuple[str, str]]:
-    """In format 2 a roster took the place of the one before. Those whom that left with no row still have none."""
-    query = (
-        "SELECT problem_set, student, json_extract(body, '$.is_enrolled') FROM format_2_fact WHERE kind = 'Enrolled'"
-    )
-    is_enrolled = {(name, student): flag for name, student, flag in db.execute(f"{query} ORDER BY id")}
-    query = "SELECT problem_set, student FROM format_2_fact WHERE kind IN ('Received', 'Partnered', 'Extended')"
-    return {place for place, flag in is_enrolled.items() if not flag} - set(db.execute(query))
+    """The problem set and the id of each student whom a later roster removed, and who has no other reason to stay.
+
+    In format 2 a roster replaced the one before, while in format 3 it only adds students.
+    """
+    enrolments = """
+        SELECT problem_set, student, json_extract(body, '$.is_enrolled') FROM format_2_fact
+        WHERE kind = 'Enrolled' ORDER BY id
+    """
+    is_enrolled = {(name, student): flag for name, student, flag in db.execute(enrolments)}
+    removed = {set_and_student for set_and_student, flag in is_enrolled.items() if not flag}
+    active = "SELECT problem_set, student FROM format_2_fact WHERE kind IN ('Received', 'Partnered', 'Extended')"
+    return removed - set(db.execute(active))
 
 
 def _take_in_exported_worksheet(ledger: Ledger) -> None:
     """Format 2 recorded nothing from Moodle's worksheets, but each export left a filled-in copy."""
-    path = ledger.course.export_path(ledger.name, "moodle.csv", None)
-    if path.is_file():
-        last_receipt = datetime.fromisoformat(ledger.entries_of_kind(Received)[-1].at).replace(tzinfo=UTC)
-        with suppress(CourseError):  # the next export or totals asks for the worksheet
-            take_in_worksheet(ledger, read_sheet(path), with_times=path.stat().st_mtime > last_receipt.timestamp())
+    path = ledger.course.export_path(ledger.name, "moodle.csv", out=None)
+    if not path.is_file():
+        return
+    last_receipt = ledger.entries_of_kind(Received)[-1]
+    last_received_at = datetime.fromisoformat(last_receipt.at).replace(tzinfo=UTC)
+    is_newer_than_work = path.stat().st_mtime > last_received_at.timestamp()
+    with suppress(CourseError):  # the next `mlr export` or `mlr totals` will ask for the worksheet
+        take_in_worksheet(ledger, read_sheet(path), with_times=is_newer_than_work)
 
 
-@dataclass
 class _Rewriter:
     """Turns each old fact into new ones, in order, remembering what later ones depend on."""
 
-    ledger: Ledger
-    off_the_roster: set[tuple[str, str]]
-    #: By problem set, the marks that a fault of format 2 may have changed, as `explain_changes` takes them.
-    repaired: dict[str, set[tuple[str, str]]] = field(default_factory=dict)
-    # Each of these is by problem set, and then by whatever else tells its entries apart.
-    _editions: dict[str, Json] = field(default_factory=dict)
-    _items: dict[tuple[str, str, int], Json] = field(default_factory=dict)
-    _attempts: dict[tuple[str, str], list[str]] = field(default_factory=dict)
-    _marks: dict[tuple[str, str, str], Json] = field(default_factory=dict)
-    _comments: dict[tuple[str, str, str], str] = field(default_factory=dict)
-    _moodle_sets: set[str] = field(default_factory=set)
+    def __init__(self, ledger: Ledger, off_the_roster: set[tuple[str, str]]) -> None:
+        self.ledger = ledger
+        self.off_the_roster = off_the_roster
+        #: By problem set, the marks that a fault of format 2 may have changed, as `explain_changes` takes them.
+        self.repaired: dict[str, set[tuple[str, str]]] = {}
+        #: The latest old edition, by problem set.
+        self._editions: dict[str, Json] = {}
+        #: The latest new rubric item, by problem set, grade id and the item's id.
+        self._items: dict[tuple[str, str, int], Json] = {}
+        #: The keys of the attempts so far, by problem set and student.
+        self._attempt_keys: dict[tuple[str, str], list[str]] = {}
+        #: The latest old mark, and below it the latest comment, by problem set, student and grade id.
+        self._marks: dict[tuple[str, str, str], Json] = {}
+        self._comments: dict[tuple[str, str, str], str] = {}
+        self._moodle_sets: set[str] = set()
 
     def rewrite(self, row: StoredFact) -> Iterator[StoredFact]:
-        old, name, student = json.loads(row.body), row.problem_set, row.student
-
-        def new(kind: str, fields: Json, about: str = student) -> StoredFact:
-            return row._replace(kind=kind, body=to_json(fields), student=about)
-
-        def one_person(*ids: str) -> StoredFact:
-            return new("Identified", {"ids": ids, "name": ""}, about="")._replace(problem_set=DIRECTORY, once=None)
-
+        old = json.loads(row.body)
+        name = row.problem_set
+        student = row.student
         match row.kind:
             case "Edition":
-                yield new("Edition", self._edition(name, old))
+                yield _rewritten(row, "Edition", self._edition(name, old))
             case "Modelled":
-                yield new("SolutionsRun", {"grading_digest": old["substance"], "cells": old["cells"]})
+                yield _rewritten(row, "SolutionsRun", {"grading_digest": old["substance"], "cells": old["cells"]})
             case "LimitsSet":
-                yield new("LimitsSet", old["limits"])
+                yield _rewritten(row, "LimitsSet", old["limits"])
             case "SetAside":
-                yield new("NotGraded", old)
+                yield _rewritten(row, "NotGraded", old)
             case "Received":
-                if old["origin"]["system"] == "Moodle":
-                    self._moodle_sets.add(name)
-                if old["origin"]["system"] == "Moodle" or old["origin"]["is_anonymous"]:
-                    yield one_person(f"{name}:{student}")
-                self._attempts.setdefault((name, student), []).append(_attempt_key(old))
-                content = self.ledger.file(old["file"]) if self.ledger.has_file(old["file"]) else b""
-                yield new("Received", old | {"cells_digest": cells_digest(content)})
+                yield from self._received(row, old)
             case "Identified":
-                self._attempts.setdefault((name, old["student"]), []).extend(self._attempts.get((name, student), []))
-                yield one_person(old["student"], f"{name}:{student}")
+                attempt_keys = self._attempt_keys.get((name, student), [])
+                self._attempt_keys.setdefault((name, old["student"]), []).extend(attempt_keys)
+                yield _identified(row, old["student"], f"{name}:{student}")
             case "Enrolled":
                 if name in self._moodle_sets and student.isdigit():
-                    yield one_person(f"{name}:{student}")
+                    yield _identified(row, f"{name}:{student}")
                 if old["is_enrolled"] and (name, student) not in self.off_the_roster:
-                    yield new("Enrolled", {"student": old["student"], "name": old["name"]})
+                    yield _rewritten(row, "Enrolled", {"student": old["student"], "name": old["name"]})
             case "Partnered":
-                team = f"pair {old['holder']}" if old["holder"] else ""
-                if team:
-                    yield new("Joined", {"team": team}, about=old["holder"])
-                yield new("Joined", {"team": team, "gives_way": bool(team)})
+                yield from _partnered(row, holder=old["holder"])
             case "Chose":
-                yield new("Chose", {"attempt": old["attempt"], "candidates": self._attempts.get((name, student), [])})
+                candidates = self._attempt_keys.get((name, student), [])
+                yield _rewritten(row, "Chose", {"attempt": old["attempt"], "candidates": candidates})
             case "Judged":
-                yield new("Judged", _judged(old))
+                yield _rewritten(row, "Judged", _judged(old))
             case "Marked":
-                for place, (kind, fields) in enumerate(self._marked(row, old)):
-                    yield new(kind, fields)._replace(once=None if place else row.once)
+                yield from self._marked(row, old)
             case "Disputed":
                 other_comment = self._comments.get((name, student, old["mark"]["question"]), "")
-                yield new("Disputed", old | {"mark": _mark(old["mark"]), "other_comment": other_comment})
+                yield _rewritten(row, "Disputed", old | {"mark": _mark(old["mark"]), "other_comment": other_comment})
             case "Seconded":
-                yield new("Seconded", {"mark": _mark(old["mark"])})
+                yield _rewritten(row, "Seconded", {"mark": _mark(old["mark"])})
             case "Commented":
                 self._comments[name, student, old["answer"]] = old["text"]
-                yield new("Commented", old | {"seen": _seen(old["seen"])})
+                yield _rewritten(row, "Commented", old | {"seen": _seen(old["seen"])})
             case "Unmarked":
-                yield new("Unmarked", old | {"seen": _seen(old["seen"])})
+                yield _rewritten(row, "Unmarked", old | {"seen": _seen(old["seen"])})
             case _:
                 yield row
 
+    def _received(self, row: StoredFact, old: Json) -> Iterator[StoredFact]:
+        is_from_moodle = old["origin"]["system"] == "Moodle"
+        if is_from_moodle:
+            self._moodle_sets.add(row.problem_set)
+        if is_from_moodle or old["origin"]["is_anonymous"]:  # such an id holds in this problem set alone
+            yield _identified(row, f"{row.problem_set}:{row.student}")
+        self._attempt_keys.setdefault((row.problem_set, row.student), []).append(_attempt_key(old))
+        content = self.ledger.file(old["file"]) if self.ledger.has_file(old["file"]) else b""
+        yield _rewritten(row, "Received", old | {"cells_digest": cells_digest(content)})
+
     def _edition(self, name: str, old: Json) -> Json:
-        before = self._editions.get(name, {})
+        previous = self._editions.get(name, {})
         # The desk followed its edit of the source with a second edition, which had the items' true worth.
-        is_from_desk = before.get("made_from") == old["made_from"]
+        is_from_desk = previous.get("made_from") == old["made_from"]
         self._editions[name] = old
         return {
             "source_digest": old["made_from"],
             "grading_digest": old["substance"],
             "inputs_digest": old["inputs"],
-            **{key: old[key] for key in ("notebook", "source", "master", "handout")},
-            "questions": [self._question(name, question, is_from_desk) for question in old["questions"]],
+            "notebook": old["notebook"],
+            "source": old["source"],
+            "master": old["master"],
+            "handout": old["handout"],
+            "questions": [self._question(name, question, is_from_desk=is_from_desk) for question in old["questions"]],
         }
 
-    def _question(self, name: str, old: Json, is_from_desk: bool) -> Json:
-        """Format 2 had one scale for a whole rubric, and wrongly forgot it when an item came or went."""
-        grade_id, points = old["grade_id"], old["points"]
-        pairs = [(self._items.get((name, grade_id, item["id"])), item) for item in old["rubric"]]
-        is_edited = any(known and known["written_points"] != item["points"] for known, item in pairs)
+    def _question(self, name: str, old: Json, *, is_from_desk: bool) -> Json:
+        """Format 2 had one scale for a whole rubric, and wrongly forgot it when an item was added or removed."""
+        grade_id = old["grade_id"]
+        points = old["points"]
+        with_previous = [(item, self._items.get((name, grade_id, item["id"]))) for item in old["rubric"]]
+        is_edited = any(previous and previous["written_points"] != item["points"] for item, previous in with_previous)
         adds_up = isclose(sum(max(item["points"], 0) for item in old["rubric"]), points)
-        rubric = []
-        for known, item in pairs:
-            out_of = points / (old["scale"] or 1)
-            if known and not (is_from_desk or is_edited or adds_up):
-                out_of = known["written_out_of"] or points
-            if not isclose(out_of * old["scale"], points):
-                self.repaired.setdefault(name, set()).add((grade_id, ""))
-            rubric.append(
-                {"id": item["id"], "text": item["text"], "written_points": item["points"], "written_out_of": out_of}
-            )
-            self._items[name, grade_id, item["id"]] = rubric[-1]
-        kept = {key: old[key] for key in ("grade_id", "points", "by_hand", "title")}
-        return kept | {"rubric": rubric, "unclear_items": old["unclear"]}
+        is_scale_right = is_from_desk or is_edited or adds_up
 
-    def _marked(self, row: StoredFact, old: Json) -> Iterator[tuple[str, Json]]:
+        rubric = []
+        for item, previous in with_previous:
+            if previous and not is_scale_right:
+                out_of = previous["written_out_of"] or points
+            else:
+                out_of = points / (old["scale"] or 1)
+            if not isclose(out_of * old["scale"], points):
+                self.repaired.setdefault(name, set()).add((grade_id, ALL))
+            new = {"id": item["id"], "text": item["text"], "written_points": item["points"], "written_out_of": out_of}
+            rubric.append(new)
+            self._items[name, grade_id, item["id"]] = new
+        return {
+            "grade_id": grade_id,
+            "points": points,
+            "by_hand": old["by_hand"],
+            "title": old["title"],
+            "rubric": rubric,
+            "unclear_items": old["unclear"],
+        }
+
+    def _marked(self, row: StoredFact, old: Json) -> Iterator[StoredFact]:
         """Extra credit was part of a mark. Entering it alone in Formgrader replaced the mark's items by their total."""
-        answer = (row.problem_set, row.student, old["question"])
-        before = self._marks.get(answer, {})
-        self._marks[answer] = old
-        is_extra_changed = (old["extra_credit"] or 0) != (before.get("extra_credit") or 0)
-        is_same_mark = before.get("ticked") and (before["score"], before["seen"]) == (old["score"], old["seen"])
-        if is_extra_changed and is_same_mark and row.who == "nbgrader":
-            self._marks[answer] = before | {"extra_credit": old["extra_credit"]}
+        key = (row.problem_set, row.student, old["question"])
+        previous = self._marks.get(key, {})
+        extra_credit = old["extra_credit"] or 0
+        is_extra_changed = extra_credit != (previous.get("extra_credit") or 0)
+        repeats_rubric_mark = (
+            previous.get("ticked") and previous["score"] == old["score"] and previous["seen"] == old["seen"]
+        )
+
+        if is_extra_changed and repeats_rubric_mark and row.who == "nbgrader":  # so the previous mark stays
+            self._marks[key] = previous | {"extra_credit": old["extra_credit"]}
             self.repaired.setdefault(row.problem_set, set()).add((old["question"], row.student))
         else:
-            yield "Marked", _mark(old)
-        if is_extra_changed or old["extra_credit"]:
-            points = old["extra_credit"] or 0
-            yield "ExtraCredit", {"question": old["question"], "seen": _seen(old["seen"]), "points": points}
+            self._marks[key] = old
+            yield _rewritten(row, "Marked", _mark(old))
+            row = row._replace(once=None)  # two facts cannot have the same `once`
+
+        if is_extra_changed or extra_credit:
+            fields = {"question": old["question"], "seen": _seen(old["seen"]), "points": extra_credit}
+            yield _rewritten(row, "ExtraCredit", fields)
+
+
+def _rewritten(row: StoredFact, kind: str, fields: Json) -> StoredFact:
+    """A new fact with the old row's time, author, problem set and student."""
+    return row._replace(kind=kind, body=to_json(fields))
+
+
+def _identified(row: StoredFact, *ids: str) -> StoredFact:
+    """A fact for the directory, which says that these ids are one person's."""
+    fact = _rewritten(row, "Identified", {"ids": ids, "name": ""})
+    return fact._replace(problem_set=DIRECTORY, student=ALL, once=None)
+
+
+def _partnered(row: StoredFact, holder: str) -> Iterator[StoredFact]:
+    """Format 2 named the partner whose notebook counted. With no such holder, the pair was undone."""
+    team = f"pair {holder}" if holder else ""
+    if holder:
+        yield _rewritten(row, "Joined", {"team": team})._replace(student=holder)
+    yield _rewritten(row, "Joined", {"team": team, "gives_way": bool(holder)})
 
 
 def _attempt_key(receipt: Json) -> str:
+    """The same as `Received.key`."""
     origin = receipt["origin"]
     return digest(
         f"{receipt['file']} {origin['time']} {origin['unread_time']} {origin['attempt']} {origin['is_marked_late']}"
@@ -233,7 +289,8 @@ def _judged(old: Json) -> Json:
 
 
 def _mark(old: Json) -> Json:
-    return {key: value for key, value in old.items() if key != "extra_credit"} | {"seen": _seen(old["seen"])}
+    fields = {key: value for key, value in old.items() if key != "extra_credit"}
+    return fields | {"seen": _seen(old["seen"])}
 
 
 def _seen(old: Json) -> Json:

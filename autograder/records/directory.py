@@ -9,17 +9,21 @@ An id is written in one of three ways:
 
 from collections.abc import Iterable, Sequence
 
-from autograder.records.facts import Contested, Fact, Identified, Linked
+from autograder.records.facts import Contested, Fact, Identified, Linked, every
 
+#: The kinds of fact that `Directory` reads.
+DIRECTORY_KINDS = (Identified, Linked, Contested)
 #: The kinds of number that a sheet may have: Canvas's user id, a student number, and a login that is all digits.
 NUMBER_KINDS = ("canvas", "number", "login")
 
 
 def local_id(problem_set: str, key: str) -> str:
+    """An id that holds in one problem set alone."""
     return f"{problem_set}:{key}"
 
 
 def number_id(kind: str, key: str) -> str:
+    """An id for a number from a sheet. `kind` is one of `NUMBER_KINDS`."""
     return f"{kind}={key}"
 
 
@@ -33,90 +37,106 @@ def set_of(student_id: str) -> str:
 
 
 def bare(student_id: str) -> str:
-    """Without its problem set or its kind."""
+    """The id without its prefix, so 17 for `ps1:17` and 1001 for `number=1001`."""
     return student_id.rpartition(":")[2].rpartition("=")[2]
 
 
-def sort_of(student_id: str) -> tuple[str, bool, bool]:
-    """Two ids of one sort, such as two email addresses or two of Canvas's ids, are seldom one person's."""
+def form_of(student_id: str) -> tuple[str, bool, bool]:
+    """An id's prefix, whether it is a number, and whether it is an email address.
+
+    One person seldom has two ids of the same form, such as two email addresses or two of Canvas's ids.
+    """
     text = bare(student_id)
     return student_id.removesuffix(text), text.isdigit(), "@" in text
 
 
 class Directory:
-    """A person is known here by their key, which is one of their ids. Anyone who is not listed has just one id."""
+    """Who is who. Each person has a key, which is one of their ids. Anyone who is not listed has just one id."""
 
     def __init__(self, facts: Iterable[Fact] = ()) -> None:
-        #: All the ids of one person share one list.
-        self._ids: dict[str, list[str]] = {}
-        listings, decisions, contests = [], {}, []
-        for fact in facts:
-            if isinstance(fact, Identified):
-                listings.append(fact)
-            elif isinstance(fact, Linked):
-                decisions[frozenset((fact.one, fact.other))] = fact
-            elif isinstance(fact, Contested):
-                contests.append(fact)
+        facts = list(facts)
+        listings = every(Identified, facts)
+        # Only the instructor's latest decision about a pair of ids counts.
+        links = {frozenset((link.one, link.other)): link for link in every(Linked, facts)}.values()
+
         #: The pairs of ids that the instructor has said are two people.
-        self.kept_apart = [fact for fact in decisions.values() if not fact.is_same_person]
+        self.kept_apart = [link for link in links if not link.is_same_person]
+        #: By each id, all the ids of that person, with their key first. The ids of one person share one list.
+        self._ids: dict[str, list[str]] = {}
         for listing in listings:
             for student_id in listing.ids:
                 self._join(listing.ids[0], student_id)
-        for decision in decisions.values():
-            if decision.is_same_person:
-                self._join(decision.one, decision.other)
+        for link in links:
+            if link.is_same_person:
+                self._join(link.one, link.other)
+
         self._names = {self.key(listing.ids[0]): listing.name for listing in listings if listing.name}
-        self._apart = {frozenset((self.key(fact.one), self.key(fact.other))) for fact in self.kept_apart}
-        self._contested = {frozenset((self.key(fact.one), self.key(fact.other))) for fact in contests} - self._apart
+        self._pairs_apart = {self._pair_of_keys(link) for link in self.kept_apart}
+        self._contested_pairs = {self._pair_of_keys(fact) for fact in every(Contested, facts)} - self._pairs_apart
 
     def __contains__(self, student_id: str) -> bool:
         return student_id in self._ids
 
     def ids(self, student_id: str) -> Sequence[str]:
+        """All the ids of the person who has this one."""
         return self._ids.get(student_id) or [student_id]
 
     def key(self, student_id: str, problem_set: str = "") -> str:
-        """In a problem set, an id of that set's own comes before one that holds for the course."""
+        """The key of the person who has this id. An id of the problem set's own is preferred to one of the course."""
         local = local_id(problem_set, student_id)
         return self.ids(local if local in self._ids else student_id)[0]
 
     def name(self, key: str) -> str:
-        """As the latest sheet gave it."""
+        """The person's name, as the latest sheet gave it."""
         return self._names.get(key, "")
 
     def all_keys(self) -> list[str]:
         return [student_id for student_id, ids in self._ids.items() if ids[0] == student_id]
 
     def course_wide_ids(self, key: str) -> list[str]:
-        """Those that read best come first."""
+        """The person's ids that hold for the whole course. Those without a prefix come first."""
         ids = [student_id for student_id in self.ids(key) if not is_local(student_id)]
         return sorted(ids, key=lambda student_id: student_id != bare(student_id))
 
     def keys_with_number(self, number: str, kinds: Sequence[str] = NUMBER_KINDS) -> set[str]:
+        """The keys of the people whom a sheet has given this number, as one of these kinds."""
         ids = [number_id(kind, number) for kind in kinds]
         return {self.key(student_id) for student_id in ids if student_id in self._ids}
 
     def are_kept_apart(self, key: str, other: str) -> bool:
-        return frozenset((key, other)) in self._apart
+        """Whether the instructor has said that these are two people."""
+        return frozenset((key, other)) in self._pairs_apart
 
     def are_two(self, key: str, other: str) -> bool:
-        """Whether they are surely different people. Nobody has two participant ids in one problem set, say."""
-        sorts, other_sorts = set(map(sort_of, self.ids(key))), set(map(sort_of, self.ids(other)))
-        return key != other and (self.are_kept_apart(key, other) or bool(sorts & other_sorts))
+        """Whether these are surely two people. For example, nobody has two participant ids in one problem set."""
+        if key == other:
+            return False
+        forms = {form_of(student_id) for student_id in self.ids(key)}
+        have_ids_of_one_form = any(form_of(student_id) in forms for student_id in self.ids(other))
+        return have_ids_of_one_form or self.are_kept_apart(key, other)
 
     def contested_with(self, key: str) -> list[str]:
-        return [other for pair in self._contested if key in pair for other in pair - {key}]
+        """The keys of the people with whom a sheet may have confused this person."""
+        others: list[str] = []
+        for pair in self._contested_pairs:
+            if key in pair:
+                others.extend(pair - {key})
+        return others
+
+    def _pair_of_keys(self, fact: Linked | Contested) -> frozenset[str]:
+        return frozenset((self.key(fact.one), self.key(fact.other)))
 
     def _join(self, one: str, other: str) -> None:
+        """Make the owners of two ids one person, unless that would join two ids that the instructor has parted."""
         kept = self._ids.setdefault(one, [one])
         absorbed = self._ids.setdefault(other, [other])
         if kept is absorbed or self._must_stay_apart(kept + absorbed):
             return
         if len(absorbed) > len(kept):
             kept, absorbed = absorbed, kept
-        kept += absorbed
+        kept.extend(absorbed)
         for student_id in absorbed:
             self._ids[student_id] = kept
 
     def _must_stay_apart(self, ids: Sequence[str]) -> bool:
-        return any(fact.one in ids and fact.other in ids for fact in self.kept_apart)
+        return any(link.one in ids and link.other in ids for link in self.kept_apart)

@@ -2,11 +2,18 @@
 
 A fact is stored as its class's name and its fields. So a new field needs a default, and any other change needs a
 migration. `tests/test_schema.py` notices both.
+
+To add a kind of fact:
+
+1. Write its class here, as a direct subclass of `Fact`. Set `decision_name` if only the latest one counts.
+2. Use it in `standing.py`, or in one of the modules that `standing` calls.
+3. Give it a sentence in `reports/history.py`.
+4. List it in `tests/data/schema.json`.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 from autograder.common.files import digest
 from autograder.records.reasons import Reason
@@ -15,7 +22,13 @@ from autograder.records.values import EditionQuestion, Origin, SavedResult, Seen
 
 @dataclass(frozen=True)
 class Fact:
-    pass
+    """The two settings below describe a kind of fact. They are not fields, and are not stored."""
+
+    #: For a decision that replaces any earlier one of its kind: what an instructor would call it.
+    #: If two copies of the record disagree on it, `mlr recover` keeps the later decision, and reports it by this name.
+    decision_name: ClassVar[str] = ""
+    #: False if `standing` never reads it. Adding such a fact does not cause any results to be written again.
+    affects_grades: ClassVar[bool] = True
 
 
 # Who is who. These hold for the whole course, and `directory` explains how their ids are written.
@@ -40,7 +53,7 @@ class Linked(Fact):
 
 @dataclass(frozen=True)
 class Contested(Fact):
-    """A sheet gave one person an id of another's. It may be a slip, or they may be one, so their totals wait."""
+    """A sheet gave one person another's id. It may be a mistake, or they may be one person, so their totals wait."""
 
     one: str
     other: str
@@ -51,19 +64,21 @@ class Contested(Fact):
 
 @dataclass(frozen=True)
 class Edition(Fact):
-    """The problem set, as its source stood from then on."""
+    """A version of the problem set. It holds until the source changes again."""
 
-    #: Of every byte that it was made from.
+    #: The digest of every byte that the edition was made from.
     source_digest: str
-    #: Of all that could change an automatic score: the cells, the points, the data and the instructor's exercises.
+    #: The digest of all that could change an automatic score: the cells, points, data and the instructor's exercises.
     grading_digest: str
-    #: Of the data and the set-up code, which decide what a student's cells show.
+    #: The digest of the data and the set-up code, which decide what a student's cells show.
     inputs_digest: str
     #: The file name of the notebook, or of the first of several. Each file below is then a bundle of them.
     notebook: str
-    #: Three files: the instructor's notebook, the copy from which nbgrader restores tests, and the students'.
+    #: The file of the instructor's notebook.
     source: str
+    #: The file from which nbgrader restores the tests.
     master: str
+    #: The file of the notebook that students get.
     handout: str
     questions: Sequence[EditionQuestion]
     #: The seconds that nbgrader_config.py allows a cell, if it says.
@@ -75,6 +90,7 @@ class Edition(Fact):
 
     @property
     def auto_max(self) -> float:
+        """The points of the questions that are graded automatically."""
         return sum(question.points for question in self.questions if not question.by_hand)
 
     def question(self, grade_id: str) -> EditionQuestion | None:
@@ -92,7 +108,10 @@ class HandoutFound(Fact):
 class SolutionsRun(Fact):
     """The instructor's solutions were run, so that markers can see their figures."""
 
+    affects_grades = False
+
     grading_digest: str
+    #: A file of `SavedCell`s.
     cells: str
 
 
@@ -109,7 +128,9 @@ class Controlled(Fact):
 
 @dataclass(frozen=True)
 class DueDate(Fact):
-    #: With its time zone. Empty if there is none.
+    decision_name = "due date"
+
+    #: The date and time, with its zone. Empty if there is no due date.
     due: str
     #: False if it was set through nbgrader, which keeps only the instant.
     is_zone_known: bool = True
@@ -117,14 +138,19 @@ class DueDate(Fact):
 
 @dataclass(frozen=True)
 class LatePolicy(Fact):
+    decision_name = "late policy"
+
     #: Per cent of the points lost for each day, or part of one.
     per_day: float = 0.0
+    #: The most that can be lost, in per cent.
     at_most: float = 100.0
     grace_minutes: float = 0.0
 
 
 @dataclass(frozen=True)
 class LimitsSet(Fact):
+    """The time and memory that a student's code may use."""
+
     step_seconds: float
     total_seconds: float
     memory_mb: int
@@ -134,12 +160,16 @@ class LimitsSet(Fact):
 class Downloaded(Fact):
     """A download was graded. If it is graded again, it says nothing new about which attempt is the latest."""
 
+    affects_grades = False
+
     download: str
 
 
 @dataclass(frozen=True)
 class NotGraded(Fact):
     """The files of the latest download that were not graded, with the reason."""
+
+    affects_grades = False
 
     files: Mapping[str, str]
 
@@ -148,12 +178,16 @@ class NotGraded(Fact):
 class GroupWork(Fact):
     """The instructor has said whether this is a group assignment in Canvas, which no download shows for sure."""
 
+    affects_grades = False
+
     is_group_work: bool
 
 
 @dataclass(frozen=True)
 class ExportedTo(Fact):
     """The id of the assignment in Canvas that last took the grades. Its title may change."""
+
+    affects_grades = False
 
     assignment: str
 
@@ -164,12 +198,14 @@ class Promised(Fact):
 
     who: str
     extension: "Extended"
-    #: Then its days are an accommodation.
+    #: If this is set, the extension's days are an accommodation for every problem set.
     is_for_all_sets: bool = False
 
 
 @dataclass(frozen=True)
 class Migrated(Fact):
+    """The problem set has been brought in from an earlier format."""
+
     from_format: int
 
 
@@ -178,6 +214,8 @@ class Migrated(Fact):
 
 @dataclass(frozen=True)
 class Received(Fact):
+    """A student's file has come in. It is a new attempt, unless it repeats one with the same `key`."""
+
     #: The id, as it was spelled.
     student: str
     file: str
@@ -186,14 +224,14 @@ class Received(Fact):
     origin: Origin
     #: Why this may not be the file that the student meant.
     caveat: Reason | None = None
-    #: Why the file's contents could not be had, if they could not.
+    #: Why we have no copy of the file's contents, if we have none.
     problem: str = ""
     is_notebook: bool = True
     #: It was put in submitted/, in place of whatever counted. So it is the latest attempt, whatever its time.
     is_placed: bool = False
     #: Format 1 kept a replaced file, but not when or how it came. Such an attempt counts only if it is chosen.
     is_superseded: bool = False
-    #: Of the notebook's code and text, which saving it again does not change. Empty if it cannot be read.
+    #: The digest of the notebook's code and text, which saving it again does not change. Empty if it cannot be read.
     cells_digest: str = ""
     #: Files with the same value here came together, so neither is a correction of the other.
     download: str = ""
@@ -202,7 +240,7 @@ class Received(Fact):
 
     @property
     def key(self) -> str:
-        """The same whenever the same attempt comes again, whatever it is called."""
+        """Other facts name the attempt by this. It is the same if the attempt comes again under another name."""
         origin = self.origin
         return digest(f"{self.file} {origin.time} {origin.unread_time} {origin.attempt} {origin.is_marked_late}")
 
@@ -218,7 +256,10 @@ class ReceivedAgain(Fact):
 class Retimed(Fact):
     """An attempt's time was given or corrected: in timestamp.txt, by Moodle's worksheet, or by `mlr time`."""
 
+    decision_name = "time of handing in"
+
     attempt: str
+    #: This and the fields below replace those of the attempt's `Origin`.
     time: str
     unread_time: str = ""
     timestamp: str = ""
@@ -235,6 +276,10 @@ class Retracted(Fact):
 
 @dataclass(frozen=True)
 class Chose(Fact):
+    """The instructor has said which attempt counts."""
+
+    decision_name = "choice of attempt"
+
     #: The attempt's key. Empty to undo a choice.
     attempt: str
     #: The keys of all the attempts that there were to choose from.
@@ -243,20 +288,24 @@ class Chose(Fact):
 
 @dataclass(frozen=True)
 class Judged(Fact):
+    """The automatic checker has run a file."""
+
     file: str
-    #: That of the edition which it was judged against.
+    #: The `grading_digest` of the edition that the file was judged against.
     grading_digest: str
-    #: Of the edition, the checker's code, the libraries' versions, the secret and the limits.
+    #: The digest of the edition, the checker's code, the libraries' versions, the secret and the limits.
     checker_digest: str
     result: SavedResult
     #: A file of `SavedCell`s.
     cells: str = ""
-    #: By the grade id of each question and each answer.
+    #: What a marker sees, by the grade id of each question and each answer.
     seen: Mapping[str, Seen] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Marked(Fact):
+    """A person has marked one answer. The mark counts while the answer is still as they saw it."""
+
     question: str
     seen: Seen
     #: None leaves the automatic score.
@@ -270,6 +319,7 @@ class Marked(Fact):
     ticked: Sequence[int] | None = None
     #: What the marker added to the items' total.
     adjustment: float = 0.0
+    #: Whether the rubric started from full marks at the time, and not from 0.
     is_from_full: bool = False
     #: For a mark from a packet: the assistant, and when they made it.
     assistant: str = ""
@@ -280,7 +330,7 @@ class Marked(Fact):
 
 @dataclass(frozen=True)
 class Unmarked(Fact):
-    """The marks on this answer are taken back, as far as any doubt that they settled."""
+    """The marks on this answer are taken back. If they had settled a doubt, that doubt returns."""
 
     question: str
     seen: Seen
@@ -288,6 +338,8 @@ class Unmarked(Fact):
 
 @dataclass(frozen=True)
 class ExtraCredit(Fact):
+    decision_name = "extra credit"
+
     question: str
     seen: Seen
     #: 0 takes it away.
@@ -296,17 +348,17 @@ class ExtraCredit(Fact):
 
 @dataclass(frozen=True)
 class Disputed(Fact):
-    """A mark disagrees with the one that stood. Neither counts until the answer is marked again."""
+    """A mark disagrees with the one that was there. Neither counts until the answer is marked again."""
 
     mark: Marked
     comment: str = ""
-    #: The comment that went with the mark that stood.
+    #: The comment that went with the mark that was there.
     other_comment: str = ""
 
 
 @dataclass(frozen=True)
 class Seconded(Fact):
-    """A mark from a packet agrees with the one that stood. It decides nothing, unless that one is revised."""
+    """A mark from a packet agrees with the one that was there. It matters only if that one is revised."""
 
     mark: Marked
     comment: str = ""
@@ -314,8 +366,12 @@ class Seconded(Fact):
 
 @dataclass(frozen=True)
 class Commented(Fact):
+    decision_name = "comment"
+
+    #: The grade id of the answer's cell.
     answer: str
     seen: Seen
+    #: Empty to remove the comment.
     text: str
     assistant: str = ""
 
@@ -324,6 +380,8 @@ class Commented(Fact):
 class Dealt(Fact):
     """An answer went out in an assistant's packet."""
 
+    affects_grades = False
+
     question: str
     seen: Seen
     assistant: str
@@ -331,10 +389,12 @@ class Dealt(Fact):
 
 @dataclass(frozen=True)
 class Extended(Fact):
-    """With nothing set, it ends an extension."""
+    """This student has an extension, or their lateness is waived. With no field set, it ends an extension."""
+
+    decision_name = "extension"
 
     until: str = ""
-    #: If it was given in days, it also follows a due date that is put back.
+    #: An extension that was given in days also moves if the class's due date is made later.
     days: float = 0.0
     is_waiver: bool = False
 
@@ -353,7 +413,9 @@ class ExtendedInLms(Fact):
 
 @dataclass(frozen=True)
 class Accommodated(Fact):
-    """This student has so many more days for every problem set. 0 ends that."""
+    """This student has extra days for every problem set. 0 days ends the accommodation."""
+
+    decision_name = "accommodation"
 
     days: float
 
@@ -363,13 +425,15 @@ class Accommodated(Fact):
 
 @dataclass(frozen=True)
 class Joined(Fact):
-    """Those whose latest such fact names one team are that team."""
+    """This student has joined a team. Its members are all those whose latest `Joined` names it."""
 
-    #: Empty to leave one.
+    decision_name = "team"
+
+    #: Empty to leave a team.
     team: str
     #: The name of the group, if the team is one in Canvas or Moodle.
     group: str = ""
-    #: Moodle files a team's work under the group's own id, which is then a member but no person.
+    #: Moodle files a team's work under the group's own id, which is then a member but not a person.
     is_group_itself: bool = False
     #: A partner's notebook counts in place of any that this student has handed in so far.
     gives_way: bool = False
@@ -377,11 +441,19 @@ class Joined(Fact):
 
 @dataclass(frozen=True)
 class Excused(Fact):
+    """This student need not hand in the problem set. They stay in the results, with no score."""
+
+    decision_name = "excuse"
+
     is_excused: bool
 
 
 @dataclass(frozen=True)
 class Withdrawn(Fact):
+    """This student is left out of the results."""
+
+    decision_name = "withdrawal"
+
     is_withdrawn: bool
 
 
@@ -404,7 +476,9 @@ class Named(Fact):
 
 @dataclass(frozen=True)
 class Published(Fact):
-    """The final grade that the results showed from then on. It decides nothing, but lets a change be reported."""
+    """The final grade that the results showed from then on. It is kept only so that a change can be reported."""
+
+    affects_grades = False
 
     score: float | None
     out_of: float
@@ -414,13 +488,16 @@ class Published(Fact):
 class Corrected(Fact):
     """An upgrade has fixed a fault in the grade that was last published. It explains the change."""
 
+    affects_grades = False
+
     reason: str
 
 
 @dataclass(frozen=True)
 class Entry:
-    """A fact as it stands in the record."""
+    """A fact in the record, with whom it is about and when it was added."""
 
+    #: Its position in the record. A later fact has a higher number.
     number: int
     #: The id that it is filed under. Empty for a fact about the class.
     student: str
@@ -435,8 +512,13 @@ F = TypeVar("F", bound=Fact)
 
 
 def every(kind: type[F], facts: Iterable[Fact]) -> list[F]:
+    """The facts of one kind, in order."""
     return [fact for fact in facts if isinstance(fact, kind)]
 
 
 def latest(kind: type[F], facts: Sequence[Fact]) -> F | None:
-    return next((fact for fact in reversed(facts) if isinstance(fact, kind)), None)
+    """The last fact of one kind, or None if there is none."""
+    for fact in reversed(facts):
+        if isinstance(fact, kind):
+            return fact
+    return None

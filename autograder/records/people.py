@@ -12,6 +12,7 @@ from autograder.records.directory import Directory, bare
 from autograder.records.facts import Enrolled, Entry, Fact, Joined, Named, Promised, Received, every, latest
 from autograder.records.values import System
 
+#: How similar two spellings must be, from 0 to 1, for one to pass as a mistyping of the other.
 _NEAR = 0.75
 #: The kinds of fact that `person` reads.
 DESCRIBING_KINDS = (Received, Enrolled, Named, Joined)
@@ -24,7 +25,7 @@ class Person:
     name: str = ""
     #: Their key in the directory.
     key: str = ""
-    #: The id to file a new fact about them under.
+    #: The id under which to file a new fact about them.
     filed_under: str = ""
     #: A group in Moodle has an id and hands in work, but gets no grade of its own.
     is_group: bool = False
@@ -39,50 +40,59 @@ class NoSuchStudent(CourseError):
 
 
 def person(key: str, entries: Sequence[Entry], directory: Directory) -> Person:
-    """`entries` are those about this person in one problem set."""
+    """The person with this key, from the entries about them in one problem set."""
     facts = [entry.fact for entry in entries]
-    student, filed_under = _shown_id(entries) or (bare(key), key)
+    student, filed_under = _most_trusted_id(entries) or (bare(key), key)
     joined = latest(Joined, facts)
-    is_group = joined is not None and joined.is_group_itself
-    return Person(student, _name(facts, directory.name(key)), key, filed_under, is_group)
+    return Person(
+        student=student,
+        name=_best_name(facts, directory.name(key)),
+        key=key,
+        filed_under=filed_under,
+        is_group=joined is not None and joined.is_group_itself,
+    )
 
 
-def _shown_id(entries: Sequence[Entry]) -> tuple[str, str] | None:
-    """The id from the most trusted source, as it was first spelled, and what it was filed under."""
-    spellings: dict[str, str] = {}
+def _most_trusted_id(entries: Sequence[Entry]) -> tuple[str, str] | None:
+    """The latest id from the most trusted source: as it was first spelled, and as it was filed."""
+    first_spellings: dict[str, str] = {}
     candidates = []
     for entry in entries:
         if isinstance(entry.fact, Received | Enrolled | Named):
-            spellings.setdefault(entry.student, entry.fact.student)
+            first_spellings.setdefault(entry.student, entry.fact.student)
             candidates.append((_trust(entry.fact), entry.number, entry.student))
     if not candidates:
         return None
-    *_, filed_under = max(candidates)
-    return spellings[filed_under], filed_under
+    _, _, filed_under = max(candidates)
+    return first_spellings[filed_under], filed_under
 
 
 def _trust(fact: Received | Enrolled | Named) -> int:
+    """How far the id in this fact is trusted, from 0 for an anonymous upload to 5 for any other upload to an LMS."""
     if isinstance(fact, Named):
         return 1
     if isinstance(fact, Enrolled):
         return 3
     if fact.origin.is_anonymous:
         return 0
-    return {System.NONE: 2, System.NBGRADER: 4}.get(fact.origin.system, 5)
+    if fact.origin.system is System.NONE:
+        return 2
+    if fact.origin.system is System.NBGRADER:
+        return 4
+    return 5
 
 
-def _name(facts: Sequence[Fact], name_in_sheet: str) -> str:
-    """The roster's name comes first, then nbgrader's, then a grade sheet's, then the download's."""
-    names = [
-        *(receipt.origin.name for receipt in every(Received, facts)),
-        name_in_sheet,
-        *(f"{named.first} {named.last}".strip() for named in every(Named, facts)),
-        *(enrolment.name for enrolment in every(Enrolled, facts)),
-    ]
-    return next(filter(None, reversed(names)), "")
+def _best_name(facts: Sequence[Fact], name_in_sheet: str) -> str:
+    """The roster's name is preferred, then nbgrader's, then a grade sheet's, and then the download's."""
+    in_downloads = [receipt.origin.name for receipt in every(Received, facts)]
+    in_nbgrader = [f"{named.first} {named.last}".strip() for named in every(Named, facts)]
+    in_rosters = [enrolment.name for enrolment in every(Enrolled, facts)]
+    best_last = [name for name in (*in_downloads, name_in_sheet, *in_nbgrader, *in_rosters) if name]
+    return best_last[-1] if best_last else ""
 
 
 def find_by_name(text: str, known: Collection[Person]) -> Person:
+    """The one person whom `text` names. Raises an error for the instructor if there are none, or several."""
     matches = answering_to(text, known)
     if len(matches) > 1:
         raise several_students(text, matches)
@@ -94,11 +104,12 @@ def find_by_name(text: str, known: Collection[Person]) -> Person:
 
 
 def answering_to(text: str, known: Collection[Person]) -> list[Person]:
-    """By a whole name, or failing that by whole words of one: Ann is not Joanna."""
-    if not re.search(r"[^\W\d_]", text):
+    """The people whose whole name is `text` or, if there are none, whose name has its words. Ann is not Joanna."""
+    has_letter = re.search(r"[^\W\d_]", text)
+    if not has_letter:
         return []
     words = set(words_of(text))
-    return called(text, known) or [candidate for candidate in known if words <= set(words_of(candidate.name))]
+    return called(text, known) or [candidate for candidate in known if words.issubset(words_of(candidate.name))]
 
 
 def several_students(text: str, matches: Iterable[Person]) -> CourseError:
@@ -106,35 +117,46 @@ def several_students(text: str, matches: Iterable[Person]) -> CourseError:
 
 
 def called(name: str, known: Iterable[Person]) -> list[Person]:
-    """Those whose whole name this is. Canvas joins its words, surname first."""
+    """The people whose whole name this is. Canvas joins the words of a name, with the surname first."""
     spellings = spellings_of(name)
-    return [candidate for candidate in known if "".join(words_of(candidate.name)) in spellings]
+    return [candidate for candidate in known if joined_words(candidate.name) in spellings]
 
 
 def spellings_of(name: str) -> set[str]:
-    """The name's words run together, starting from each in turn."""
+    """The words of a name joined together, starting from each word in turn: "annlee" and "leeann" for Ann Lee."""
     words = words_of(name)
-    return {"".join([*words[start:], *words[:start]]) for start in range(len(words))}
+    return {"".join(words[start:] + words[:start]) for start in range(len(words))}
 
 
 def is_near(text: str, candidate: Person) -> bool:
-    typed = "".join(words_of(text))
-    name = words_of(candidate.name)
-    forms = filter(None, ["".join(words_of(candidate.student)), "".join(name), *name])
-    return bool(typed) and any(typed in form or SequenceMatcher(None, typed, form).ratio() >= _NEAR for form in forms)
+    """Whether `text` is a part of the person's id or name, or may be a mistyping of either."""
+    typed = joined_words(text)
+    if not typed:
+        return False
+    name_words = words_of(candidate.name)
+    forms = [joined_words(candidate.student), "".join(name_words), *name_words]
+    return any(typed in form or SequenceMatcher(None, typed, form).ratio() >= _NEAR for form in forms)
 
 
 def open_promises(facts: Sequence[Fact]) -> list[Promised]:
-    """The extensions that have yet to find their student."""
-    last = {(id_key(promise.who), promise.is_for_all_sets): promise for promise in every(Promised, facts)}
-    return [promise for promise in last.values() if promise.extension.is_active]
+    """The extensions that were given to an id which no student has yet."""
+    latest_promises = {}
+    for promise in every(Promised, facts):
+        latest_promises[id_key(promise.who), promise.is_for_all_sets] = promise
+    return [promise for promise in latest_promises.values() if promise.extension.is_active]
 
 
 def words_of(text: str) -> list[str]:
+    """The words of a text, in lower case and without accents."""
     letters = unicodedata.normalize("NFKD", text)
     unaccented = "".join(letter for letter in letters if not unicodedata.combining(letter))
     return re.findall(r"[^\W_]+", unaccented.casefold())
 
 
+def joined_words(text: str) -> str:
+    return "".join(words_of(text))
+
+
 def listed(people: Iterable[Person]) -> str:
+    """The first ten people, for a message."""
     return ", ".join(person.label for person in list(people)[:10])

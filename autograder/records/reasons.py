@@ -71,7 +71,7 @@ SENTENCES = {
     Cause.NOT_JUDGED: "Some of this work has not been checked yet. Run `mlr grade`.",
     Cause.STALE: "The problem set changed after grading. Run `mlr grade` again.",
     Cause.LATER_UNREADABLE: "Attempt {} is later than attempt {}, but cannot be read. Settle which counts with "
-    "`mlr choose`, or grade a sound copy.",
+    "`mlr choose`, or grade a copy that can be read.",
     Cause.AFTER_CHOICE: "Attempt {} came in after attempt {} was chosen. Settle which counts with `mlr choose`.",
     Cause.ORDER_UNKNOWN: "Attempt {} has no time, so it may be a correction of attempt {}. Settle which counts with "
     "`mlr choose`.",
@@ -101,6 +101,7 @@ SENTENCES = {
 @dataclass(frozen=True)
 class Reason:
     cause: Cause
+    #: These fill the gaps in the cause's sentence, in order.
     details: tuple[str, ...] = ()
 
     def __str__(self) -> str:

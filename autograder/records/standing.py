@@ -4,28 +4,26 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from autograder.records.attempts import Attempt, attempts, chosen, latest_readable, left_out, rivalry
-from autograder.records.deadlines import Deadline, deadline
+from autograder.records.attempts import Attempt, attempts_of, chosen_attempt, default_attempt
+from autograder.records.deadlines import Deadline, deadline, has_extension
 from autograder.records.directory import Directory
 from autograder.records.facts import (
-    Commented,
     Controlled,
     Edition,
     Enrolled,
     Entry,
     Excused,
-    Extended,
-    ExtraCredit,
     Fact,
-    Judged,
-    Marked,
     Withdrawn,
     every,
     latest,
 )
-from autograder.records.lateness import Lateness, changed_marker, lateness, timing
-from autograder.records.people import Person, is_near, open_promises
+from autograder.records.holds import holds_on_lateness, holds_on_work
+from autograder.records.lateness import Lateness, attempt_for_timing, lateness
+from autograder.records.marks import without_marks_on_others_work
+from autograder.records.people import Person
 from autograder.records.reasons import Cause, Reason
+from autograder.records.rivals import answers_left_out
 from autograder.records.scores import WHOLE_FILE, QuestionScore, comments_on, score_question, whole_file_question
 from autograder.records.teams import Team, team_of
 from autograder.records.values import Origin, SavedAnswer, SavedResult, Seen
@@ -33,6 +31,7 @@ from autograder.records.values import Origin, SavedAnswer, SavedResult, Seen
 
 class Status(StrEnum):
     GRADED = "graded"
+    #: A question has no score yet, or the grade is on hold.
     NEEDS_MARKING = "needs_marking"
     UNREADABLE = "unreadable"
     MISSING = "missing"
@@ -41,249 +40,263 @@ class Status(StrEnum):
     OUT = "out"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Standing:
+    """One student's grade for one problem set, with all that it was worked out from."""
+
     person: Person
     team: Team
     edition: Edition
     status: Status
     deadline: Deadline
-    #: The team's, earliest first.
+    #: All the attempts of the team, earliest first.
     attempts: Sequence[Attempt] = ()
-    #: The one that counts, and the one that says how late it is.
+    #: The attempt that counts.
     attempt: Attempt | None = None
+    #: The attempt whose time decides how late the work is. It is often the one that counts.
     timing: Attempt | None = None
+    #: Whether the instructor chose the attempt that counts.
     is_chosen: bool = False
-    #: For a file that cannot be read, there is one: `WHOLE_FILE`.
+    #: A file that cannot be read has a single question, `WHOLE_FILE`.
     questions: Sequence[QuestionScore] = ()
     #: By grade id, what a marker now sees of each answer.
     seen: Mapping[str, Seen] = field(default_factory=dict)
-    #: By the answer's grade id.
+    #: By the answer's grade id, the comment on the answer as it is now.
     comments: Mapping[str, str] = field(default_factory=dict)
+    #: By the answer's grade id, the last comment on an earlier version of the answer.
     outdated_comments: Mapping[str, str] = field(default_factory=dict)
     lateness: Lateness = Lateness()
-    #: Why the grade is not final, apart from any questions that wait.
+    #: Why the grade is not final, apart from any questions that have no score yet.
     holds: Sequence[Reason] = ()
 
     @property
     def result(self) -> SavedResult:
+        """What the checker made of the attempt that counts. It is empty if there is no such attempt."""
         return self.attempt.result if self.attempt else SavedResult()
 
     @property
     def own_attempts(self) -> list[Attempt]:
+        """The attempts that this student handed in, without those of their teammates."""
         return [attempt for attempt in self.attempts if attempt.uploader == self.person]
 
     @property
     def holder(self) -> Person | None:
-        """The member who first handed in the file that counts. It is marked once, under their id."""
+        """The member who first handed in the file that counts. The file is marked once, under their id."""
         if self.attempt is None:
             return None
-        file = self.attempt.received.file
-        copies = (attempt for attempt in self.attempts if attempt.received.file == file and attempt.is_eligible)
-        return next(copies, self.attempt).uploader
-
-    @property
-    def marks_filed_under(self) -> str:
-        """The id that the holder's file came with, so that a mark stays with the file if a team or a link is undone."""
-        assert self.attempt
-        file = self.attempt.received.file
-        own = (attempt for attempt in self.attempts if attempt.uploader == self.holder)
-        return next(attempt.filed_under for attempt in own if attempt.received.file == file)
+        for attempt in self.attempts:
+            if attempt.received.file == self.attempt.received.file and attempt.is_eligible:
+                return attempt.uploader
+        return self.attempt.uploader
 
     @property
     def is_holder(self) -> bool:
         return self.holder == self.person
 
     @property
+    def marks_filed_under(self) -> str:
+        """The id that the holder's file came with, so that a mark stays with the file if a team or a link is undone."""
+        assert self.attempt
+        holder = self.holder
+        file = self.attempt.received.file
+        copies = [attempt for attempt in self.attempts if attempt.uploader == holder and attempt.received.file == file]
+        return copies[0].filed_under
+
+    @property
     def reply(self) -> Origin:
-        """Of this person's latest upload that a system can return feedback to, even if an emailed copy counts."""
+        """The origin of this student's latest upload that an LMS can return feedback to, even if another counts."""
         uploads = [attempt for attempt in self.own_attempts if attempt.origin.reply and not attempt.is_retracted]
         return uploads[-1].origin if uploads else Origin()
 
     @property
     def is_withdrawn(self) -> bool:
-        return (latest(Withdrawn, _personal_facts(self.team)) or Withdrawn(False)).is_withdrawn
+        withdrawal = latest(Withdrawn, _personal_facts(self.team))
+        return withdrawal is not None and withdrawal.is_withdrawn
 
     @property
     def is_stale(self) -> bool:
-        """Whether `mlr grade` has yet to bring it up to date."""
+        """Whether `mlr grade` must be run to bring this grade up to date."""
         return any(hold.cause in (Cause.STALE, Cause.NOT_JUDGED) for hold in self.holds)
 
     @property
     def auto_score(self) -> float | None:
+        """The total of the automatic scores, whatever a marker has given in their place."""
         if not self.result.answers:
             return None
         return sum(scored.automatic or 0 for scored in self.questions if not scored.question.by_hand)
 
     @property
     def earned(self) -> float:
+        """The total of the questions that have a score, before any penalty."""
         return sum(scored.score or 0 for scored in self.questions)
 
     @property
     def penalty(self) -> float:
-        """Points lost for lateness. They never take a score below 0."""
+        """The points lost for lateness. They never take a score below 0."""
         if self.status is Status.EXCUSED:
             return 0.0
-        return max(0.0, min(self.lateness.share * self.edition.max_score, self.earned))
+        full_penalty = self.lateness.share * self.edition.max_score
+        return max(0.0, min(full_penalty, self.earned))
 
     @property
     def score(self) -> float | None:
-        """The final score. Work that is unfinished, unreadable, missing or excused has none."""
-        return self.earned - self.penalty if self.status is Status.GRADED else None
+        """The final score. Work that is not fully marked, or is unreadable, missing or excused, has none."""
+        if self.status is not Status.GRADED:
+            return None
+        return self.earned - self.penalty
 
 
 def standing(student: str, entries: Sequence[Entry], problem_set: str, directory: Directory) -> Standing:
-    """`entries` are the problem set's, in order. Any that are about other teams are passed over."""
-    shared = _standing_of_work(team_of(student, entries, problem_set, directory))
-    return replace(shared, status=_personal_status(shared))
+    """Work out a student's grade. `entries` are the problem set's, in order, and may include those of other teams."""
+    team = team_of(student, entries, problem_set, directory)
+    team_standing = _team_standing(team)
+    return replace(team_standing, status=_personal_status(team_standing))
 
 
-def _standing_of_work(team: Team) -> Standing:
-    """All that the members of a team have in common."""
+def latest_controls(class_facts: Sequence[Fact], edition: Edition) -> Controlled | None:
+    """The last time that the solution and the blank handout of this edition were graded, to check the grader."""
+    controls = [fact for fact in every(Controlled, class_facts) if fact.grading_digest == edition.grading_digest]
+    return controls[-1] if controls else None
+
+
+def _team_standing(team: Team) -> Standing:
+    """The grade of the team's work. A rule that is the same for every member belongs here."""
     edition = every(Edition, team.class_facts)[-1]
-    due = deadline(team.class_facts, [team.facts_of(member) for member in team.members])
-    ranked = attempts(team)
-    missing = Standing(team.members[0], team, edition, Status.MISSING, due, attempts=ranked)
-    choice = chosen(ranked, team)
-    counting = choice or latest_readable(ranked)
+    team_deadline = deadline(team.class_facts, [team.facts_of(member) for member in team.members])
+    attempts = attempts_of(team)
+    without_work = Standing(
+        person=team.members[0],
+        team=team,
+        edition=edition,
+        status=Status.MISSING,
+        deadline=team_deadline,
+        attempts=attempts,
+    )
+
+    # Which attempt counts?
+    chosen = chosen_attempt(attempts, team)
+    is_chosen = chosen is not None
+    counting = chosen or default_attempt(attempts)
     if counting is None:
-        return missing
+        return without_work
 
-    timed = timing(ranked, counting, due)
-    late = lateness(timed.origin, due)
-    holds = [_needs_grading(ranked, counting, edition), rivalry(ranked, counting, team), late.doubt]
-    if late.share:
-        holds += [
-            Reason(Cause.TIME_NOT_KEPT) if counting.received.is_superseded and counting.is_plain else None,
-            None if choice else changed_marker(ranked, timed),
-            _unclaimed_extension(team),
-        ]
+    # How late was it?
+    timing = attempt_for_timing(attempts, counting, team_deadline)
+    late = lateness(timing.origin, team_deadline)
 
-    facts = _without_marks_on_others_work(team.facts, ranked, counting)
+    # What did each question earn?
+    facts = without_marks_on_others_work(team.facts, attempts, counting)
+    seen = _seen_by_marker(counting)
     if counting.result.unreadable:
-        seen = {WHOLE_FILE: Seen(*[counting.received.file] * 3)}
-        answer = SavedAnswer(WHOLE_FILE, edition.max_score, by_hand=True, verdict=None)
-        questions = [score_question(whole_file_question(edition), answer, seen[WHOLE_FILE], facts, doubt=None)]
+        questions = [_whole_file_score(edition, seen[WHOLE_FILE], facts)]
     else:
-        seen = dict(counting.judged.seen) if counting.judged else {}
-        questions = _question_scores(edition, ranked, counting, facts, team, is_chosen=choice is not None)
-    comments, outdated_comments = comments_on(seen.items(), questions, facts)
+        doubts = _doubts_about_questions(team, edition, attempts, counting, is_chosen=is_chosen)
+        questions = _question_scores(edition, counting, facts, doubts, is_chosen=is_chosen)
+    comments, outdated_comments = comments_on(seen, questions, facts)
 
+    # Is the grade final?
     if counting.result.unreadable and questions[0].by_marker is None:
-        status, holds = Status.UNREADABLE, []
-    elif any(holds) or any(scored.score is None for scored in questions):
-        status = Status.NEEDS_MARKING
+        status = Status.UNREADABLE
+        holds = []
     else:
-        status = Status.GRADED
+        holds = holds_on_work(team, edition, attempts, counting)
+        holds += holds_on_lateness(team, late, attempts, counting=counting, timing=timing, is_chosen=is_chosen)
+        has_unscored_question = any(scored.score is None for scored in questions)
+        status = Status.NEEDS_MARKING if holds or has_unscored_question else Status.GRADED
+
     return replace(
-        missing,
+        without_work,
         status=status,
         attempt=counting,
-        timing=timed,
-        is_chosen=choice is not None,
+        timing=timing,
+        is_chosen=is_chosen,
         questions=questions,
         seen=seen,
         comments=comments,
         outdated_comments=outdated_comments,
         lateness=late,
-        holds=[reason for reason in holds if reason],
+        holds=holds,
     )
 
 
-def _personal_status(shared: Standing) -> Status:
-    facts = _personal_facts(shared.team)
-    if shared.is_withdrawn:
+def _personal_status(team_standing: Standing) -> Status:
+    """The status of one member. A rule that can differ between the members of a team belongs here."""
+    if team_standing.is_withdrawn:
         return Status.OUT
-    if (latest(Excused, facts) or Excused(False)).is_excused:
+
+    facts = _personal_facts(team_standing.team)
+    excuse = latest(Excused, facts)
+    if excuse and excuse.is_excused:
         return Status.EXCUSED
-    is_in_class = shared.attempt is not None or _has_extension(facts) or latest(Enrolled, facts) is not None
-    return shared.status if is_in_class else Status.OUT
+
+    has_work = team_standing.attempt is not None
+    is_enrolled = latest(Enrolled, facts) is not None
+    is_in_class = has_work or is_enrolled or has_extension(facts)
+    return team_standing.status if is_in_class else Status.OUT
 
 
 def _personal_facts(team: Team) -> list[Fact]:
-    """An excuse or a withdrawal is one's own. One that was given to a Moodle group by its name is every member's."""
-    person, *teammates = team.members
-    return team.facts_of(person, *(member for member in teammates if member.is_group))
+    """The facts about the student alone, and those about their Moodle group itself, which hold for every member."""
+    student, *teammates = team.members
+    groups = [member for member in teammates if member.is_group]
+    return team.facts_of(student, *groups)
 
 
-def latest_controls(class_facts: Sequence[Fact], edition: Edition) -> Controlled | None:
-    controls = [fact for fact in every(Controlled, class_facts) if fact.grading_digest == edition.grading_digest]
-    return controls[-1] if controls else None
+def _seen_by_marker(attempt: Attempt) -> dict[str, Seen]:
+    """By grade id, what a marker sees of each answer. An unreadable file is one answer, known by the file's digest."""
+    if attempt.result.unreadable:
+        file = attempt.received.file
+        return {WHOLE_FILE: Seen(run=file, outcome=file, content=file)}
+    return dict(attempt.judged.seen) if attempt.judged else {}
+
+
+def _whole_file_score(edition: Edition, seen: Seen, facts: Sequence[Fact]) -> QuestionScore:
+    """A file that cannot be read is marked by hand, as one question that is worth all the points."""
+    answer = SavedAnswer(grade_id=WHOLE_FILE, points=edition.max_score, by_hand=True, verdict=None)
+    return score_question(whole_file_question(edition), answer, seen, facts, doubt=None)
+
+
+def _doubts_about_questions(
+    team: Team, edition: Edition, attempts: Sequence[Attempt], counting: Attempt, *, is_chosen: bool
+) -> dict[str, Reason | None]:
+    """By grade id, why a person must look at an automatic score before it counts. None if there is no need.
+
+    By choosing an attempt, the instructor has accepted its blank answers, and that it is the file that was meant.
+    """
+    controls = latest_controls(team.class_facts, edition)
+    grader_failures = controls.failures if controls else {}
+    left_out = {} if is_chosen else answers_left_out(attempts, counting)
+    doubt_about_file = None if is_chosen else counting.received.caveat
+
+    doubts = {}
+    for answer in counting.result.answers:
+        doubt = grader_failures.get(answer.grade_id) or left_out.get(answer.grade_id) or answer.doubt
+        is_wrong = answer.verdict is not None and not answer.is_right
+        if doubt is None and is_wrong:
+            doubt = doubt_about_file
+        doubts[answer.grade_id] = doubt
+    return doubts
 
 
 def _question_scores(
     edition: Edition,
-    ranked: Sequence[Attempt],
     counting: Attempt,
     facts: Sequence[Fact],
-    team: Team,
+    doubts: Mapping[str, Reason | None],
     *,
     is_chosen: bool,
 ) -> list[QuestionScore]:
-    """By choosing an attempt, the instructor has accepted its blanks, and that it is the file that was meant."""
+    """The score of each of the edition's questions, in order."""
     answers = {answer.grade_id: answer for answer in counting.result.answers}
-    blanked = {} if is_chosen else left_out(ranked, counting)
-    controls = latest_controls(team.class_facts, edition)
-    untrusted = controls.failures if controls else {}
     scores = []
     for question in edition.questions:
         answer = answers.get(question.grade_id)
-        if answer is None or counting.judged is None:
+        if answer is None or counting.judged is None:  # `mlr grade` has not checked this question yet
             scores.append(QuestionScore(question))
             continue
-        doubt = untrusted.get(question.grade_id) or blanked.get(question.grade_id) or answer.doubt
-        if doubt is None and answer.verdict and not answer.is_right and not is_chosen:
-            doubt = counting.received.caveat
-        scored = score_question(question, answer, counting.judged.seen[question.grade_id], facts, doubt)
-        if answer.is_blank and is_chosen:
+        seen = counting.judged.seen[question.grade_id]
+        scored = score_question(question, answer, seen, facts, doubts[question.grade_id])
+        if answer.is_blank and is_chosen:  # the blank was accepted, so it need not be marked again
             scored = replace(scored, outdated_mark=None, outdated_extra_credit=None)
         scores.append(scored)
     return scores
-
-
-def _without_marks_on_others_work(facts: Sequence[Fact], ranked: Sequence[Attempt], counting: Attempt) -> list[Fact]:
-    """What was said of a retracted file, or of a partner's own notebook, is not about an earlier version of this one.
-
-    It stays where the answer is the very same, since it may have been said before the two files were told apart.
-    """
-    other_files = {attempt.received.file for attempt in ranked if attempt.is_retracted or attempt.is_set_aside}
-    other_files -= {attempt.received.file for attempt in ranked if attempt.is_eligible or attempt is counting}
-    if not other_files:
-        return list(facts)
-    other_runs, own_contents = set(), set()
-    for judged in every(Judged, facts):
-        for seen in judged.seen.values():
-            if judged.file in other_files:
-                other_runs.add(seen.run)
-            else:
-                own_contents.add(seen.content)
-
-    def is_on_others_work(fact: Fact) -> bool:
-        if not isinstance(fact, Marked | Commented | ExtraCredit):
-            return False
-        return fact.seen.run in other_runs and fact.seen.content not in own_contents
-
-    return [fact for fact in facts if not is_on_others_work(fact)]
-
-
-def _needs_grading(ranked: Sequence[Attempt], counting: Attempt, edition: Edition) -> Reason | None:
-    """Earlier attempts matter too, as they may have answers that this one leaves out."""
-    candidates = [counting, *(attempt for attempt in ranked if attempt.is_eligible)]
-    if any(attempt.judged is None and not attempt.received.problem for attempt in candidates):
-        return Reason(Cause.NOT_JUDGED)
-    if counting.judged and counting.judged.grading_digest != edition.grading_digest:
-        return Reason(Cause.STALE)
-    return None
-
-
-def _unclaimed_extension(team: Team) -> Reason | None:
-    """An extension whose id matches nobody may have been mistyped for a member who has none."""
-    without = [member for member in team.members if not _has_extension(team.facts_of(member))]
-    for promise in open_promises(team.class_facts):
-        if any(is_near(promise.who, member) for member in without):
-            return Reason(Cause.UNCLAIMED_EXTENSION, (promise.who,))
-    return None
-
-
-def _has_extension(facts: Sequence[Fact]) -> bool:
-    return (latest(Extended, facts) or Extended()).is_active

@@ -1,4 +1,4 @@
-"""Read the times that people and nbgrader write. None is ever guessed."""
+"""Read the times that people and nbgrader write. A time that is unclear is never guessed."""
 
 import re
 from contextlib import suppress
@@ -14,7 +14,7 @@ _TIME = re.compile(r"\s*(\d{4}-\d\d-\d\d)(?:[ T]+(\d\d?:\d\d(?::[\d.]+)?))?\s*(\
 
 @lru_cache(maxsize=64)
 def read_time(text: str, default_zone: tzinfo | None = None) -> datetime:
-    """A date and time, then a zone's name or an offset. A date alone means the end of that day."""
+    """Read a date and a time, followed by a zone's name or an offset. A date alone means the end of that day."""
     try:
         clock, zone = _split(text)
         if not (zone or default_zone):
@@ -25,7 +25,7 @@ def read_time(text: str, default_zone: tzinfo | None = None) -> datetime:
 
 
 def read_timestamp(text: str, course_zone: tzinfo | None) -> datetime | None:
-    """The contents of timestamp.txt, in which nbgrader abbreviates the zone. None if they are unclear.
+    """Read the text of timestamp.txt, in which nbgrader abbreviates the zone. None if it is unclear.
 
     An abbreviation such as CST is used in several places. It is then clear only if the due date's zone uses it.
     """
@@ -33,19 +33,25 @@ def read_timestamp(text: str, course_zone: tzinfo | None) -> datetime | None:
         clock, zone = _split(text)
         if not 1970 < clock.year < 3000:
             return None
-        if not re.fullmatch(r"[A-Za-z]{2,5}", zone):
+        is_abbreviation = re.fullmatch(r"[A-Za-z]{2,5}", zone)
+        if not is_abbreviation:
             return read_time(text, UTC)
-        offsets = _offsets(clock, zone, [course_zone] if course_zone else []) or _offsets(clock, zone, _all_zones())
+        offsets = _offsets(zone, clock.year, [course_zone]) if course_zone else set()
+        if not offsets:
+            offsets = _offsets(zone, clock.year, _all_zones())
         if len(offsets) == 1:
             return clock.replace(tzinfo=timezone(offsets.pop()))
     return None
 
 
 def _split(text: str) -> tuple[datetime, str]:
-    if not (match := _TIME.fullmatch(text[:200])):
+    """The date and time on the clock, and the text that names the zone."""
+    match = _TIME.fullmatch(text[:200])
+    if not match:
         raise CourseError(f"Cannot read the time {text!r}. Write it like {_EXAMPLE}.")
-    date, clock, zone = match[1], match[2] or "23:59", match[3]
-    if clock[1] == ":":
+    date, clock, zone = match.groups()
+    clock = clock or "23:59"
+    if clock[1] == ":":  # such as 4:59
         clock = f"0{clock}"
     return datetime.fromisoformat(f"{date} {clock}"), zone
 
@@ -56,11 +62,15 @@ def _zone(text: str) -> tzinfo | None:
     return ZoneInfo(text)
 
 
-def _offsets(clock: datetime, abbreviation: str, zones: list[tzinfo]) -> set[timedelta]:
-    """What the abbreviation means in those zones, in that year's winter or summer."""
-    seasons = [datetime(clock.year, month, 15, tzinfo=zone) for zone in zones for month in (1, 7)]
-    named = [each for each in seasons if (each.tzname() or "").upper() == abbreviation.upper()]
-    return {each.utcoffset() or timedelta() for each in named}
+def _offsets(abbreviation: str, year: int, zones: list[tzinfo]) -> set[timedelta]:
+    """The offsets from UTC that the abbreviation stands for in those zones, in that year's winter or summer."""
+    offsets = set()
+    for zone in zones:
+        for month in (1, 7):
+            moment = datetime(year, month, 15, tzinfo=zone)
+            if (moment.tzname() or "").upper() == abbreviation.upper():
+                offsets.add(moment.utcoffset() or timedelta())
+    return offsets
 
 
 @lru_cache(maxsize=1)

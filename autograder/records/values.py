@@ -12,6 +12,8 @@ from autograder.records.reasons import Reason
 
 
 class System(StrEnum):
+    """Where a file came from."""
+
     #: A plain file, such as one that came by email.
     NONE = ""
     CANVAS = "Canvas"
@@ -26,6 +28,7 @@ class Origin:
     """What the download said about an attempt. Whatever it did not say stays empty."""
 
     system: System = System.NONE
+    #: The name of the student, or of their group.
     name: str = ""
     #: In ISO form. Without an offset, it is in the system's own time zone.
     time: str = ""
@@ -34,7 +37,7 @@ class Origin:
     #: The text of nbgrader's timestamp.txt.
     timestamp: str = ""
     is_marked_late: bool = False
-    #: Rises with each upload, where there is no time.
+    #: A number that rises with each upload, from a system that gives no time.
     attempt: int = 0
     #: How a file's name must start for the system to return it to this student.
     reply: str = ""
@@ -45,11 +48,12 @@ class Origin:
     minutes_late: float | None = None
 
     def is_before(self, other: "Origin") -> bool:
-        """False where the two cannot be compared."""
+        """Whether this attempt is known to be the earlier one. False if the two cannot be compared."""
         if self.time and other.time:
             mine = datetime.fromisoformat(self.time)
             theirs = datetime.fromisoformat(other.time)
-            return (mine.tzinfo is None) == (theirs.tzinfo is None) and mine < theirs
+            are_comparable = (mine.tzinfo is None) == (theirs.tzinfo is None)
+            return are_comparable and mine < theirs
         return 0 < self.attempt < other.attempt
 
 
@@ -74,11 +78,11 @@ class EditionQuestion:
     #: Such as "7. The restaurants".
     title: str = ""
     rubric: Sequence[RubricItem] = ()
-    #: The ids of items that are gone, but may only have been turned into others or into prose.
+    #: The ids of items that are gone, but may have become other items or prose. Their marks must be made again.
     unclear_items: Sequence[int] = ()
 
     def worth_of(self, item: RubricItem) -> float:
-        """An item keeps its share when the question's points change: 3 of 4 becomes 6 of 8."""
+        """An item's points now. They are rescaled when the question's points change: 3 of 4 becomes 6 of 8."""
         if not item.written_out_of:
             return item.written_points
         return item.written_points * self.points / item.written_out_of
@@ -88,9 +92,11 @@ class EditionQuestion:
         """A rubric of deductions, with perhaps a small bonus, starts from full marks."""
         worths = [self.worth_of(item) for item in self.rubric]
         gains = sum(worth for worth in worths if worth > 0)
-        return any(worth < 0 for worth in worths) and gains < self.points / 2
+        has_deduction = any(worth < 0 for worth in worths)
+        return has_deduction and gains < self.points / 2
 
     def score_of(self, ticked: Collection[int]) -> float:
+        """The score of an answer that has the rubric items with these ids."""
         start = self.points if self.starts_from_full else 0.0
         total = start + sum(self.worth_of(item) for item in self.rubric if item.id in ticked)
         return min(max(total, 0.0), self.points)
@@ -100,11 +106,11 @@ class EditionQuestion:
 class Seen:
     """Digests of what a marker sees of one answer. `marks.is_same_answer` compares them."""
 
-    #: Of the file and the problem set's data. Two runs of these can differ only by chance or by an upgrade.
+    #: The digest of the file and the problem set's data. Two such runs differ only by chance, or after an upgrade.
     run: str
-    #: Of the automatic credit, the number of pictures, and whether the code ran. Empty if the run was not ours.
+    #: The digest of the automatic credit, the number of pictures, and whether the code ran. Empty for nbgrader's run.
     outcome: str = ""
-    #: Of the text, the outputs and the verdict.
+    #: The digest of the text, the outputs and the verdict.
     content: str = ""
 
 
@@ -144,7 +150,7 @@ class SavedVerdict:
     #: The lecture section to reread.
     see: str = ""
     example: str = ""
-    #: The share of the points earned.
+    #: The fraction of the points earned.
     credit: float = 0.0
     note: str = ""
     cause: str = ""

@@ -27,6 +27,8 @@ os.environ["MLR_COURSE"] = str(root)
 
 @dataclass(frozen=True)
 class Course:
+    """Where each file of a course belongs. In its methods, `name` is the name of a problem set."""
+
     root: Path
 
     @property
@@ -35,15 +37,17 @@ class Course:
 
     @property
     def records(self) -> Path:
+        """The folder for everything that is ours, and not nbgrader's."""
         return self.root / ".mlr"
 
     @property
     def record(self) -> Path:
+        """The database of facts."""
         return self.records / "record.db"
 
     @property
     def stamp(self) -> Path:
-        """Says which record the results were made from."""
+        """The file that says which record the results were made from."""
         return self.root / "results" / "record-stamp.json"
 
     @property
@@ -55,10 +59,11 @@ class Course:
 
     def notebooks(self, name: str) -> list[str]:
         """The file names of the problem set's notebooks, which need not share its folder's name."""
-        return sorted(path.name for path in (self.root / "source" / name).glob("[!.]*.ipynb")) or [f"{name}.ipynb"]
+        paths = (self.root / "source" / name).glob("[!.]*.ipynb")
+        return sorted(path.name for path in paths) or [f"{name}.ipynb"]
 
     def source(self, name: str) -> Path:
-        """Here and below, the problem set's first notebook. Any others lie beside it."""
+        """The problem set's first notebook, with any others beside it. The same goes for the next three methods."""
         return self.root / "source" / name / self.notebooks(name)[0]
 
     def release(self, name: str) -> Path:
@@ -84,15 +89,19 @@ class Course:
         return self.root / "results" / name
 
     def export_path(self, name: str, ending: str, out: Path | None) -> Path:
-        """`out` may be a file or a folder."""
-        folder = self.results(name) if out is None else out
-        return folder / f"{name}-{ending}" if out is None or out.is_dir() else out
+        """Where to write an export. `out` is the file or the folder that the instructor asked for, if any."""
+        file_name = f"{name}-{ending}"
+        if out is None:
+            return self.results(name) / file_name
+        return out / file_name if out.is_dir() else out
 
     def problem_sets(self) -> list[str]:
-        return sorted(folder.name for folder in (self.root / "source").iterdir() if self.source(folder.name).is_file())
+        names = [folder.name for folder in (self.root / "source").iterdir()]
+        return sorted(name for name in names if self.source(name).is_file())
 
     def require_problem_set(self, name: str) -> None:
-        if name not in (known := self.problem_sets()):
+        known = self.problem_sets()
+        if name not in known:
             raise CourseError(
                 f"There is no source/{name}/{name}.ipynb in this course. Choose from: {', '.join(known)}."
             )
@@ -108,7 +117,7 @@ class Course:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """One command at a time. The lock goes when its process dies."""
+        """Let only one command work on the course at a time. The lock is released if its process dies."""
         self.records.mkdir(exist_ok=True)
         try:
             lock = FileLock(self.records / "lock").acquire(timeout=3)  # long enough for `mlr mark` to publish
@@ -119,6 +128,7 @@ class Course:
 
 
 def open_course(folder: Path) -> Course:
-    if not ((folder / "nbgrader_config.py").is_file() and (folder / "source").is_dir()):
+    is_course = (folder / "nbgrader_config.py").is_file() and (folder / "source").is_dir()
+    if not is_course:
         raise CourseError(f"{folder.resolve()} is not a course. Give one with --course, or make one with `mlr init`.")
     return Course(folder.resolve())

@@ -20,19 +20,21 @@ def from_json(kind: Any, text: str | bytes) -> Any:
 @cache
 def rebuilder(kind: Any) -> Callable[[Any], Any]:
     """A function from plain JSON data to a value of that type."""
-    container, inner = get_origin(kind), get_args(kind)
     if isinstance(kind, type) and is_dataclass(kind):
-        fields = {name: rebuilder(hint) for name, hint in get_type_hints(kind).items()}
-        return lambda data: kind(**{name: fields[name](value) for name, value in data.items()})
+        rebuild_field = {name: rebuilder(hint) for name, hint in get_type_hints(kind).items()}
+        return lambda data: kind(**{name: rebuild_field[name](value) for name, value in data.items()})
     if isinstance(kind, type) and issubclass(kind, Enum):
         return kind
+
+    container = get_origin(kind)
+    inner_types = get_args(kind)
     if container is UnionType:  # always `something | None`
-        rebuild = rebuilder(inner[0])
-        return lambda data: None if data is None else rebuild(data)
+        rebuild_value = rebuilder(inner_types[0])
+        return lambda data: None if data is None else rebuild_value(data)
     if container in (Sequence, tuple):
-        rebuild = rebuilder(inner[0])
-        return lambda data: tuple(map(rebuild, data))
+        rebuild_item = rebuilder(inner_types[0])
+        return lambda data: tuple(map(rebuild_item, data))
     if container is Mapping:
-        rebuild = rebuilder(inner[1])
-        return lambda data: {key: rebuild(value) for key, value in data.items()}
-    return lambda data: data
+        rebuild_value = rebuilder(inner_types[1])
+        return lambda data: {key: rebuild_value(value) for key, value in data.items()}
+    return lambda data: data  # a text, a number, True or False

@@ -1,4 +1,4 @@
-"""The checker's results into the record's own classes, and out again. Only here do the two meet."""
+"""Convert the checker's results into the record's own classes, and back again."""
 
 import re
 from collections.abc import Sequence
@@ -28,6 +28,7 @@ _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")  # as in <matplotlib.lines.Line2D a
 
 
 def judgement(ledger: Ledger, file: str, result: Result, checker_digest: str) -> Judged:
+    """The fact that records the checker's result for a file. Its cells are stored, but the fact is not yet added."""
     saved = SavedResult(
         unreadable=result.unreadable,
         is_other_notebook=result.is_other_notebook,
@@ -43,32 +44,48 @@ def judgement(ledger: Ledger, file: str, result: Result, checker_digest: str) ->
 def saved_judgement(
     ledger: Ledger, file: str, result: SavedResult, cells: Sequence[SavedCell], checker_digest: str
 ) -> Judged:
+    """Like `judgement`, for a result that is in its stored form already."""
     edition = ledger.edition
-    seen = _seen_in(result, cells, run_of(file, edition))
-    return Judged(file, edition.grading_digest, checker_digest, result, keep_cells(ledger, cells), seen)
+    return Judged(
+        file=file,
+        grading_digest=edition.grading_digest,
+        checker_digest=checker_digest,
+        result=result,
+        cells=keep_cells(ledger, cells),
+        seen=_seen_by_grade_id(result, cells, run_of(file, edition)),
+    )
 
 
 def keep_cells(ledger: Ledger, cells: Sequence[SavedCell]) -> str:
+    """Store the cells as a file, and return its digest."""
     return ledger.keep(to_json(cells).encode())
 
 
 def shown_cells(ledger: Ledger, file: str) -> list[SavedCell]:
-    """The kit's cell is folded away in the handout, and is no part of the work."""
-    return [cell for cell in from_json(Sequence[SavedCell], ledger.file(file)) if not is_kit_cell(cell.source)]
+    """The cells that `keep_cells` stored, without the cell that loads the kit, which is not part of the work."""
+    cells = from_json(Sequence[SavedCell], ledger.file(file))
+    return [cell for cell in cells if not is_kit_cell(cell.source)]
 
 
 def cells_digest(notebook: bytes) -> str:
+    """The digest of a notebook's code, text and pasted pictures. Empty if it cannot be read."""
     try:
         cells = read_cells(notebook)
     except Unreadable:
         return ""
-    return digest(to_json([[cell.kind, cell.source.strip(), list(cell.attachments.values())] for cell in cells]))[:16]
+    return _short_digest([[cell.kind, cell.source.strip(), list(cell.attachments.values())] for cell in cells])
 
 
 def saved_cell(cell: ShownCell) -> SavedCell:
-    role = SavedRole[Role(cell.role).name]
     return SavedCell(
-        cell.kind, role, cell.grade_id, cell.source, cell.outputs, cell.attachments, cell.has_failed, cell.notebook
+        kind=cell.kind,
+        role=SavedRole[Role(cell.role).name],
+        grade_id=cell.grade_id,
+        source=cell.source,
+        outputs=cell.outputs,
+        attachments=cell.attachments,
+        has_failed=cell.has_failed,
+        notebook=cell.notebook,
     )
 
 
@@ -87,9 +104,11 @@ def as_verdict(saved: SavedVerdict) -> Verdict:
 
 def with_neighbours(cells: Sequence[SavedCell], answer: str) -> list[SavedCell]:
     """An answer's cell, and those of its kind that the student added beside it."""
-    start = end = own = next(i for i, cell in enumerate(cells) if cell.grade_id == answer)
+    own = next(position for position, cell in enumerate(cells) if cell.grade_id == answer)
+    start = own
     while start > 0 and cells[start - 1].role is SavedRole.ADDED:
         start -= 1
+    end = own
     while end + 1 < len(cells) and cells[end + 1].role is SavedRole.ADDED:
         end += 1
     return [cell for cell in cells[start : end + 1] if cell.kind == cells[own].kind]
@@ -100,7 +119,7 @@ def students_cells(cells: Sequence[SavedCell]) -> list[SavedCell]:
 
 
 def work_for_task(cells: Sequence[SavedCell], task: str) -> list[SavedCell]:
-    """A task has no cell for its answer, so any of the student's work in its notebook may bear on it."""
+    """A task has no cell for its answer, so any of the student's work in its notebook may belong to it."""
     notebook = next((cell.notebook for cell in cells if cell.grade_id == task), "")
     return [cell for cell in students_cells(cells) if cell.notebook == notebook]
 
@@ -131,7 +150,7 @@ def _saved_verdict(verdict: Verdict) -> SavedVerdict:
     )
 
 
-def _seen_in(result: SavedResult, cells: Sequence[SavedCell], run: str) -> dict[str, Seen]:
+def _seen_by_grade_id(result: SavedResult, cells: Sequence[SavedCell], run: str) -> dict[str, Seen]:
     """What a marker sees of each answer and each question, by grade id."""
     answer_ids = [cell.grade_id for cell in cells if cell.role is SavedRole.ANSWER]
     seen = {grade_id: _seen(run, with_neighbours(cells, grade_id), None) for grade_id in answer_ids}
@@ -145,15 +164,31 @@ def _seen_in(result: SavedResult, cells: Sequence[SavedCell], run: str) -> dict[
 
 
 def _seen(run: str, cells: Sequence[SavedCell], answer: SavedAnswer | None) -> Seen:
-    """Stored marks name these digests, so what goes into them must not change."""
-    outputs = [(kind, _ADDRESS.sub("", content)) for cell in cells for kind, content in cell.outputs]
-    pasted = [list(cell.attachments.values()) for cell in cells]
-    pictures = sum(kind != "text/plain" for kind, _ in outputs) + sum(map(len, pasted))
-    credit, verdict = None, None
-    if answer and not answer.by_hand and answer.verdict:
+    """What a marker sees of one answer. Stored marks name these digests, so what goes into them must not change."""
+    sources = [cell.source.strip() for cell in cells]
+    pasted_pictures = [list(cell.attachments.values()) for cell in cells]
+    outputs = []
+    for cell in cells:
+        for media_type, content in cell.outputs:
+            outputs.append((media_type, _ADDRESS.sub("", content)))
+    drawn_count = sum(media_type != "text/plain" for media_type, _ in outputs)
+    pasted_count = sum(len(pictures) for pictures in pasted_pictures)
+
+    credit = None
+    verdict = None
+    has_failed = False
+    if answer and answer.by_hand:
+        has_failed = any(cell.has_failed for cell in cells)
+    elif answer and answer.verdict:
         credit = float(answer.verdict.credit)
         verdict = (answer.verdict.outcome, answer.verdict.message + answer.verdict.note)
-    has_failed = answer is not None and answer.by_hand and any(cell.has_failed for cell in cells)
-    outcome = [credit, pictures, has_failed]
-    content = [[cell.source.strip() for cell in cells], pasted, outputs, verdict]
-    return Seen(run, digest(to_json(outcome))[:16], digest(to_json(content))[:16])
+
+    return Seen(
+        run=run,
+        outcome=_short_digest([credit, drawn_count + pasted_count, has_failed]),
+        content=_short_digest([sources, pasted_pictures, outputs, verdict]),
+    )
+
+
+def _short_digest(value: object) -> str:
+    return digest(to_json(value))[:16]

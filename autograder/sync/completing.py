@@ -15,9 +15,13 @@ from autograder.storage.ledger import Ledger
 def with_earlier_notebooks(
     ledger: Ledger, student: str, choice: Choice, origin: Origin, assignment: Assignment
 ) -> tuple[Choice, str]:
-    """The work, completed from the student's last attempt, and a notice if that has just been done."""
+    """Add the notebooks that this upload lacks, from the student's last attempt.
+
+    Returns the completed work, and a notice for the instructor if it is being completed for the first time.
+    """
     handed_in = unbundled(choice.data, "")
-    if not isinstance(choice.notebook, Repaired) or not handed_in.keys() < assignment.notebooks.keys():
+    is_incomplete = set(handed_in) < set(assignment.notebooks)
+    if not (isinstance(choice.notebook, Repaired) and is_incomplete):
         return choice, ""
 
     def notebooks_of(receipt: Received) -> dict[str, bytes]:
@@ -29,12 +33,15 @@ def with_earlier_notebooks(
 
     # An upload that is graded again must come out as it did the first time, whatever has been handed in since.
     for receipt in reversed(every(Received, ledger.own_facts(id_key(student)))):
-        if _is_same_upload(receipt.origin, origin) and handed_in.items() <= (known := notebooks_of(receipt)).items():
-            return completed(known), ""
+        if _is_same_upload(receipt.origin, origin):
+            recorded = notebooks_of(receipt)
+            if all(recorded.get(name) == notebook for name, notebook in handed_in.items()):
+                return completed(recorded), ""
 
+    missing = [name for name in assignment.notebooks if name not in handed_in]
     for attempt in reversed(ledger.standing(id_key(student)).own_attempts):
         earlier = notebooks_of(attempt.received)
-        kept = {name: earlier[name] for name in assignment.notebooks if name in earlier and name not in handed_in}
+        kept = {name: earlier[name] for name in missing if name in earlier}
         if kept and attempt.is_eligible and _comes_after(origin, attempt.origin):
             notice = (
                 f"{student} did not hand in {', '.join(kept)} this time, so that is kept from attempt {attempt.number}."
@@ -48,6 +55,6 @@ def _is_same_upload(first: Origin, second: Origin) -> bool:
 
 
 def _comes_after(new: Origin, known: Origin) -> bool:
-    """Otherwise an upload that was on time could gain a notebook that was sent late."""
+    """Only a later upload is completed. Otherwise one that was on time could gain a notebook that was sent late."""
     is_email = new.system is System.NONE
     return is_email or (new.system is known.system and not new.is_before(known))

@@ -11,8 +11,9 @@ def empty_gradebook() -> bytes:
 
     That command, like nbgrader's `Gradebook`, starts `alembic` just to learn the schema's version, which takes seconds.
     """
-    # These are slow to import, and seldom needed. nbgrader never uses this slow checker of addresses.
+    # This stops the import of a slow checker of web addresses, which nbgrader never uses.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    # These are imported here because they are slow to import, and seldom needed.
     from alembic.migration import MigrationContext
     from alembic.script import ScriptDirectory
     from nbgrader.api import Base
@@ -33,5 +34,7 @@ def empty_gradebook() -> bytes:
                 migrations = MigrationContext.configure(connection, opts={"version_table_pk": False})
                 migrations.stamp(ScriptDirectory(ALEMBIC_DIR), "head")
         except OperationalError as error:
-            raise CourseError(f"Cannot make a gradebook in {folder}: {error.orig}. Put that right.") from None
+            raise CourseError(
+                f"Cannot make a gradebook in {folder}: {error.orig}. Fix that, then run the command again."
+            ) from None
         return path.read_bytes()

@@ -20,49 +20,61 @@ from autograder.sync.identities import identify_rows
 
 @dataclass(frozen=True)
 class Member:
+    """A student, and the group that a sheet puts them in."""
+
     student: str
     #: Empty if they are in no group.
     group: str
+    #: Moodle files a team's work under an id of the group's own, which is listed as a member too.
     is_group_itself: bool = False
 
 
 def join_groups(ledger: Ledger, members: Sequence[Member]) -> list[str]:
-    """What the instructor has decided with `mlr pair` stands. Returns notices."""
+    """Put each member in their group, unless the instructor has decided otherwise with `mlr pair`. Returns notices."""
     sizes = Counter(member.group.casefold() for member in members if member.group)
     for group, size in sizes.most_common(1):
         if size > limits.TEAM_MEMBERS:
             raise CourseError(f"The group {group!r} has over {limits.TEAM_MEMBERS} members. Check the file.")
+
     notices = []
     for member in members:
         key = id_key(member.student)
         facts = ledger.own_facts(key)
-        before = latest(Joined, facts)
-        if member.group and not member.is_group_itself and not (latest(Enrolled, facts) or latest(Received, facts)):
+        is_known = latest(Enrolled, facts) or latest(Received, facts)
+        if member.group and not member.is_group_itself and not is_known:
             ledger.add(Enrolled(member.student), key)
-        if before and not before.group:
+
+        before = latest(Joined, facts)
+        was_set_by_instructor = before is not None and not before.group
+        if was_set_by_instructor:
             if member.group:
                 notices.append(f"{member.student} is in the group {member.group!r}, but stays as `mlr pair` left them.")
-        elif not member.group:
-            if before and before.team:
-                ledger.add(Joined("", before.group), key)
-        elif before is None or before.team != _team_name(member.group):
-            ledger.add(Joined(_team_name(member.group), member.group, member.is_group_itself), key)
+        elif member.group:
+            team = _team_name(member.group)
+            if before is None or before.team != team:
+                ledger.add(Joined(team=team, group=member.group, is_group_itself=member.is_group_itself), key)
+        elif before and before.team:  # they have left their group
+            ledger.add(Joined(team="", group=before.group), key)
     return notices
 
 
 def earlier_group(ledger: Ledger, member: Member) -> str:
-    """The group that the record has this student in, if that is another."""
+    """The group that the record has this student in, if it differs from `member.group`. Otherwise empty."""
     joined = latest(Joined, ledger.own_facts(id_key(member.student)))
-    return joined.group if joined and joined.team and joined.group.casefold() != member.group.casefold() else ""
+    if joined is None or not joined.team:
+        return ""
+    return joined.group if joined.group.casefold() != member.group.casefold() else ""
 
 
 def take_in_canvas_groups(ledger: Ledger, sheet: Sheet, *, may_move: bool) -> list[str]:
-    """`sheet` is the group set's CSV, which shows the groups as they were when it was downloaded. Returns notices."""
+    """Record the groups in a group set's CSV from Canvas. Returns notices for the instructor.
+
+    The CSV shows the groups as they were when it was downloaded, so it may move students only with `may_move`.
+    """
     rows = canvas.read_groups(sheet)
-    listed = [Identified(tuple(filter(None, (id_key(row.student), *row.ids))), row.name) for row, _ in rows]
-    notices = identify_rows(ledger, listed)
+    notices = identify_rows(ledger, [_identity_in(row) for row, _ in rows])
     members = [Member(_canvas_id(ledger, row), group) for row, group in rows]
-    _refuse_misfit(ledger, sheet, members)
+    _require_groups_match_uploads(ledger, sheet, members)
     moved = [member.student for member in members if earlier_group(ledger, member)]
     if moved and not may_move:
         raise CourseError(
@@ -76,30 +88,41 @@ def take_in_canvas_groups(ledger: Ledger, sheet: Sheet, *, may_move: bool) -> li
 
 
 def dissolve_groups(ledger: Ledger) -> None:
-    """The instructor says that this is not group work."""
+    """Record that this is not group work, and take everyone out of their LMS's group. Pairs stay."""
     ledger.decide(GroupWork(False))
-    last = {ledger.key(student): (student, joined) for student, joined in ledger.all_of(Joined)}
-    for student, joined in last.values():
+    latest_joins = {ledger.key(student): (student, joined) for student, joined in ledger.all_of(Joined)}
+    for student, joined in latest_joins.values():
         if joined.team and joined.group:
-            ledger.add(Joined("", joined.group), student)
+            ledger.add(Joined(team="", group=joined.group), student)
 
 
 def unconfirmed_group(ledger: Ledger, names: dict[str, str]) -> str:
-    """The name of what seems to be a group in Canvas, unless the instructor has said. `names` are people's, by key."""
+    """The name on an upload that seems to be a Canvas group's, if the instructor has not said whether it is.
+
+    `names` has each person's own name, by their key.
+    """
     if ledger.has_any(GroupWork):
         return ""
-    return canvas.looks_like_group_work([(name, names.get(key, "")) for key, name in canvas_uploads(ledger).items()])
+    name_pairs = [(name_on_file, names.get(key, "")) for key, name_on_file in canvas_uploads(ledger).items()]
+    return canvas.looks_like_group_work(name_pairs)
 
 
 def canvas_uploads(ledger: Ledger) -> dict[str, str]:
     """The name on each uploader's latest file, by their key."""
-    receipts = [(student, receipt.origin) for student, receipt in ledger.all_of(Received)]
-    named = [(student, origin) for student, origin in receipts if origin.system is System.CANVAS and origin.name]
-    return {ledger.key(student): origin.name for student, origin in named}
+    names = {}
+    for student, receipt in ledger.all_of(Received):
+        if receipt.origin.system is System.CANVAS and receipt.origin.name:
+            names[ledger.key(student)] = receipt.origin.name
+    return names
 
 
 def _team_name(group: str) -> str:
     return f"group {group.casefold()}"
+
+
+def _identity_in(row: Listing) -> Identified:
+    ids = [student_id for student_id in (id_key(row.student), *row.ids) if student_id]
+    return Identified(tuple(ids), row.name)
 
 
 def _canvas_id(ledger: Ledger, row: Listing) -> str:
@@ -109,34 +132,40 @@ def _canvas_id(ledger: Ledger, row: Listing) -> str:
     ids = [student_id for student_id in ledger.directory.course_wide_ids(row.ids[0]) if student_id == bare(student_id)]
     if not ids:
         raise CourseError(f"Nobody is known by the number {bare(row.ids[0])}. Give a file that has canvas_user_id.")
-    return max(ids, key=str.isdigit)
+    numbers = [student_id for student_id in ids if student_id.isdigit()]
+    return numbers[0] if numbers else ids[0]
 
 
-def _refuse_misfit(ledger: Ledger, sheet: Sheet, members: Sequence[Member]) -> None:
-    """Each group's work must be under one of its own members, and under the one name."""
-    group_of = {ledger.key(id_key(member.student)): member.group for member in members}
-    groups = {letters(group): group for group in group_of.values() if group}
-    if not groups:
+def _require_groups_match_uploads(ledger: Ledger, sheet: Sheet, members: Sequence[Member]) -> None:
+    """Each group's work must be filed under one of its own members, and all of it must have the same name."""
+    group_by_key = {ledger.key(id_key(member.student)): member.group for member in members}
+    group_by_letters = {letters(group): group for group in group_by_key.values() if group}
+    if not group_by_letters:
         raise CourseError(f"{sheet.name} puts nobody in a group. Download the CSV of the assignment's own group set.")
     uploaders = {ledger.key(student) for student, _ in ledger.all_of(Received)}
-    if not uploaders & group_of.keys():
+    if uploaders.isdisjoint(group_by_key):
         raise CourseError(f"Nobody in {sheet.name} has handed in {ledger.name}. Download it from the same course.")
-    first_upload: dict[str, tuple[str, str]] = {}
-    for key in sorted(canvas_uploads(ledger).keys() & group_of.keys()):
-        standing, group = ledger.standing(key), group_of[key]
+
+    first_upload_by_group: dict[str, tuple[str, str]] = {}
+    for key in sorted(canvas_uploads(ledger).keys() & group_by_key.keys()):
+        standing = ledger.standing(key)
         uploads = [attempt for attempt in standing.own_attempts if attempt.origin.name and not attempt.is_retracted]
         if not uploads or standing.is_withdrawn:
             continue
-        student, name = standing.person.student, letters(uploads[-1].origin.name)
-        if name in groups and name != letters(group):
+        student = standing.person.student
+        group = group_by_key[key]
+        name_on_file = letters(uploads[-1].origin.name)
+
+        is_other_groups_work = name_on_file in group_by_letters and name_on_file != letters(group)
+        if is_other_groups_work:
             raise CourseError(
-                f"The work of the group {groups[name]!r} is under {student}, whom {sheet.name} puts in "
-                f"{repr(group) if group else 'no group'}. Nothing was changed. Give the groups as they were when the "
-                "work was handed in. Or, if that group has handed in again, take this work back with `mlr retract`."
+                f"The work of the group {group_by_letters[name_on_file]!r} is under {student}, whom {sheet.name} puts "
+                f"in {repr(group) if group else 'no group'}. Nothing was changed. Give the groups as they were when "
+                "the work was handed in. Or, if that group has handed in again, take this work back with `mlr retract`."
             )
-        other, other_name = first_upload.setdefault(group.casefold(), (student, name))
-        if group and other_name != name:
+        first_student, first_name_on_file = first_upload_by_group.setdefault(group.casefold(), (student, name_on_file))
+        if group and first_name_on_file != name_on_file:
             raise CourseError(
-                f"{other} and {student} are in one group, and each has work. If they are graded one by one, leave "
-                "out --groups. If not, take back the work that does not count with `mlr retract`."
+                f"{first_student} and {student} are in one group, and each has work. If they are graded one by one, "
+                "leave out --groups. If not, take back the work that does not count with `mlr retract`."
             )

@@ -20,17 +20,18 @@ from autograder.sync.filed import is_same_file
 def receive(
     ledger: Ledger, student: str, choice: Choice, origin: Origin, *, download: str = "", is_placed: bool = False
 ) -> Received:
-    """Receiving the same thing twice adds nothing, which is why an old download cannot undo a newer correction."""
+    """Record a student's file. Receiving it twice adds nothing, so an old download cannot undo a newer correction."""
     key = id_key(student)
-    own = ledger.standing(key).own_attempts
-    copies = with_file(ledger, own, choice.data)
+    own_attempts = ledger.standing(key).own_attempts
+    copies = attempts_with_file(ledger, own_attempts, choice.data)
+    has_no_contents = isinstance(choice.notebook, Unreadable) and not choice.data
     receipt = Received(
         student=student,
         file=copies[0].received.file if copies else digest(choice.data),
         path=choice.file.path,
         origin=origin,
         caveat=choice.caveat,
-        problem=str(choice.notebook) if isinstance(choice.notebook, Unreadable) and not choice.data else "",
+        problem=str(choice.notebook) if has_no_contents else "",
         is_notebook=choice.file.looks_like_notebook or choice.file.name.lower().endswith(".zip"),
         is_placed=is_placed,
         cells_digest=cells_digest(choice.data),
@@ -39,32 +40,35 @@ def receive(
     )
     if receipt.file == digest(choice.data):
         ledger.keep(choice.data)
-    same = same_attempt(own, receipt)
-    if same is None or _tells_more(receipt, same, every(Received, ledger.own_facts(key))):
+    known = same_attempt(own_attempts, receipt)
+    if known is None or _has_new_details(receipt, known, every(Received, ledger.own_facts(key))):
         ledger.add(receipt, key)
     return receipt
 
 
-def _tells_more(receipt: Received, same: Attempt, earlier: Sequence[Received]) -> bool:
-    """An attempt that is known may come with a new name to reply to, a new caveat or picture, or its lost contents."""
-    routes = {(known.origin.system, known.origin.reply) for known in earlier if known.key == receipt.key}
-    is_new_route = bool(receipt.origin.system) and (receipt.origin.system, receipt.origin.reply) not in routes
-    is_found = bool(same.received.problem) and not receipt.problem
-    has_new_pictures = bool(receipt.pictures) and receipt.pictures != same.received.pictures
-    return is_new_route or is_found or has_new_pictures or receipt.caveat not in (None, same.received.caveat)
+def _has_new_details(receipt: Received, known: Attempt, earlier_receipts: Sequence[Received]) -> bool:
+    """Whether a receipt that repeats a known attempt says anything new about it."""
+    repeated = [earlier.origin for earlier in earlier_receipts if earlier.key == receipt.key]
+    known_replies = {(origin.system, origin.reply) for origin in repeated}
+    has_new_reply = bool(receipt.origin.system) and (receipt.origin.system, receipt.origin.reply) not in known_replies
+    has_lost_contents = bool(known.received.problem) and not receipt.problem
+    has_new_pictures = bool(receipt.pictures) and receipt.pictures != known.received.pictures
+    has_new_caveat = receipt.caveat is not None and receipt.caveat != known.received.caveat
+    return has_new_reply or has_lost_contents or has_new_pictures or has_new_caveat
 
 
-def with_file(ledger: Ledger, attempts: Sequence[Attempt], data: bytes) -> list[Attempt]:
-    """Those that are this file, whatever has become of its line ends."""
+def attempts_with_file(ledger: Ledger, attempts: Sequence[Attempt], data: bytes) -> list[Attempt]:
+    """The attempts whose file is `data`. If there are none, those that differ from it only in their line ends."""
     name = digest(data)
-    if exact := [attempt for attempt in attempts if attempt.received.file == name]:
+    exact = [attempt for attempt in attempts if attempt.received.file == name]
+    if exact:
         return exact
     kept = [attempt for attempt in attempts if ledger.has_file(attempt.received.file)]
     return [attempt for attempt in kept if is_same_file(ledger.file(attempt.received.file), data)]
 
 
 def collected_origin(ledger: Ledger, stamps: Sequence[File]) -> Origin:
-    """`nbgrader collect` leaves the time in a file. One that cannot be read affects only its own student."""
+    """The origin in the timestamp.txt that `nbgrader collect` leaves. A time that cannot be read is kept as text."""
     text = contents(stamps[0])[:200].decode("utf-8-sig", errors="replace").strip() if stamps else ""
     if not text:
         return Origin()
@@ -75,7 +79,7 @@ def collected_origin(ledger: Ledger, stamps: Sequence[File]) -> Origin:
 
 
 def why_not_counted(attempt: Attempt, standing: Standing) -> str:
-    """Empty if the attempt counts, or is the same file as the one that does."""
+    """Why an attempt does not count. Empty if it counts, or is the same file as the one that does."""
     counting = standing.attempt
     if standing.is_withdrawn:
         return "This student has been withdrawn."
@@ -85,9 +89,10 @@ def why_not_counted(attempt: Attempt, standing: Standing) -> str:
         return ""
     if attempt.result.unreadable:
         return f"{attempt.result.unreadable} Attempt {counting.number} still counts."
-    reason = "Another attempt was chosen"
     if attempt.is_set_aside:
         reason = "A partner's notebook was chosen"
     elif standing.attempts.index(attempt) < standing.attempts.index(counting):
         reason = "A later attempt has been graded already"
+    else:
+        reason = "Another attempt was chosen"
     return f"{reason}. This is attempt {attempt.number}, and attempt {counting.number} counts. See `mlr history`."

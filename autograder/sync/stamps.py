@@ -1,7 +1,7 @@
 """Notice when the record is not the one that the gradebook and the results were made from.
 
-Each publishing stamps them with the record's id and its last fact. The gradebook also gets a copy of every fact that
-running the notebooks again would not bring back, for `mlr recover`.
+Each time that they are written, they are stamped with the record's id and its last fact. The gradebook also gets a
+copy of every fact that running the notebooks again would not bring back, for `mlr recover`.
 """
 
 import json
@@ -28,25 +28,27 @@ _TABLES = [
 class Stamp:
     record_id: str
     last_fact: int
-    #: Two copies of a record that have each been added to have different facts under one number.
+    #: When that fact was added. Two copies of a record may each have a different fact under the same number.
     added_at: str
 
 
 def stamp_of(record: sqlite3.Connection) -> Stamp:
-    last_fact = record.execute("SELECT id, at FROM fact ORDER BY id DESC LIMIT 1").fetchone() or (0, "")
-    return Stamp(record.execute("SELECT id FROM record").fetchone()[0], *last_fact)
+    last_fact, added_at = record.execute("SELECT id, at FROM fact ORDER BY id DESC LIMIT 1").fetchone() or (0, "")
+    (record_id,) = record.execute("SELECT id FROM record").fetchone()
+    return Stamp(record_id, last_fact, added_at)
 
 
 def includes(record: sqlite3.Connection, stamp: Stamp) -> bool:
     """Whether the record has everything that it had when it made this stamp."""
-    found = record.execute("SELECT at FROM fact WHERE id = ?", (stamp.last_fact,)).fetchone() or ("",)
-    return stamp.record_id == stamp_of(record).record_id and found[0] == stamp.added_at
+    (added_at,) = record.execute("SELECT at FROM fact WHERE id = ?", (stamp.last_fact,)).fetchone() or ("",)
+    return stamp.record_id == stamp_of(record).record_id and added_at == stamp.added_at
 
 
 def published_stamps(course: Course) -> dict[Path, Stamp]:
-    """One that cannot be read says nothing, and is written afresh."""
+    """The stamps of the gradebook and of the results, by their file. One that cannot be read is left out."""
     stamps = {}
-    if rows := read_table(course.gradebook, "SELECT * FROM mlr_stamp"):
+    rows = read_table(course.gradebook, "SELECT * FROM mlr_stamp")
+    if rows:
         stamps[course.gradebook] = Stamp(*rows[0])
     with suppress(FileNotFoundError, ValueError, TypeError):
         stamps[course.stamp] = Stamp(**json.loads(course.stamp.read_bytes()))
@@ -54,14 +56,14 @@ def published_stamps(course: Course) -> dict[Path, Stamp]:
 
 
 def conflicted_copies(course: Course) -> list[Path]:
-    """Such as "record (conflicted copy).db". Each program that syncs folders names them in its own way."""
+    """The files, such as "record (conflicted copy).db", that a program which syncs folders leaves after a conflict."""
     records = [path for path in course.records.glob("record*.db") if path != course.record]
     gradebooks = [path for path in course.root.glob("gradebook*.db") if "conflict" in path.name.casefold()]
     return sorted([*records, *gradebooks])
 
 
 def read_table(database: Path, query: str) -> list[tuple]:
-    """Nothing if the file or the table is not there, or is damaged."""
+    """The rows that a query returns. There are none if the file or the table is not there, or is damaged."""
     if not database.is_file():
         return []
     with closing(sqlite3.connect(database, timeout=30)) as db:
@@ -74,28 +76,33 @@ def read_table(database: Path, query: str) -> list[tuple]:
 
 
 def write_stamps(gradebook: sqlite3.Connection, ledger: Ledger, *, afresh: bool = False) -> None:
-    """Call this within a transaction of the gradebook, once the record is committed."""
+    """Stamp the gradebook and the results, and copy the new facts into the gradebook. With `afresh`, copy them all.
+
+    Call this within a transaction of the gradebook, once the record is committed.
+    """
     for statement in _TABLES:
         gradebook.execute(statement)
     if afresh:
         gradebook.execute("DELETE FROM mlr_fact")
         gradebook.execute("DELETE FROM mlr_stamp")
     stamp = stamp_of(ledger.db)
-    before = gradebook.execute("SELECT * FROM mlr_stamp").fetchone()
-    if before != astuple(stamp):
-        _copy_facts(gradebook, ledger, after=Stamp(*before).last_fact if before else 0)
+    row = gradebook.execute("SELECT * FROM mlr_stamp").fetchone()
+    old_stamp = Stamp(*row) if row else None
+    if old_stamp != stamp:
+        _copy_facts(gradebook, ledger, after=old_stamp.last_fact if old_stamp else 0)
         gradebook.execute("DELETE FROM mlr_stamp")
         gradebook.execute("INSERT INTO mlr_stamp VALUES (?, ?, ?)", astuple(stamp))
     write_whole(ledger.course.stamp, to_json(stamp))
 
 
 def _copy_facts(gradebook: sqlite3.Connection, ledger: Ledger, after: int) -> None:
-    """With the problem sets' own notebooks. The students' are in submitted/."""
+    """Copy the facts whose numbers are over `after`, with the instructor's notebooks. Students' are in submitted/."""
     query = f"SELECT id, {FACT_COLUMNS} FROM fact WHERE id > ? AND kind NOT IN (?, ?)"
     for number, *columns in ledger.db.execute(query, (after, *_NOT_COPIED)):
         gradebook.execute("REPLACE INTO mlr_fact VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (number, *columns))
         row = StoredFact(*columns)
         if row.kind in (Edition.__name__, HandoutFound.__name__):
             fields = json.loads(row.body)
-            for file in (fields[name] for name in ("source", "master", "handout") if name in fields):
+            files = [fields[name] for name in ("source", "master", "handout") if name in fields]
+            for file in files:
                 gradebook.execute("INSERT OR IGNORE INTO mlr_file VALUES (?, ?)", (file, ledger.file(file)))

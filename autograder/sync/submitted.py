@@ -7,7 +7,7 @@ from functools import cache, partial
 
 from autograder.common.errors import CourseError
 from autograder.common.ids import folder_name, id_key
-from autograder.grading.submission import choose, contents
+from autograder.grading.submission import File, choose, contents
 from autograder.lms.archive import expanded, in_folder
 from autograder.lms.download import without_litter
 from autograder.notebooks.assignment import Assignment
@@ -19,7 +19,7 @@ from autograder.records.values import Origin, System
 from autograder.storage.ledger import Ledger
 from autograder.sync.filed import TIMESTAMP, filed_attempt, filed_origin
 from autograder.sync.identities import identify_uploaders
-from autograder.sync.receipts import collected_origin, receive, why_not_counted, with_file
+from autograder.sync.receipts import attempts_with_file, collected_origin, receive, why_not_counted
 from autograder.sync.source import load_assignment
 
 
@@ -28,48 +28,59 @@ def take_up_submitted(ledger: Ledger, students: Sequence[str], time_edited: Coll
 
     In the folders of `time_edited`, timestamp.txt alone has changed since we last looked.
     """
-    owners: dict[str, str] = {}
+    folder_by_key: dict[str, str] = {}
     for student in students:
-        if (other := owners.setdefault(id_key(student), student)) != student:
+        other = folder_by_key.setdefault(id_key(student), student)
+        if other != student:
             raise CourseError(f"submitted/{other} and submitted/{student} are the same id. Rename or remove one.")
     identify_uploaders(ledger, [(student, Origin(System.NBGRADER)) for student in students])
-    assignment = cache(partial(load_assignment, ledger))  # most commands find nothing new, and so never need it
-    reasons = {student: _take_up_folder(ledger, student, assignment, student in time_edited) for student in students}
-    return {f"submitted/{student}/{ledger.name}": reason for student, reason in reasons.items() if reason}
+
+    get_assignment = cache(partial(load_assignment, ledger))  # most commands find nothing new, and so never need it
+    passed_over = {}
+    for student in students:
+        reason = _take_up_folder(ledger, student, get_assignment, is_time_edited=student in time_edited)
+        if reason:
+            passed_over[f"submitted/{student}/{ledger.name}"] = reason
+    return passed_over
 
 
 def retime(ledger: Ledger, standing: Standing, attempt: Attempt, time: Origin) -> None:
-    """Work is as late as its earliest copy, so every copy gets the time."""
+    """Correct an attempt's time. Work is as late as its earliest copy, so every copy gets the new time."""
     for copy in standing.attempts:
         if copy.work == attempt.work and not copy.is_retracted:
-            ledger.add(Retimed(copy.key, time.time, time.unread_time, time.timestamp), copy.filed_under)
+            fact = Retimed(attempt=copy.key, time=time.time, unread_time=time.unread_time, timestamp=time.timestamp)
+            ledger.add(fact, copy.filed_under)
 
 
-def _take_up_folder(ledger: Ledger, student: str, assignment: Callable[[], Assignment], is_time_edited: bool) -> str:
-    """Returns why the folder's file does not count, if it is one that we know and it does not."""
-    prefix = f"{student}/{ledger.name}/"
-    files, _ = without_litter(in_folder(ledger.course.submitted(ledger.name, student).parent, prefix))
-    origin = collected_origin(ledger, [file for file in files if file.path == prefix + TIMESTAMP])
-    files, _ = without_litter(expanded([file for file in files if file.name != TIMESTAMP]))
+def _take_up_folder(
+    ledger: Ledger, student: str, get_assignment: Callable[[], Assignment], *, is_time_edited: bool
+) -> str:
+    """Record a new file or a new time. If the folder has an old attempt that does not count, returns the reason."""
+    files, origin = _read_folder(ledger, student)
     standing = ledger.standing(id_key(student))
-    own = standing.own_attempts
+    own_attempts = standing.own_attempts
     notebooks = [file for file in files if file.looks_like_notebook]
-    if not notebooks and (own or not files):
+    # Files that are not notebooks make an attempt only for a student who has no other.
+    if not files or (own_attempts and not notebooks):
         return ""
 
-    known = with_file(ledger, own, contents(notebooks[0])) if len(notebooks) == 1 else []
+    # Which of the student's attempts have this file? Usually the one notebook is the one that we put there.
+    known = attempts_with_file(ledger, own_attempts, contents(notebooks[0])) if len(notebooks) == 1 else []
     if known:
-        _keep_if_lost(ledger, known[0], contents(notebooks[0]))
+        if not ledger.has_file(known[0].received.file):  # the record had lost its copy
+            ledger.keep(contents(notebooks[0]))
     else:
-        choice = choose(files, assignment())
-        known = with_file(ledger, own, choice.data)
-        if not known or choice.caveat:
-            receive(ledger, folder_name(student), choice, known[-1].origin if known else origin, is_placed=True)
-    if not known:
-        return ""
+        choice = choose(files, get_assignment())
+        known = attempts_with_file(ledger, own_attempts, choice.data)
+        if not known:
+            receive(ledger, folder_name(student), choice, origin, is_placed=True)
+            return ""
+        if choice.caveat:
+            receive(ledger, folder_name(student), choice, known[-1].origin, is_placed=True)
 
+    # The file is not new, but the time beside it may be.
     filed = filed_attempt(standing)
-    if not _is_new_time(origin, known, standing, is_time_edited):
+    if not _is_new_time(origin, known, standing, is_time_edited=is_time_edited):
         return "" if filed in known else why_not_counted(known[-1], standing)
     was_handed_in_again = not is_time_edited and known[-1].origin.is_before(origin)
     if filed and filed in known and not was_handed_in_again:
@@ -80,34 +91,50 @@ def _take_up_folder(ledger: Ledger, student: str, assignment: Callable[[], Assig
     return ""
 
 
-def _keep_if_lost(ledger: Ledger, attempt: Attempt, data: bytes) -> None:
-    if not ledger.has_file(attempt.received.file):
-        ledger.keep(data)
+def _read_folder(ledger: Ledger, student: str) -> tuple[list[File], Origin]:
+    """The files in a student's folder, with any archive unpacked, and the origin that its timestamp.txt gives."""
+    folder = ledger.course.submitted(ledger.name, student).parent
+    prefix = f"{student}/{ledger.name}/"
+    files, _ = without_litter(in_folder(folder, prefix))
+    origin = collected_origin(ledger, [file for file in files if file.path == prefix + TIMESTAMP])
+    work, _ = without_litter(expanded([file for file in files if file.name != TIMESTAMP]))
+    return work, origin
 
 
-def _is_new_time(found: Origin, known: Sequence[Attempt], standing: Standing, is_time_edited: bool) -> bool:
-    """The folder holds the file of the `known` attempts, and `found` has the time that lies beside it."""
-    if not found.system:
+def _is_new_time(found: Origin, known: Sequence[Attempt], standing: Standing, *, is_time_edited: bool) -> bool:
+    """Whether the time that was found in the folder is new, for the `known` attempts whose file is beside it."""
+    if not found.system:  # there is no timestamp.txt
         return False
-    times = [filed_origin(standing)]
-    if not (is_time_edited and filed_attempt(standing) in known):
-        # `collect --update` may fetch an old time again, and a run that was cut off may have left one.
-        has_borrowed_time = any(attempt.is_plain and not attempt.received.is_superseded for attempt in known)
-        lenders = standing.attempts if has_borrowed_time else known
-        keys = {attempt.key for attempt in lenders}
-        facts = standing.team.facts
-        times += [receipt.origin for receipt in every(Received, facts) if receipt.key in keys]
-        corrections = [retimed for retimed in every(Retimed, facts) if retimed.attempt in keys]
-        times += [Origin(time=retimed.time, unread_time=retimed.unread_time) for retimed in corrections]
-    zones = [read_time(date.due).tzinfo for date in every(DueDate, standing.team.class_facts) if date.due]
-    return not any(_is_same_time(time, found, zones) for time in times)
+    old_times = [filed_origin(standing)]
+    is_correction = is_time_edited and filed_attempt(standing) in known
+    if not is_correction:
+        # `collect --update` may fetch an old time again, and a run that was interrupted may have left one.
+        old_times += _all_earlier_times(known, standing)
+    due_dates = every(DueDate, standing.team.class_facts)
+    zones = [read_time(due_date.due).tzinfo for due_date in due_dates if due_date.due]
+    return not any(_is_same_time(old_time, found, zones) for old_time in old_times)
+
+
+def _all_earlier_times(known: Sequence[Attempt], standing: Standing) -> list[Origin]:
+    """Every time that these attempts have had. An emailed file may have had that of any of the team's attempts."""
+    was_emailed = any(attempt.is_plain and not attempt.received.is_superseded for attempt in known)
+    attempts = standing.attempts if was_emailed else known
+    keys = {attempt.key for attempt in attempts}
+    times = []
+    for fact in standing.team.facts:
+        if isinstance(fact, Received) and fact.key in keys:
+            times.append(fact.origin)
+        elif isinstance(fact, Retimed) and fact.attempt in keys:
+            times.append(Origin(time=fact.time, unread_time=fact.unread_time))
+    return times
 
 
 def _is_same_time(known: Origin, found: Origin, zones: Sequence[tzinfo | None]) -> bool:
-    """A time with no zone was written down in the due date's, which is one of `zones`, or else with none."""
+    """A known time with no zone was written to the folder in the zone of a due date, or else with no zone."""
     if not (known.time and found.time):
         return bool(known.unread_time) and known.unread_time == found.unread_time
-    ours, theirs = datetime.fromisoformat(known.time), datetime.fromisoformat(found.time)
+    ours = datetime.fromisoformat(known.time)
+    theirs = datetime.fromisoformat(found.time)
     if ours.tzinfo:
         return ours == theirs
     return found.timestamp == ours.isoformat(" ") or any(ours.replace(tzinfo=zone) == theirs for zone in zones)
