@@ -1,3 +1,5 @@
+"""The late penalty for one time of handing in, and how times are read."""
+
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -9,7 +11,7 @@ from autograder.records.lateness import lateness
 from autograder.records.times import read_time, read_timestamp
 from autograder.records.values import Origin
 
-POLICY = [DueDate("2027-03-13 23:59 America/New_York"), LatePolicy(10, 25)]
+POLICY = [DueDate("2027-03-13 23:59 America/New_York"), LatePolicy(per_day=10, at_most=25)]
 UNTIL = Extended("2027-03-15 12:00+00:00")
 
 
@@ -21,7 +23,7 @@ UNTIL = Extended("2027-03-15 12:00+00:00")
         ([], "2027-03-14T04:59:00+00:00", False, 0),
         ([], "2027-03-15T00:00:00", False, 0.2),  # the clocks went forward in between
         ([], "2027-04-01T00:00:00", False, 0.25),
-        ([LatePolicy(10, 25, 15)], "2027-03-14T00:14:00", False, 0),
+        ([LatePolicy(per_day=10, at_most=25, grace_minutes=15)], "2027-03-14T00:14:00", False, 0),
         ([], "", False, 0),
         ([], "", True, 0.1),
         ([LatePolicy()], "2027-04-01T00:00:00", False, 0),

@@ -31,7 +31,7 @@ def term(small):
     return small
 
 
-def refused(term, words):
+def assert_commands_refuse(term, words):
     before = snapshot(term.course.root)
     for arguments in COMMANDS:
         with pytest.raises(CourseError, match=f"{words}.*Nothing was changed.*mlr recover"):
@@ -69,7 +69,7 @@ def test_every_mark_and_decision_comes_back(term, tmp_path, mishap, words):
     before = views(term.course.root)
     mark(term.course, "c", "q1", essay=1)  # which no command has yet taken up
     mishap(term, tmp_path)
-    refused(term, words)
+    assert_commands_refuse(term, words)
     assert "Final grades that changed" not in term("recover")
     assert "nothing to recover" in term("recover")
     changed = {path.as_posix() for path, data in views(term.course.root).items() if before.get(path) != data}
@@ -92,7 +92,7 @@ def test_an_old_gradebook_with_the_old_record_loses_what_is_listed(term):
     term("extend", "q1", "b", "--days", "2")
     for path, data in backup.items():
         path.write_bytes(data)
-    refused(term, "is older")
+    assert_commands_refuse(term, "is older")
     printed = term("recover")
     assert "All that was done between" in printed and "B (b): from 9 of 10 to 7 of 10" in printed
 
@@ -110,7 +110,7 @@ def test_a_lost_earlier_attempt_is_listed_and_holds_a_grade_that_it_could_change
 
 @pytest.mark.parametrize("name", ["record (conflicted copy).db", "record.sync-conflict-20270201-ABC.db"])
 @pytest.mark.parametrize("is_theirs_in_place", [False, True])
-def test_two_copies_that_each_went_their_own_way(term, tmp_path, name, is_theirs_in_place):
+def test_two_copies_that_were_both_changed_are_merged(term, tmp_path, name, is_theirs_in_place):
     laptop = SmallCourse(copy_course(term.course, tmp_path / "laptop"), tmp_path)
     laptop.mark("a", [1])
     laptop("extend", "q1", "b", "--days", "1")
@@ -123,7 +123,7 @@ def test_two_copies_that_each_went_their_own_way(term, tmp_path, name, is_theirs
         term.course.record.rename(term.course.records / name)
     shutil.copy(laptop.course.record, term.course.record if is_theirs_in_place else term.course.records / name)
 
-    refused(term, name[:8].replace("(", r"\("))
+    assert_commands_refuse(term, name[:8].replace("(", r"\("))
     printed = term("recover")
     assert "q1, a: the marks on essay differ" in printed and "q1, b: the extension differs" in printed
     assert term.scores() == {"a": None, "b": 9, "c": None, "d": 9, "e": 9}
@@ -135,7 +135,7 @@ def test_marks_in_a_conflicted_copy_of_the_gradebook(term, tmp_path):
     laptop = copy_course(term.course, tmp_path / "laptop")
     mark(laptop, "a", "q1", essay=4)
     shutil.copy(laptop.gradebook, term.course.root / "gradebook (conflicted copy).db")
-    refused(term, "conflicted copy")
+    assert_commands_refuse(term, "conflicted copy")
     assert "A (a): from 9 of 10 to 10 of 10" in term("recover")
 
 
@@ -152,8 +152,10 @@ def test_line_ends_that_git_rewrote_make_no_new_attempts(small):
     small("grade", "q1", {blackboard("a", 1): first, blackboard("a", 2): second})
     small("grade", "q1", {"b.ipynb": emailed})
     small("choose", "q1", "a", "1")
-    before = small("history", "q1", "a"), small.scores()
+    history = small("history", "q1", "a")
+    assert small.scores() == {"a": 7, "b": 5}
     for path in small.course.root.glob("submitted/*/q1/*"):
         path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
     assert "0 checked now" in small("grade", "q1")
-    assert (small("history", "q1", "a"), small.scores()) == before and before[1] == {"a": 7, "b": 5}
+    assert small("history", "q1", "a") == history
+    assert small.scores() == {"a": 7, "b": 5}
