@@ -131,6 +131,21 @@ def test_two_copies_that_were_both_changed_are_merged(term, tmp_path, name, is_t
     assert sorted(candidate["entry"].ticked for candidate in term.sheet("a")[1]["candidates"]) == [(1,), (1, 2, 3)]
 
 
+def test_the_later_link_and_the_later_retraction_are_kept(term, tmp_path):
+    laptop = SmallCourse(copy_course(term.course, tmp_path / "laptop"), tmp_path)
+    laptop("link", "a", "c")
+    laptop("retract", "q1", "b")
+    term("link", "c", "a", "--undo")
+    term("retract", "q1", "b")
+    term("retract", "q1", "b", "--undo")
+    shutil.copy(laptop.course.record, term.course.records / "record (conflicted copy).db")
+
+    printed = term("recover")
+    assert term.scores() == {"a": 9, "b": 7, "c": None, "d": 7}
+    assert "a and c: the link differs" in printed
+    assert "q1, b: the retraction differs" in printed
+
+
 def test_marks_in_a_conflicted_copy_of_the_gradebook(term, tmp_path):
     laptop = copy_course(term.course, tmp_path / "laptop")
     mark(laptop, "a", "q1", essay=4)

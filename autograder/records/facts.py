@@ -46,6 +46,8 @@ class Identified(Fact):
 class Linked(Fact):
     """The instructor says whether two ids are one person's. This overrules any sheet."""
 
+    decision_name = "link"
+
     one: str
     other: str
     is_same_person: bool
@@ -151,6 +153,8 @@ class LatePolicy(Fact):
 class LimitsSet(Fact):
     """The time and memory that a student's code may use."""
 
+    decision_name = "limit on time or memory"
+
     step_seconds: float
     total_seconds: float
     memory_mb: int
@@ -178,6 +182,7 @@ class NotGraded(Fact):
 class GroupWork(Fact):
     """The instructor has said whether this is a group assignment in Canvas, which no download shows for sure."""
 
+    decision_name = "setting for group work"
     affects_grades = False
 
     is_group_work: bool
@@ -269,6 +274,8 @@ class Retimed(Fact):
 @dataclass(frozen=True)
 class Retracted(Fact):
     """An attempt was not this student's, and counts for nothing."""
+
+    decision_name = "retraction"
 
     attempt: str
     is_retracted: bool

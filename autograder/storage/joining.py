@@ -4,7 +4,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from autograder.records.facts import Commented, Disputed, Edition, ExtraCredit, Judged, Marked, Retimed
+from autograder.records.facts import (
+    Commented,
+    Disputed,
+    Edition,
+    ExtraCredit,
+    Judged,
+    Linked,
+    Marked,
+    Retimed,
+    Retracted,
+)
 from autograder.storage.encoding import to_json
 from autograder.storage.ledger import FACT_COLUMNS, Ledger, StoredFact
 
@@ -17,7 +27,7 @@ class _Topic(NamedTuple):
     problem_set: str
     student: str
     kind: str
-    #: The question, the answer or the attempt. Empty if the fact is about the student or the class as a whole.
+    #: The question, answer, attempt or pair of ids. Empty if the fact is about the student or the class as a whole.
     part: str
 
 
@@ -54,7 +64,7 @@ def join_facts(ledger: Ledger, theirs: Sequence[StoredFact]) -> list[str]:
         elif our_row and fact.decision_name:
             if row.at > our_row.at:
                 ledger.append(row)
-            if row is their_latest[topic] and row.body != our_row.body:
+            if row is their_latest[topic] and not _is_same_decision(row, our_row):
                 conflicts.append(f"{_where(row)}: the {fact.decision_name} differs, and the later one is kept.")
         else:
             ledger.append(row)
@@ -68,8 +78,10 @@ def _topic(row: StoredFact) -> _Topic:
         part = fact.question
     elif isinstance(fact, Commented):
         part = fact.answer
-    elif isinstance(fact, Retimed):
+    elif isinstance(fact, Retimed | Retracted):
         part = fact.attempt
+    elif isinstance(fact, Linked):
+        part = _pair_in(fact)
     return _Topic(row.problem_set, row.student, row.kind, part)
 
 
@@ -86,5 +98,19 @@ def _sets_with_two_rubrics(ours: Mapping[_Topic, StoredFact], theirs: Mapping[_T
     return problem_sets
 
 
+def _is_same_decision(one: StoredFact, other: StoredFact) -> bool:
+    """Whether two facts on one topic agree. Two links may name their ids in a different order."""
+    if isinstance(one.fact, Linked) and isinstance(other.fact, Linked):
+        return one.fact.is_same_person == other.fact.is_same_person
+    return one.body == other.body
+
+
+def _pair_in(link: Linked) -> str:
+    return " and ".join(sorted([link.one, link.other]))
+
+
 def _where(row: StoredFact) -> str:
+    """What a line about a conflict starts with."""
+    if isinstance(row.fact, Linked):
+        return _pair_in(row.fact)
     return ", ".join(name for name in (row.problem_set, row.student) if name) or "All sets"
