@@ -35,6 +35,8 @@ def unknown_name(kind: str, name: object, known: Iterable[object]) -> str:
     nearest = get_close_matches(str(name).lower(), by_lower_case, n=1)
     if nearest:
         return f"There is no {kind} {name!r}. Did you mean {by_lower_case[nearest[0]]!r}?"
+    if not names:
+        return f"There is no {kind} {name!r}."
     return f"There is no {kind} {name!r}. Choose from: {', '.join(names[:12])}{', …' if len(names) > 12 else ''}."
 
 

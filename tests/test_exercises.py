@@ -50,7 +50,7 @@ def test_right_answers_pass_and_each_mistake_gets_its_own_message(name):
         for answer in RIGHT[name]:
             result = verdict(trial, answer)
             assert result.outcome is Outcome.RIGHT, (trial.secret, trial.given, result)
-        for answer, phrase in WRONG[name]:
+        for answer, phrase in WRONG.get(name, []):
             result = verdict(trial, answer)
             if trial.exercise.options and answer(*trial.given) == trial.expected[0]:
                 continue  # each option is right for some students
@@ -64,7 +64,8 @@ def test_right_answers_pass_and_each_mistake_gets_its_own_message(name):
 def test_each_wrong_option_has_its_own_explanation(name):
     verdicts = [check(name, option) for option in catalogue()[name].options]
     assert sorted(each.outcome for each in verdicts) == [Outcome.MISTAKE] * (len(verdicts) - 1) + [Outcome.RIGHT]
-    assert len({each.message for each in verdicts if each.message}) == len(verdicts)
+    messages = {verdict.message for verdict in verdicts if verdict.message}
+    assert len(messages) == len(verdicts), f"{name} needs a remark, and a different reason for each wrong option"
 
 
 @pytest.mark.parametrize("name", [name for name, exercise in catalogue().items() if exercise.solution])

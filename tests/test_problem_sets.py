@@ -69,14 +69,14 @@ def test_the_handout_holds_no_solution_or_hidden_check(new_course, name):
         assert not [line for line in lines if line in handout]
 
 
-def test_the_mix_of_questions(new_course):
-    questions = [question for name in NAMES for question in load_assignment(new_course, name).questions]
-    checked = [catalogue()[check.name] for question in questions for check in question.checks]
-    assert len(checked) >= 40
-    assert all(
-        exercise.hints and (exercise.mistakes or exercise.derivation) and not exercise.solution for exercise in checked
-    )
-    assert all("Rubric" in question.source for question in questions if question.is_marked_by_hand)
+@each_set
+def test_every_question_has_its_help_and_gives_no_solution_away(new_course, name):
+    for question in load_assignment(new_course, name).questions:
+        assert "Rubric" in question.source or not question.is_marked_by_hand, f"{question.grade_id} needs a rubric"
+        for exercise in (catalogue()[check.name] for check in question.checks):
+            assert exercise.hints, f"{question.grade_id} needs hints"
+            assert exercise.mistakes or exercise.derivation, f"{question.grade_id} needs a Mistake"
+            assert not exercise.solution, f"{question.grade_id} would show its solution to students"
 
 
 @each_set

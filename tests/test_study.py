@@ -20,7 +20,8 @@ LECTURE = "lectures/00-start-here.ipynb"
 
 @pytest.fixture
 def folder(tmp_path):
-    assert "Added 27 notebooks" in command("study", tmp_path / "study", "--no-launch")
+    notebooks = [materials.WELCOME, *materials.in_order(), *materials.reference_pages()]
+    assert f"Added {len(notebooks)} notebooks" in command("study", tmp_path / "study", "--no-launch")
     return tmp_path / "study"
 
 

@@ -59,6 +59,10 @@ def fault_in_form(name: str, form: Form, answer: Any) -> Verdict | None:
     if form["options"] and form["shape"] in (None, ["word"]):
         is_an_option = any(is_same(given.answers[0], option, Tolerance()) for option in form["options"])
         return None if is_an_option else answer_with_an_option(form["options"])
+    if isinstance(given.answers[0], float) and np.isnan(given.answers[0]):
+        return Verdict(
+            Outcome.MISSHAPEN, "Your answer is NaN, which means that it is not a number. Check your working."
+        )
     return _fault_in_shape(form["shape"], given.answers[0])
 
 

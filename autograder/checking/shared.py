@@ -7,6 +7,7 @@ import base64
 import inspect
 import json
 from collections.abc import Callable, Collection, Mapping, Sequence, Set
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -55,8 +56,21 @@ def form_in(folder: Path, name: str) -> Form | None:
     return _read(folder, name, lambda entry: entry.get("form"))
 
 
+def names_in(folder: Path) -> list[str]:
+    """Those of all the instructor's exercises that came with handouts."""
+    names: list[str] = []
+    for path in _files(folder):
+        with suppress(TypeError, ValueError):  # reported when one of its exercises is asked for
+            names += json.loads(path.read_bytes())
+    return names
+
+
+def _files(folder: Path) -> list[Path]:
+    return [*shared_files(folder), *shared_files(materials.SOURCE)]  # a kit has its own copy
+
+
 def _read(folder: Path, name: str, convert: Callable[[Mapping[str, Any]], Any]) -> Any:
-    for path in [*shared_files(folder), *shared_files(materials.SOURCE)]:  # a kit has its own copy
+    for path in _files(folder):
         try:
             if entry := json.loads(path.read_bytes()).get(name):
                 return convert(entry)

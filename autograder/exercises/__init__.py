@@ -18,7 +18,7 @@ import pandas as pd
 
 from autograder import materials
 from autograder.checking.exercise import Exercise, PracticeData
-from autograder.checking.shared import shared_in
+from autograder.checking.shared import names_in, shared_in
 from autograder.checking.stock import files_for
 from mlrlib.errors import unknown_name
 
@@ -35,7 +35,8 @@ def find(name: str, course: Path | None = None, beside: Path | None = None) -> E
     exercise = find_if_any(name, course, beside)
     if exercise is None:
         own = _instructors_exercises(_files_with(name, course))
-        raise UnknownExercise(unknown_name("exercise", name, [*own, *catalogue()]))
+        handed_out = names_in(beside) if beside else []
+        raise UnknownExercise(unknown_name("exercise", name, list(dict.fromkeys([*own, *handed_out, *catalogue()]))))
     return exercise
 
 
@@ -122,6 +123,9 @@ def _instructors_exercises(files: tuple[tuple[Path, bytes], ...]) -> dict[str, E
             raise UnknownExercise(f"{path} raised {type(error).__name__}: {error}. Correct that file.") from error
         for name, exercise in defined.items():
             if (found.get(name) or _built_in(name) or exercise) is not exercise:
-                raise UnknownExercise(f"An exercise is already called {name!r}. Rename the one in {path.name}.")
+                owner = "another file in exercises/" if name in found else "our own lectures and problem sets"
+                raise UnknownExercise(
+                    f"An exercise is already called {name!r}, in {owner}. Rename the one in {path.name}."
+                )
         found |= defined
     return found
