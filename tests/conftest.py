@@ -45,7 +45,7 @@ def launcher():
 @pytest.fixture
 def shared_launcher(launcher, monkeypatch):
     """Commands run in this process use the launcher that is already loaded."""
-    monkeypatch.setattr("autograder.cli.Launcher", lambda *_, **__: nullcontext(launcher))
+    monkeypatch.setattr("autograder.cli.opening.Launcher", lambda *_, **__: nullcontext(launcher))
 
 
 @pytest.fixture

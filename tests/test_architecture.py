@@ -13,7 +13,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[1]
 #: A module may import from its own layer, and from those after it.
 LAYERS = [
-    ["autograder.__main__", "autograder.cli", "autograder.console"],
+    ["autograder.__main__", "autograder.cli"],
     ["autograder.tasks"],
     ["autograder.marking"],
     ["autograder.reports"],

@@ -7,9 +7,13 @@ from autograder.checking.calls import checked_names
 from autograder.notebooks.cells import Cell, read_cells
 
 
-def exercises_asked(source: Path) -> set[str]:
-    return exercises_in(read_cells(source.read_bytes()))
+def exercises_in_notebook(path: Path) -> set[str]:
+    return exercises_in_cells(read_cells(path.read_bytes()))
 
 
-def exercises_in(cells: Sequence[Cell]) -> set[str]:
-    return {name for cell in cells if cell.kind == "code" for name in checked_names(cell.source)}
+def exercises_in_cells(cells: Sequence[Cell]) -> set[str]:
+    names: set[str] = set()
+    for cell in cells:
+        if cell.kind == "code":
+            names.update(checked_names(cell.source))
+    return names

@@ -11,46 +11,68 @@ from autograder.tasks.term import open_term
 
 
 def create_course(folder: Path) -> Course:
-    course = _start(folder, {f"source/{path.stem}/{path.name}": path.read_bytes() for path in materials.problem_sets()})
+    sources = {f"source/{path.stem}/{path.name}": path.read_bytes() for path in materials.problem_sets()}
+    course = _make_course_folder(folder, sources)
     for name in course.problem_sets():
-        _prepare(course, name)
+        _write_student_version(course, name)
     return course
 
 
 def continue_course(folder: Path, old: Course) -> tuple[Course, list[str]]:
-    """Next year's course, and what the instructor must see to. Nothing of the old one's students is read."""
-    paths = [path.relative_to(old.root) for top in ("source", "exercises") for path in (old.root / top).rglob("*")]
-    kept = [path for path in paths if not any(part.startswith((".", "__pycache__")) for part in path.parts)]
-    files = {path.as_posix(): (old.root / path).read_bytes() for path in kept if (old.root / path).is_file()}
-    config, notes = old.config.read_bytes(), []
-    if str(old.root).encode() in config or b"db_students" in config or b"db_url" in config:
-        notes.append(f"{old.config.name} names the old folder, gradebook or students. Copy any other settings by hand.")
+    """Make next year's course, and return it with any warnings. Nothing about the old course's students is read."""
+    files = _authored_files(old)
+    warnings = []
+    config = old.config.read_bytes()
+    is_tied_to_old_course = str(old.root).encode() in config or b"db_students" in config or b"db_url" in config
+    if is_tied_to_old_course:
+        warnings.append(
+            f"{old.config.name} names the old folder, gradebook or students. Copy any other settings by hand."
+        )
     else:
         files[old.config.name] = config
-    course = _start(folder, files)
+
+    course = _make_course_folder(folder, files)
     for name in course.problem_sets():
         try:
-            _prepare(course, name)
+            _write_student_version(course, name)
         except CourseError as problem:
-            notes.append(f"{name} was copied, but is not ready. {problem}")
-    return course, notes
+            warnings.append(f"{name} was copied, but is not ready. {problem}")
+    return course, warnings
 
 
-def _start(folder: Path, files: dict[str, bytes]) -> Course:
-    if folder.exists() and (not folder.is_dir() or any(not each.name.startswith(".") for each in folder.iterdir())):
+def _authored_files(course: Course) -> dict[str, bytes]:
+    """The files in source/ and exercises/, by their paths in the course, without hidden files and caches."""
+    files = {}
+    for subfolder in ("source", "exercises"):
+        for path in (course.root / subfolder).rglob("*"):
+            relative = path.relative_to(course.root)
+            is_hidden = any(part.startswith((".", "__pycache__")) for part in relative.parts)
+            if not is_hidden and path.is_file():
+                files[relative.as_posix()] = path.read_bytes()
+    return files
+
+
+def _make_course_folder(folder: Path, files: dict[str, bytes]) -> Course:
+    if folder.exists() and not _is_empty_folder(folder):
         raise CourseError(f"{folder} already exists and is not an empty folder. Name a new one.")
     course = Course(folder.resolve())
     if course.records.exists():
         raise CourseError(f"{folder} holds the record of another course, in .mlr. Name a new folder.")
-    for path, content in ({course.config.name: CONFIG.encode()} | files).items():
+    default_files = {course.config.name: CONFIG.encode()}
+    for path, content in (default_files | files).items():
         write_whole(course.root / path, content)
-    for top in ("source", "submitted"):
-        (course.root / top).mkdir(exist_ok=True)
-    course.secret()
+    for subfolder in ("source", "submitted"):
+        (course.root / subfolder).mkdir(exist_ok=True)
+    course.secret()  # the first call makes it
     return course
 
 
-def _prepare(course: Course, name: str) -> None:
+def _is_empty_folder(path: Path) -> bool:
+    """Hidden files, such as .git, do not count."""
+    return path.is_dir() and all(child.name.startswith(".") for child in path.iterdir())
+
+
+def _write_student_version(course: Course, name: str) -> None:
     with open_term(course, name) as term:
         write_notebooks(course.release(name), term.ledger.file(term.ledger.edition.handout))
         term.publish()

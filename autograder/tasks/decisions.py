@@ -1,4 +1,10 @@
-"""What an instructor decides about lateness, excuses, withdrawals and attempts."""
+"""What an instructor decides about lateness, excuses, withdrawals and attempts.
+
+Throughout, `name` is a problem set, and `who` is a student's id or name as the instructor typed it.
+
+An extension for an id that nobody has yet is stored as a promise, and `people.keep_promises` applies it later. Once
+work has come in, an unknown id is refused as a likely mistake, unless it was promised an extension before.
+"""
 
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -29,17 +35,23 @@ from autograder.reports.publish import Publication
 from autograder.storage.course import Course
 from autograder.storage.ledger import ALL, Ledger
 from autograder.sync.submitted import retime
-from autograder.tasks.people import everyone, find_in, find_student, lasting_id, looks_like_id
+from autograder.tasks.people import course_wide_id, everyone, find_among, find_student, looks_like_id
 from autograder.tasks.record import open_record
 from autograder.tasks.term import Term, open_sets, open_term, republish, republish_all
 
+#: Storing this ends an extension, or a promise of one.
+_NO_EXTENSION = Extended()
 
-@dataclass(frozen=True)
-class Decided:
-    who: Person
-    #: None for a decision that is not about one problem set, or that has yet to find its student.
-    standing: Standing | None
+
+@dataclass(frozen=True, kw_only=True)
+class Decision:
+    """Whom a decision was about, and what came of it."""
+
+    person: Person
     publication: Publication
+    #: None for a decision about every problem set, or about an id that nobody has yet.
+    standing: Standing | None = None
+    #: Whether nobody has the id yet, so that the decision applies once someone does.
     is_promised: bool = False
 
 
@@ -53,172 +65,193 @@ def set_late_policy(course: Course, name: str, policy: LatePolicy) -> Publicatio
         return term.publish()
 
 
-def extend(course: Course, name: str, who: str, until: str | None, days: float | None) -> Decided:
+def extend(course: Course, name: str, who: str, until: str | None, days: float | None) -> Decision:
     """With neither `until` nor `days`, lateness is waived. 0 days ends an extension."""
     with open_term(course, name) as term:
         ledger = term.ledger
         extension = _extension(ledger, until, days)
         is_class_known = ledger.has_any(Received)
-        if _is_promised(ledger, who, is_for_all_sets=False):
-            ledger.add(Promised(who, Extended() if is_class_known else extension))
-            if not (is_class_known and extension.is_active):
-                return Decided(Person(who), None, term.publish(), is_promised=True)
-            ledger.add(Enrolled(folder_name(who)), id_key(who))  # giving it again confirms the id
+        if _has_open_promise(ledger, who, is_for_all_sets=False):
+            if not is_class_known or not extension.is_active:
+                return _promise(term, who, extension)
+            # Giving the id a second time confirms it, so the student joins the class.
+            ledger.add(Promised(who, _NO_EXTENSION))
+            ledger.add(Enrolled(folder_name(who)), id_key(who))
         try:
             student = find_student(ledger, who)
         except NoSuchStudent:
-            if is_class_known or not extension.is_active or not looks_like_id(who):
+            can_be_promised = not is_class_known and extension.is_active and looks_like_id(who)
+            if not can_be_promised:
                 raise
-            ledger.add(Promised(who, extension))
-            return Decided(Person(who), None, term.publish(), is_promised=True)
+            return _promise(term, who, extension)
         ledger.decide(extension, student.filed_under)
-        return _decided(term, student)
+        return _publish(term, student)
 
 
-def accommodate(course: Course, name: str | None, who: str, days: float) -> Decided:
-    """So many more days for every problem set, past and to come. `name` is a set that knows the student's id."""
+def accommodate(course: Course, name: str | None, who: str, days: float) -> Decision:
+    """Give extra days for every problem set, past and to come. `name` is a set that knows the student's id."""
     if name:
         course.require_problem_set(name)
-    is_class_known, is_promised = bool(open_sets(course)), False
+    is_class_known = bool(open_sets(course))
+    is_promised = False
     with open_record(course, name or ALL) as ledger:
-        was_promised = _is_promised(ledger, who, is_for_all_sets=True)
+        was_promised = _has_open_promise(ledger, who, is_for_all_sets=True)
         try:
-            student = _find_anywhere(ledger, who)
+            student = find_among(ledger, who, everyone(ledger))
         except NoSuchStudent:
-            if not was_promised and (is_class_known or not days or not looks_like_id(who)):
+            can_be_promised = not is_class_known and days > 0 and looks_like_id(who)
+            if not was_promised and not can_be_promised:
                 raise
             student = Person(folder_name(who), key=id_key(who), filed_under=id_key(who))
-            is_promised = not is_class_known  # after that, giving it again confirms the id
-        if is_promised or was_promised:
-            ledger.add(Promised(who, Extended(days=days if is_promised else 0), is_for_all_sets=True), everywhere=True)
-        if not is_promised:
-            ledger.decide(Accommodated(days), lasting_id(ledger, student), everywhere=True)
+            is_promised = not is_class_known  # once it is known, giving the id a second time confirms it
+
+        if is_promised:
+            ledger.add(Promised(who, Extended(days=days), is_for_all_sets=True), everywhere=True)
+        else:
+            if was_promised:
+                ledger.add(Promised(who, Extended(days=0), is_for_all_sets=True), everywhere=True)
+            ledger.decide(Accommodated(days), course_wide_id(ledger, student), everywhere=True)
         ledger.commit()
-    return Decided(student, None, _publish_everywhere(course), is_promised)
+    return Decision(person=student, publication=_publish_everywhere(course), is_promised=is_promised)
 
 
-def set_time(course: Course, name: str, who: str, when: str) -> Decided:
+def set_time(course: Course, name: str, who: str, when: str) -> Decision:
     """Say when the work that counts was handed in."""
     with open_term(course, name) as term:
-        standing = _with_work(term.ledger, who)
+        standing = _standing_with_attempts(term.ledger, who)
         if standing.timing is None:
             raise CourseError(f"No attempt counts for {standing.person.label}. `mlr history` lists them.")
         time = read_time(when, standing.deadline.zone).isoformat()
         if standing.timing.origin.time != time:
             retime(term.ledger, standing, standing.timing, Origin(time=time))
-        return _decided(term, standing.person)
+        return _publish(term, standing.person)
 
 
-def choose(course: Course, name: str, who: str, number: int | None) -> Decided:
-    """With no `number`, the choice is undone."""
+def choose(course: Course, name: str, who: str, number: int | None) -> Decision:
+    """Say which attempt counts. With no `number`, an earlier choice is undone."""
     with open_term(course, name) as term:
-        ledger = term.ledger
-        standing = _with_work(ledger, who)
+        standing = _standing_with_attempts(term.ledger, who)
         if number is None:
-            for member in standing.team.members:
-                if (latest(Chose, standing.team.facts_of(member)) or Chose("")).attempt:
-                    ledger.add(Chose(""), member.filed_under)
+            _undo_choices(term.ledger, standing)
         else:
-            attempt = _numbered(standing, number)
-            if attempt.is_retracted:
-                raise CourseError(f"Attempt {number} was retracted. Bring it back with `mlr retract` and --undo.")
-            choice = Chose(attempt.key, tuple(candidate.key for candidate in standing.attempts))
-            if choice != choice_of(standing.team) or standing.holds:
-                ledger.add(choice, attempt.filed_under)
-        return _decided(term, standing.person)
+            _choose_attempt(term.ledger, standing, number)
+        return _publish(term, standing.person)
 
 
-def retract(course: Course, name: str, who: str, number: int | None, *, undo: bool) -> tuple[Decided, Attempt]:
+def retract(course: Course, name: str, who: str, number: int | None, *, undo: bool) -> tuple[Decision, Attempt]:
     """Take back an attempt that was not this student's. `number` may be left out if they have only one."""
     with open_term(course, name) as term:
-        standing = _with_work(term.ledger, who)
+        standing = _standing_with_attempts(term.ledger, who)
         if number is None and len(standing.attempts) > 1:
             raise CourseError(
                 f"{standing.person.label} has {len(standing.attempts)} attempts. Give the number of the one that you "
                 "mean, as `mlr history` lists it."
             )
-        attempt = _numbered(standing, 1 if number is None else number)
-        if attempt.is_retracted == undo:
-            term.ledger.add(Retracted(attempt.key, not undo), attempt.filed_under)
-        return _decided(term, standing.person), attempt
+        attempt = _attempt_with_number(standing, 1 if number is None else number)
+        should_be_retracted = not undo
+        if attempt.is_retracted != should_be_retracted:
+            term.ledger.add(Retracted(attempt.key, is_retracted=should_be_retracted), attempt.filed_under)
+        return _publish(term, standing.person), attempt
 
 
-def excuse(course: Course, name: str, who: str, *, undo: bool) -> Decided:
+def excuse(course: Course, name: str, who: str, *, undo: bool) -> Decision:
     with open_term(course, name) as term:
         student = find_student(term.ledger, who)
-        term.ledger.decide(Excused(not undo), student.filed_under)
-        return _decided(term, student)
+        term.ledger.decide(Excused(is_excused=not undo), student.filed_under)
+        return _publish(term, student)
 
 
-def withdraw(course: Course, name: str, who: str, *, undo: bool) -> Decided:
+def withdraw(course: Course, name: str, who: str, *, undo: bool) -> Decision:
     with open_term(course, name) as term:
         student = find_student(term.ledger, who)
-        term.ledger.decide(Withdrawn(not undo), student.filed_under)
-        return _decided(term, student)
+        term.ledger.decide(Withdrawn(is_withdrawn=not undo), student.filed_under)
+        return _publish(term, student)
 
 
-def withdraw_everywhere(course: Course, name: str | None, who: str, *, undo: bool) -> Decided:
-    """`name` is a set that knows the student's id."""
+def withdraw_everywhere(course: Course, name: str | None, who: str, *, undo: bool) -> Decision:
+    """Withdraw a student from every problem set. `name` is a set that knows the student's id."""
     if name:
-        republish(course, name)  # which takes up any work that has been collected
+        republish(course, name)  # this records any work that nbgrader has collected, and so its ids
     with open_record(course, name or ALL) as ledger:
-        student = _find_anywhere(ledger, who)
-        ledger.add(Withdrawn(not undo), lasting_id(ledger, student), everywhere=True)
+        student = find_among(ledger, who, everyone(ledger))
+        ledger.add(Withdrawn(is_withdrawn=not undo), course_wide_id(ledger, student), everywhere=True)
         ledger.commit()
-    return Decided(student, None, _publish_everywhere(course))
+    return Decision(person=student, publication=_publish_everywhere(course))
 
 
-def tell_history(course: Course, name: str, who: str) -> tuple[list[str], Publication]:
+def history_of(course: Course, name: str, who: str) -> tuple[list[str], Publication]:
     with open_term(course, name) as term:
-        student = find_in(term.ledger, who, term.ledger.people())
+        student = find_among(term.ledger, who, term.ledger.people())
         publication = term.publish()
-        return list(history(term.ledger, student.filed_under)), replace(publication, notices=())
+        lines = list(history(term.ledger, student.filed_under))
+        return lines, replace(publication, notices=())
 
 
-def _find_anywhere(ledger: Ledger, who: str) -> Person:
-    return find_in(ledger, who, everyone(ledger))
+def _extension(ledger: Ledger, until: str | None, days: float | None) -> Extended:
+    due = deadline(ledger.class_facts()).class_due
+    if until:
+        new_due = read_time(until, due.tzinfo if due else None)
+        return Extended(until=new_due.isoformat(" ", "minutes"))
+    if days is None:
+        return Extended(is_waiver=True)
+    if days == 0:
+        return _NO_EXTENSION
+    if due is None:
+        raise CourseError(f"{ledger.name} has no due date to count days from. Use --until, or neither option to waive.")
+    new_due = due + timedelta(days=days)
+    return Extended(until=new_due.isoformat(" ", "minutes"), days=days)
 
 
-def _is_promised(ledger: Ledger, who: str, *, is_for_all_sets: bool) -> bool:
-    promises = open_promises(ledger.class_facts())
-    return any((id_key(promise.who), promise.is_for_all_sets) == (id_key(who), is_for_all_sets) for promise in promises)
+def _has_open_promise(ledger: Ledger, who: str, *, is_for_all_sets: bool) -> bool:
+    return any(
+        id_key(promise.who) == id_key(who) and promise.is_for_all_sets == is_for_all_sets
+        for promise in open_promises(ledger.class_facts())
+    )
 
 
-def _publish_everywhere(course: Course) -> Publication:
-    """If no set has been graded, publishing any one of them stamps the gradebook with the new decision."""
-    if not open_sets(course) and course.problem_sets():
-        return republish(course, course.problem_sets()[0])
-    return republish_all(course)
+def _promise(term: Term, who: str, extension: Extended) -> Decision:
+    term.ledger.add(Promised(who, extension))
+    return Decision(person=Person(who), publication=term.publish(), is_promised=True)
 
 
-def _with_work(ledger: Ledger, who: str) -> Standing:
+def _choose_attempt(ledger: Ledger, standing: Standing, number: int) -> None:
+    attempt = _attempt_with_number(standing, number)
+    if attempt.is_retracted:
+        raise CourseError(f"Attempt {number} was retracted. Bring it back with `mlr retract` and --undo.")
+    choice = Chose(attempt.key, candidates=tuple(candidate.key for candidate in standing.attempts))
+    if choice != choice_of(standing.team) or standing.holds:
+        ledger.add(choice, attempt.filed_under)
+
+
+def _undo_choices(ledger: Ledger, standing: Standing) -> None:
+    for member in standing.team.members:
+        choice = latest(Chose, standing.team.facts_of(member))
+        if choice and choice.attempt:
+            ledger.add(Chose(attempt=""), member.filed_under)
+
+
+def _standing_with_attempts(ledger: Ledger, who: str) -> Standing:
     standing = ledger.standing(find_student(ledger, who).filed_under)
     if not standing.attempts:
         raise CourseError(f"{standing.person.label} has no attempts at {ledger.name}. Grade their work first.")
     return standing
 
 
-def _numbered(standing: Standing, number: int) -> Attempt:
+def _attempt_with_number(standing: Standing, number: int) -> Attempt:
     by_number = {attempt.number: attempt for attempt in standing.attempts}
     if number not in by_number:
-        has = "only attempt 1" if len(by_number) == 1 else f"attempts 1 to {len(by_number)}"
-        raise CourseError(f"{standing.person.label} has {has}. `mlr history` lists them.")
+        existing = "only attempt 1" if len(by_number) == 1 else f"attempts 1 to {len(by_number)}"
+        raise CourseError(f"{standing.person.label} has {existing}. `mlr history` lists them.")
     return by_number[number]
 
 
-def _extension(ledger: Ledger, until: str | None, days: float | None) -> Extended:
-    due = deadline(ledger.class_facts()).class_due
-    if until:
-        return Extended(read_time(until, due.tzinfo if due else None).isoformat(" ", "minutes"))
-    if days is None:
-        return Extended(is_waiver=True)
-    if not days:
-        return Extended()
-    if due is None:
-        raise CourseError(f"{ledger.name} has no due date to count days from. Use --until, or neither option to waive.")
-    return Extended((due + timedelta(days=days)).isoformat(" ", "minutes"), days)
-
-
-def _decided(term: Term, student: Person) -> Decided:
+def _publish(term: Term, student: Person) -> Decision:
     publication = term.publish()
-    return Decided(student, term.ledger.standing(student.filed_under), publication)
+    return Decision(person=student, publication=publication, standing=term.ledger.standing(student.filed_under))
+
+
+def _publish_everywhere(course: Course) -> Publication:
+    """If no set has been graded, publishing any one of them copies the new decision to the gradebook."""
+    if not open_sets(course) and course.problem_sets():
+        return republish(course, course.problem_sets()[0])
+    return republish_all(course)

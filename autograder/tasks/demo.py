@@ -1,4 +1,4 @@
-"""Generate a sample class: right answers, a blank, and typical mistakes and mishaps."""
+"""Generate a sample class: right answers, a blank, typical mistakes, and damaged notebooks."""
 
 import json
 import re
@@ -15,9 +15,12 @@ from autograder.storage.course import Course
 
 Notebook = dict[str, Any]
 
-_SOLUTION = re.compile(r"^ *### BEGIN SOLUTION\n(.*?)\n *### END SOLUTION", re.DOTALL | re.MULTILINE)
-_STUB = re.compile(
-    r"^( *)(?:# YOUR CODE HERE\n *raise NotImplementedError\(\)|(\w+ = \.\.\.)  # YOUR CODE HERE.*)", re.MULTILINE
+_SOLUTION = re.compile(r"^ *### BEGIN SOLUTION\n(?P<code>.*?)\n *### END SOLUTION", re.DOTALL | re.MULTILINE)
+#: What a handout has in place of a solution: nbgrader's two lines, or one such as `slope = ...  # YOUR CODE HERE`.
+_PLACEHOLDER = re.compile(
+    r"^(?P<indent> *)"
+    r"(?:# YOUR CODE HERE\n *raise NotImplementedError\(\)|(?P<assignment>\w+ = \.\.\.)  # YOUR CODE HERE.*)",
+    re.MULTILINE,
 )
 (_DEMO_FILE,) = materials.SOURCE.glob("*/demo.toml")
 _DEMO = tomllib.loads(_DEMO_FILE.read_text(encoding="utf-8"))
@@ -29,43 +32,56 @@ MISTAKES: dict[str, dict[str, str]] = _DEMO["mistakes"]
 
 def completed(course: Course, name: str, answers: Mapping[str, str] | None = None) -> Notebook:
     """The handout filled in as a student would, with `answers` by grade id, and elsewhere the instructor's code."""
-    sources = {
-        _grade_id(cell): "".join(cell["source"]) for cell in json.loads(course.source(name).read_bytes())["cells"]
-    }
+    answers = answers or {}
+    source: Notebook = json.loads(course.source(name).read_bytes())
+    instructors_texts = {_grade_id(cell): "".join(cell["source"]) for cell in source["cells"]}
     notebook: Notebook = json.loads(course.release(name).read_bytes())
     for cell in notebook["cells"]:
-        if not cell["metadata"].get("nbgrader", {}).get("solution"):
+        is_answer = cell["metadata"].get("nbgrader", {}).get("solution")
+        if not is_answer:
             continue
-        answer = (answers or {}).get(_grade_id(cell))
+        grade_id = _grade_id(cell)
         if cell["cell_type"] == "markdown":
-            cell["source"] = _DEMO["written_answer"] if answer is None else answer
-            continue
-        handout = "".join(cell["source"])
-        solution, stub = _SOLUTION.search(sources[_grade_id(cell)]), _STUB.search(handout)
-        if solution and stub:
-            code = key_in(textwrap.dedent(solution[1]), "code").model_answer if answer is None else answer
-            cell["source"] = handout.replace(
-                stub[0], textwrap.indent(f"{stub[2]}\n{code}" if stub[2] else code, stub[1])
-            )
+            cell["source"] = answers.get(grade_id, _DEMO["written_answer"])
+        else:
+            _fill_in_code(cell, instructors_texts[grade_id], answers.get(grade_id))
     return notebook
 
 
 def write_class(course: Course) -> Path:
+    """Returns the folder of the generated submissions."""
     notebooks = {label: completed(course, PROBLEM_SET, answers) for label, answers in MISTAKES.items()}
-    notebooks |= {
-        "right": completed(course, PROBLEM_SET),
-        "blank": json.loads(course.release(PROBLEM_SET).read_bytes()),
-    }
-    untidy = notebooks["right-but-untidy"] = completed(course, PROBLEM_SET)
-    untidy["cells"] = [cell for cell in untidy["cells"] if _grade_id(cell) != _DEMO["deleted_cell"]]
-    first = next(i for i, cell in enumerate(untidy["cells"]) if _grade_id(cell) == _DEMO["doubled_cell"])
-    untidy["cells"].insert(first, untidy["cells"][first])
+    notebooks["right"] = completed(course, PROBLEM_SET)
+    notebooks["blank"] = json.loads(course.release(PROBLEM_SET).read_bytes())
+    notebooks["right-but-untidy"] = _untidy(completed(course, PROBLEM_SET))
 
     folder = course.root / "generated-class"
     for label, notebook in notebooks.items():
         write_whole(folder / f"sample-{label}.ipynb", json.dumps(notebook, indent=1))
     write_whole(folder / "sample-cut-short.ipynb", json.dumps(notebooks["right"])[:2000])
     return folder
+
+
+def _fill_in_code(cell: dict[str, Any], instructors_text: str, answer: str | None) -> None:
+    """Put `answer` in place of the cell's placeholder or, if there is no answer, the instructor's solution."""
+    handout_text = "".join(cell["source"])
+    solution = _SOLUTION.search(instructors_text)
+    placeholder = _PLACEHOLDER.search(handout_text)
+    if not solution or not placeholder:
+        return
+    if answer is None:
+        answer = key_in(textwrap.dedent(solution["code"]), "code").model_answer
+    if placeholder["assignment"]:
+        answer = f"{placeholder['assignment']}\n{answer}"
+    cell["source"] = handout_text.replace(placeholder[0], textwrap.indent(answer, placeholder["indent"]))
+
+
+def _untidy(notebook: Notebook) -> Notebook:
+    """With one cell deleted and another there twice."""
+    cells = [cell for cell in notebook["cells"] if _grade_id(cell) != _DEMO["deleted_cell"]]
+    position = [_grade_id(cell) for cell in cells].index(_DEMO["doubled_cell"])
+    cells.insert(position, cells[position])
+    return notebook | {"cells": cells}
 
 
 def _grade_id(cell: dict[str, Any]) -> str:

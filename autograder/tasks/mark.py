@@ -8,15 +8,14 @@ from autograder.jupyter import commands as jupyter
 from autograder.reports.views import load_views
 from autograder.storage.course import Course
 from autograder.sync.gradebook import change_count, open_gradebook
-from autograder.tasks.desk import Desk
+from autograder.tasks.desk import Desk, regrade_message
 from autograder.tasks.term import open_sets, open_term, republish
 
 
 def open_desk(course: Course, name: str | None) -> Desk:
-    """With no `name`, the latest problem set that has something to mark."""
+    """With no `name`, open the latest problem set that has something to mark."""
     if name is None:
-        names = _graded(course)
-        name = next((graded for graded in names if _has_waiting(course, graded)), names[0])
+        name = _latest_set_to_mark(course)
     with open_term(course, name) as term:
         desk = Desk(course, name)
         desk.require_graded(term.ledger)
@@ -24,49 +23,58 @@ def open_desk(course: Course, name: str | None) -> Desk:
     return desk
 
 
-def _graded(course: Course) -> list[str]:
-    if not (names := open_sets(course)):
-        raise CourseError("Nothing has been graded yet, so there is nothing to mark. Run `mlr grade` first.")
-    return names
-
-
-def _has_waiting(course: Course, name: str) -> bool:
-    return any(view.summary and view.summary.is_waiting for view in load_views(course, name).values())
-
-
 def run_formgrader(course: Course) -> int:
-    """Returns when the user stops the server."""
-    for name in _graded(course):
-        if any(summary.is_stale for summary in republish(course, name).summaries):
-            raise CourseError(f"{name} has changed since it was graded. Run `mlr grade {name}` before marking.")
+    """Returns the server's exit status, when the user stops it."""
+    for name in _require_graded_sets(course):
+        publication = republish(course, name)
+        if any(summary.is_stale for summary in publication.summaries):
+            raise CourseError(regrade_message(name))
     refresh = refresher(course)
 
-    def refresh_if_free() -> None:
+    def try_to_refresh() -> None:
         with suppress(CourseError, OSError):  # another command, or a spreadsheet, holds a file: try again shortly
             refresh()
 
     extension = "--ServerApp.jpserver_extensions=autograder.jupyter.formgrader=True"
-    status = jupyter.open_lab(course.root, "/formgrader/gradebook", extension, meanwhile=refresh_if_free)
+    status = jupyter.open_lab(course.root, "/formgrader/gradebook", extension, meanwhile=try_to_refresh)
     refresh()
     return status
 
 
 def refresher(course: Course) -> Callable[[], None]:
-    """A function that publishes whatever has been entered since it last ran."""
-    published: bytes | None = None
+    """A function that publishes whatever has been entered in the gradebook since it last ran."""
+    count_when_published: bytes | None = None
 
     def refresh() -> None:
-        nonlocal published
-        if (now := change_count(course)) != published:
+        nonlocal count_when_published
+        count = change_count(course)
+        if count != count_when_published:
             for name in open_sets(course):
-                _publish_news(course, name)
-            published = now
+                _publish_if_changed(course, name)
+            count_when_published = count
 
     return refresh
 
 
-def _publish_news(course: Course, name: str) -> None:
+def _latest_set_to_mark(course: Course) -> str:
+    """If everything is marked, the latest set that was graded."""
+    names = _require_graded_sets(course)
+    for name in names:
+        views = load_views(course, name).values()
+        if any(view.summary and view.summary.is_waiting for view in views):
+            return name
+    return names[0]
+
+
+def _require_graded_sets(course: Course) -> list[str]:
+    names = open_sets(course)
+    if not names:
+        raise CourseError("Nothing has been graded yet, so there is nothing to mark. Run `mlr grade` first.")
+    return names
+
+
+def _publish_if_changed(course: Course, name: str) -> None:
     with open_gradebook(course, name) as gradebook:
         if gradebook.has_news():
-            with open_term(course, name, opened=gradebook) as term:
+            with open_term(course, name, gradebook=gradebook) as term:
                 term.publish()

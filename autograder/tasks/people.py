@@ -1,13 +1,13 @@
 """Find the student whom an instructor means, in one problem set or in the whole course."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
 
 from autograder.common.errors import CourseError
-from autograder.records.directory import bare
+from autograder.records.directory import Directory, bare
 from autograder.records.facts import Accommodated, Enrolled, Extended, Received
 from autograder.records.people import (
     NoSuchStudent,
@@ -22,58 +22,69 @@ from autograder.storage.ledger import ALL, Ledger
 from autograder.sync.identities import known_id
 
 
-def find_in(ledger: Ledger, text: str, known: Mapping[str, Person]) -> Person:
-    """By any of their ids, and failing that by name."""
-    return known.get(ledger.key(known_id(ledger, text))) or find_by_name(text, known.values())
+def find_among(ledger: Ledger, text: str, people: Mapping[str, Person]) -> Person:
+    """The one of `people` who has `text` as an id or, if nobody does, as a name."""
+    return people.get(_key_of(ledger, text)) or find_by_name(text, people.values())
 
 
 def find_student(ledger: Ledger, text: str) -> Person:
-    """One who is known only from another problem set, or from a sheet, joins this one's class list."""
-    here, key = ledger.people(), ledger.key(known_id(ledger, text))
-    if key in here:
-        return here[key]
+    """Find a student by id or name. One who is known only from another problem set, or a sheet, is enrolled in this."""
+    in_this_set = ledger.people()
+    key = _key_of(ledger, text)
+    if key in in_this_set:
+        return in_this_set[key]
+
     in_course = everyone(ledger)
-    elsewhere = {key: person for key, person in in_course.items() if ledger.directory.course_wide_ids(key)}
-    if key not in elsewhere:  # an id comes before any name
-        # The one who is meant may be a namesake who has handed in nothing for this set.
-        namesakes = answering_to(text, in_course.values())
-        if any(ledger.directory.are_two(one.key, other.key) for one, other in combinations(namesakes, 2)):
-            raise several_students(text, namesakes)
+    with_course_wide_id = {
+        other_key: person for other_key, person in in_course.items() if ledger.directory.course_wide_ids(other_key)
+    }
+    is_known_id = key in with_course_wide_id
+    if not is_known_id:
+        # The instructor may mean another student of this name, who has handed in nothing for this set.
+        same_name = answering_to(text, in_course.values())
+        if includes_two_people(ledger.directory, same_name):
+            raise several_students(text, same_name)
         with suppress(NoSuchStudent):
-            return find_by_name(text, here.values())
-    student = find_in(ledger, text, elsewhere | here)
-    if student.key not in here:
+            return find_by_name(text, in_this_set.values())
+
+    student = find_among(ledger, text, with_course_wide_id | in_this_set)
+    if student.key not in in_this_set:
         ledger.add(Enrolled(student.student, student.name), student.filed_under)
-    return ledger.team(student.filed_under).members[0]
+    return ledger.team(student.filed_under).members[0]  # the same student, as this set now shows them
+
+
+def includes_two_people(directory: Directory, people: Sequence[Person]) -> bool:
+    """Whether some two of these are certainly different people, and not one person under two ids."""
+    return any(directory.are_two(one.key, other.key) for one, other in combinations(people, 2))
 
 
 def everyone(ledger: Ledger) -> dict[str, Person]:
-    """All whom any set or sheet knows of, by key. Each is shown by an id that holds for the course, if possible."""
+    """Every student whom any set or sheet knows of, by key. Each is shown by a course-wide id, if they have one."""
     directory = ledger.directory
-    found = {key: Person("", directory.name(key), key) for key in directory.all_keys()}
-    for name in [ALL, *reversed(ledger.sets_with(Received, Enrolled))]:
-        for key, person in ledger.of_set(name).people().items():
-            before = found.get(key, Person("", "", key))
-            if not name and key in found:
+    # A person's `student` is empty here until we have found an id to show them by.
+    found = {key: Person(student="", name=directory.name(key), key=key) for key in directory.all_keys()}
+    sets_from_oldest = reversed(ledger.sets_with(Received, Enrolled))
+    for problem_set in [ALL, *sets_from_oldest]:
+        for key, person in ledger.of_set(problem_set).people().items():
+            if problem_set == ALL and key in found:
                 continue
-            is_course_wide = person.filed_under in directory.course_wide_ids(key)
-            shown = person if is_course_wide and not before.student else before
+            so_far = found.get(key, Person(student="", key=key))
+            is_first_course_wide_id = not so_far.student and person.filed_under in directory.course_wide_ids(key)
             found[key] = replace(
-                shown, name=directory.name(key) or person.name or before.name, is_group=person.is_group
+                person if is_first_course_wide_id else so_far,
+                name=directory.name(key) or person.name or so_far.name,
+                is_group=person.is_group,
             )
-    for key, person in found.items():
-        if not person.student:
-            course_wide = directory.course_wide_ids(key)
-            shown_id = bare(course_wide[0]) if course_wide else key
-            found[key] = replace(person, student=shown_id, filed_under=(course_wide or [key])[0])
-    return {key: person for key, person in found.items() if not person.is_group}
+    return {key: _with_id_to_show(person, directory) for key, person in found.items() if not person.is_group}
 
 
-def lasting_id(ledger: Ledger, student: Person) -> str:
-    """The id to file a decision about every problem set under."""
-    if ids := ledger.directory.course_wide_ids(student.key):
+def course_wide_id(ledger: Ledger, student: Person) -> str:
+    """The id under which to file a decision about every problem set."""
+    ids = ledger.directory.course_wide_ids(student.key)
+    if ids:
         return student.filed_under if student.filed_under in ids else ids[0]
-    if len(ledger.directory.ids(student.key)) > 1:
+    is_linked_across_sets = len(ledger.directory.ids(student.key)) > 1
+    if is_linked_across_sets:
         return student.key
     raise CourseError(
         f"The id of {student.label} holds for one problem set alone. Give that set's grading worksheet to `mlr grade` "
@@ -82,23 +93,42 @@ def lasting_id(ledger: Ledger, student: Person) -> str:
 
 
 def looks_like_id(text: str) -> bool:
-    """A name has a space or a capital. An id with a capital has a digit too, or can be typed without it."""
-    return bool(text) and not re.search(r"\s", text) and (text == text.lower() or bool(re.search(r"[\d@]", text)))
+    """A name has a space or a capital. An id with a capital has a digit or @ too, or can be typed in lower case."""
+    if not text or re.search(r"\s", text):
+        return False
+    return text == text.lower() or bool(re.search(r"[\d@]", text))
 
 
 def keep_promises(ledger: Ledger) -> None:
-    """Give each extension that was waiting for its student to them, if they are now known."""
+    """Apply each extension that was given for an unknown id, if a student now has that id."""
     promises = open_promises(ledger.class_facts())
-    known = ledger.people() if promises else {}
+    if not promises:
+        return
+    people = ledger.people()
     for promise in promises:
-        key = ledger.key(known_id(ledger, promise.who))
+        key = _key_of(ledger, promise.who)
         # One word of a name is not enough, as it may be the id of someone who has yet to hand in.
-        matches = [known[key]] if key in known else called(promise.who, known.values())
+        matches = [people[key]] if key in people else called(promise.who, people.values())
         if len(matches) != 1:
             continue
+        (student,) = matches
         if promise.is_for_all_sets:
-            lasting = (ledger.directory.course_wide_ids(matches[0].key) or [matches[0].key])[0]
-            ledger.add(Accommodated(promise.extension.days), lasting, everywhere=True)
+            ids = ledger.directory.course_wide_ids(student.key)
+            ledger.add(Accommodated(promise.extension.days), ids[0] if ids else student.key, everywhere=True)
         else:
-            ledger.add(promise.extension, matches[0].filed_under)
-        ledger.add(replace(promise, extension=Extended()), everywhere=promise.is_for_all_sets)
+            ledger.add(promise.extension, student.filed_under)
+        closed_promise = replace(promise, extension=Extended())
+        ledger.add(closed_promise, everywhere=promise.is_for_all_sets)
+
+
+def _key_of(ledger: Ledger, text: str) -> str:
+    return ledger.key(known_id(ledger, text))
+
+
+def _with_id_to_show(person: Person, directory: Directory) -> Person:
+    if person.student:
+        return person
+    ids = directory.course_wide_ids(person.key)
+    if ids:
+        return replace(person, student=bare(ids[0]), filed_under=ids[0])
+    return replace(person, student=person.key, filed_under=person.key)

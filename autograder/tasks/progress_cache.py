@@ -18,14 +18,14 @@ from autograder.lms.archive import read_file
 from autograder.notebooks.cells import read_cells
 from autograder.notebooks.manifest import manifest_in
 from autograder.reports.views import program_digest
-from autograder.tasks.steps import Step
+from autograder.tasks.notebook_progress import NotebookProgress
 
-CACHE = ".mlr-progress.json"
+_FILE_NAME = ".mlr-progress.json"
 
 
 class ProgressCache:
     def __init__(self, folder: Path) -> None:
-        self._path = folder / CACHE
+        self._path = folder / _FILE_NAME
         self._entries = _read_entries(self._path)
 
     def key(self, notebook: Path, source: Path) -> str:
@@ -34,29 +34,29 @@ class ProgressCache:
         Raises Unreadable if the file is not a notebook.
         """
         data = read_file(notebook.resolve())
-        read_cells(data)
+        read_cells(data)  # raises Unreadable if the file is not a notebook
         files = {}
         # A notebook runs in an empty folder, which is given only the files that its handout lists.
         if manifest := manifest_in(data):
             shared = [path.name for path in shared_files(notebook.parent)]
             files = {name: _file_digest(notebook.parent / name) for name in [*manifest.files, *shared]}
-        return digest(json.dumps([digest(data), files, _file_digest(source), self._installation]))
+        return digest(json.dumps([digest(data), files, _file_digest(source), self._installation_digest]))
 
-    def get(self, name: str, key: str) -> Step | None:
+    def get(self, name: str, key: str) -> NotebookProgress | None:
         match self._entries.get(name):
-            case {"step": dict(fields), "digest": stored} if stored == _entry_digest(key, fields):
-                return Step(**fields)
+            case {"step": dict(fields), "digest": stored_digest} if stored_digest == _entry_digest(key, fields):
+                return NotebookProgress(**fields)
         return None
 
-    def put(self, step: Step, key: str) -> None:
+    def put(self, progress: NotebookProgress, key: str) -> None:
         """Saved at once, so that a check that is stopped keeps what it had finished."""
-        fields = asdict(step)
-        self._entries[step.name] = {"step": fields, "digest": _entry_digest(key, fields)}
+        fields = asdict(progress)
+        self._entries[progress.name] = {"step": fields, "digest": _entry_digest(key, fields)}
         with suppress(OSError):  # a folder that cannot be written is only slower to check
             write_whole(self._path, json.dumps(self._entries, indent=1))
 
     @cached_property
-    def _installation(self) -> str:
+    def _installation_digest(self) -> str:
         """A digest of what every notebook depends on: our code and data, Python, and the libraries."""
         data_files = [materials.EDITIONS, *sorted(materials.DATASETS.iterdir())]
         data = {path.name: _file_digest(path) for path in data_files}
@@ -72,7 +72,7 @@ def _read_entries(path: Path) -> dict[str, Any]:
 
 
 def _entry_digest(key: str, fields: dict[str, Any]) -> str:
-    """It covers the result as well as the key, so a damaged entry looks like one that is out of date."""
+    """The digest covers the result as well as the key, so a damaged entry looks like one that is out of date."""
     return digest(json.dumps([key, fields]))
 
 
@@ -84,11 +84,11 @@ def _file_digest(path: Path) -> str:
 
 
 def _installed_packages() -> list[str]:
-    """All of them, as a learner may import any. Their folders' names give the versions, with nothing imported."""
+    """Every package, as a learner may import any. The names of their folders give the versions without an import."""
     found = set()
     for folder in sys.path:
         with suppress(OSError):
             found |= {path.name for path in Path(folder).glob("*.dist-info")}
-            # The older kind may have no version in its name.
+            # An .egg-info folder may have no version in its name.
             found |= {f"{path.name} {path.stat().st_mtime_ns}" for path in Path(folder).glob("*.egg-info")}
     return sorted(found)

@@ -5,7 +5,7 @@ Whatever is replaced is first kept in `.mlr/recovered`. An interrupted recovery 
 
 import secrets
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -29,66 +29,79 @@ from autograder.sync.submitted import take_up_submitted
 from autograder.sync.takeup import take_up_gradebook
 from autograder.tasks.record import bring_up_to_date, format_of, problem_with_record
 
-_LOST = "The file was lost with the record. Grade the download that held it again."
-_NEW_SECRET = "The course's secret. The hidden cases are drawn afresh, and packets that are still out cannot be merged."
+_FILE_LOST = "The file was lost with the record. Grade the download that held it again."
+_SECRET_LOST = (
+    "The course's secret. New hidden cases will be drawn, and packets that assistants still have cannot be merged."
+)
+_DECISIONS_ONLY_IN_RECORD = "late policies, rosters, pairs, excuses, withdrawals, choices of attempt"
 
 
 @dataclass(frozen=True)
 class Recovery:
-    #: How many facts the record has gained.
-    count: int
+    facts_gained: int
     #: Where two copies disagreed, and what was done about it.
     conflicts: Sequence[str]
+    #: What could not be recovered.
     lost: Sequence[str]
-    kept_in: Path
+    #: Where the files that were replaced are kept.
+    backup_folder: Path
 
 
 def recover(course: Course) -> Recovery | None:
     """None if the record is the right one already."""
     with course.locked():
         is_damaged = _is_damaged(course.record)
-        if not (is_damaged or problem_with_record(course)):
+        if not is_damaged and not problem_with_record(course):
             return None
-        kept_in = _keep_copies(course)
+        backup_folder = _back_up_grades(course)
         stamps = published_stamps(course)
-        record_id = next((stamp.record_id for stamp in stamps.values()), secrets.token_hex(16))
-        if is_damaged or (stamps and _id_of_record(course) not in (None, record_id)):
-            course.record.replace(kept_in / course.record.name)
-        lost = [] if (course.records / "secret").exists() else [_NEW_SECRET]
+        record_id = next(iter(stamps.values())).record_id if stamps else secrets.token_hex(16)
+        if is_damaged or (stamps and _is_another_courses_record(course, record_id)):
+            course.record.replace(backup_folder / course.record.name)
+        lost = [] if (course.records / "secret").exists() else [_SECRET_LOST]
+        gradebook_has_facts = course.gradebook in stamps  # a gradebook with a stamp also has a copy of the facts
 
         with connect(course.record) as db:
             bring_up_to_date(db, course, record_id)
             ledger = Ledger(db, course, ALL)
-            (count_before,) = db.execute("SELECT count(*) FROM fact").fetchone()
+            count_before = _count_facts(ledger)
             copies = conflicted_copies(course)
-            conflicts = [line for path in (*copies, course.gradebook) for line in _join(ledger, path)]
-            lost += _find_files(ledger)
-            lost += _what_no_copy_has(ledger, has_copied_facts=course.gradebook in stamps, has_copies=bool(copies))
+            conflicts = []
+            for path in (*copies, course.gradebook):
+                conflicts += _add_facts_from(ledger, path)
+            lost += _restore_submitted_files(ledger)
+            lost += _lost_decisions(ledger, gradebook_has_facts=gradebook_has_facts, has_copies=bool(copies))
             for name in course.problem_sets():
-                _take_up_the_rest(ledger.of_set(name), copies, has_copied_facts=course.gradebook in stamps)
+                _recover_problem_set(ledger.of_set(name), copies, gradebook_has_facts=gradebook_has_facts)
             ledger.commit()
             with open_gradebook(course, ALL) as gradebook, gradebook.transaction():
                 write_stamps(gradebook.db, ledger, afresh=True)
-            (count,) = db.execute("SELECT count(*) FROM fact").fetchone()
+            facts_gained = _count_facts(ledger) - count_before
         for path in copies:
-            path.replace(kept_in / path.name)
-        return Recovery(count - count_before, conflicts, lost, kept_in)
+            path.replace(backup_folder / path.name)
+        return Recovery(facts_gained=facts_gained, conflicts=conflicts, lost=lost, backup_folder=backup_folder)
 
 
 def _is_damaged(record: Path) -> bool:
     return record.exists() and read_table(record, "PRAGMA quick_check") != [("ok",)]
 
 
-def _id_of_record(course: Course) -> str | None:
-    """None if there is no record."""
-    if not format_of(course):
-        return None
+def _is_another_courses_record(course: Course, expected_id: str) -> bool:
+    has_record = format_of(course) > 0
+    if not has_record:
+        return False
     with connect(course.record) as db:
         bring_up_to_date(db, course, new_id="")
-        return stamp_of(db).record_id
+        return stamp_of(db).record_id != expected_id
 
 
-def _keep_copies(course: Course) -> Path:
+def _count_facts(ledger: Ledger) -> int:
+    (count,) = ledger.db.execute("SELECT count(*) FROM fact").fetchone()
+    return int(count)
+
+
+def _back_up_grades(course: Course) -> Path:
+    """Copy the gradebook and each grades.csv to a new folder, and return that folder."""
     folder = course.records / "recovered" / f"{datetime.now(UTC):%Y-%m-%d-%H%M%S-%f}"
     folder.mkdir(parents=True)
     if course.gradebook.exists():
@@ -98,81 +111,109 @@ def _keep_copies(course: Course) -> Path:
     return folder
 
 
-def _join(ledger: Ledger, path: Path) -> list[str]:
-    """Add what another record, or a gradebook's copy of one, has. Returns the conflicts."""
-    if path.parent != ledger.course.records:
-        return _join_tables(ledger, path, "mlr_fact", "mlr_file")
+def _add_facts_from(ledger: Ledger, path: Path) -> list[str]:
+    """Add the facts of another record, or of a gradebook's copy of one. Returns the conflicts."""
+    is_gradebook = path.parent != ledger.course.records
+    if is_gradebook:
+        return _add_tables(ledger, path, fact_table="mlr_fact", file_table="mlr_file")
     if _is_damaged(path):
         return [f"{path.name} is damaged, so nothing was taken from it."]
     with temporary_folder() as folder:
-        copy = Path(shutil.copy(path, folder))
+        copy = Path(shutil.copy(path, folder))  # it may need an upgrade, and the original must stay as it is
+        ours = stamp_of(ledger.db)
         with connect(copy) as db:
-            bring_up_to_date(db, ledger.course, new_id=stamp_of(ledger.db).record_id)
-            theirs, ours = stamp_of(db), stamp_of(ledger.db)
+            bring_up_to_date(db, ledger.course, new_id=ours.record_id)
+            theirs = stamp_of(db)
         if theirs.record_id != ours.record_id and ours.last_fact:
             return [f"{path.name} is another course's record, so nothing was taken from it."]
-        return _join_tables(ledger, copy, "fact", "file")
+        return _add_tables(ledger, copy, fact_table="fact", file_table="file")
 
 
-def _join_tables(ledger: Ledger, path: Path, facts: str, files: str) -> list[str]:
-    rows = [StoredFact(*row) for row in read_table(path, f"SELECT {FACT_COLUMNS} FROM {facts} ORDER BY id")]
+def _add_tables(ledger: Ledger, path: Path, *, fact_table: str, file_table: str) -> list[str]:
+    rows = [StoredFact(*row) for row in read_table(path, f"SELECT {FACT_COLUMNS} FROM {fact_table} ORDER BY id")]
     if rows:
         with connect(path) as db:
-            for (content,) in db.execute(f"SELECT content FROM {files}"):
+            for (content,) in db.execute(f"SELECT content FROM {file_table}"):
                 ledger.keep(content)
     return join_facts(ledger, rows)
 
 
-def _find_files(ledger: Ledger) -> list[str]:
-    """Look for the students' files that the record names and lacks. Returns those that are nowhere."""
-    wanted = {
-        (name, student, receipt.key): receipt
-        for name in ledger.sets_with(Received)
-        for student, receipt in ledger.of_set(name).all_of(Received)
-        if not ledger.has_file(receipt.file)
-    }
-    digests = {receipt.file for receipt in wanted.values()}
-    folders = [ledger.course.root / "submitted", ledger.course.records / "earlier"] if digests else []
-    for path in (path for folder in folders for path in folder.rglob("*") if path.is_file() and not path.is_symlink()):
-        with_lf = (content := path.read_bytes()).replace(b"\r\n", b"\n")  # git may have rewritten the line ends
-        for version in (content, with_lf, with_lf.replace(b"\n", b"\r\n")):
-            if digest(version) in digests:
-                ledger.keep(version)
-    for (name, _, _), receipt in wanted.items():  # several notebooks were kept as one file
-        bundle = read_notebooks(ledger.course.submitted(name, receipt.student).parent, ledger.course.notebooks(name))
-        if digest(bundle) in digests:
+def _restore_submitted_files(ledger: Ledger) -> list[str]:
+    """Look for the students' files that the record names but does not have. Returns a line for each that is lost."""
+    course = ledger.course
+    without_file = {}
+    for name in ledger.sets_with(Received):
+        for student, receipt in ledger.of_set(name).all_of(Received):
+            if not ledger.has_file(receipt.file):
+                without_file[name, student, receipt.key] = receipt
+    if not without_file:
+        return []
+
+    wanted_digests = {receipt.file for receipt in without_file.values()}
+    for content in _contents_of_submitted_files(course):
+        if digest(content) in wanted_digests:
+            ledger.keep(content)
+    for (name, _, _), receipt in without_file.items():  # the record keeps several notebooks as one file
+        bundle = read_notebooks(course.submitted(name, receipt.student).parent, course.notebooks(name))
+        if digest(bundle) in wanted_digests:
             ledger.keep(bundle)
+
     lost = []
-    for (name, student, _), receipt in wanted.items():
-        if not (ledger.has_file(receipt.file) or receipt.problem):
-            ledger.of_set(name).add(replace(receipt, problem=_LOST), student)
+    for (name, student, _), receipt in without_file.items():
+        if not ledger.has_file(receipt.file) and not receipt.problem:
+            ledger.of_set(name).add(replace(receipt, problem=_FILE_LOST), student)
             lost.append(f"{name}: the file {receipt.path}, from {receipt.student}. Grade its download again.")
     return lost
 
 
-def _what_no_copy_has(ledger: Ledger, *, has_copied_facts: bool, has_copies: bool) -> list[str]:
-    course, stamps = ledger.course, published_stamps(ledger.course)
-    kinds = "late policies, rosters, pairs, excuses, withdrawals, choices of attempt"
-    if not has_copied_facts and course.gradebook.exists() and not has_copies:
+def _contents_of_submitted_files(course: Course) -> Iterator[bytes]:
+    """Each file as it is, and then with each kind of line ending, since git may have changed those."""
+    for folder in (course.root / "submitted", course.records / "earlier"):
+        for path in folder.rglob("*"):
+            if path.is_file() and not path.is_symlink():
+                content = path.read_bytes()
+                with_unix_endings = content.replace(b"\r\n", b"\n")
+                yield content
+                yield with_unix_endings
+                yield with_unix_endings.replace(b"\n", b"\r\n")
+
+
+def _lost_decisions(ledger: Ledger, *, gradebook_has_facts: bool, has_copies: bool) -> list[str]:
+    """Describe whatever is in no copy of the record, so that the instructor must do it again."""
+    course = ledger.course
+    stamps = published_stamps(course)
+    if not gradebook_has_facts and course.gradebook.exists() and not has_copies:
         return [
-            f"Whatever the gradebook does not show, unless the record had it: {kinds}, Canvas's LATE markers, and "
-            "which rubric items were given. Grade each last download again, and give those decisions again."
+            f"Whatever the gradebook does not show, unless the record had it: {_DECISIONS_ONLY_IN_RECORD}, Canvas's "
+            "LATE markers, and which rubric items were given. Grade each last download again, and give those "
+            "decisions again."
         ]
-    stamp = stamps.get(course.stamp)
-    if stamp is None or ledger.db.execute("SELECT 1 FROM fact WHERE at = ?", (stamp.added_at,)).fetchone():
+    results_stamp = stamps.get(course.stamp)
+    if results_stamp is None:
         return []
-    if has_copied_facts and stamps[course.gradebook] == stamp:
+    has_last_published_fact = ledger.db.execute("SELECT 1 FROM fact WHERE at = ?", (results_stamp.added_at,)).fetchone()
+    is_gradebook_up_to_date = gradebook_has_facts and stamps[course.gradebook] == results_stamp
+    if has_last_published_fact or is_gradebook_up_to_date:
         return []
-    (last,) = ledger.db.execute("SELECT max(at) FROM fact").fetchone()
-    since = f"between {last[:16]} and" if last else "up to"
-    return [f"All that was done {since} {stamp.added_at[:16]} UTC: marks, comments, extensions, {kinds}. Do it again."]
+
+    (last_fact_at,) = ledger.db.execute("SELECT max(at) FROM fact").fetchone()
+    end = _to_the_minute(results_stamp.added_at)
+    period = f"between {_to_the_minute(last_fact_at)} and {end}" if last_fact_at else f"up to {end}"
+    return [f"All that was done {period} UTC: marks, comments, extensions, {_DECISIONS_ONLY_IN_RECORD}. Do it again."]
 
 
-def _take_up_the_rest(ledger: Ledger, copies: Sequence[Path], *, has_copied_facts: bool) -> None:
-    course, name = ledger.course, ledger.name
+def _to_the_minute(time: str) -> str:
+    return time[: len("2027-02-01 23:59")]
+
+
+def _recover_problem_set(ledger: Ledger, copies: Sequence[Path], *, gradebook_has_facts: bool) -> None:
+    """Record what nbgrader's folders, the gradebooks and grades.csv still show of one problem set."""
+    course = ledger.course
+    name = ledger.name
     published = published_scores(course, name)
     students = [folder.parent.name for folder in course.root.glob("submitted/*/*") if folder.name == name]
-    if not (ledger.has_any(Edition) or published or students):
+    was_used = ledger.has_any(Edition) or published or students
+    if not was_used:
         return
     try:
         take_up_source(ledger)
@@ -181,44 +222,61 @@ def _take_up_the_rest(ledger: Ledger, copies: Sequence[Path], *, has_copied_fact
             raise
     take_up_submitted(ledger, students, time_edited=())
     for path in copies:
-        if path.parent == course.root and read_table(path, "SELECT 1 FROM assignment"):
+        is_gradebook = path.parent == course.root
+        if is_gradebook and read_table(path, "SELECT 1 FROM assignment"):
             with open_gradebook_file(path, name) as gradebook:
                 take_up_gradebook(gradebook, ledger)
-    if not has_copied_facts and course.gradebook.exists():
+    if not gradebook_has_facts and course.gradebook.exists():
         with open_gradebook(course, name) as gradebook, gradebook.transaction():
-            _forget_writing(gradebook, ledger)
-    # So that the grades which now change are listed against those that were last given out.
+            _forget_what_we_wrote(gradebook, ledger)
+    _record_published_grades(ledger, published)
+
+
+def _record_published_grades(ledger: Ledger, published: Mapping[str, Published]) -> None:
+    """Any grade that now changes is then listed against the one that was last given out."""
     for student, grade in published.items():
         facts = ledger.own_facts(student)
-        if not (latest(Enrolled, facts) or latest(Received, facts)):  # such as a partner, who must not just vanish
+        is_in_class = latest(Enrolled, facts) or latest(Received, facts)
+        if not is_in_class:  # such as a partner, who would otherwise vanish from the results
             ledger.add(Enrolled(student), student)
-        last = latest(Published, facts)
-        if not is_same_score(last.score if last else None, grade.score):
+        recorded = latest(Published, facts)
+        if not is_same_score(recorded.score if recorded else None, grade.score):
             ledger.add(grade, student)
 
 
-def _forget_writing(gradebook: Gradebook, ledger: Ledger) -> None:
-    """Whatever we wrote to the gradebook and the record lacks will then be taken up, as if a person had entered it."""
-    if not ledger.sets_with(Judged):  # the students' names
-        gradebook.db.execute("DELETE FROM mlr_written WHERE assignment = ''")
-    if gradebook.due() != (stored_time(deadline(ledger.class_facts()).class_due) or ""):
+def _forget_what_we_wrote(gradebook: Gradebook, ledger: Ledger) -> None:
+    """Make whatever is in the gradebook, but not in the record, look as if a person had entered it.
+
+    The gradebook remembers what we last wrote to it, and the next command records whatever differs from that.
+    """
+    if not ledger.sets_with(Judged):
+        gradebook.db.execute("DELETE FROM mlr_written WHERE assignment = ''")  # the students' names
+    recorded_due = stored_time(deadline(ledger.class_facts()).class_due) or ""
+    if gradebook.due() != recorded_due:
         gradebook.remember(gradebook.name, ALL, None, Basis())
-    for student in filter(None, gradebook.written_states(gradebook.name)):
-        rows, basis = gradebook.written(student)
-        standing = ledger.standing(id_key(student))
-        recorded = {scored.question.grade_id: scored for scored in standing.questions}
-        grades = {}
-        for name, row in rows.grades.items():
-            scored = recorded.get(name)
-            score = None if scored is None or row.manual_score is None else scored.by_marker
-            extra_credit = None if scored is None or row.extra_credit is None else scored.extra_credit
-            is_unsettled = name in basis.doubts and (scored is None or scored.score is None)
-            grades[name] = [row.auto_score, score, extra_credit, row.needs_marking or is_unsettled]
-        state = {
-            "grades": grades,
-            "comments": {name: text for name, text in rows.comments.items() if standing.comments.get(name) == text},
-            "time": rows.time,
-            "extension": rows.extension if rows.extension == stored_extension(standing) else None,
-            "penalty": rows.penalty,
-        }
-        gradebook.remember(gradebook.name, student, to_json(state), basis)
+    for student in gradebook.written_states(gradebook.name):
+        if student != ALL:
+            _forget_for_student(gradebook, ledger, student)
+
+
+def _forget_for_student(gradebook: Gradebook, ledger: Ledger, student: str) -> None:
+    """Of what we wrote about one student, remember only what the record also has."""
+    rows, basis = gradebook.written(student)
+    standing = ledger.standing(id_key(student))
+    recorded = {scored.question.grade_id: scored for scored in standing.questions}
+    grades = {}
+    for grade_id, row in rows.grades.items():
+        scored = recorded.get(grade_id)
+        score = None if scored is None or row.manual_score is None else scored.by_marker
+        extra_credit = None if scored is None or row.extra_credit is None else scored.extra_credit
+        is_unsettled = grade_id in basis.doubts and (scored is None or scored.score is None)
+        grades[grade_id] = [row.auto_score, score, extra_credit, row.needs_marking or is_unsettled]
+    comments = {grade_id: text for grade_id, text in rows.comments.items() if standing.comments.get(grade_id) == text}
+    state = {
+        "grades": grades,
+        "comments": comments,
+        "time": rows.time,
+        "extension": rows.extension if rows.extension == stored_extension(standing) else None,
+        "penalty": rows.penalty,
+    }
+    gradebook.remember(gradebook.name, student, to_json(state), basis)

@@ -44,7 +44,8 @@ def release(course: Course, name: str, due: str | None, launcher: Launcher) -> R
         read_time(due)
     with open_term(course, name) as term:
         ledger = term.ledger
-        edition, assignment = ledger.edition, load_assignment(ledger)
+        edition = ledger.edition
+        assignment = load_assignment(ledger)
         _require_releasable(assignment)
         judge = Judge(assignment, partial(find, course=course.root), course.secret(), launcher)
         controlled, solved = run_controls(ledger, judge, checker_digest(ledger, launcher))
@@ -53,21 +54,22 @@ def release(course: Course, name: str, due: str | None, launcher: Launcher) -> R
         if due is not None:
             ledger.decide(DueDate(due))
         ledger.commit()  # before the handout exists, so that the record knows of every one
-        files = {**unbundled(ledger.file(edition.handout), edition.notebook), **assignment.packing.handed_out, **checks}
-        _write_release(course, name, files)
-        # The kit is not put in release/, whence nbgrader would carry it to the graded code.
-        if b"mlr_kit" in ledger.file(edition.handout):
+
+        handout = ledger.file(edition.handout)
+        files = {**unbundled(handout, edition.notebook), **assignment.packing.handed_out, **checks}
+        _write_release_folder(course, name, files)
+        # The kit is not put in release/, because nbgrader would copy it from there to the code that is graded.
+        if b"mlr_kit" in handout:
             files[KIT_NAME] = kit(name, names_in_handout(assignment, judge.exercises), checks)
         write_whole(course.handout(name), zipped(files))
-        return Release(edition, list(files), assignment.packing.withheld, term.publish())
+        return Release(
+            edition=edition, packed=list(files), withheld=assignment.packing.withheld, publication=term.publish()
+        )
 
 
 def release_lectures(course: Course, name: str) -> list[str]:
     """`name` is "lectures", or one such as "lecture7". Returns what was packed."""
-    number = name.removeprefix("lecture")
-    chosen = [path for path in materials.lectures() if number == "s" or int(path.name[:2]) == int(number)]
-    if not chosen:
-        raise CourseError(f"There is no {name}. Choose from lecture0 to lecture{len(materials.lectures()) - 1}.")
+    chosen = _lectures_called(name)
     files = {path.name: with_kit_cell(path.read_bytes()) for path in chosen}
     files[KIT_NAME] = kit(name, _names_for_lectures(chosen), {})
     tables = {f"datasets/{path.name}": path.read_bytes() for path in sorted(materials.DATASETS.iterdir())}
@@ -75,12 +77,25 @@ def release_lectures(course: Course, name: str) -> list[str]:
     return [*files, "datasets/"]
 
 
+def _lectures_called(name: str) -> list[Path]:
+    lectures = materials.lectures()
+    if name == "lectures":
+        return lectures
+    number = int(name.removeprefix("lecture"))
+    chosen = [path for path in lectures if int(path.name[:2]) == number]
+    if not chosen:
+        raise CourseError(f"There is no {name}. Choose from lecture0 to lecture{len(lectures) - 1}.")
+    return chosen
+
+
 def _names_for_lectures(lectures: Sequence[Path]) -> set[str]:
-    cells = [cell for path in lectures for cell in read_cells(path.read_bytes())]
-    return names_used_in("\n".join(cell.source for cell in cells if cell.kind == "code"))
+    code = []
+    for path in lectures:
+        code += [cell.source for cell in read_cells(path.read_bytes()) if cell.kind == "code"]
+    return names_used_in("\n".join(code))
 
 
-def _write_release(course: Course, name: str, files: Mapping[str, bytes]) -> None:
+def _write_release_folder(course: Course, name: str, files: Mapping[str, bytes]) -> None:
     """`nbgrader release_assignment` hands out all that is in this folder, so it holds nothing else."""
     folder = course.release(name).parent
     for path in list(folder.rglob("*")):
@@ -94,11 +109,9 @@ def _require_releasable(assignment: Assignment) -> None:
     if not assignment.questions:
         raise CourseError(f"{assignment.name} has no graded cell. Mark some with nbgrader's Create Assignment panel.")
     for part in assignment.questions:
-        if (
-            part.role is Role.ANSWER
-            and "Rubric" in part.handout.source
-            and items_in(part.handout.source, part.handout.kind)
-        ):
+        cell = part.handout
+        has_rubric = "Rubric" in cell.source and items_in(cell.source, cell.kind)
+        if part.role is Role.ANSWER and has_rubric:
             raise CourseError(
                 f"The rubric of {part.grade_id!r} would go out to students, so nothing was released. Move it above END "
                 "SOLUTION or, if they are meant to see it, into the question's text."

@@ -1,4 +1,4 @@
-"""Serve the marking desk to this computer alone, behind a token."""
+"""Serve the marking desk to this computer only, and only to a page that has its token."""
 
 import asyncio
 import html
@@ -24,19 +24,26 @@ from autograder.tasks.term import republish
 
 _LARGEST_REQUEST = 2**20
 #: The results are written when the marker pauses this long, since a mark cannot be stored while they are.
-_PAUSE_SECONDS, _RETRY_SECONDS = 1.0, 5.0
+_PAUSE_SECONDS = 1.0
+_RETRY_SECONDS = 5.0
+#: The methods of `Desk` that the page may call.
+_READING_ACTIONS = ("overview", "answer", "notebook", "version", "find")
+_CHANGING_ACTIONS = ("save", "rubric", "settle", "unsettle")
+#: A file in the course's .mlr folder that sends the browser on to the desk.
+_REDIRECT_FILE = "desk.html"
 
 
 class _Writer:
     """Makes one change at a time, off the thread that serves answers, and publishes in the pauses."""
 
     def __init__(self, desk: Desk) -> None:
-        self.desk, self.thread = desk, ThreadPoolExecutor(1)
+        self.desk = desk
+        self.thread = ThreadPoolExecutor(1)
         self.timer: asyncio.TimerHandle | None = None
 
-    async def change(self, action: Callable[[Any], Any], request: Any) -> Any:
+    async def change(self, action: Callable[..., Any], *arguments: Any) -> Any:
         self.publish_in(_PAUSE_SECONDS)
-        return await asyncio.wrap_future(self.thread.submit(action, request))
+        return await asyncio.wrap_future(self.thread.submit(action, *arguments))
 
     def publish_in(self, seconds: float) -> None:
         if self.timer:
@@ -53,7 +60,8 @@ class _Writer:
 
 class _Handler(web.RequestHandler):
     def initialize(self, writer: _Writer, token: str) -> None:
-        self.writer, self.token = writer, token
+        self.writer = writer
+        self.token = token
 
     def set_default_headers(self) -> None:
         self.set_header("Cache-Control", "no-store")
@@ -86,16 +94,21 @@ class _Api(_Handler):
             request = dict(json.loads(self.request.body))
         except (ValueError, TypeError, RecursionError):
             return self.reply(400, {"error": "The request cannot be read."})
-        method = getattr(self.writer.desk, action)
         try:
-            if action == "version" and self.writer.desk.has_source_changed():
-                await self.writer.change(self.writer.desk.take_up, request)
-            is_change = action in ("save", "rubric", "settle", "unsettle")
-            self.reply(200, await self.writer.change(method, request) if is_change else method(request))
+            self.reply(200, await self._ask_desk(action, request))
         except Refused as refusal:
             self.reply(409, {"error": str(refusal)})
         except (CourseError, OSError) as problem:
             self.reply(503, {"error": str(problem)})
+
+    async def _ask_desk(self, action: str, request: dict[str, Any]) -> Any:
+        desk = self.writer.desk
+        if action == "version" and desk.has_source_changed():
+            await self.writer.change(desk.record_outside_changes)
+        method = getattr(desk, action)
+        if action in _CHANGING_ACTIONS:
+            return await self.writer.change(method, request)
+        return method(request)
 
 
 def serve(desk: Desk, on_ready: Callable[[str], None]) -> None:
@@ -106,16 +119,15 @@ def serve(desk: Desk, on_ready: Callable[[str], None]) -> None:
             asyncio.run(_serve(writer, on_ready))
     finally:
         writer.thread.shutdown()
-        (desk.course.records / "desk.html").unlink(missing_ok=True)
+        (desk.course.records / _REDIRECT_FILE).unlink(missing_ok=True)
 
 
 async def _serve(writer: _Writer, on_ready: Callable[[str], None]) -> None:
-    token, stop = secrets.token_hex(24), asyncio.Event()
-    given = {"writer": writer, "token": token}
-    routes = [
-        ("/", _Page, given),
-        ("/api/(overview|answer|notebook|save|rubric|version|find|settle|unsettle)", _Api, given),
-    ]
+    token = secrets.token_hex(24)
+    stop = asyncio.Event()
+    handler_arguments = {"writer": writer, "token": token}
+    actions = "|".join([*_READING_ACTIONS, *_CHANGING_ACTIONS])
+    routes = [("/", _Page, handler_arguments), (f"/api/({actions})", _Api, handler_arguments)]
     application = web.Application()
     application.add_handlers(r"(127\.0\.0\.1|localhost)", routes)  # type: ignore[arg-type]
     logging.getLogger("tornado.access").disabled = True  # it would print the token
@@ -123,16 +135,17 @@ async def _serve(writer: _Writer, on_ready: Callable[[str], None]) -> None:
     httpserver.HTTPServer(application, max_body_size=_LARGEST_REQUEST).add_sockets(sockets)
     if sys.platform != "win32":
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stop.set)
-    address = f"http://127.0.0.1:{sockets[0].getsockname()[1]}/?token={token}"
+    port = sockets[0].getsockname()[1]
+    address = f"http://127.0.0.1:{port}/?token={token}"
     on_ready(address)
     _open_browser(writer.desk, address)
-    writer.publish_in(3 * _PAUSE_SECONDS)  # whatever a desk that was killed left unpublished
+    writer.publish_in(3 * _PAUSE_SECONDS)  # an earlier desk may have been killed before it published
     await stop.wait()
 
 
 def _open_browser(desk: Desk, address: str) -> None:
-    """Through a private file, since other users of the computer can read a command's arguments."""
-    path = desk.course.records / "desk.html"
+    """Pass the address in a private file, since other users of the computer can read a command's arguments."""
+    path = desk.course.records / _REDIRECT_FILE
     path.unlink(missing_ok=True)
     path.touch(0o600)
     path.write_text(f'<meta http-equiv="refresh" content="0;url={html.escape(address)}">', encoding="utf-8")

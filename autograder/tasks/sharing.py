@@ -1,9 +1,8 @@
-"""Share the marking out among assistants, in packets, and take their marks in."""
+"""Divide the marking among assistants, in packets, and merge the marks that they send back."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
-from itertools import count
 from pathlib import Path
 
 from autograder.common.errors import CourseError
@@ -20,113 +19,148 @@ from autograder.reports.publish import Publication
 from autograder.storage.course import Course
 from autograder.storage.ledger import Ledger
 from autograder.sync.source import current_assignment
-from autograder.tasks.desk import Desk
+from autograder.tasks.desk import Desk, answers_to
 from autograder.tasks.term import open_term
+
+_LONGEST_ASSISTANT_NAME = 60
+_LONGEST_QUOTED_NAME = 40
+
+#: An answer, after the handle of the work that it is in.
+_HandleAndAnswer = tuple[str, Answer]
 
 
 @dataclass(frozen=True)
 class Packet:
     path: Path
-    answers: int
+    answer_count: int
 
 
-def share(
-    course: Course, name: str, assistants: Sequence[str], questions: Sequence[str], *, again: bool = False
+def write_packets(
+    course: Course, name: str, assistants: Sequence[str], *, questions: Sequence[str], again: bool
 ) -> tuple[list[Packet], Publication]:
-    """Each question's unmarked answers are dealt out evenly. Doubts stay with the instructor.
+    """Divide each question's unmarked answers evenly among the assistants. Doubts stay with the instructor.
 
-    An answer that is in a packet already is dealt out only with `again`.
+    An answer that is in a packet already is included only with `again`.
     """
-    labels = [folder_name(assistant)[:60] for assistant in assistants]
-    if len({label.casefold() for label in labels}) < len(labels):
+    safe_names = [folder_name(assistant)[:_LONGEST_ASSISTANT_NAME] for assistant in assistants]
+    if len({assistant.casefold() for assistant in safe_names}) < len(safe_names):
         raise CourseError("Two assistants have the same name. Give each a different one.")
     with open_term(course, name) as term:
-        ledger, desk = term.ledger, Desk(course, name)
-        desk.require_graded(ledger)
-        everyone = desk.answers(ledger)
-        unmarked = [
-            (handle, answer)
-            for question in _chosen(ledger.edition.questions, questions)
-            for handle, answers in everyone.items()
-            if (answer := answers.get(question.grade_id)) and answer.scored.score is None and not answer.is_doubt
-        ]
-        new = [(handle, answer) for handle, answer in unmarked if again or not _was_dealt(answer)]
-        if not unmarked:
-            raise CourseError(f"No answer is left to share out. Any doubts are for you, in `mlr mark {name}`.")
-        if not new:
-            raise CourseError(
-                "Every unmarked answer is in a packet already. Take in the assistants' marks with `mlr merge`. To deal "
-                "these answers out afresh, add --again."
-            )
+        ledger = term.ledger
+        answers = _answers_to_share(ledger, questions, again=again)
         ledger.commit()  # first, so that the record knows every rubric item that a packet does
         packets = []
-        for turn, label in enumerate(labels):
-            if dealt := new[turn :: len(labels)]:
-                path = _unused_path(course.results(name) / "packets", f"{name}-{label}")
-                write_whole(path, marking_page(_packet(ledger, label, path.stem, dealt)))
-                packets.append(Packet(path, len(dealt)))
-            for _, answer in dealt:
-                ledger.add(Dealt(answer.question.grade_id, answer.seen, label), answer.standing.marks_filed_under)
+        for position, assistant in enumerate(safe_names):
+            their_answers = answers[position :: len(safe_names)]
+            if their_answers:
+                packets.append(_write_packet(ledger, assistant, their_answers))
         return packets, term.publish()
 
 
-def _was_dealt(answer: Answer) -> bool:
-    facts, grade_id = answer.standing.team.facts, answer.question.grade_id
-    history = sightings(facts, grade_id)
-    dealt = [fact for fact in every(Dealt, facts) if fact.question == grade_id]
-    return any(is_same_answer(fact.seen, answer.seen, history) for fact in dealt)
-
-
-def _unused_path(folder: Path, stem: str) -> Path:
-    """An assistant's earlier packet may not have been sent yet."""
-    names = (f"{stem}-{number}.html" if number > 1 else f"{stem}.html" for number in count(1))
-    return next(folder / name for name in names if not (folder / name).exists())
-
-
-def take_in(course: Course, name: str, paths: Sequence[Path]) -> tuple[dict[Path, Counter[Merged]], Publication]:
-    """If any file is unsound, none is taken in."""
+def merge_marks(course: Course, name: str, paths: Sequence[Path]) -> tuple[dict[Path, Counter[Merged]], Publication]:
+    """Returns, for each file, how many of its marks had each outcome. If any file cannot be used, none is merged."""
     files = {path: read_marks(path) for path in paths}
     with open_term(course, name) as term:
-        ledger, desk = term.ledger, Desk(course, name)
-        desk.answers(ledger)
-        counts = {path: Counter[Merged]() for path in files}
+        ledger = term.ledger
+        desk = Desk(course, name)
+        desk.answers(ledger)  # so that the desk knows every handle
+        counts: dict[Path, Counter[Merged]] = {}
         for path, file in files.items():
-            if file.origin != _origin(course, name):
-                whose = file.problem_set[:40] if file.problem_set != name else "another course"
-                raise CourseError(f"{path} holds marks for {whose}. Nothing was changed. Leave it out.")
-            for sent in file.marks:
-                answer = desk.answer_of(ledger, sent.handle, sent.question)
-                counts[path][merge(ledger, answer, sent, file.assistant) if answer else Merged.DROPPED] += 1
+            if file.origin != _packet_origin(course, name):
+                owner = "another course" if file.problem_set == name else file.problem_set[:_LONGEST_QUOTED_NAME]
+                raise CourseError(f"{path} holds marks for {owner}. Nothing was changed. Leave it out.")
+            counts[path] = Counter()
+            for mark in file.marks:
+                answer = desk.answer_of(ledger, mark.handle, mark.question)
+                outcome = merge(ledger, answer, mark, file.assistant) if answer else Merged.DROPPED
+                counts[path][outcome] += 1
         return counts, term.publish()
 
 
-def _origin(course: Course, name: str) -> str:
+def _answers_to_share(ledger: Ledger, questions: Sequence[str], *, again: bool) -> list[_HandleAndAnswer]:
+    """All the answers to one question come together."""
+    desk = Desk(ledger.course, ledger.name)
+    desk.require_graded(ledger)
+    class_answers = desk.answers(ledger)
+    unmarked = []
+    for question in _chosen_questions(ledger.edition.questions, questions):
+        for handle, answer in answers_to(question.grade_id, class_answers).items():
+            if answer.scored.score is None and not answer.is_doubt:
+                unmarked.append((handle, answer))
+    if not unmarked:
+        raise CourseError(f"No answer is left to share out. Any doubts are for you, in `mlr mark {ledger.name}`.")
+    if again:
+        return unmarked
+    not_yet_shared = [(handle, answer) for handle, answer in unmarked if not _is_in_a_packet(answer)]
+    if not not_yet_shared:
+        raise CourseError(
+            "Every unmarked answer is in a packet already. Take in the assistants' marks with `mlr merge`. To put "
+            "these answers in new packets, add --again."
+        )
+    return not_yet_shared
+
+
+def _chosen_questions(questions: Sequence[EditionQuestion], wanted: Sequence[str]) -> list[EditionQuestion]:
+    """`wanted` has grade ids or questions' numbers. If it is empty, take every question that a person marks."""
+    by_hand = [question for question in questions if question.by_hand]
+    if not wanted:
+        return by_hand
+    for text in wanted:
+        if not any(_is_called(question, text) for question in by_hand):
+            known = "; ".join(f"{question.title} ({question.grade_id})" for question in by_hand)
+            raise CourseError(f"No question that a person marks is called {text!r}. Choose from: {known}.")
+    return [question for question in by_hand if any(_is_called(question, text) for text in wanted)]
+
+
+def _is_called(question: EditionQuestion, text: str) -> bool:
+    number = question.title.partition(".")[0]
+    return text in (question.grade_id, number)
+
+
+def _is_in_a_packet(answer: Answer) -> bool:
+    facts = answer.standing.team.facts
+    grade_id = answer.question.grade_id
+    history = sightings(facts, grade_id)
+    shared_before = [fact for fact in every(Dealt, facts) if fact.question == grade_id]
+    return any(is_same_answer(fact.seen, answer.seen, history) for fact in shared_before)
+
+
+def _write_packet(ledger: Ledger, assistant: str, answers: Sequence[_HandleAndAnswer]) -> Packet:
+    """Write the page, and record which answers are in it."""
+    path = _unused_path(ledger.course.results(ledger.name) / "packets", f"{ledger.name}-{assistant}")
+    write_whole(path, marking_page(_packet_data(ledger, assistant, path.stem, answers)))
+    for _, answer in answers:
+        ledger.add(Dealt(answer.question.grade_id, answer.seen, assistant), answer.standing.marks_filed_under)
+    return Packet(path, len(answers))
+
+
+def _unused_path(folder: Path, stem: str) -> Path:
+    """An assistant's earlier packet may not have been sent yet, so it must not be overwritten."""
+    path = folder / f"{stem}.html"
+    number = 1
+    while path.exists():
+        number += 1
+        path = folder / f"{stem}-{number}.html"
+    return path
+
+
+def _packet_origin(course: Course, name: str) -> str:
+    """A code that shows which course and problem set a packet came from."""
     return handle_of(course.secret(), name, "")
 
 
-def _chosen(questions: Sequence[EditionQuestion], wanted: Sequence[str]) -> list[EditionQuestion]:
-    """By grade id or by number."""
-    by_hand = [question for question in questions if question.by_hand]
-    names = {question.grade_id: {question.grade_id, question.title.partition(".")[0]} for question in by_hand}
-    for text in wanted:
-        if not any(text in own for own in names.values()):
-            known = "; ".join(f"{question.title} ({question.grade_id})" for question in by_hand)
-            raise CourseError(f"No question that a person marks is called {text!r}. Choose from: {known}.")
-    return [question for question in by_hand if not wanted or names[question.grade_id] & set(wanted)]
-
-
-def _packet(ledger: Ledger, assistant: str, stem: str, dealt: Sequence[tuple[str, Answer]]) -> Json:
+def _packet_data(ledger: Ledger, assistant: str, stem: str, answers: Sequence[_HandleAndAnswer]) -> Json:
     assignment = current_assignment(ledger)
-    questions = {answer.question.grade_id: answer.question for _, answer in dealt}
+    questions = {answer.question.grade_id: answer.question for _, answer in answers}
     return {
         "format": FORMAT,
-        "origin": _origin(ledger.course, ledger.name),
+        "origin": _packet_origin(ledger.course, ledger.name),
         "set": ledger.name,
         "assistant": assistant,
         "fileName": f"{stem}-marks.json",
         "questions": [question_sheet(ledger, assignment, question) for question in questions.values()],
         "answers": [
             answer_sheet(ledger, assignment, answer, handle) | {"seen": astuple(answer.seen)}
-            for handle, answer in dealt
+            for handle, answer in answers
         ],
     }

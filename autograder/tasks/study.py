@@ -1,4 +1,4 @@
-"""Lay out the course in a learner's folder, and keep it up to date without ever overwriting their work."""
+"""Copy the course into a learner's folder, and keep it up to date without ever overwriting their work."""
 
 import hashlib
 import json
@@ -14,12 +14,14 @@ from autograder.notebooks.cells import Unreadable, read_cells
 from autograder.notebooks.handout import cut
 
 #: For each notebook that we wrote: the digests of its source in the package, and of the cells that we wrote.
-MANIFEST = ".mlr-study.json"
-_PARTS = ("lectures", "assignments", "reference", "solutions", "datasets")
+_MANIFEST = ".mlr-study.json"
+_SUBFOLDERS = ("lectures", "assignments", "reference", "solutions", "datasets")
 
 
 @dataclass(frozen=True)
-class Changes:
+class FolderChanges:
+    """What was done with each notebook, by its path in the study folder."""
+
     added: list[str] = field(default_factory=list)
     refreshed: list[str] = field(default_factory=list)
     #: Edited by the learner, and so left alone.
@@ -28,58 +30,87 @@ class Changes:
     outdated: list[str] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class _StudyNotebook:
+    #: Its path in the study folder.
+    name: str
+    source: Path
+    #: Takes the source, and gives the text of the learner's copy.
+    convert: Callable[[Path], str]
+
+    def content(self) -> bytes:
+        return self.convert(self.source).encode()
+
+
 def study_folder(given: Path | None) -> Path:
-    """By default the one that we are in, or else the usual one. One of its own parts stands for the whole."""
-    here = (given or Path.cwd()).resolve()
-    for depth, folder in enumerate([here, *here.parents]):
-        if (folder / MANIFEST).is_file():
-            if given is None:
-                return Path(*[".."] * depth)
-            is_part = depth and here.relative_to(folder).parts[0] in _PARTS and here.is_dir()
-            return folder if is_part else given
+    """By default, the study folder that we are in, or else mlr-study.
+
+    One of a study folder's own subfolders, such as lectures/, stands for the whole. Any other path is left as it is.
+    """
+    start = (given or Path.cwd()).resolve()
+    for levels_up, folder in enumerate([start, *start.parents]):
+        if not (folder / _MANIFEST).is_file():
+            continue
+        if given is None:
+            return Path("../" * levels_up)
+        is_own_subfolder = levels_up > 0 and start.relative_to(folder).parts[0] in _SUBFOLDERS and start.is_dir()
+        return folder if is_own_subfolder else given
     return given or Path("mlr-study")
 
 
-def lay_out(folder: Path, *, solutions: bool = False) -> Changes:
+def lay_out(folder: Path, *, solutions: bool = False) -> FolderChanges:
+    """Add the notebooks that are missing, and update those that the learner has not edited."""
     if folder.exists() and not folder.is_dir():
         raise CourseError(f"{folder} is a file. Name a folder for the course.")
-    manifest, changes = _read_manifest(folder), Changes()
-    for name, (source, make) in _contents(solutions or (folder / "solutions").is_dir()).items():
-        path, version = folder / name, hashlib.sha256(source.read_bytes()).hexdigest()
+    manifest = _read_manifest(folder)
+    changes = FolderChanges()
+    for notebook in _notebooks(with_solutions=solutions or (folder / "solutions").is_dir()):
+        name = notebook.name
+        path = folder / name
+        version = hashlib.sha256(notebook.source.read_bytes()).hexdigest()
         written_version, written_cells = manifest.get(name, ("", ""))
         if not path.exists():
             changes.added.append(name)
-        elif cells_digest(path.read_bytes()) != (written_cells or cells_digest(make(source).encode())):
+        elif _has_edits(path, notebook, written_cells):
             changes.kept.append(name)
-            if written_version not in ("", version):
+            if written_version and written_version != version:
                 changes.outdated.append(name)
             continue
         elif written_version == version:
             continue
         else:
             changes.refreshed.append(name)
-        content = make(source).encode()
+        content = notebook.content()
         write_whole(path, content)
-        manifest[name] = [version, cells_digest(content)]
-        write_whole(folder / MANIFEST, json.dumps(manifest, indent=1))
-    for source in materials.DATASETS.iterdir():  # for the lectures' examples in R and statsmodels
-        if not (path := folder / "datasets" / source.name).exists():
-            write_whole(path, source.read_bytes())
+        manifest[name] = [version, _cells_digest(content)]
+        write_whole(folder / _MANIFEST, json.dumps(manifest, indent=1))
+    _copy_datasets(folder / "datasets")
     return changes
 
 
 def open_study(folder: Path) -> int:
-    """JupyterLab, without nbgrader's menus, which are for instructors."""
+    """Run JupyterLab, without nbgrader's menus, which are for instructors. Returns its exit status."""
     settings = Path(jupyter.__file__).with_name("lab_settings")
-    options = f"--LabApp.app_settings_dir={settings}", "--ServerApp.jpserver_extensions=autograder.jupyter.stills=True"
-    return jupyter.open_lab(folder, f"/lab/tree/{materials.WELCOME.name}", *options)
+    return jupyter.open_lab(
+        folder,
+        f"/lab/tree/{materials.WELCOME.name}",
+        f"--LabApp.app_settings_dir={settings}",
+        "--ServerApp.jpserver_extensions=autograder.jupyter.stills=True",
+    )
 
 
-def is_untouched(folder: Path, name: str) -> bool:
-    return _read_manifest(folder).get(name, [""])[-1] == cells_digest((folder / name).read_bytes())
+def is_unedited(folder: Path, name: str) -> bool:
+    """Whether the manifest shows that this notebook's cells are as we wrote them."""
+    written_cells = _read_manifest(folder).get(name, [""])[-1]
+    return written_cells == _cells_digest((folder / name).read_bytes())
 
 
-def cells_digest(data: bytes) -> str:
+def _has_edits(path: Path, notebook: _StudyNotebook, written_cells: str) -> bool:
+    """If the manifest does not say what we wrote, compare the file with what we would write now."""
+    return _cells_digest(path.read_bytes()) != (written_cells or _cells_digest(notebook.content()))
+
+
+def _cells_digest(data: bytes) -> str:
     """Running a notebook changes its outputs, but not this. A file that cannot be read counts as edited."""
     try:
         cells = [(cell.kind, cell.source, cell.attachments) for cell in read_cells(data) if cell.source.strip()]
@@ -88,25 +119,37 @@ def cells_digest(data: bytes) -> str:
     return hashlib.sha256(repr(cells).encode()).hexdigest()
 
 
-def _contents(solutions: bool) -> dict[str, tuple[Path, Callable[[Path], str]]]:
-    def as_it_is(path: Path) -> str:
-        return path.read_text(encoding="utf-8")
+def _notebooks(*, with_solutions: bool) -> list[_StudyNotebook]:
+    def in_subfolder(subfolder: str, sources: list[Path], convert: Callable[[Path], str]) -> list[_StudyNotebook]:
+        return [_StudyNotebook(f"{subfolder}/{source.name}", source, convert) for source in sources]
 
-    def student_version(path: Path) -> str:
-        return cut(path).handout.decode()
+    notebooks = [_StudyNotebook(materials.WELCOME.name, materials.WELCOME, _unchanged)]
+    notebooks += in_subfolder("lectures", materials.lectures(), _unchanged)
+    notebooks += in_subfolder("reference", materials.reference_pages(), _unchanged)
+    notebooks += in_subfolder("assignments", materials.problem_sets(), _student_version)
+    if with_solutions:
+        notebooks += in_subfolder("solutions", materials.problem_sets(), materials.worked_version)
+    return notebooks
 
-    groups: list[tuple[str, list[Path], Callable[[Path], str]]] = [
-        ("", [materials.WELCOME], as_it_is),
-        ("lectures/", materials.lectures(), as_it_is),
-        ("reference/", materials.reference_pages(), as_it_is),
-        ("assignments/", materials.problem_sets(), student_version),
-        ("solutions/", materials.problem_sets() if solutions else [], materials.worked_version),
-    ]
-    return {prefix + path.name: (path, make) for prefix, paths, make in groups for path in paths}
+
+def _unchanged(source: Path) -> str:
+    return source.read_text(encoding="utf-8")
+
+
+def _student_version(source: Path) -> str:
+    return cut(source).handout.decode()
+
+
+def _copy_datasets(folder: Path) -> None:
+    """The lectures' examples in R and statsmodels read these files."""
+    for source in materials.DATASETS.iterdir():
+        path = folder / source.name
+        if not path.exists():
+            write_whole(path, source.read_bytes())
 
 
 def _read_manifest(folder: Path) -> dict[str, list[str]]:
     try:
-        return dict(json.loads((folder / MANIFEST).read_bytes()))
+        return dict(json.loads((folder / _MANIFEST).read_bytes()))
     except (FileNotFoundError, ValueError):
-        return {}  # every notebook that differs from ours then counts as edited, which is the safe side
+        return {}  # every notebook that differs from ours then counts as edited, so no work can be overwritten

@@ -1,4 +1,4 @@
-"""What every command on a problem set begins and ends with: take up what others changed, and publish."""
+"""What every command on a problem set begins and ends with: record what others have changed, and publish."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
@@ -22,43 +22,57 @@ from autograder.tasks.record import graded_sets, open_record
 
 @dataclass(frozen=True)
 class Term:
+    """One problem set, open for a command to change."""
+
     ledger: Ledger
     gradebook: Gradebook
-    #: What was last published, and the signature of each folder of submitted/ as it was read.
+    #: What was last published for each student.
     views: Mapping[str, View]
+    #: The signature of each folder of submitted/, as it was read.
     signatures: Mapping[str, str]
-    #: Folders in submitted/ that were passed over, with the reason.
+    #: Folders in submitted/ that were skipped, with the reason.
     passed_over: dict[str, str]
 
     def publish(self) -> Publication:
-        """Call this once, at the end."""
+        """Commit the changes, and write the gradebook, feedback and results. Call this once, at the end."""
         keep_promises(self.ledger)
         self.ledger.commit()
         return publish(self.ledger, self.gradebook, self.views, self.signatures)
 
 
 @contextmanager
-def open_term(course: Course, name: str, *, reread: bool = False, opened: Gradebook | None = None) -> Iterator[Term]:
+def open_term(course: Course, name: str, *, reread: bool = False, gradebook: Gradebook | None = None) -> Iterator[Term]:
     """Nothing is stored before a commit, so a command that fails leaves the course as it was.
 
     With `reread`, every file in submitted/ is read, and not only those whose size or time has changed.
-    `opened` is the gradebook, if the caller has it open already.
+    A caller that has the gradebook open already must pass it.
     """
     course.require_problem_set(name)
     with open_record(course, name) as ledger:
         format_1.migrate(ledger)
         take_up_source(ledger)
-        views, signatures = load_views(course, name), filed_signatures(course, name)
-        written = {id_key(view.student): view.filed for view in views.values()}
-        changed = [folder for folder, signature in signatures.items() if signature != written.get(id_key(folder))]
-        time_edited = {
-            folder for folder in changed if is_only_time_edited(written.get(id_key(folder), ""), signatures[folder])
-        }
+        views = load_views(course, name)
+        signatures = filed_signatures(course, name)
+        changed, time_edited = _changed_folders(views, signatures)
         passed_over = take_up_submitted(ledger, list(signatures) if reread else changed, time_edited)
-        with nullcontext(opened) if opened else open_gradebook(course, name) as gradebook:
-            take_up_gradebook(gradebook, ledger)
+        with nullcontext(gradebook) if gradebook else open_gradebook(course, name) as opened:
+            take_up_gradebook(opened, ledger)
             keep_promises(ledger)
-            yield Term(ledger, gradebook, views, signatures, passed_over)
+            yield Term(ledger=ledger, gradebook=opened, views=views, signatures=signatures, passed_over=passed_over)
+
+
+def _changed_folders(views: Mapping[str, View], signatures: Mapping[str, str]) -> tuple[list[str], set[str]]:
+    """The folders of submitted/ that are not as we last wrote them, and those of them where only the time differs."""
+    written_signatures = {id_key(view.student): view.filed for view in views.values()}
+    changed = []
+    time_edited = set()
+    for folder, signature in signatures.items():
+        written = written_signatures.get(id_key(folder))
+        if signature != written:
+            changed.append(folder)
+            if is_only_time_edited(written or "", signature):
+                time_edited.add(folder)
+    return changed, time_edited
 
 
 def republish(course: Course, name: str) -> Publication:
@@ -67,14 +81,14 @@ def republish(course: Course, name: str) -> Publication:
 
 
 def open_sets(course: Course) -> list[str]:
-    """The graded sets that still have a source. The one that had work last comes first."""
+    """The graded sets that still have a source. The one that received work last comes first."""
     with open_record(course) as ledger:
         names = dict.fromkeys([*graded_sets(ledger), *format_1.graded_sets(course)])
     return [name for name in names if name in course.problem_sets()]
 
 
 def republish_all(course: Course) -> Publication:
-    """After a decision that holds for every set. One whose source is at fault does not hold up the rest."""
+    """Publish every graded set. A set whose source has an error gives a notice, and does not stop the others."""
     changes: list[Change] = []
     notices: list[str] = []
     for name in sorted(open_sets(course)):
@@ -87,4 +101,4 @@ def republish_all(course: Course) -> Publication:
             notices += publication.notices
             if any(summary.is_stale for summary in publication.summaries):
                 notices.append(f"Some grades in {name} wait until you run `mlr grade {name}`.")
-    return Publication((), changes, list(dict.fromkeys(notices)))
+    return Publication(changes=changes, notices=list(dict.fromkeys(notices)))

@@ -1,0 +1,174 @@
+"""The learner's commands: `study` and `check`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from autograder.checking.display import verdict_card
+from autograder.cli.opening import trusted_launcher
+from autograder.cli.output import progress_bar, progress_counter, say, say_list
+from autograder.common.errors import CourseError
+from autograder.common.invocation import quoted
+from autograder.tasks.notebook_progress import NotebookProgress, next_notebook
+
+if TYPE_CHECKING:
+    from autograder.grading.result import Question
+    from autograder.tasks.check import CheckedNotebook
+    from autograder.tasks.study import FolderChanges
+
+_MOST_NOTEBOOKS_NAMED = 6
+
+
+def study(
+    given: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="By default, mlr-study.")] = None,
+    launch: Annotated[bool, typer.Option(help="Open JupyterLab.")] = True,
+    solutions: Annotated[bool, typer.Option("--solutions", help="Add the worked problem sets.")] = False,
+) -> None:
+    """Copy the lectures and problem sets to a folder, and open JupyterLab. Your edits are never overwritten."""
+    from autograder.tasks.study import lay_out, open_study, study_folder
+
+    folder = study_folder(given)
+    changes = lay_out(folder, solutions=solutions)
+    _show_changes(folder, changes)
+    if launch:
+        say("Opening JupyterLab. If no browser opens, use the link below. To stop, press Ctrl+C here twice.")
+        raise typer.Exit(open_study(folder))
+
+
+def check(
+    given: Annotated[Path | None, typer.Argument(metavar="[NOTEBOOK]", help="By default, your study folder.")] = None,
+    rubrics: Annotated[bool, typer.Option("--rubrics", help="Show how to mark your own written answers.")] = False,
+    counter: Annotated[bool, typer.Option("--counter", hidden=True, help="For `progress()` in a notebook.")] = False,
+) -> None:
+    """Run your notebook from the top, as the grader would. Given your study folder, show your progress."""
+    from autograder.tasks.study import study_folder
+
+    path = study_folder(given)
+    if given is None and not path.exists():
+        raise CourseError("There is no study folder here. Name yours or a notebook, or make one with `mlr study`.")
+    if path.is_dir():
+        if rubrics:
+            raise CourseError("Give --rubrics with the notebook of one problem set.")
+        has_passed = _check_folder(path, with_counter=counter)
+    else:
+        has_passed = _check_notebook(path, with_rubrics=rubrics)
+    raise typer.Exit(0 if has_passed else 1)
+
+
+def _check_folder(folder: Path, *, with_counter: bool) -> bool:
+    """Returns whether every automatic question of every problem set has passed."""
+    from autograder.tasks.progress import check_course
+
+    display = progress_counter if with_counter else progress_bar
+    with display("Running your notebooks") as on_progress:
+        notebooks = check_course(folder, trusted_launcher(), on_progress)
+    _show_progress(folder, notebooks)
+    return all(notebook.passed == notebook.total for notebook in notebooks if notebook.is_problem_set)
+
+
+def _check_notebook(path: Path, *, with_rubrics: bool) -> bool:
+    """Returns whether every automatic question has passed."""
+    with trusted_launcher() as launcher:
+        from autograder.tasks.check import check_notebook  # while the launcher's server loads
+
+        checked = check_notebook(path, launcher)
+    if with_rubrics:
+        _show_rubrics(checked)
+    else:
+        _show_checked(path, checked)
+    return checked.passed == checked.total
+
+
+def _show_changes(folder: Path, changes: "FolderChanges") -> None:
+    say(f"Your copy of the course is in {folder.resolve()}.")
+    names_by_verb = {"Added": changes.added, "Refreshed": changes.refreshed, "Kept your edits to": changes.kept}
+    for verb, names in names_by_verb.items():
+        if len(names) > _MOST_NOTEBOOKS_NAMED:
+            say(f"{verb} {len(names)} notebooks.")
+        elif names:
+            say(f"{verb} {', '.join(names)}.")
+    say_list("These have a newer version. To get it, rename your copy and run this again:", changes.outdated)
+    if not changes.added and not changes.refreshed:
+        say("Nothing was changed.")
+
+
+def _show_checked(path: Path, checked: "CheckedNotebook") -> None:
+    for question in checked.result.questions:
+        _show_question(question)
+    say_list("Warning: this notebook depends on the order in which you ran its cells.", checked.warnings)
+    say_list("The grader would make these repairs:", checked.result.repairs)
+    say_list("The course has gained these questions since your copy was made, and they do not count:", checked.newer)
+    say_list("These have tests that only your instructor can run:", checked.unchecked)
+    score = f"{checked.score:g} of {checked.max_score:g}"
+    say(f"{checked.passed} of {checked.total} passed. Score: {score} automatic points.")
+    if checked.unwritten:
+        say(f"Still to write: {'; '.join(checked.unwritten)}.")
+    if checked.rubrics:
+        say(f"If you have no instructor, mark your own written answers: mlr check {quoted(path)} --rubrics")
+
+
+def _show_question(question: "Question") -> None:
+    if question.verdict is None:
+        say(f"… For a person to mark: {question.grade_id}")
+        return
+    heading, *details = verdict_card(question.grade_id, question.verdict).text().splitlines()
+    say(heading)
+    needs_explaining = not question.is_right and question.verdict.outcome != "not attempted"
+    if needs_explaining:
+        for line in details:
+            if line:
+                say(f"    {line}")
+    if question.doubt:
+        say(f"    {question.doubt}")
+
+
+def _show_rubrics(checked: "CheckedNotebook") -> None:
+    for rubric in checked.rubrics:
+        say(rubric.title)
+        say("")
+        for line in rubric.model_answer.splitlines():
+            say(f"    {line}".rstrip())
+        say("")
+        say("    Give yourself each point that your answer makes.")
+        for item in rubric.items:
+            say(f"    [ ] {item.points:g}: {item.text}")
+        say("")
+    say_list("Write these first, and then their rubrics will be shown:", checked.unwritten)
+    if not checked.rubrics and not checked.unwritten:
+        say("This notebook has no written answers with a rubric that the course knows.")
+
+
+def _show_progress(folder: Path, notebooks: Sequence[NotebookProgress]) -> None:
+    for notebook in notebooks:
+        _show_notebook_progress(folder, notebook)
+    passed = sum(notebook.passed for notebook in notebooks)
+    total = sum(notebook.total for notebook in notebooks)
+    say(f"{passed} of {total} exercises and questions passed.")
+
+    suggested = next_notebook(notebooks)
+    if suggested is None:
+        say(f"You have finished every problem set. For worked versions: mlr study {quoted(folder)} --solutions")
+    else:
+        verb = "finish" if suggested.is_started else "open"
+        say(f"Next: {verb} {folder / suggested.name}")
+
+
+def _show_notebook_progress(folder: Path, notebook: NotebookProgress) -> None:
+    if notebook.is_started:
+        symbol = "◐"
+        state = f"{notebook.passed} of {notebook.total}"
+    else:
+        symbol = "○"
+        state = notebook.problem or "not started"
+    if notebook.is_complete:
+        symbol = "✓"
+    say(f"{symbol} {notebook.name:<42} {state}")
+
+    if notebook.unwritten:
+        say(f"    Still to write: {'; '.join(notebook.unwritten)}.")
+    elif notebook.has_rubrics and notebook.is_complete:
+        say(f"    To mark your own written answers: mlr check {quoted(folder / notebook.name)} --rubrics")
+    if notebook.problem and notebook.is_started:
+        say(f"    Warning: {notebook.problem}")
