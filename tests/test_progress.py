@@ -20,7 +20,8 @@ class Study:
     """A study folder whose notebooks note each run of theirs in a file outside it."""
 
     def __init__(self, parent):
-        self.folder, self.log = parent / "study", parent / "runs.txt"
+        self.folder = parent / "study"
+        self.log = parent / "runs.txt"
         self.cache = self.folder / ".mlr-progress.json"
         (self.folder / "lectures").mkdir(parents=True)
 
@@ -101,8 +102,8 @@ def test_an_upgrade_of_the_course_or_a_library_is_noticed(study, tmp_path, monke
 
 def test_a_damaged_or_unwritable_cache_only_costs_time(study):
     expected = study.check()
-    sound = study.cache.read_text()
-    for damaged in (sound[:50], "[]", json.dumps({FIRST: 3}), sound.replace('"passed": 1', '"passed": 6')):
+    intact = study.cache.read_text()
+    for damaged in (intact[:50], "[]", json.dumps({FIRST: 3}), intact.replace('"passed": 1', '"passed": 6')):
         study.cache.write_text(damaged)
         assert study.check() == expected
     assert study.check()[1] == set()
@@ -113,7 +114,8 @@ def test_a_damaged_or_unwritable_cache_only_costs_time(study):
 
 @pytest.mark.skipif(not CAN_FORK, reason="only Linux says that a process was killed")
 def test_a_result_that_the_machine_interrupted_is_not_kept(study, tmp_path):
-    (short_of_memory := tmp_path / "short-of-memory").touch()
+    short_of_memory = tmp_path / "short-of-memory"
+    short_of_memory.touch()
     killed_or_right = f"os.kill(os.getpid(), 9) if os.path.exists({str(short_of_memory)!r}) else 168"
     study.write(FIRST, "import os", RIGHT.replace("168", killed_or_right))
     assert re.search(rf"{FIRST} +0 of", study.check()[0])

@@ -1,4 +1,4 @@
-"""A learner's folder: laying it out, upgrading it, and checking the work in it."""
+"""A learner's folder: making it, upgrading it, and checking the work in it."""
 
 import json
 import re
@@ -20,8 +20,7 @@ LECTURE = "lectures/00-start-here.ipynb"
 
 @pytest.fixture
 def folder(tmp_path):
-    notebooks = [materials.WELCOME, *materials.in_order(), *materials.reference_pages()]
-    assert f"Added {len(notebooks)} notebooks" in command("study", tmp_path / "study", "--no-launch")
+    command("study", tmp_path / "study", "--no-launch")
     return tmp_path / "study"
 
 
@@ -29,6 +28,14 @@ def replace_in(path, old, new):
     text = path.read_text(encoding="utf-8")
     assert old in text
     path.write_text(text.replace(old, new), encoding="utf-8")
+
+
+def test_a_new_folder_has_every_notebook_that_the_command_says_it_added(tmp_path):
+    printed = command("study", tmp_path, "--no-launch")
+    written = {path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*.ipynb")}
+    ours = [*materials.in_order(), *materials.reference_pages()]
+    assert written == {"welcome.ipynb", *(f"{path.parent.name}/{path.name}" for path in ours)}
+    assert f"Added {len(written)} notebooks" in printed
 
 
 def test_the_welcome_page_links_to_the_whole_route_in_order(folder):
@@ -39,7 +46,7 @@ def test_the_welcome_page_links_to_the_whole_route_in_order(folder):
 
 def test_the_welcome_page_runs_and_names_the_next_step(folder):
     welcome = sync.execute(nbformat.read(folder / "welcome.ipynb", as_version=4), folder)
-    assert "Next: open lectures" in "".join(each.text for each in welcome.cells[-2].outputs)
+    assert "Next: open lectures" in "".join(output.text for output in welcome.cells[-2].outputs)
 
 
 def test_an_upgrade_restores_refreshes_and_never_overwrites(folder, tmp_path, monkeypatch):
@@ -94,19 +101,19 @@ def test_a_problem_set_is_judged_by_the_questions_that_it_was_handed_out_with(fo
     assert "✓ assignments/ps2.ipynb" in command("check", folder, ok=False)
 
     current = json.loads(materials.worked_version(materials.problem_sets()[1]))
-    current["cells"] = [each for each in current["cells"] if "derive_ridge_mean" not in each["source"]]
+    current["cells"] = [kept for kept in current["cells"] if "derive_ridge_mean" not in kept["source"]]
     assert "Not attempted: derive_ridge_mean" in command(
         "check", hand_in(tmp_path, new=current) / "new.ipynb", ok=False
     )
 
 
 def test_check_shows_each_question(new_course, tmp_path):
-    slips = MISTAKES["residual-sign"] | {"sse-answer": "raise NotImplementedError()"}
-    hand_in(tmp_path, right=completed(new_course, "ps1"), slips=completed(new_course, "ps1", slips))
+    mistakes = MISTAKES["residual-sign"] | {"sse-answer": "raise NotImplementedError()"}
+    hand_in(tmp_path, right=completed(new_course, "ps1"), wrong=completed(new_course, "ps1", mistakes))
     printed = command("check", tmp_path / "right.ipynb")
     assert "10 of 10 passed. Score: 18 of 18" in printed
     assert "Warning" not in printed
-    printed = command("check", tmp_path / "slips.ipynb", ok=False)
+    printed = command("check", tmp_path / "wrong.ipynb", ok=False)
     for expected in ("✓ Right: design_matrix", "○ Not attempted: sse", "wrong sign", "Reread lecture 3", "14 of 18"):
         assert expected in printed
 

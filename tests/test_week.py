@@ -9,6 +9,7 @@ from autograder.common.files import zipped
 from autograder.tasks.demo import MISTAKES, completed
 from tests.helpers import command, feedback, gradebook, grades, mark
 
+#: How each system begins the name of a file that student `n` handed in on this day of February.
 NAMES = {
     "canvas": lambda n, day: f"samplé_{'LATE_' * (day > 1)}{n}_{day}00{n}_",
     "moodle": lambda n, day: f"Samplé Student_{n}_assignsubmission_file/",
@@ -42,14 +43,15 @@ def test_the_whole_week(course, tmp_path, system, shared_launcher):
     assert zipfile.ZipFile(course.handout("ps1")).read("ps1.ipynb") == course.release("ps1").read_bytes()
     run("late", "ps1", "--per-day", "10")
 
-    start = NAMES[system]
-    right, slip = (json.dumps(completed(course, "ps1", answers)).encode() for answers in ({}, MISTAKES["broadcasting"]))
+    prefix = NAMES[system]
+    right = json.dumps(completed(course, "ps1")).encode()
+    wrong = json.dumps(completed(course, "ps1", MISTAKES["broadcasting"])).encode()
     first = {
-        start(1, 1) + "my answers.ipynb": right,
-        start(1, 1) + "data.csv": b"1,2",
-        start(2, 1) + "ps1.ipynb": slip,
-        start(3, 1) + "ps1.pdf": b"%PDF",
-        start(4, 1) + "work.zip": zipped({"ps1.ipynb": slip, "__MACOSX/._ps1.ipynb": b""}),
+        prefix(1, 1) + "my answers.ipynb": right,
+        prefix(1, 1) + "data.csv": b"1,2",
+        prefix(2, 1) + "ps1.ipynb": wrong,
+        prefix(3, 1) + "ps1.pdf": b"%PDF",
+        prefix(4, 1) + "work.zip": zipped({"ps1.ipynb": wrong, "__MACOSX/._ps1.ipynb": b""}),
     }
     (tmp_path / "roster.csv").write_text("Name;Student ID\n" + "".join(f"Sample {n};{n}\n" for n in range(1, 6)))
     printed = run("grade", "ps1", download("first.zip", first), "--roster", tmp_path / "roster.csv")
@@ -60,7 +62,7 @@ def test_the_whole_week(course, tmp_path, system, shared_launcher):
     for student in "12":
         mark(course, student, advice_to_owner=4, price_plot=2, comment="Well put.")
 
-    second = {name: data for name, data in first.items() if data != slip} | {start(2, 3) + "ps1.ipynb": right}
+    second = {name: data for name, data in first.items() if data != wrong} | {prefix(2, 3) + "ps1.ipynb": right}
     run("grade", "ps1", download("second.zip", second))
     assert "graded already" in run("grade", "ps1", tmp_path / "first.zip")
     if system in SHEETS:
@@ -78,7 +80,7 @@ def test_the_whole_week(course, tmp_path, system, shared_launcher):
         pages = zipfile.ZipFile(course.results("ps1") / f"ps1-{system}-feedback.zip")
         ending, count = {"canvas": ("ipynb", 2), "moodle": ("html", 3)}[system]  # Canvas would call one of them a PDF
         assert len(pages.namelist()) == count
-        assert b"Well put." in pages.read(start(1, 1).replace("/", "_") + f"ps1-feedback.{ending}")
+        assert b"Well put." in pages.read(prefix(1, 1).replace("/", "_") + f"ps1-feedback.{ending}")
 
     run("extend", "ps1", "sample 2", "--days", "2")
     if system == "canvas":

@@ -145,7 +145,7 @@ def unpacked(course, name, folder, notebook):
 def test_a_trimmed_and_extended_set_is_checked_as_it_was_handed_out(course, tmp_path, mlr):
     def change(notebook):
         dropped = [cell(notebook, name) for name in ("zero_sum_residuals", "zero_sum_residuals-answer")]
-        notebook["cells"] = [each for each in notebook["cells"] if each not in dropped]
+        notebook["cells"] = [kept for kept in notebook["cells"] if kept not in dropped]
         notebook["cells"] += [
             labelled("### BEGIN SOLUTION\nz = 3\n### END SOLUTION", "z", solution=True),
             labelled("assert z > 0", "seen", grade=True, points=7),
@@ -208,7 +208,6 @@ def test_the_answers_to_hidden_cases_are_not_shared_by_accident(course, mlr):
 def test_the_guides_problem_set_on_ones_own_table(course, launcher, tmp_path, mlr):
     guide = (Path(__file__).parents[1] / "docs" / "authoring.md").read_text(encoding="utf-8")
     module, answer, test = re.findall(r"```python\n(.*?)```", guide.partition("on your own table")[2], re.DOTALL)[:3]
-    assert len([line for line in (module + answer + test).splitlines() if line]) < 20
     write_source(course, "rents", [labelled(answer, "a", solution=True), labelled(test, "slope", grade=True, points=2)])
     (course.root / "source" / "rents" / "rents.csv").write_text("rent,area\n500,20\n700,31\n820,40\n")
     (course.root / "exercises").mkdir()

@@ -88,7 +88,7 @@ def grade(
 
 
 def recover(unconfined: Unconfined = False, folder: CourseFolder = Path()) -> None:
-    """Go on from a record that is missing, older than the results, or in two conflicting copies."""
+    """Repair a record that is missing, older than the results, or in two conflicting copies."""
     from autograder.tasks.grade import grade
     from autograder.tasks.recovery import recover
     from autograder.tasks.term import open_sets

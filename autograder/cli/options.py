@@ -12,7 +12,7 @@ ProblemSet = Annotated[str, typer.Argument(metavar="psN", help="The problem set,
 Unconfined = Annotated[bool, typer.Option("--unconfined", help="Let students' code reach files and the network.")]
 Undo = Annotated[bool, typer.Option("--undo", help="Take this decision back.")]
 Groups = Annotated[Path | None, typer.Option(metavar="FILE", help="Canvas's CSV of who is in which group.")]
-NoGroups = Annotated[bool, typer.Option("--no-groups", help="It is not group work, though it looks so.")]
+NoGroups = Annotated[bool, typer.Option("--no-groups", help="Say that this is not group work.")]
 DueTime = Annotated[str | None, typer.Option(metavar="WHEN", help='Such as "2027-02-01 23:59 America/New_York".')]
 
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 Weights = Annotated[list[str] | None, typer.Option(metavar="ps1=10,ps2=15", help="For totals. By default, the points.")]
 DropLowest = Annotated[int, typer.Option(min=0, metavar="N", help="How many sets each student drops from the total.")]
-MissingAsZero = Annotated[bool, typer.Option("--missing-as-zero", help="In totals, count what never came as 0.")]
+MissingAsZero = Annotated[bool, typer.Option("--missing-as-zero", help="In totals, count missing work as 0.")]
 
 
 class Destination(StrEnum):

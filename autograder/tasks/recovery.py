@@ -1,4 +1,4 @@
-"""Go on from a record that is missing, older than its results, or one of two conflicting copies.
+"""Repair a record that is missing, older than its results, or one of two conflicting copies.
 
 Whatever is replaced is first kept in `.mlr/recovered`. An interrupted recovery can be run again.
 """
