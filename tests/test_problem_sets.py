@@ -73,7 +73,7 @@ def test_the_handout_holds_no_solution_or_hidden_check(new_course, name):
 def test_every_question_has_its_help_and_gives_no_solution_away(new_course, name):
     for question in load_assignment(new_course, name).questions:
         assert "Rubric" in question.source or not question.is_marked_by_hand, f"{question.grade_id} needs a rubric"
-        for exercise in (catalogue()[check.name] for check in question.checks):
+        for exercise in (catalogue()[call.name] for call in question.checks):
             assert exercise.hints, f"{question.grade_id} needs hints"
             assert exercise.mistakes or exercise.derivation, f"{question.grade_id} needs a Mistake"
             assert not exercise.solution, f"{question.grade_id} would show its solution to students"
