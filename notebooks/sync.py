@@ -5,7 +5,6 @@ python notebooks/sync.py 02 ps1       those whose names start so, changed or not
 """
 
 import base64
-import hashlib
 import io
 import os
 import sys
@@ -49,7 +48,7 @@ def build(text: Path) -> NotebookNode:
     for cell in cells:
         # An id follows from the content, so that editing one cell leaves the others' ids alone.
         seen[cell.source] += 1
-        cell.id = hashlib.sha256(f"{seen[cell.source]}{cell.source}".encode()).hexdigest()[:12]
+        cell.id = materials.cell_id(cell.source, seen[cell.source])
         if "nbgrader" in cell.metadata:
             settings = cell.metadata.nbgrader = NBGRADER_DEFAULTS | cell.metadata.nbgrader
             cell.id = settings["grade_id"]

@@ -5,7 +5,7 @@ import json
 import re
 
 from autograder.tasks.mark import open_desk
-from autograder.tasks.term import republish
+from autograder.tasks.problem_set import republish
 from tests.helpers import command, download, grades, labelled, new_cell, write_source
 
 RUBRIC = "- 2 points: names the slope\n- 1 point: holds the others fixed\n- 1 point: claims no cause\n"

@@ -9,8 +9,8 @@ import pytest
 from autograder.common.errors import CourseError
 from autograder.migrations import format_1 as migration
 from autograder.storage.course import Course
+from autograder.tasks.problem_set import republish
 from autograder.tasks.record import course_limits
-from autograder.tasks.term import republish
 from tests.helpers import command, download, feedback, gradebook, grades, mark, set_points, snapshot
 
 pytestmark = pytest.mark.usefixtures("shared_launcher")

@@ -13,7 +13,7 @@ from autograder.reports.markup import markdown
 from autograder.tasks.demo import completed
 from autograder.tasks.desk import DOUBTS, Refused
 from autograder.tasks.mark import open_desk
-from autograder.tasks.term import republish
+from autograder.tasks.problem_set import republish
 from tests.helpers import (
     cell,
     command,

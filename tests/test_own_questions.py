@@ -238,3 +238,22 @@ def test_the_examples_in_the_authoring_guide_earn_full_marks(course, mlr):
     hand_in(course.submitted("guide", "s1").parent, guide=completed(course, "guide"))
     mlr("grade", "guide")
     assert grades(course, "guide")["s1"]["auto_score"] == "4"
+
+
+def test_a_shared_function_from_a_handout_of_format_2_is_still_checked(tmp_path, monkeypatch):
+    entry = {
+        "hints": [],
+        "see": "",
+        "remark": "",
+        "from_scratch": True,
+        "parameters": ["x"],
+        "builds_on": [],
+        "cases": ["list", [["tuple", [1]], ["tuple", [3]]]],
+        "answers": ["list", [2, 6]],
+        "mistakes": [[["list", [1, 9]], "You squared it.", "", 0.5]],
+        "tolerance": {"relative": 1e-06, "of_largest": 0.0, "absolute": 0.0},
+    }
+    (tmp_path / "hw-checks.json").write_text(json.dumps({"double": entry}))
+    monkeypatch.chdir(tmp_path)
+    assert check("double", lambda x: 2 * x)
+    assert check("double", lambda x: x * x).message == "You squared it."

@@ -25,8 +25,8 @@ from autograder.records.facts import LatePolicy
 from autograder.storage.course import Course
 from autograder.storage.ledger import Ledger
 from autograder.tasks import decisions, judging
+from autograder.tasks.problem_set import republish
 from autograder.tasks.release import release
-from autograder.tasks.term import republish
 from tests.helpers import (
     copy_course,
     download,
@@ -91,7 +91,7 @@ class Crash(BaseException):
     pass
 
 
-class Term(RuleBasedStateMachine):
+class OpenProblemSet(RuleBasedStateMachine):
     template = launcher = None
 
     def __init__(self):
@@ -222,11 +222,11 @@ class Term(RuleBasedStateMachine):
 
 
 def test_random_terms(new_course, launcher, tmp_path, monkeypatch):
-    Term.template, Term.launcher = Course(tmp_path / "template"), launcher
-    files.write_whole(Term.template.config, new_course.config.read_bytes())
-    write_source(Term.template, "hw", source(4))
-    release(Term.template, "hw", "2027-02-02 12:00 UTC", launcher)
-    decisions.set_late_policy(Term.template, "hw", LatePolicy(10))
+    OpenProblemSet.template, OpenProblemSet.launcher = Course(tmp_path / "template"), launcher
+    files.write_whole(OpenProblemSet.template.config, new_course.config.read_bytes())
+    write_source(OpenProblemSet.template, "hw", source(4))
+    release(OpenProblemSet.template, "hw", "2027-02-02 12:00 UTC", launcher)
+    decisions.set_late_policy(OpenProblemSet.template, "hw", LatePolicy(10))
 
     results, really = {}, judging._result  # each notebook is run once for each edition
 
@@ -239,4 +239,4 @@ def test_random_terms(new_course, launcher, tmp_path, monkeypatch):
     options = settings(
         max_examples=terms, stateful_step_count=20, suppress_health_check=list(HealthCheck), phases=[Phase.generate]
     )
-    run_state_machine_as_test(Term, settings=options)
+    run_state_machine_as_test(OpenProblemSet, settings=options)

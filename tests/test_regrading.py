@@ -13,8 +13,8 @@ from autograder.common.errors import CourseError
 from autograder.common.limits import Limits
 from autograder.sandbox.launcher import CAN_FORK, Launcher
 from autograder.tasks.demo import completed
+from autograder.tasks.problem_set import republish
 from autograder.tasks.record import course_limits
-from autograder.tasks.term import republish
 from tests.helpers import (
     SCRIPTS,
     auto_scores,

@@ -126,3 +126,13 @@ def test_check_warns_of_cells_run_out_of_order(new_course, tmp_path):
     printed = command("check", tmp_path / "ps1.ipynb", ok=False)
     assert "`total` is used above the cell that defines it" in printed
     assert "`change_of_units` passed when you saved" in printed
+
+
+def test_an_earlier_wording_of_a_question_is_not_taken_for_its_answer(folder, shared_launcher):
+    path = folder / "assignments" / "ps1.ipynb"
+    notebook = json.loads(path.read_bytes())
+    wording = notebook["cells"][-2]
+    wording["source"] = "## 12. An owner asks\n\nSay what your slope means. These were the words of an earlier release."
+    wording["id"] = materials.cell_id(wording["source"])
+    path.write_text(json.dumps(notebook))
+    assert re.search("Still to write:.*Advice to an owner", command("check", path, ok=False), re.DOTALL)

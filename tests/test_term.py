@@ -37,7 +37,7 @@ SLIP = {"sse-answer": "return y[0]"}  # loses 2 of the 24 points
 DUE = "2027-02-01 12:00 America/New_York"
 
 
-class Term:
+class OpenProblemSet:
     def __init__(self, course, folder):
         self.course, self.folder, self.count = course, folder, 0
 
@@ -75,7 +75,7 @@ class Term:
 
 @pytest.fixture
 def term(course, tmp_path):
-    return Term(course, tmp_path)
+    return OpenProblemSet(course, tmp_path)
 
 
 def blackboard(student, day):
@@ -282,7 +282,7 @@ def test_a_mark_that_is_changed_back_while_a_run_is_cut_off_counts(term, monkeyp
     term.finish("a")
     mark(term.course, "a", advice_to_owner=1)
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr("autograder.tasks.term.publish", lambda *_: 1 / 0)
+        patch.setattr("autograder.tasks.problem_set.publish", lambda *_: 1 / 0)
         term("grade")
     term.finish("a")
     assert term.score("a") == "24"

@@ -50,7 +50,7 @@ class Failure:
 
 
 @dataclass(frozen=True)
-class Attempt:
+class AnswerRun:
     #: One for each case, up to the first that failed.
     answers: Sequence[Any] = ()
     failure: Failure | None = None
@@ -65,15 +65,15 @@ class Attempt:
     stand_ins_used: Sequence[str] = ()
 
 
-def attempt(answer: Any, cases: Sequence[Case] | None, stand_ins: StandIns) -> Attempt:
+def attempt(answer: Any, cases: Sequence[Case] | None, stand_ins: StandIns) -> AnswerRun:
     """Call `answer` on each case, or if there are no cases, take it as the value."""
     return attempt_unshared(answer, None if cases is None else list(map(plain_copy, cases)), stand_ins)
 
 
-def attempt_unshared(answer: Any, cases: Sequence[Case] | None, stand_ins: StandIns) -> Attempt:
+def attempt_unshared(answer: Any, cases: Sequence[Case] | None, stand_ins: StandIns) -> AnswerRun:
     """The same, on cases that nobody else will use. The function may change its arguments."""
     if cases is None or not callable(answer):
-        return Attempt([plain_copy(answer)])
+        return AnswerRun([plain_copy(answer)])
     namespace = getattr(answer, "__globals__", {})
     answers, failure, watch = [], None, _Watch()
     with silenced() as output:
@@ -87,7 +87,7 @@ def attempt_unshared(answer: Any, cases: Sequence[Case] | None, stand_ins: Stand
                 if isinstance(error, ImportError):
                     watch.notice(error.name or "")
                 break
-    return Attempt(
+    return AnswerRun(
         answers,
         failure,
         is_function=True,

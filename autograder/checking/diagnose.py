@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from autograder.checking.attempt import LIBRARIES, Attempt, Failure
+from autograder.checking.attempt import LIBRARIES, AnswerRun, Failure
 from autograder.checking.compare import Misshapen, agrees, as_word, describe, is_same
 from autograder.checking.derivations.judge import judge
 from autograder.checking.derivations.setting import Derivation
@@ -37,7 +37,7 @@ def with_hidden(visible: Verdict, hidden: Verdict) -> Verdict:
     )
 
 
-def diagnose(trial: Trial, attempt: Attempt) -> Verdict:
+def diagnose(trial: Trial, attempt: AnswerRun) -> Verdict:
     exercise = trial.exercise
     if attempt.stopped:
         return Verdict(Outcome.STOPPED, attempt.stopped)
@@ -104,13 +104,13 @@ def not_from_scratch(library: str, see: str) -> Verdict:
     return Verdict(Outcome.NOT_FROM_SCRATCH, message, see)
 
 
-def is_blank(attempt: Attempt) -> bool:
+def is_blank(attempt: AnswerRun) -> bool:
     if attempt.failure:
         return attempt.failure.kind == "NotImplementedError"
     return all(answer is ... or (answer is None and not attempt.is_function) for answer in attempt.answers)
 
 
-def _matches(attempt: Attempt, results: Sequence[Any], tolerance: Tolerance) -> bool:
+def _matches(attempt: AnswerRun, results: Sequence[Any], tolerance: Tolerance) -> bool:
     """Whether the attempt did just what `results` did: on every case, or up to the same exception."""
     done = len(attempt.answers)
     if attempt.failure:
@@ -121,7 +121,7 @@ def _matches(attempt: Attempt, results: Sequence[Any], tolerance: Tolerance) -> 
     return all(is_same(answer, result, tolerance) for answer, result in zip(attempt.answers, results, strict=False))
 
 
-def _recognise(trial: Trial, attempt: Attempt) -> Mistake | None:
+def _recognise(trial: Trial, attempt: AnswerRun) -> Mistake | None:
     """The first exact match or, failing that, one that differs only as 1 − cdf differs from a tail area."""
     exact = trial.exercise.tolerance
     for tolerance in (exact, replace(exact, absolute=exact.absolute + 1e-15)):
@@ -131,7 +131,7 @@ def _recognise(trial: Trial, attempt: Attempt) -> Mistake | None:
     return None
 
 
-def _general_mistake(trial: Trial, attempt: Attempt) -> Mistake | None:
+def _general_mistake(trial: Trial, attempt: AnswerRun) -> Mistake | None:
     """The mistakes that can be made in any function."""
     answers = attempt.answers
     if not attempt.is_function or any(isinstance(answer, Opaque) for answer in answers):

@@ -6,7 +6,7 @@ If an answer uses an earlier answer that is wrong, it is worked out again with a
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from autograder.checking.attempt import Attempt, RightValue, StandIns
+from autograder.checking.attempt import AnswerRun, RightValue, StandIns
 from autograder.checking.diagnose import diagnose, listed
 from autograder.checking.trial import Trial
 from autograder.checking.verdict import Outcome, Verdict
@@ -20,7 +20,7 @@ class EarlierAnswer:
     outcome: Outcome
 
 
-def assess(trial: Trial, run: Callable[[StandIns], Attempt], earlier: Sequence[EarlierAnswer]) -> Verdict:
+def assess(trial: Trial, run: Callable[[StandIns], AnswerRun], earlier: Sequence[EarlierAnswer]) -> Verdict:
     """`run` works out the student's answer with the stand-ins that it is given."""
     functions = right_functions(trial, earlier)
     attempt = run(functions)

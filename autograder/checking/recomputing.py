@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from autograder.checking.attempt import Attempt, RightValue, StandIns, failure_from, silenced
+from autograder.checking.attempt import AnswerRun, RightValue, StandIns, failure_from, silenced
 from autograder.checking.plain import plain_copy
 
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
@@ -48,7 +48,7 @@ def statements_behind(expression: str, statements: Sequence[ast.stmt]) -> tuple[
 
 def with_stand_ins(
     expression: str, statements: Sequence[ast.stmt], namespace: dict[str, Any], stand_ins: StandIns
-) -> Attempt | None:
+) -> AnswerRun | None:
     """The value as it would have been, or None if no stand-in has a part in it. The notebook's variables stay."""
     steps, names = statements_behind(expression, statements)
     used = sorted(names & set(stand_ins))
@@ -62,9 +62,9 @@ def with_stand_ins(
             for step in steps:
                 if not (_made(step) & set(stand_ins) or _changed(step) & values):
                     exec(compile(ast.Module([step], []), "<again>", "exec"), scope)
-            return Attempt([plain_copy(eval(expression, scope))], stand_ins_used=used)
+            return AnswerRun([plain_copy(eval(expression, scope))], stand_ins_used=used)
     except (Exception, SystemExit) as error:
-        return Attempt(failure=failure_from(error, scope), stand_ins_used=used)
+        return AnswerRun(failure=failure_from(error, scope), stand_ins_used=used)
 
 
 def _in_the_container_of(own: Any, right: Any) -> Any:

@@ -90,8 +90,8 @@ def grade(
 def recover(unconfined: Unconfined = False, folder: CourseFolder = Path()) -> None:
     """Repair a record that is missing, older than the results, or in two conflicting copies."""
     from autograder.tasks.grade import grade
+    from autograder.tasks.problem_set import graded_sets_with_source
     from autograder.tasks.recovery import recover
-    from autograder.tasks.term import open_sets
 
     course = open_course(folder)
     recovery = recover(course)
@@ -100,7 +100,7 @@ def recover(unconfined: Unconfined = False, folder: CourseFolder = Path()) -> No
         return
     _show_recovery(recovery)
     with course_launcher(course, course_limits(course), confined=not unconfined) as launcher:
-        for name in sorted(open_sets(course)):
+        for name in sorted(graded_sets_with_source(course)):
             with progress_bar(f"Grading {name}") as on_progress:
                 run = grade(course, name, None, launcher, on_progress=on_progress)
             _show_statuses(name, run)

@@ -27,10 +27,10 @@ def study(
     solutions: Annotated[bool, typer.Option("--solutions", help="Add the worked problem sets.")] = False,
 ) -> None:
     """Copy the lectures and problem sets to a folder, and open JupyterLab. Your edits are never overwritten."""
-    from autograder.tasks.study import lay_out, open_study, study_folder
+    from autograder.tasks.study import copy_course_into, open_study, study_folder
 
     folder = study_folder(given)
-    changes = lay_out(folder, solutions=solutions)
+    changes = copy_course_into(folder, solutions=solutions)
     _show_changes(folder, changes)
     if launch:
         say("Opening JupyterLab. If no browser opens, use the link below. To stop, press Ctrl+C here twice.")
@@ -164,7 +164,7 @@ def _show_notebook_progress(folder: Path, notebook: NotebookProgress) -> None:
         state = notebook.problem or "not started"
     if notebook.is_complete:
         symbol = "✓"
-    say(f"{symbol} {notebook.name:<42} {state}")
+    say(f"{symbol} {notebook.name:<44} {state}")
 
     if notebook.unwritten:
         say(f"    Still to write: {'; '.join(notebook.unwritten)}.")

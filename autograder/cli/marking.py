@@ -21,8 +21,8 @@ def mark(
 ) -> None:
     """Open the marking desk, to mark written answers and settle doubts, one question at a time."""
     from autograder.tasks.mark import open_desk, run_formgrader
+    from autograder.tasks.problem_set import republish
     from autograder.tasks.serving import serve
-    from autograder.tasks.term import republish
 
     course = open_and_upgrade(folder)
     if formgrader:

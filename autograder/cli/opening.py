@@ -13,7 +13,7 @@ def open_and_upgrade(folder: Path) -> Course:
     """A course from an earlier release is upgraded first, so that any grades that this changes are listed apart."""
     course = open_course(folder)
     if needs_upgrade(course):
-        from autograder.tasks.term import republish_all
+        from autograder.tasks.problem_set import republish_all
 
         publication = republish_all(course)
         say("The course has been upgraded to this release's format.")

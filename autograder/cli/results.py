@@ -130,7 +130,8 @@ def _show_export(name: str, exported: "Export") -> None:
     is_totals = exported.feedback is None
     show_publication(exported.publication, with_sets=is_totals)
     if exported.sheet:
-        say(f"Filled in {exported.filled.count} grades under {exported.column!r}, out of {exported.out_of}.")
+        grades = "grade" if exported.filled.count == 1 else "grades"
+        say(f"Filled in {exported.filled.count} {grades} under {exported.column!r}, out of {exported.out_of}.")
         say_list("Left out of the sheet, so their grades stay as they are:", exported.filled.left_out)
         say(f"Grades:   {short_path(exported.sheet)}")
     else:

@@ -7,7 +7,7 @@ has seen a hidden case is shown to the student.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from autograder.checking.attempt import Attempt, Failure, StandIns
+from autograder.checking.attempt import AnswerRun, Failure, StandIns
 from autograder.checking.calls import Check
 from autograder.checking.causes.explain import explain
 from autograder.checking.causes.repairs import Report
@@ -54,7 +54,7 @@ class _Checked:
     trial: Trial
     verdict: Verdict = Verdict(Outcome.NOT_ATTEMPTED)
     #: What the answer did on the visible cases, and the functions that stood in. These serve to find its cause.
-    attempt: Attempt | None = None
+    attempt: AnswerRun | None = None
     stand_ins: StandIns = field(default_factory=dict)
     #: The student's own value as text, for the marker.
     value: str = ""
@@ -207,7 +207,7 @@ class NotebookGrader:
         earlier = self._other_answers(check, trial)
         checked = _Checked(test, check, found_at, trial, stand_ins=right_functions(trial, earlier))
 
-        def run(stand_ins: StandIns) -> Attempt:
+        def run(stand_ins: StandIns) -> AnswerRun:
             attempt, _ = remote.try_answer(self.session, found_at, check, trial.plain_cases, stand_ins)
             if trial.secret:
                 return replace(attempt, global_data=())
@@ -294,13 +294,13 @@ class NotebookGrader:
         return answer is not None and self.notebook.cell_of(answer).is_untouched
 
 
-def _own_value(trial: Trial, attempt: Attempt) -> str:
+def _own_value(trial: Trial, attempt: AnswerRun) -> str:
     """Empty unless this is the answer to a value or a choice, worked out with no stand-in."""
     is_shown = trial.cases is None and not trial.exercise.derivation
     is_answered = bool(attempt.answers) and attempt.answers[0] is not ...
     return in_brief(attempt.answers[0]) if is_shown and is_answered and not attempt.stand_ins_used else ""
 
 
-def _blank_if_undefined(attempt: Attempt) -> Attempt:
+def _blank_if_undefined(attempt: AnswerRun) -> AnswerRun:
     is_undefined = attempt.failure and attempt.failure.kind == "NameError" and not attempt.is_function
-    return Attempt([...]) if is_undefined else attempt
+    return AnswerRun([...]) if is_undefined else attempt

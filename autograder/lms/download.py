@@ -57,17 +57,17 @@ def sort_download(files: Sequence[File], names: Names) -> Download:
 
     A student's own zip is not opened, so that the names inside it cannot change whose work it is.
     """
-    files, set_aside = without_litter(files)
+    files, set_aside = without_system_files(files)
     labels = _system_labels(files)
     if labels is None:
-        files, litter = without_litter(_unwrapped(files, names))
+        files, litter = without_system_files(_unwrapped(files, names))
         set_aside |= litter
         labels = _labels(files, names)
     set_aside |= {file.path: "Its name does not say whose it is." for file in files if file not in labels}
     return _by_attempt(labels, set_aside)
 
 
-def without_litter(files: Sequence[File]) -> tuple[list[File], dict[str, str]]:
+def without_system_files(files: Sequence[File]) -> tuple[list[File], dict[str, str]]:
     """Returns the files that may be work, and the path of each other file with the reason for leaving it out."""
     litter = {file.path: "A checkpoint or system file, or part of the handout." for file in files if _is_litter(file)}
     return [file for file in files if file.path not in litter], litter
@@ -81,7 +81,7 @@ def _unwrapped(files: Sequence[File], names: Names) -> list[File]:
     """Open a zip that is itself a download: one that is named as such, or that is alone and holds several students."""
     work = _work(files)
     if len(work) == 1 and is_zip(work[0]):
-        inside, _ = without_litter(expanded(work, depth=1))
+        inside, _ = without_system_files(expanded(work, depth=1))
         with suppress(CourseError):
             if len({label.student for label in _labels(inside, names).values()}) > 1:
                 return [*(file for file in files if file is not work[0]), *expanded(work, depth=1)]

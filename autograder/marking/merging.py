@@ -11,7 +11,7 @@ from autograder.common import limits
 from autograder.common.errors import CourseError
 from autograder.marking.entries import Answer, MarkEntry, as_mark, read_entry
 from autograder.records.facts import Commented, Disputed, Fact, Marked, Seconded, Unmarked, every
-from autograder.records.marks import is_same_answer, points_for, sightings
+from autograder.records.marks import answer_history, is_same_answer, points_for
 from autograder.records.scores import CandidateMark
 from autograder.records.values import Seen
 from autograder.storage.encoding import to_json
@@ -97,7 +97,7 @@ def _outcome(answer: Answer, entry: MarkEntry, mark: Marked) -> tuple[Merged, Se
         return Merged.KNOWN, []
 
     comment = Commented(answer=scored.comment_id, seen=mark.seen, text=entry.comment, assistant=mark.assistant)
-    if not is_same_answer(mark.seen, answer.seen, sightings(facts, mark.question)):
+    if not is_same_answer(mark.seen, answer.seen, answer_history(facts, mark.question)):
         marks = [mark] if entry.is_marked else []
         comments = [comment] if entry.comment else []
         return Merged.CHANGED, [*marks, *comments]

@@ -18,7 +18,7 @@ from autograder.common.errors import CourseError
 from autograder.common.files import digest
 from autograder.marking.entries import Answer, MarkEntry, entry_of
 from autograder.notebooks.assignment import Assignment, Part, Role
-from autograder.notebooks.rubrics import key_in
+from autograder.notebooks.rubrics import answer_key_in
 from autograder.records.facts import Judged, SolutionsRun, every, latest
 from autograder.records.marks import points_for
 from autograder.records.reasons import Cause
@@ -72,7 +72,7 @@ def question_sheet(
 
     part = _part_of(assignment, question)
     solution = assignment.answer_to(part) or part
-    key = key_in(solution.source, solution.handout.kind)
+    key = answer_key_in(solution.source, solution.handout.kind)
     model_cell = SavedCell(
         kind=solution.handout.kind,
         role=SavedRole.GIVEN,
@@ -127,8 +127,8 @@ def answer_sheet(ledger: Ledger, assignment: Assignment, answer: Answer, handle:
         changed=earlier_mark(answer.standing, scored) if scored.score is None else "",
         earlier_cells=_earlier_cells(ledger, answer),
         candidates=[(candidate, points_for(candidate.mark, question)) for candidate in scored.candidates],
-        stray=_cells_elsewhere(cells, answer),
-        bases=_earlier_results(assignment, answer, cells) if is_written else [],
+        cells_elsewhere=_cells_elsewhere(cells, answer),
+        earlier_results=_earlier_results(assignment, answer, cells) if is_written else [],
     )
     return answer_state(answer) | {
         "handle": handle,

@@ -1,5 +1,6 @@
 """The lectures and problem sets that come with the package."""
 
+import hashlib
 import json
 import re
 from pathlib import Path
@@ -41,6 +42,11 @@ def exercise_files() -> list[Path]:
 def files_for_checking() -> list[Path]:
     """All that the checker reads of the course."""
     return [ROUTE_FILE, *exercise_files()]
+
+
+def cell_id(source: str, occurrence: int = 1) -> str:
+    """Our cells' ids follow from their text. So a cell that still has its id and its text is known to be ours."""
+    return hashlib.sha256(f"{occurrence}{source}".encode()).hexdigest()[:12]
 
 
 def earlier_editions(source: Path) -> list[list[str]]:

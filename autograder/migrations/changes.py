@@ -60,7 +60,7 @@ def _reason_for_change(standing: Standing, repaired: Collection[tuple[str, str]]
 
     counting = standing.attempt
     timing = standing.timing
-    if counting and not counting.is_plain and timing is not counting:
+    if counting and not counting.is_plain_file and timing is not counting:
         reasons.append("The same notebook had been handed in earlier, and that time now counts.")
     if timing and timing.origin.minutes_late is not None and standing.penalty:
         reasons.append("Lateness now comes from Moodle's worksheet.")

@@ -169,7 +169,7 @@ def _add_work(ledger: Ledger, old: _OldResult, *, is_current: bool) -> None:
     student = receipt.student
     earlier_files = ledger.course.earlier(ledger.name, student).glob("*.ipynb")
     for path in sorted(earlier_files, key=lambda path: path.stat().st_mtime):
-        file = ledger.keep(path.read_bytes())
+        file = ledger.store_file(path.read_bytes())
         if file != receipt.file:
             replaced = Received(student=student, file=file, path=path.name, origin=Origin(), is_superseded=True)
             ledger.add(replaced, old.key, who=_WHO)
@@ -179,7 +179,7 @@ def _add_work(ledger: Ledger, old: _OldResult, *, is_current: bool) -> None:
             content = path.read_bytes()
             if digest(content) == receipt.file:
                 receipt = replace(receipt, cells_digest=cells_digest(content))
-                ledger.keep(content)
+                ledger.store_file(content)
     if receipt.file == digest(b""):
         receipt = replace(receipt, problem=old.result.unreadable)
     ledger.add(receipt, old.key, who=_WHO)

@@ -10,7 +10,7 @@ from string import ascii_lowercase
 
 from autograder.checking.calls import Check, as_check
 from autograder.common.errors import CourseError
-from autograder.notebooks.cells import Cell, Unreadable, read_cells, squeezed
+from autograder.notebooks.cells import Cell, Unreadable, normalised, read_cells
 from autograder.notebooks.packing import Packing
 from autograder.notebooks.versions import Version
 
@@ -91,13 +91,13 @@ class Assignment:
 
     @cached_property
     def handed_out(self) -> set[str]:
-        """Every cell and line that came from the instructor, in any version, as `squeezed` gives it."""
+        """Every cell and line that came from the instructor, in any version, as `normalised` gives it."""
         texts = set()
         for version in (*self.earlier, self.version):
             for cell in version.handout:
                 if not cell.is_answer:
                     texts.update(["", cell.source, *cell.source.split("\n")])
-        return {squeezed(text) for text in texts}
+        return {normalised(text) for text in texts}
 
     @cached_property
     def questions(self) -> list[Part]:

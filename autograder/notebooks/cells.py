@@ -97,7 +97,7 @@ def with_one_placeholder(source: str) -> str:
     return _TWO_PLACEHOLDERS.sub(r"\1  # YOUR CODE HERE, in place of the dots", source)
 
 
-def squeezed(text: str) -> str:
+def normalised(text: str) -> str:
     """The text in a form for comparing: with no white space, one kind of quotation mark, and one placeholder."""
     return "".join(with_one_placeholder(text).split()).replace("'", '"')
 

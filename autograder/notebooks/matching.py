@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from autograder.checking.calls import checked_names
 from autograder.notebooks.assignment import Assignment, Part, Role
 from autograder.notebooks.bundle import id_prefix
-from autograder.notebooks.cells import Cell, OtherNotebook, Unreadable, read_cells, squeezed
+from autograder.notebooks.cells import Cell, OtherNotebook, Unreadable, normalised, read_cells
 
 _DEFINED = re.compile(r"^(?:def +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
 #: A shorter first line is too common to identify a cell.
@@ -30,7 +30,7 @@ def identify(cells: Sequence[Cell], parts: Sequence[Part]) -> list[Part | None]:
     by_text = _by_unique_text(parts)
     # Some editors renumber cells, so an id alone does not outweigh text that is exactly another cell's.
     found = [
-        by_text.get(squeezed(cell.source)) or by_grade_id.get(cell.grade_id) or by_id.get(cell.id) for cell in cells
+        by_text.get(normalised(cell.source)) or by_grade_id.get(cell.grade_id) or by_id.get(cell.id) for cell in cells
     ]
     for part in parts:
         if part in found:
@@ -58,7 +58,7 @@ def by_notebook(files: Mapping[str, bytes], assignment: Assignment) -> dict[str,
 
 def _most_similar_notebook(cells: Sequence[Cell], file_name: str, assignment: Assignment) -> str | None:
     """The one that shares the most grade ids and texts with these cells. The file's name only breaks a tie."""
-    texts = [squeezed(cell.source) for cell in cells if cell.source.strip()]
+    texts = [normalised(cell.source) for cell in cells if cell.source.strip()]
     similarity = {}
     for name, notebook in assignment.notebooks.items():
         grade_ids = {part.grade_id for part in notebook.parts}
@@ -134,7 +134,7 @@ def _how_it_begins(cells: Sequence[Cell]) -> str:
 
 def _by_unique_text(parts: Sequence[Part]) -> dict[str, Part]:
     """The instructor's cells by their text, without those whose text is also another cell's."""
-    texts = [squeezed(part.handout.source) for part in parts]
+    texts = [normalised(part.handout.source) for part in parts]
     counts = Counter(texts)
     return {
         text: part
@@ -150,8 +150,8 @@ def _resembles(cell: Cell, part: Part) -> bool:
         return cell.kind == "code" and bool(defined_names(part.handout.source) & defined_names(cell.source))
     if part.checks:
         return part.checks[0].name in checked_names(cell.source)
-    first_line = squeezed(_first_line(part.handout))
-    return len(first_line) >= _MIN_FIRST_LINE and squeezed(_first_line(cell)) == first_line
+    first_line = normalised(_first_line(part.handout))
+    return len(first_line) >= _MIN_FIRST_LINE and normalised(_first_line(cell)) == first_line
 
 
 def _first_line(cell: Cell) -> str:

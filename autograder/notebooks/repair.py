@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 
 from autograder.notebooks.assignment import Assignment, Part, Role
 from autograder.notebooks.bundle import bundled
-from autograder.notebooks.cells import Cell, OtherNotebook, read_cells, squeezed
+from autograder.notebooks.cells import Cell, OtherNotebook, normalised, read_cells
 from autograder.notebooks.matching import by_notebook, identify, in_order, is_from_handout, without_magics
 from autograder.notebooks.pictures import Picture, with_linked_pictures
 from autograder.notebooks.versions import dropped_cells, questions_not_given
@@ -40,7 +40,7 @@ class Placed:
         """Whether it is a cell of the handout to which the student has added nothing."""
         if self.part is None or self.cell.attachments:
             return False
-        return squeezed(self.cell.source) in ("", squeezed(self.part.handout.source))
+        return normalised(self.cell.source) in ("", normalised(self.part.handout.source))
 
 
 @dataclass
@@ -229,16 +229,16 @@ def _restore_edited(notebook: Repaired, assignment: Assignment) -> None:
 
 
 def _was_edited(cell: Cell, part: Part, assignment: Assignment) -> bool:
-    text = squeezed(cell.source)
+    text = normalised(cell.source)
     if not text:  # a test that is wholly hidden is handed out as an empty cell
-        return bool(squeezed(part.handout.source))
+        return bool(normalised(part.handout.source))
     return text not in assignment.handed_out
 
 
 def _students_addition(cell: Cell, assignment: Assignment) -> Cell | None:
     """None if the cell has only the instructor's lines. Otherwise all of its code, or the new lines of its Markdown."""
-    new_lines = [line for line in cell.source.split("\n") if squeezed(line) not in assignment.handed_out]
-    if not new_lines or squeezed(cell.source) in assignment.handed_out:
+    new_lines = [line for line in cell.source.split("\n") if normalised(line) not in assignment.handed_out]
+    if not new_lines or normalised(cell.source) in assignment.handed_out:
         return None
     return cell if cell.kind == "code" else replace(cell, source="\n".join(new_lines))
 

@@ -38,7 +38,7 @@ def items_in(source: str, kind: str) -> list[WrittenItem]:
     return items
 
 
-def key_in(source: str, kind: str) -> Key:
+def answer_key_in(source: str, kind: str) -> Key:
     """The model answer comes before the heading "Rubric", and the notes after it."""
     without_items = _ITEMS[kind].sub("", source)
     text = _MARKER.sub("", without_items)
@@ -59,7 +59,7 @@ def key_in(source: str, kind: str) -> Key:
 
 def without_rubric(source: str, kind: str) -> str:
     """The part of the cell that could affect an automatic score or a student's outputs, with no white space."""
-    return "".join(key_in(source, kind).model_answer.split())
+    return "".join(answer_key_in(source, kind).model_answer.split())
 
 
 def with_items(source: str, kind: str, items: Sequence[WrittenItem], *, is_task: bool) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from autograder.checking.calls import checked_names
-from autograder.notebooks.cells import Cell, squeezed
+from autograder.notebooks.cells import Cell, normalised
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +28,7 @@ class Version:
 
     @cached_property
     def texts(self) -> set[str]:
-        return {squeezed(cell.source) for cell in self.handout}
+        return {normalised(cell.source) for cell in self.handout}
 
     @cached_property
     def exercise_names(self) -> set[str]:
@@ -38,12 +38,12 @@ class Version:
 
 def questions_not_given(cells: Sequence[Cell], current: Version, earlier: Sequence[Version]) -> set[str]:
     """The questions that were added or replaced since a handout from which `cells` may have been made."""
-    submitted_texts = {squeezed(cell.source) for cell in cells}
+    submitted_texts = {normalised(cell.source) for cell in cells}
     submitted_ids = {cell.grade_id for cell in cells}
     not_given = set()
     for old in earlier:
         for question, section in current.sections.items():
-            new_texts = {squeezed(cell.source) for cell in section} - old.texts - {""}
+            new_texts = {normalised(cell.source) for cell in section} - old.texts - {""}
             if new_texts & submitted_texts:  # the student has the new question
                 continue
             is_added = question not in submitted_ids and _is_added(question, old, current)
@@ -57,7 +57,7 @@ def dropped_cells(current: Version, earlier: Sequence[Version]) -> list[Cell]:
     current_ids = {cell.grade_id for cell in current.handout}
 
     def is_still_used(cell: Cell) -> bool:
-        return cell.grade_id in current_ids if cell.grade_id else squeezed(cell.source) in current.texts
+        return cell.grade_id in current_ids if cell.grade_id else normalised(cell.source) in current.texts
 
     dropped = []
     for old in earlier:
@@ -96,13 +96,13 @@ def _is_replaced(question: str, old: Version, current: Version) -> bool:
     if _wording(before) == _wording(now):
         return False
     if not old.sources:  # only the handout is known, so compare the graded cell as it was handed out
-        return squeezed(before[-1].source) != squeezed(now[-1].source)
+        return normalised(before[-1].source) != normalised(now[-1].source)
     return _solutions_and_tests(before, old) != _solutions_and_tests(now, current)
 
 
 def _wording(section: Sequence[Cell]) -> list[str]:
-    return [squeezed(cell.source) for cell in section if not cell.is_test]
+    return [normalised(cell.source) for cell in section if not cell.is_test]
 
 
 def _solutions_and_tests(section: Sequence[Cell], version: Version) -> list[str]:
-    return [squeezed(version.sources.get(cell.grade_id, "")) for cell in section if cell.is_test or cell.is_answer]
+    return [normalised(version.sources.get(cell.grade_id, "")) for cell in section if cell.is_test or cell.is_answer]

@@ -37,7 +37,7 @@ class Attempt:
         return self.judged.result if self.judged else SavedResult(unreadable=self.received.problem)
 
     @property
-    def is_plain(self) -> bool:
+    def is_plain_file(self) -> bool:
         """Whether it came as a plain file, such as by email, so that no system says when it was handed in."""
         return self.origin.system is System.NONE
 
@@ -91,7 +91,7 @@ def same_attempt(own_attempts: Sequence[Attempt], received: Received) -> Attempt
     if is_surely_newest:
         return None
     for attempt in own_attempts:
-        if attempt.received.is_superseded and attempt.is_plain and attempt.received.file == received.file:
+        if attempt.received.is_superseded and attempt.is_plain_file and attempt.received.file == received.file:
             return attempt
     return None
 

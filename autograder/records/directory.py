@@ -107,7 +107,7 @@ class Directory:
         """Whether the instructor has said that these are two people."""
         return frozenset((key, other)) in self._pairs_apart
 
-    def are_two(self, key: str, other: str) -> bool:
+    def are_different_people(self, key: str, other: str) -> bool:
         """Whether these are surely two people. For example, nobody has two participant ids in one problem set."""
         if key == other:
             return False

@@ -44,7 +44,7 @@ def _needs_grading(attempts: Sequence[Attempt], counting: Attempt, edition: Edit
 
 def _time_not_kept(counting: Attempt) -> Reason | None:
     """Format 1 kept a file that had been replaced, but not the time at which it came."""
-    if counting.received.is_superseded and counting.is_plain:
+    if counting.received.is_superseded and counting.is_plain_file:
         return Reason(Cause.TIME_NOT_KEPT)
     return None
 

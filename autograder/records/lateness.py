@@ -50,8 +50,8 @@ def attempt_for_timing(attempts: Sequence[Attempt], counting: Attempt, deadline:
     Work that was handed in several times is as late as its earliest copy. A file that came by email has no time, so it
     is as late as the upload that it corrects.
     """
-    uploads = [attempt for attempt in attempts if not attempt.is_plain and not attempt.is_retracted]
-    original = _upload_corrected_by(counting, uploads, attempts) if counting.is_plain else counting
+    uploads = [attempt for attempt in attempts if not attempt.is_plain_file and not attempt.is_retracted]
+    original = _upload_corrected_by(counting, uploads, attempts) if counting.is_plain_file else counting
     same_work = [attempt for attempt in uploads if attempt.work == original.work]
 
     # One upload may have been downloaded twice. Another download of it is used only if it has been given a time.

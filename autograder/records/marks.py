@@ -24,7 +24,7 @@ def run_of(file: str, edition: Edition) -> str:
     return digest(f"{file} {edition.inputs_digest}")[:16]
 
 
-def sightings(facts: Sequence[Fact], grade_id: str) -> list[Seen]:
+def answer_history(facts: Sequence[Fact], grade_id: str) -> list[Seen]:
     """How this answer looked each time that it was judged."""
     return [judged.seen[grade_id] for judged in every(Judged, facts) if grade_id in judged.seen]
 

@@ -93,7 +93,7 @@ def _best_name(facts: Sequence[Fact], name_in_sheet: str) -> str:
 
 def find_by_name(text: str, known: Collection[Person]) -> Person:
     """The one person whom `text` names. Raises an error for the instructor if there are none, or several."""
-    matches = answering_to(text, known)
+    matches = matching_name(text, known)
     if len(matches) > 1:
         raise several_students(text, matches)
     if not matches:
@@ -103,7 +103,7 @@ def find_by_name(text: str, known: Collection[Person]) -> Person:
     return matches[0]
 
 
-def answering_to(text: str, known: Collection[Person]) -> list[Person]:
+def matching_name(text: str, known: Collection[Person]) -> list[Person]:
     """The people whose whole name is `text` or, if there are none, whose name has its words. Ann is not Joanna."""
     has_letter = re.search(r"[^\W\d_]", text)
     if not has_letter:

@@ -85,7 +85,7 @@ def _lost_rival(attempts: Sequence[Attempt], counting: Attempt) -> Attempt | Non
     has_blank_answer = any(answer.is_blank for answer in counting.result.answers)
     for attempt in _rivals_before(attempts, counting):
         is_lost = attempt.received.problem and attempt.received.cells_digest and not attempt.judged
-        may_be_correction = attempt.is_plain and not counting.is_plain
+        may_be_correction = attempt.is_plain_file and not counting.is_plain_file
         if is_lost and (has_blank_answer or may_be_correction):
             return attempt
     return None
@@ -98,7 +98,7 @@ def _partners_rival(attempts: Sequence[Attempt], counting: Attempt, team: Team) 
     uploaders_work = {attempt.work for attempt in attempts if attempt.uploader == counting.uploader}
     last_by_uploader = {attempt.uploader: attempt for attempt in _graded_rivals_before(attempts, counting)}
     for attempt in last_by_uploader.values():
-        were_both_uploaded = not attempt.is_plain and not counting.is_plain
+        were_both_uploaded = not attempt.is_plain_file and not counting.is_plain_file
         came_together = bool(attempt.received.download) and attempt.received.download == counting.received.download
         if attempt.work not in uploaders_work and (were_both_uploaded or came_together):
             return attempt
@@ -107,9 +107,9 @@ def _partners_rival(attempts: Sequence[Attempt], counting: Attempt, team: Team) 
 
 def _emailed_rival(attempts: Sequence[Attempt], counting: Attempt) -> Attempt | None:
     """An emailed file has no time, so it may be a correction of an upload that was graded after it."""
-    if counting.is_plain:
+    if counting.is_plain_file:
         return None
-    emailed = [attempt for attempt in _graded_rivals_before(attempts, counting) if attempt.is_plain]
+    emailed = [attempt for attempt in _graded_rivals_before(attempts, counting) if attempt.is_plain_file]
     if emailed and _may_earn_more(emailed[-1], counting):
         return emailed[-1]
     return None

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 from autograder.records.facts import Commented, Disputed, Edition, ExtraCredit, Fact, Marked, every
 from autograder.records.marks import (
+    answer_history,
     fits_rubric,
     is_same_answer,
     latest_on_answer,
     mark_in,
     marks_and_disputes,
     points_for,
-    sightings,
 )
 from autograder.records.reasons import Cause, Reason
 from autograder.records.values import EditionQuestion, SavedAnswer, Seen
@@ -103,7 +103,7 @@ def score_question(
 
     `seen` is the answer as it is now, and `facts` are the team's. `doubt` is why the automatic score needs a person.
     """
-    history = sightings(facts, question.grade_id)
+    history = answer_history(facts, question.grade_id)
     extra_credit, outdated_extra_credit = _extra_credit(question, seen, facts, history)
     scored = QuestionScore(question, answer, extra_credit=extra_credit)
 
@@ -142,7 +142,7 @@ def comments_on(
         comments = [comment for comment in all_comments if comment.answer == grade_id]
         if not comments:
             continue
-        history = sightings(facts, grade_id)
+        history = answer_history(facts, grade_id)
         on_this_answer = latest_on_answer(comments, seen, history)
         if on_this_answer and on_this_answer.text:
             current[grade_id] = on_this_answer.text

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from autograder.common.ids import id_key, plain_id
 from autograder.notebooks.assignment import Assignment, Role
-from autograder.notebooks.rubrics import key_in
+from autograder.notebooks.rubrics import answer_key_in
 from autograder.reports.likeness import Match, Piece, in_common, matches
 from autograder.reports.summary import Summary
 
@@ -70,7 +70,7 @@ def _similar_written_answers(assignment: Assignment, authors: Sequence[Summary])
         if not answers:
             continue
         wording = "\n".join(cell.source for cell in assignment.version.sections[grade_id])
-        model_answer = key_in(question.source, question.handout.kind).model_answer
+        model_answer = answer_key_in(question.source, question.handout.kind).model_answer
         for match in _cached_matches(tuple(answers.items()), wording, model_answer):
             is_like = f'The answer to "{assignment.titles[grade_id]}" is {match.share:.0%} like'
             if match.other is None:

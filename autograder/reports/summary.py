@@ -170,7 +170,7 @@ def lateness(standing: Standing) -> str:
         sentence = f"By Moodle's worksheet, {days}."
     else:
         sentence = "Marked late in the download, which gives no time, so it counts as 1 day."
-    if standing.attempt.is_plain:
+    if standing.attempt.is_plain_file:
         return f"{sentence} The copy that was graded has no time of its own."
     return sentence
 

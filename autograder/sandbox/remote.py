@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from autograder.checking.attempt import LIBRARIES, Attempt, Failure, RightValue, StandIns
+from autograder.checking.attempt import LIBRARIES, AnswerRun, Failure, RightValue, StandIns
 from autograder.checking.calls import Check
+from autograder.checking.causes.code_mistakes import CodeMistake
 from autograder.checking.causes.repairs import Repair, Report
-from autograder.checking.causes.slips import Slip
 from autograder.checking.exercise import Case
 from autograder.checking.plain import from_plain, to_plain
 from autograder.common import limits
@@ -71,7 +71,7 @@ def remember(session: Session, key: str, checks: Sequence[Check]) -> None:
     session.do_with_next({"do": "remember", "key": key, "expressions": expressions})
 
 
-def try_answer(session: Session, key: str, check: Check, cases: Any, stand_ins: StandIns) -> tuple[Attempt, Case]:
+def try_answer(session: Session, key: str, check: Check, cases: Any, stand_ins: StandIns) -> tuple[AnswerRun, Case]:
     """The attempt, and the values of the check's further arguments. `cases` are already plain data, or None."""
     used: set[str] = set()
     stand_in = _serving(stand_ins, used)
@@ -85,7 +85,7 @@ def try_answer(session: Session, key: str, check: Check, cases: Any, stand_ins: 
         is_function = bool(reply["is_function"]) and cases is not None
         if not failure and len(answers) != (len(cases[1]) if is_function else 1):
             raise ValueError("not one answer for each case")
-        attempt = Attempt(
+        attempt = AnswerRun(
             answers,
             failure,
             is_function=is_function,
@@ -125,7 +125,11 @@ def _repair(raw: Message, n_cases: int) -> Repair:
         raise ValueError("not one answer for each case")
     place = int(raw["line_number"]), str(raw["line"])[:200], bool(raw["is_in_helper"])
     return Repair(
-        int(raw["number"]), Slip[raw["slip"]], str(raw["quoted"])[:60], *place, list(map(from_plain, raw["answers"]))
+        int(raw["number"]),
+        CodeMistake[raw["kind"]],
+        str(raw["quoted"])[:60],
+        *place,
+        list(map(from_plain, raw["answers"])),
     )
 
 

@@ -58,7 +58,7 @@ def saved_judgement(
 
 def keep_cells(ledger: Ledger, cells: Sequence[SavedCell]) -> str:
     """Store the cells as a file, and return its digest."""
-    return ledger.keep(to_json(cells).encode())
+    return ledger.store_file(to_json(cells).encode())
 
 
 def shown_cells(ledger: Ledger, file: str) -> list[SavedCell]:

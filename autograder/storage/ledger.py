@@ -121,13 +121,13 @@ class Ledger:
         if row.problem_set == DIRECTORY or row.kind == Joined.__name__:
             self._teams = None
 
-    def decide(self, fact: Fact, student: str = ALL, *, everywhere: bool = False) -> None:
+    def add_if_changed(self, fact: Fact, student: str = ALL, *, everywhere: bool = False) -> None:
         """Add a fact, unless it only repeats the last of its kind."""
         earlier = self.own_facts(student) if student else self.class_facts()
         if latest(type(fact), earlier) != fact:
             self.add(fact, student, everywhere=everywhere)
 
-    def keep(self, content: bytes) -> str:
+    def store_file(self, content: bytes) -> str:
         """Store a file, and return its digest."""
         name = digest(content)
         self.db.execute("INSERT OR IGNORE INTO file VALUES (?, ?)", (name, content))

@@ -12,7 +12,7 @@ from typing import Any
 import pandas as pd
 
 from autograder.checking import stock
-from autograder.checking.attempt import Attempt, StandIns, attempt
+from autograder.checking.attempt import AnswerRun, StandIns, attempt
 from autograder.checking.causes.explain import explain
 from autograder.checking.causes.repairs import Report, try_edits
 from autograder.checking.diagnose import diagnose, with_hidden
@@ -131,9 +131,9 @@ def _check_form(name: str, answer: Any, problem: UnknownExercise) -> Verdict | N
 def _judge_function(trial: Trial, answer: Any, explained: bool = False) -> Verdict:
     notebook, builds_on = getattr(answer, "__globals__", {}), trial.exercise.builds_on
     earlier = _earlier_answers(builds_on, notebook, ())
-    attempts: list[Attempt] = []
+    attempts: list[AnswerRun] = []
 
-    def run(stand_ins: StandIns) -> Attempt:
+    def run(stand_ins: StandIns) -> AnswerRun:
         attempts.append(attempt(answer, trial.cases, stand_ins))
         return attempts[-1]
 
@@ -156,9 +156,9 @@ def _judge_value(trial: Trial, answer: Any, notebook: dict[str, Any]) -> Verdict
         for name in sorted(names - {trial.name})
         if name in notebook and _can_stand_in(name, notebook[name], trial.given)
     ]
-    attempts: list[Attempt] = []
+    attempts: list[AnswerRun] = []
 
-    def run(stand_ins: StandIns) -> Attempt:
+    def run(stand_ins: StandIns) -> AnswerRun:
         attempts.append(with_stand_ins(trial.name, statements, notebook, stand_ins) or own)
         return attempts[-1]
 

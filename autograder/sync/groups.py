@@ -83,13 +83,13 @@ def take_in_canvas_groups(ledger: Ledger, sheet: Sheet, *, may_move: bool) -> li
         )
     if moved:
         notices.append(f"{sheet.name} has moved {', '.join(moved)} to other groups in {ledger.name}.")
-    ledger.decide(GroupWork(True))
+    ledger.add_if_changed(GroupWork(True))
     return notices + join_groups(ledger, members)
 
 
 def dissolve_groups(ledger: Ledger) -> None:
     """Record that this is not group work, and take everyone out of their LMS's group. Pairs stay."""
-    ledger.decide(GroupWork(False))
+    ledger.add_if_changed(GroupWork(False))
     latest_joins = {ledger.key(student): (student, joined) for student, joined in ledger.all_of(Joined)}
     for student, joined in latest_joins.values():
         if joined.team and joined.group:

@@ -36,10 +36,10 @@ def receive(
         is_placed=is_placed,
         cells_digest=cells_digest(choice.data),
         download=download,
-        pictures={address: ledger.keep(contents(file)) for address, file in choice.pictures.items()},
+        pictures={address: ledger.store_file(contents(file)) for address, file in choice.pictures.items()},
     )
     if receipt.file == digest(choice.data):
-        ledger.keep(choice.data)
+        ledger.store_file(choice.data)
     known = same_attempt(own_attempts, receipt)
     if known is None or _has_new_details(receipt, known, every(Received, ledger.own_facts(key))):
         ledger.add(receipt, key)

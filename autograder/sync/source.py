@@ -14,7 +14,7 @@ from autograder.notebooks.cells import Unreadable, read_cells
 from autograder.notebooks.handout import Cut, cut
 from autograder.notebooks.manifest import with_kit_cell, with_manifest
 from autograder.notebooks.packing import pack
-from autograder.notebooks.rubrics import items_in, key_in, without_rubric
+from autograder.notebooks.rubrics import answer_key_in, items_in, without_rubric
 from autograder.notebooks.versions import Version
 from autograder.records.facts import Edition, HandoutFound, Received, every, latest
 from autograder.records.rubrics import with_rubric
@@ -66,7 +66,7 @@ def take_up_handout(ledger: Ledger, handout: bytes) -> None:
     """Record a handout that students may have, unless the record has it already."""
     known = {fact.handout for fact in ledger.class_facts() if isinstance(fact, Edition | HandoutFound)}
     if digest(handout) not in known:
-        ledger.add(HandoutFound(ledger.keep(handout)))
+        ledger.add(HandoutFound(ledger.store_file(handout)))
 
 
 def current_assignment(ledger: Ledger) -> Assignment:
@@ -161,9 +161,9 @@ def new_edition(ledger: Ledger) -> Edition:
         grading_digest=_grading_digest(course, assignment, file_digests),
         inputs_digest=_inputs_digest(assignment, file_digests),
         notebook=course.source(name).name,
-        source=ledger.keep(source),
-        master=ledger.keep(as_one_file(masters)),
-        handout=ledger.keep(as_one_file(handouts)),
+        source=ledger.store_file(source),
+        master=ledger.store_file(as_one_file(masters)),
+        handout=ledger.store_file(as_one_file(handouts)),
         questions=tuple(_question(part, assignment, earlier_editions) for part in assignment.questions),
         cell_timeout=first_cut.cell_timeout,
     )
@@ -215,7 +215,7 @@ def _question(part: Part, assignment: Assignment, earlier_editions: Sequence[Edi
     return with_rubric(
         question,
         written=items_in(part.source, part.handout.kind),
-        prose=key_in(part.source, part.handout.kind).notes,
+        prose=answer_key_in(part.source, part.handout.kind).notes,
         earlier=versions_of(part.grade_id, earlier_editions),
     )
 

@@ -9,7 +9,7 @@ from autograder.common.errors import CourseError
 from autograder.common.ids import folder_name, id_key
 from autograder.grading.submission import File, choose, contents
 from autograder.lms.archive import expanded, in_folder
-from autograder.lms.download import without_litter
+from autograder.lms.download import without_system_files
 from autograder.notebooks.assignment import Assignment
 from autograder.records.attempts import Attempt
 from autograder.records.facts import DueDate, Received, Retimed, every
@@ -36,12 +36,12 @@ def take_up_submitted(ledger: Ledger, students: Sequence[str], time_edited: Coll
     identify_uploaders(ledger, [(student, Origin(System.NBGRADER)) for student in students])
 
     get_assignment = cache(partial(load_assignment, ledger))  # most commands find nothing new, and so never need it
-    passed_over = {}
+    skipped_folders = {}
     for student in students:
         reason = _take_up_folder(ledger, student, get_assignment, is_time_edited=student in time_edited)
         if reason:
-            passed_over[f"submitted/{student}/{ledger.name}"] = reason
-    return passed_over
+            skipped_folders[f"submitted/{student}/{ledger.name}"] = reason
+    return skipped_folders
 
 
 def retime(ledger: Ledger, standing: Standing, attempt: Attempt, time: Origin) -> None:
@@ -68,7 +68,7 @@ def _take_up_folder(
     known = attempts_with_file(ledger, own_attempts, contents(notebooks[0])) if len(notebooks) == 1 else []
     if known:
         if not ledger.has_file(known[0].received.file):  # the record had lost its copy
-            ledger.keep(contents(notebooks[0]))
+            ledger.store_file(contents(notebooks[0]))
     else:
         choice = choose(files, get_assignment())
         known = attempts_with_file(ledger, own_attempts, choice.data)
@@ -95,9 +95,9 @@ def _read_folder(ledger: Ledger, student: str) -> tuple[list[File], Origin]:
     """The files in a student's folder, with any archive unpacked, and the origin that its timestamp.txt gives."""
     folder = ledger.course.submitted(ledger.name, student).parent
     prefix = f"{student}/{ledger.name}/"
-    files, _ = without_litter(in_folder(folder, prefix))
+    files, _ = without_system_files(in_folder(folder, prefix))
     origin = collected_origin(ledger, [file for file in files if file.path == prefix + TIMESTAMP])
-    work, _ = without_litter(expanded([file for file in files if file.name != TIMESTAMP]))
+    work, _ = without_system_files(expanded([file for file in files if file.name != TIMESTAMP]))
     return work, origin
 
 
@@ -117,7 +117,7 @@ def _is_new_time(found: Origin, known: Sequence[Attempt], standing: Standing, *,
 
 def _all_earlier_times(known: Sequence[Attempt], standing: Standing) -> list[Origin]:
     """Every time that these attempts have had. An emailed file may have had that of any of the team's attempts."""
-    was_emailed = any(attempt.is_plain and not attempt.received.is_superseded for attempt in known)
+    was_emailed = any(attempt.is_plain_file and not attempt.received.is_superseded for attempt in known)
     attempts = standing.attempts if was_emailed else known
     keys = {attempt.key for attempt in attempts}
     times = []

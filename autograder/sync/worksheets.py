@@ -61,7 +61,7 @@ def take_in_worksheet(
 
     if is_roster:
         for student in worksheet.students.values():
-            ledger.decide(Enrolled(student), id_key(student))
+            ledger.add_if_changed(Enrolled(student), id_key(student))
     if not with_times:
         return worksheet
     open_rows = {row: student for row, student in worksheet.students.items() if row not in worksheet.closed}

@@ -14,12 +14,13 @@ from autograder.grading.order import order_warnings
 from autograder.grading.result import Question, Result
 from autograder.lms.archive import read_file
 from autograder.notebooks.assignment import Assignment, Role, read_assignment
-from autograder.notebooks.cells import Cell, Unreadable, read_cells, squeezed
+from autograder.notebooks.cells import Cell, Unreadable, normalised, read_cells
 from autograder.notebooks.handout import cut
 from autograder.notebooks.manifest import Manifest, manifest_in
 from autograder.notebooks.packing import Packing
 from autograder.notebooks.repair import repair
-from autograder.notebooks.rubrics import items_in, key_in
+from autograder.notebooks.rubrics import answer_key_in, items_in
+from autograder.notebooks.versions import Version
 from autograder.records.reasons import Cause
 from autograder.records.rubrics import WrittenItem
 from autograder.sandbox.launcher import Launcher
@@ -122,11 +123,15 @@ def _check_against_source(data: bytes, source: Path, launcher: Launcher) -> Chec
 def _check_problem_set(data: bytes, source: Path, launcher: Launcher) -> CheckedNotebook:
     assignment = read_assignment(source.stem, source.read_bytes(), cut(source).handout)
     cells_by_question = assignment.version.sections
-    newer = _newer_questions(read_cells(data), source, cells_by_question)
+    cells = read_cells(data)
+    newer = _newer_questions(cells, source, cells_by_question)
     newer_cells: list[Cell] = []
     for question in newer:
         newer_cells += cells_by_question[question]
     assignment = replace(assignment, parts=[part for part in assignment.parts if part.handout not in newer_cells])
+    # A copy from an earlier release may word a question otherwise, and that wording is not the learner's answer.
+    our_wording = [cell for cell in cells if cell.kind == "markdown" and cell.id == materials.cell_id(cell.source)]
+    assignment = replace(assignment, earlier=[Version(our_wording, {})])
 
     notebook = repair(data, assignment)
     result = Judge(assignment, find, _PRACTICE_SECRET, launcher).grade(notebook)
@@ -237,7 +242,7 @@ def _rubrics(assignment: Assignment, result: Result) -> list[Rubric]:
     return [
         Rubric(
             title=assignment.titles[part.grade_id],
-            model_answer=key_in(part.source, part.handout.kind).model_answer,
+            model_answer=answer_key_in(part.source, part.handout.kind).model_answer,
             items=items_in(part.source, part.handout.kind),
         )
         for part in assignment.questions
@@ -252,12 +257,14 @@ def _newer_questions(cells: Sequence[Cell], source: Path, cells_by_question: Map
     """
     grade_ids = {cell.grade_id for cell in cells if cell.grade_id}
     exercises = exercises_in_cells(cells)
-    texts = {squeezed(cell.source) for cell in cells}
+    texts = {normalised(cell.source) for cell in cells}
 
     def is_in_copy(question: str) -> bool:
         if question in exercises:
             return True
-        return any(squeezed(cell.source) in texts or cell.grade_id in grade_ids for cell in cells_by_question[question])
+        return any(
+            normalised(cell.source) in texts or cell.grade_id in grade_ids for cell in cells_by_question[question]
+        )
 
     for edition in materials.earlier_editions(source):
         newer = [question for question in cells_by_question if question not in edition]

@@ -32,11 +32,11 @@ def run_controls(ledger: Ledger, judge: Judge, checker: str) -> tuple[Controlled
         was_confined=judge.launcher.is_confined,
         failures=failed_controls(solved, blank),
     )
-    ledger.decide(controlled)
+    ledger.add_if_changed(controlled)
     drawn = {question.answer_id for question in solved.questions if question.by_hand}
     cells = [saved_cell(cell) for cell in solved.cells if cell.outputs and cell.grade_id in drawn]
     if cells:
-        ledger.decide(SolutionsRun(controlled.grading_digest, keep_cells(ledger, cells)))
+        ledger.add_if_changed(SolutionsRun(controlled.grading_digest, keep_cells(ledger, cells)))
     return controlled, solved
 
 

@@ -7,7 +7,7 @@ from autograder.common.errors import CourseError
 from autograder.common.files import write_whole
 from autograder.notebooks.bundle import write_notebooks
 from autograder.storage.course import CONFIG, Course
-from autograder.tasks.term import open_term
+from autograder.tasks.problem_set import open_problem_set
 
 
 def create_course(folder: Path) -> Course:
@@ -73,6 +73,6 @@ def _is_empty_folder(path: Path) -> bool:
 
 
 def _write_student_version(course: Course, name: str) -> None:
-    with open_term(course, name) as term:
-        write_notebooks(course.release(name), term.ledger.file(term.ledger.edition.handout))
-        term.publish()
+    with open_problem_set(course, name) as open_set:
+        write_notebooks(course.release(name), open_set.ledger.file(open_set.ledger.edition.handout))
+        open_set.publish()

@@ -36,8 +36,14 @@ from autograder.storage.course import Course
 from autograder.storage.ledger import ALL, Ledger
 from autograder.sync.submitted import retime
 from autograder.tasks.people import course_wide_id, everyone, find_among, find_student, looks_like_id
+from autograder.tasks.problem_set import (
+    OpenProblemSet,
+    graded_sets_with_source,
+    open_problem_set,
+    republish,
+    republish_all,
+)
 from autograder.tasks.record import open_record
-from autograder.tasks.term import Term, open_sets, open_term, republish, republish_all
 
 #: Storing this ends an extension, or a promise of one.
 _NO_EXTENSION = Extended()
@@ -56,24 +62,24 @@ class Decision:
 
 
 def set_late_policy(course: Course, name: str, policy: LatePolicy) -> Publication:
-    with open_term(course, name) as term:
-        ledger = term.ledger
+    with open_problem_set(course, name) as open_set:
+        ledger = open_set.ledger
         has_times = any(receipt.origin.time for _, receipt in ledger.all_of(Received))
         if policy.per_day and has_times and not deadline(ledger.class_facts()).class_due:
             raise CourseError(f"{name} has no due date to be late for. Set one with `mlr release {name} --due`.")
-        ledger.decide(policy)
-        return term.publish()
+        ledger.add_if_changed(policy)
+        return open_set.publish()
 
 
 def extend(course: Course, name: str, who: str, until: str | None, days: float | None) -> Decision:
     """With neither `until` nor `days`, lateness is waived. 0 days ends an extension."""
-    with open_term(course, name) as term:
-        ledger = term.ledger
+    with open_problem_set(course, name) as open_set:
+        ledger = open_set.ledger
         extension = _extension(ledger, until, days)
         is_class_known = ledger.has_any(Received)
         if _has_open_promise(ledger, who, is_for_all_sets=False):
             if not is_class_known or not extension.is_active:
-                return _promise(term, who, extension)
+                return _promise(open_set, who, extension)
             # Giving the id a second time confirms it, so the student joins the class.
             ledger.add(Promised(who, _NO_EXTENSION))
             ledger.add(Enrolled(folder_name(who)), id_key(who))
@@ -83,16 +89,16 @@ def extend(course: Course, name: str, who: str, until: str | None, days: float |
             can_be_promised = not is_class_known and extension.is_active and looks_like_id(who)
             if not can_be_promised:
                 raise
-            return _promise(term, who, extension)
-        ledger.decide(extension, student.filed_under)
-        return _publish(term, student)
+            return _promise(open_set, who, extension)
+        ledger.add_if_changed(extension, student.filed_under)
+        return _publish(open_set, student)
 
 
 def accommodate(course: Course, name: str | None, who: str, days: float) -> Decision:
     """Give extra days for every problem set, past and to come. `name` is a set that knows the student's id."""
     if name:
         course.require_problem_set(name)
-    is_class_known = bool(open_sets(course))
+    is_class_known = bool(graded_sets_with_source(course))
     is_promised = False
     with open_record(course, name or ALL) as ledger:
         was_promised = _has_open_promise(ledger, who, is_for_all_sets=True)
@@ -110,38 +116,38 @@ def accommodate(course: Course, name: str | None, who: str, days: float) -> Deci
         else:
             if was_promised:
                 ledger.add(Promised(who, Extended(days=0), is_for_all_sets=True), everywhere=True)
-            ledger.decide(Accommodated(days), course_wide_id(ledger, student), everywhere=True)
+            ledger.add_if_changed(Accommodated(days), course_wide_id(ledger, student), everywhere=True)
         ledger.commit()
     return Decision(person=student, publication=_publish_everywhere(course), is_promised=is_promised)
 
 
 def set_time(course: Course, name: str, who: str, when: str) -> Decision:
     """Say when the work that counts was handed in."""
-    with open_term(course, name) as term:
-        standing = _standing_with_attempts(term.ledger, who)
+    with open_problem_set(course, name) as open_set:
+        standing = _standing_with_attempts(open_set.ledger, who)
         if standing.timing is None:
             raise CourseError(f"No attempt counts for {standing.person.label}. `mlr history` lists them.")
         time = read_time(when, standing.deadline.zone).isoformat()
         if standing.timing.origin.time != time:
-            retime(term.ledger, standing, standing.timing, Origin(time=time))
-        return _publish(term, standing.person)
+            retime(open_set.ledger, standing, standing.timing, Origin(time=time))
+        return _publish(open_set, standing.person)
 
 
 def choose(course: Course, name: str, who: str, number: int | None) -> Decision:
     """Say which attempt counts. With no `number`, an earlier choice is undone."""
-    with open_term(course, name) as term:
-        standing = _standing_with_attempts(term.ledger, who)
+    with open_problem_set(course, name) as open_set:
+        standing = _standing_with_attempts(open_set.ledger, who)
         if number is None:
-            _undo_choices(term.ledger, standing)
+            _undo_choices(open_set.ledger, standing)
         else:
-            _choose_attempt(term.ledger, standing, number)
-        return _publish(term, standing.person)
+            _choose_attempt(open_set.ledger, standing, number)
+        return _publish(open_set, standing.person)
 
 
 def retract(course: Course, name: str, who: str, number: int | None, *, undo: bool) -> tuple[Decision, Attempt]:
     """Take back an attempt that was not this student's. `number` may be left out if they have only one."""
-    with open_term(course, name) as term:
-        standing = _standing_with_attempts(term.ledger, who)
+    with open_problem_set(course, name) as open_set:
+        standing = _standing_with_attempts(open_set.ledger, who)
         if number is None and len(standing.attempts) > 1:
             raise CourseError(
                 f"{standing.person.label} has {len(standing.attempts)} attempts. Give the number of the one that you "
@@ -150,22 +156,22 @@ def retract(course: Course, name: str, who: str, number: int | None, *, undo: bo
         attempt = _attempt_with_number(standing, 1 if number is None else number)
         should_be_retracted = not undo
         if attempt.is_retracted != should_be_retracted:
-            term.ledger.add(Retracted(attempt.key, is_retracted=should_be_retracted), attempt.filed_under)
-        return _publish(term, standing.person), attempt
+            open_set.ledger.add(Retracted(attempt.key, is_retracted=should_be_retracted), attempt.filed_under)
+        return _publish(open_set, standing.person), attempt
 
 
 def excuse(course: Course, name: str, who: str, *, undo: bool) -> Decision:
-    with open_term(course, name) as term:
-        student = find_student(term.ledger, who)
-        term.ledger.decide(Excused(is_excused=not undo), student.filed_under)
-        return _publish(term, student)
+    with open_problem_set(course, name) as open_set:
+        student = find_student(open_set.ledger, who)
+        open_set.ledger.add_if_changed(Excused(is_excused=not undo), student.filed_under)
+        return _publish(open_set, student)
 
 
 def withdraw(course: Course, name: str, who: str, *, undo: bool) -> Decision:
-    with open_term(course, name) as term:
-        student = find_student(term.ledger, who)
-        term.ledger.decide(Withdrawn(is_withdrawn=not undo), student.filed_under)
-        return _publish(term, student)
+    with open_problem_set(course, name) as open_set:
+        student = find_student(open_set.ledger, who)
+        open_set.ledger.add_if_changed(Withdrawn(is_withdrawn=not undo), student.filed_under)
+        return _publish(open_set, student)
 
 
 def withdraw_everywhere(course: Course, name: str | None, who: str, *, undo: bool) -> Decision:
@@ -180,10 +186,10 @@ def withdraw_everywhere(course: Course, name: str | None, who: str, *, undo: boo
 
 
 def history_of(course: Course, name: str, who: str) -> tuple[list[str], Publication]:
-    with open_term(course, name) as term:
-        student = find_among(term.ledger, who, term.ledger.people())
-        publication = term.publish()
-        lines = list(history(term.ledger, student.filed_under))
+    with open_problem_set(course, name) as open_set:
+        student = find_among(open_set.ledger, who, open_set.ledger.people())
+        publication = open_set.publish()
+        lines = list(history(open_set.ledger, student.filed_under))
         return lines, replace(publication, notices=())
 
 
@@ -209,9 +215,9 @@ def _has_open_promise(ledger: Ledger, who: str, *, is_for_all_sets: bool) -> boo
     )
 
 
-def _promise(term: Term, who: str, extension: Extended) -> Decision:
-    term.ledger.add(Promised(who, extension))
-    return Decision(person=Person(who), publication=term.publish(), is_promised=True)
+def _promise(open_set: OpenProblemSet, who: str, extension: Extended) -> Decision:
+    open_set.ledger.add(Promised(who, extension))
+    return Decision(person=Person(who), publication=open_set.publish(), is_promised=True)
 
 
 def _choose_attempt(ledger: Ledger, standing: Standing, number: int) -> None:
@@ -245,13 +251,13 @@ def _attempt_with_number(standing: Standing, number: int) -> Attempt:
     return by_number[number]
 
 
-def _publish(term: Term, student: Person) -> Decision:
-    publication = term.publish()
-    return Decision(person=student, publication=publication, standing=term.ledger.standing(student.filed_under))
+def _publish(open_set: OpenProblemSet, student: Person) -> Decision:
+    publication = open_set.publish()
+    return Decision(person=student, publication=publication, standing=open_set.ledger.standing(student.filed_under))
 
 
 def _publish_everywhere(course: Course) -> Publication:
     """If no set has been graded, publishing any one of them copies the new decision to the gradebook."""
-    if not open_sets(course) and course.problem_sets():
+    if not graded_sets_with_source(course) and course.problem_sets():
         return republish(course, course.problem_sets()[0])
     return republish_all(course)

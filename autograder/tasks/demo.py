@@ -10,7 +10,7 @@ from typing import Any
 
 from autograder import materials
 from autograder.common.files import write_whole
-from autograder.notebooks.rubrics import key_in
+from autograder.notebooks.rubrics import answer_key_in
 from autograder.storage.course import Course
 
 Notebook = dict[str, Any]
@@ -70,7 +70,7 @@ def _fill_in_code(cell: dict[str, Any], instructors_text: str, answer: str | Non
     if not solution or not placeholder:
         return
     if answer is None:
-        answer = key_in(textwrap.dedent(solution["code"]), "code").model_answer
+        answer = answer_key_in(textwrap.dedent(solution["code"]), "code").model_answer
     if placeholder["assignment"]:
         answer = f"{placeholder['assignment']}\n{answer}"
     cell["source"] = handout_text.replace(placeholder[0], textwrap.indent(answer, placeholder["indent"]))

@@ -19,7 +19,7 @@ from autograder.storage.course import Course
 from autograder.storage.ledger import Ledger, reading
 from autograder.sync.source import current_assignment, has_source_changed
 from autograder.tasks.people import find_among
-from autograder.tasks.term import open_term
+from autograder.tasks.problem_set import open_problem_set
 
 #: The name of the queue of doubts. The other queues are named by grade ids, which have no spaces.
 DOUBTS = " doubts"
@@ -234,10 +234,10 @@ class Desk:
     @contextmanager
     def _changing(self) -> Iterator[Ledger]:
         """What Formgrader or an edit of the source has changed is stored first, even if the request is then refused."""
-        with open_term(self.course, self.name) as term:
-            term.ledger.commit()
-            yield term.ledger
-            term.ledger.commit()
+        with open_problem_set(self.course, self.name) as open_set:
+            open_set.ledger.commit()
+            yield open_set.ledger
+            open_set.ledger.commit()
 
 
 def answers_to(grade_id: str, class_answers: ClassAnswers) -> dict[str, Answer]:

@@ -23,7 +23,7 @@ from autograder.sync.groups import canvas_uploads, dissolve_groups, take_in_canv
 from autograder.sync.identities import identify_rows
 from autograder.sync.worksheets import take_in_worksheet
 from autograder.tasks.export_feedback import feedback_files
-from autograder.tasks.term import open_term
+from autograder.tasks.problem_set import open_problem_set
 
 
 @dataclass(frozen=True)
@@ -63,8 +63,8 @@ def export_problem_set(
     if groups and system != "canvas":
         raise CourseError("--groups is for Canvas. Moodle's worksheet names each participant's group itself.")
     sheet = read_sheet(template)
-    with open_term(course, name) as term:
-        ledger = term.ledger
+    with open_problem_set(course, name) as open_set:
+        ledger = open_set.ledger
         if system == "canvas":
             grade_column = _canvas_column(ledger, sheet, column)
         else:
@@ -81,7 +81,7 @@ def export_problem_set(
             grade_column = replace(grade_column, closed={**grade_column.closed, **worksheet.closed})
         elif not _is_anonymous(ledger):
             students_by_row, notices = _take_in_canvas(ledger, sheet, grade_column, groups, is_individual=is_individual)
-        publication = term.publish()
+        publication = open_set.publish()
 
         standings = {key: ledger.standing(key) for key in sorted(ledger.people())}
         keys_by_row = {row: ledger.key(id_key(student)) for row, student in students_by_row.items()}
@@ -135,7 +135,7 @@ def _canvas_column(ledger: Ledger, sheet: Sheet, heading: str | None) -> GradeCo
         heading = canvas.heading_of(sheet, last_export.assignment if last_export else "")
     grade_column = canvas.grade_column(sheet, ledger.name, heading)
     full_heading = sheet.cell(grade_column.header_row, grade_column.column)
-    ledger.decide(ExportedTo(canvas.assignment_id(full_heading)))
+    ledger.add_if_changed(ExportedTo(canvas.assignment_id(full_heading)))
     return grade_column
 
 

@@ -25,7 +25,7 @@ from autograder.sync.source import load_assignment
 from autograder.tasks.controls import needs_controls, run_controls
 from autograder.tasks.intake import Intake, not_counted, receive_download, take_in_roster
 from autograder.tasks.judging import available_cores, checker_digest, judge_all, outstanding
-from autograder.tasks.term import open_term
+from autograder.tasks.problem_set import open_problem_set
 
 
 @dataclass(frozen=True)
@@ -57,8 +57,8 @@ def grade(
     """Work that was received before takes part too, so that the class all meets the same tests."""
     submitted = course.root / "submitted"
     download = None if path is None or path.resolve() == submitted else path
-    with open_term(course, name, reread=True) as term:
-        ledger = term.ledger
+    with open_problem_set(course, name, reread=True) as open_set:
+        ledger = open_set.ledger
         assignment = load_assignment(ledger)
         judge = Judge(assignment, partial(find, course=course.root), course.secret(), launcher)
         intake = _receive(ledger, download, assignment) if download else Intake()
@@ -71,7 +71,9 @@ def grade(
             dissolve_groups(ledger)
         if remember_limits and (intake.readable or not download):
             limits = launcher.limits
-            ledger.decide(LimitsSet(limits.step_seconds, limits.total_seconds, limits.memory_mb), everywhere=True)
+            ledger.add_if_changed(
+                LimitsSet(limits.step_seconds, limits.total_seconds, limits.memory_mb), everywhere=True
+            )
         checker = checker_digest(ledger, launcher)
         _require_same_timeout(ledger, launcher)
         waiting = outstanding(ledger, checker)
@@ -87,8 +89,8 @@ def grade(
                 on_progress(done, len(waiting))
         set_aside = intake.set_aside | not_counted(ledger, intake.receipts)
         if download:
-            ledger.decide(NotGraded(set_aside))
-        publication = term.publish()
+            ledger.add_if_changed(NotGraded(set_aside))
+        publication = open_set.publish()
         notices += _failed_controls(ledger)
         is_moodle = any(receipt.origin.system is System.MOODLE for _, receipt in ledger.all_of(Received))
     run_now = len({job.student for job in waiting})
@@ -99,7 +101,7 @@ def grade(
         publication=replace(publication, notices=[*intake.notices, *notices, *publication.notices]),
         run_now=run_now,
         unchanged=max(len(handed_in) - run_now, 0),
-        set_aside=set_aside | term.passed_over,
+        set_aside=set_aside | open_set.skipped_folders,
         export_to="moodle" if is_moodle else "canvas",
     )
 

@@ -22,8 +22,8 @@ from autograder.storage.encoding import to_json
 from autograder.storage.ledger import Ledger
 from autograder.sync.source import load_assignment
 from autograder.tasks.controls import require_passed
+from autograder.tasks.problem_set import open_problem_set
 from autograder.tasks.record import saved_limits
-from autograder.tasks.term import open_term
 
 #: The container gets the instructor's own versions of these.
 _PINNED_PACKAGES = ("filelock", "ipython", "matplotlib", "numpy", "pandas", "scipy")
@@ -51,11 +51,11 @@ PYTHONPATH="$root/source/packages" exec "$root/source/venv/bin/python" -P -m aut
 
 def build(course: Course, name: str, out: Path | None, *, confined: bool) -> Path:
     """Write the zip, and return its path."""
-    with open_term(course, name) as term:
-        assignment = load_assignment(term.ledger)
-        limits = saved_limits(term.ledger)
+    with open_problem_set(course, name) as open_set:
+        assignment = load_assignment(open_set.ledger)
+        limits = saved_limits(open_set.ledger)
         _require_controls_pass(course, assignment, limits)
-        files = _course_files(term.ledger, assignment)
+        files = _course_files(open_set.ledger, assignment)
     is_default_memory = limits.memory_mb == Limits.memory_mb
     if is_default_memory:
         limits = replace(limits, memory_mb=_MEMORY_MB)

@@ -21,7 +21,7 @@ from autograder.grading.judge import Judge
 from autograder.grading.result import Question, Result
 from autograder.grading.submission import choose
 from autograder.lms.archive import expanded, open_files
-from autograder.lms.download import without_litter
+from autograder.lms.download import without_system_files
 from autograder.notebooks.assignment import Assignment
 from autograder.notebooks.bundle import read_notebooks
 from autograder.notebooks.cells import Unreadable
@@ -51,7 +51,7 @@ def _grade_submission(root: Path) -> dict[str, Any]:
     course = Course(root / "source" / "course")
     assignment = _read_assignment(course, settings["name"])
     with open_files(root / "submission") as files:
-        files, _ = without_litter(expanded(files))
+        files, _ = without_system_files(expanded(files))
         if not files:
             return _not_graded("Not graded. No file was handed in.")
         choice = choose(files, assignment)

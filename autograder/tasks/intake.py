@@ -11,7 +11,7 @@ from autograder.common.ids import id_key
 from autograder.grading.submission import File, Submission, choose
 from autograder.lms import moodle
 from autograder.lms.archive import expanded
-from autograder.lms.download import Download, without_litter
+from autograder.lms.download import Download, without_system_files
 from autograder.lms.roster import Listing, read_roster
 from autograder.lms.sheet import Sheet
 from autograder.notebooks.assignment import Assignment
@@ -88,7 +88,7 @@ def _receive_submission(
     ledger: Ledger, submission: Submission, assignment: Assignment, intake: Intake, *, download_id: str
 ) -> None:
     """Choose the student's notebook from among their files, record it, and add the outcome to `intake`."""
-    files, litter = without_litter(expanded(submission.files))
+    files, litter = without_system_files(expanded(submission.files))
     choice = choose(files or submission.files, assignment)
     origin = _origin_of(ledger, submission)
     used_paths = {file.path for file in (choice.file, *choice.other_notebooks, *choice.pictures.values())}
@@ -252,7 +252,7 @@ def _enrol(ledger: Ledger, rows: Sequence[Listing]) -> list[str]:
         identities.append(Identified(ids=(main_id, *row.ids), name=row.name))
     notices = identify_rows(ledger, identities)
     for row in rows:
-        ledger.decide(Enrolled(row.student, row.name), id_key(row.student))
+        ledger.add_if_changed(Enrolled(row.student, row.name), id_key(row.student))
     return notices
 
 

@@ -12,8 +12,8 @@ from autograder.storage.course import Course
 from autograder.storage.ledger import Ledger
 from autograder.sync.identities import known_id
 from autograder.tasks.people import everyone, find_among, includes_two_people, looks_like_id
+from autograder.tasks.problem_set import republish_all
 from autograder.tasks.record import open_record
-from autograder.tasks.term import republish_all
 
 
 @dataclass(frozen=True)

@@ -9,17 +9,17 @@ from autograder.reports.views import load_views
 from autograder.storage.course import Course
 from autograder.sync.gradebook import change_count, open_gradebook
 from autograder.tasks.desk import Desk, regrade_message
-from autograder.tasks.term import open_sets, open_term, republish
+from autograder.tasks.problem_set import graded_sets_with_source, open_problem_set, republish
 
 
 def open_desk(course: Course, name: str | None) -> Desk:
     """With no `name`, open the latest problem set that has something to mark."""
     if name is None:
         name = _latest_set_to_mark(course)
-    with open_term(course, name) as term:
+    with open_problem_set(course, name) as open_set:
         desk = Desk(course, name)
-        desk.require_graded(term.ledger)
-        term.ledger.commit()
+        desk.require_graded(open_set.ledger)
+        open_set.ledger.commit()
     return desk
 
 
@@ -49,7 +49,7 @@ def refresher(course: Course) -> Callable[[], None]:
         nonlocal count_when_published
         count = change_count(course)
         if count != count_when_published:
-            for name in open_sets(course):
+            for name in graded_sets_with_source(course):
                 _publish_if_changed(course, name)
             count_when_published = count
 
@@ -67,7 +67,7 @@ def _latest_set_to_mark(course: Course) -> str:
 
 
 def _require_graded_sets(course: Course) -> list[str]:
-    names = open_sets(course)
+    names = graded_sets_with_source(course)
     if not names:
         raise CourseError("Nothing has been graded yet, so there is nothing to mark. Run `mlr grade` first.")
     return names
@@ -76,5 +76,5 @@ def _require_graded_sets(course: Course) -> list[str]:
 def _publish_if_changed(course: Course, name: str) -> None:
     with open_gradebook(course, name) as gradebook:
         if gradebook.has_news():
-            with open_term(course, name, gradebook=gradebook) as term:
-                term.publish()
+            with open_problem_set(course, name, gradebook=gradebook) as open_set:
+                open_set.publish()

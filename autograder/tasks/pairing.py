@@ -18,7 +18,7 @@ from autograder.storage.course import Course
 from autograder.storage.ledger import Ledger
 from autograder.sync.filed import filed_attempt
 from autograder.tasks.people import find_student, looks_like_id
-from autograder.tasks.term import open_term
+from autograder.tasks.problem_set import open_problem_set
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,8 @@ class Pairing:
 
 def pair(course: Course, name: str, students: Sequence[str]) -> Pairing:
     """Make these students a team. If they have handed in different notebooks, that of the first of them counts."""
-    with open_term(course, name) as term:
-        ledger = term.ledger
+    with open_problem_set(course, name) as open_set:
+        ledger = open_set.ledger
         lines = []
         named = []
         for who in students:
@@ -45,13 +45,13 @@ def pair(course: Course, name: str, students: Sequence[str]) -> Pairing:
         if len(members) < 2:
             raise CourseError("Name two students, or give --named to accept the partners that notebooks name.")
         lines.append(_make_team(ledger, members))
-        return Pairing(lines, term.publish())
+        return Pairing(lines, open_set.publish())
 
 
 def pair_as_named(course: Course, name: str) -> Pairing:
     """Accept each partner whom a notebook names, if they are known, named by nobody else, and have no other work."""
-    with open_term(course, name) as term:
-        ledger = term.ledger
+    with open_problem_set(course, name) as open_set:
+        ledger = open_set.ledger
         named_teams, lines = _teams_named_in_notebooks(ledger)
         keys_of_named_teams = [_keys(members) for members in named_teams]
         for members in named_teams:
@@ -67,13 +67,13 @@ def pair_as_named(course: Course, name: str) -> Pairing:
                 lines.append(f"Not paired: {_labels(members)}. They handed in different notebooks.")
             else:
                 lines.append(_make_team(ledger, members))
-        return Pairing(lines or ["No notebook names a partner who is not yet paired."], term.publish())
+        return Pairing(lines or ["No notebook names a partner who is not yet paired."], open_set.publish())
 
 
 def unpair(course: Course, name: str, students: Sequence[str]) -> Pairing:
     """Each student leaves their team, with whatever they handed in. A partner whom their notebook names is declined."""
-    with open_term(course, name) as term:
-        ledger = term.ledger
+    with open_problem_set(course, name) as open_set:
+        ledger = open_set.ledger
         named = [find_student(ledger, who) for who in students]
         leaving = {person.key: person for person in named}
         standings = [ledger.standing(key) for key in leaving]
@@ -86,7 +86,7 @@ def unpair(course: Course, name: str, students: Sequence[str]) -> Pairing:
         for person in leaving.values():
             ledger.add(Joined(team=""), person.filed_under)
         lines = [f"{person.label} is not paired with anyone." for person in leaving.values()]
-        return Pairing(lines, term.publish())
+        return Pairing(lines, open_set.publish())
 
 
 def _find_or_enrol(ledger: Ledger, who: str) -> tuple[Person, bool]:

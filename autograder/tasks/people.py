@@ -12,9 +12,9 @@ from autograder.records.facts import Accommodated, Enrolled, Extended, Received
 from autograder.records.people import (
     NoSuchStudent,
     Person,
-    answering_to,
     called,
     find_by_name,
+    matching_name,
     open_promises,
     several_students,
 )
@@ -41,7 +41,7 @@ def find_student(ledger: Ledger, text: str) -> Person:
     is_known_id = key in with_course_wide_id
     if not is_known_id:
         # The instructor may mean another student of this name, who has handed in nothing for this set.
-        same_name = answering_to(text, in_course.values())
+        same_name = matching_name(text, in_course.values())
         if includes_two_people(ledger.directory, same_name):
             raise several_students(text, same_name)
         with suppress(NoSuchStudent):
@@ -55,7 +55,7 @@ def find_student(ledger: Ledger, text: str) -> Person:
 
 def includes_two_people(directory: Directory, people: Sequence[Person]) -> bool:
     """Whether some two of these are certainly different people, and not one person under two ids."""
-    return any(directory.are_two(one.key, other.key) for one, other in combinations(people, 2))
+    return any(directory.are_different_people(one.key, other.key) for one, other in combinations(people, 2))
 
 
 def everyone(ledger: Ledger) -> dict[str, Person]:

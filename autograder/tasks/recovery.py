@@ -134,7 +134,7 @@ def _add_tables(ledger: Ledger, path: Path, *, fact_table: str, file_table: str)
     if rows:
         with connect(path) as db:
             for (content,) in db.execute(f"SELECT content FROM {file_table}"):
-                ledger.keep(content)
+                ledger.store_file(content)
     return join_facts(ledger, rows)
 
 
@@ -152,11 +152,11 @@ def _restore_submitted_files(ledger: Ledger) -> list[str]:
     wanted_digests = {receipt.file for receipt in without_file.values()}
     for content in _contents_of_submitted_files(course):
         if digest(content) in wanted_digests:
-            ledger.keep(content)
+            ledger.store_file(content)
     for (name, _, _), receipt in without_file.items():  # the record keeps several notebooks as one file
         bundle = read_notebooks(course.submitted(name, receipt.student).parent, course.notebooks(name))
         if digest(bundle) in wanted_digests:
-            ledger.keep(bundle)
+            ledger.store_file(bundle)
 
     lost = []
     for (name, student, _), receipt in without_file.items():

@@ -26,7 +26,7 @@ from autograder.sync.source import load_assignment
 from autograder.tasks.controls import require_passed, run_controls
 from autograder.tasks.handout_checks import checks_file, names_in_handout
 from autograder.tasks.judging import checker_digest
-from autograder.tasks.term import open_term
+from autograder.tasks.problem_set import open_problem_set
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,8 @@ def release(course: Course, name: str, due: str | None, launcher: Launcher) -> R
     """Nothing changes unless the instructor's own solutions earn full marks, and the blank handout none."""
     if due is not None:
         read_time(due)
-    with open_term(course, name) as term:
-        ledger = term.ledger
+    with open_problem_set(course, name) as open_set:
+        ledger = open_set.ledger
         edition = ledger.edition
         assignment = load_assignment(ledger)
         _require_releasable(assignment)
@@ -52,7 +52,7 @@ def release(course: Course, name: str, due: str | None, launcher: Launcher) -> R
         require_passed(controlled.failures, solved, judge, "nothing was released")
         checks = checks_file(assignment, judge.exercises, course.secret())
         if due is not None:
-            ledger.decide(DueDate(due))
+            ledger.add_if_changed(DueDate(due))
         ledger.commit()  # before the handout exists, so that the record knows of every one
 
         handout = ledger.file(edition.handout)
@@ -63,7 +63,7 @@ def release(course: Course, name: str, due: str | None, launcher: Launcher) -> R
             files[KIT_NAME] = kit(name, names_in_handout(assignment, judge.exercises), checks)
         write_whole(course.handout(name), zipped(files))
         return Release(
-            edition=edition, packed=list(files), withheld=assignment.packing.withheld, publication=term.publish()
+            edition=edition, packed=list(files), withheld=assignment.packing.withheld, publication=open_set.publish()
         )
 
 

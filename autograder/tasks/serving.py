@@ -20,7 +20,7 @@ from autograder.common.errors import CourseError
 from autograder.marking.page import marking_page
 from autograder.storage.encoding import to_json
 from autograder.tasks.desk import Desk, Refused
-from autograder.tasks.term import republish
+from autograder.tasks.problem_set import republish
 
 _LARGEST_REQUEST = 2**20
 #: The results are written when the marker pauses this long, since a mark cannot be stored while they are.

@@ -13,14 +13,14 @@ from autograder.marking.merging import FORMAT, Merged, merge, read_marks
 from autograder.marking.page import marking_page
 from autograder.marking.sheets import Json, answer_sheet, question_sheet
 from autograder.records.facts import Dealt, every
-from autograder.records.marks import is_same_answer, sightings
+from autograder.records.marks import answer_history, is_same_answer
 from autograder.records.values import EditionQuestion
 from autograder.reports.publish import Publication
 from autograder.storage.course import Course
 from autograder.storage.ledger import Ledger
 from autograder.sync.source import current_assignment
 from autograder.tasks.desk import Desk, answers_to
-from autograder.tasks.term import open_term
+from autograder.tasks.problem_set import open_problem_set
 
 _LONGEST_ASSISTANT_NAME = 60
 _LONGEST_QUOTED_NAME = 40
@@ -45,8 +45,8 @@ def write_packets(
     safe_names = [folder_name(assistant)[:_LONGEST_ASSISTANT_NAME] for assistant in assistants]
     if len({assistant.casefold() for assistant in safe_names}) < len(safe_names):
         raise CourseError("Two assistants have the same name. Give each a different one.")
-    with open_term(course, name) as term:
-        ledger = term.ledger
+    with open_problem_set(course, name) as open_set:
+        ledger = open_set.ledger
         answers = _answers_to_share(ledger, questions, again=again)
         ledger.commit()  # first, so that the record knows every rubric item that a packet does
         packets = []
@@ -54,14 +54,14 @@ def write_packets(
             their_answers = answers[position :: len(safe_names)]
             if their_answers:
                 packets.append(_write_packet(ledger, assistant, their_answers))
-        return packets, term.publish()
+        return packets, open_set.publish()
 
 
 def merge_marks(course: Course, name: str, paths: Sequence[Path]) -> tuple[dict[Path, Counter[Merged]], Publication]:
     """Returns, for each file, how many of its marks had each outcome. If any file cannot be used, none is merged."""
     files = {path: read_marks(path) for path in paths}
-    with open_term(course, name) as term:
-        ledger = term.ledger
+    with open_problem_set(course, name) as open_set:
+        ledger = open_set.ledger
         desk = Desk(course, name)
         desk.answers(ledger)  # so that the desk knows every handle
         counts: dict[Path, Counter[Merged]] = {}
@@ -74,7 +74,7 @@ def merge_marks(course: Course, name: str, paths: Sequence[Path]) -> tuple[dict[
                 answer = desk.answer_of(ledger, mark.handle, mark.question)
                 outcome = merge(ledger, answer, mark, file.assistant) if answer else Merged.DROPPED
                 counts[path][outcome] += 1
-        return counts, term.publish()
+        return counts, open_set.publish()
 
 
 def _answers_to_share(ledger: Ledger, questions: Sequence[str], *, again: bool) -> list[_HandleAndAnswer]:
@@ -120,7 +120,7 @@ def _is_called(question: EditionQuestion, text: str) -> bool:
 def _is_in_a_packet(answer: Answer) -> bool:
     facts = answer.standing.team.facts
     grade_id = answer.question.grade_id
-    history = sightings(facts, grade_id)
+    history = answer_history(facts, grade_id)
     shared_before = [fact for fact in every(Dealt, facts) if fact.question == grade_id]
     return any(is_same_answer(fact.seen, answer.seen, history) for fact in shared_before)
 

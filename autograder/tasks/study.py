@@ -58,7 +58,7 @@ def study_folder(given: Path | None) -> Path:
     return given or Path("mlr-study")
 
 
-def lay_out(folder: Path, *, solutions: bool = False) -> FolderChanges:
+def copy_course_into(folder: Path, *, solutions: bool = False) -> FolderChanges:
     """Add the notebooks that are missing, and update those that the learner has not edited."""
     if folder.exists() and not folder.is_dir():
         raise CourseError(f"{folder} is a file. Name a folder for the course.")
@@ -151,5 +151,5 @@ def _copy_datasets(folder: Path) -> None:
 def _read_manifest(folder: Path) -> dict[str, list[str]]:
     try:
         return dict(json.loads((folder / _MANIFEST).read_bytes()))
-    except (FileNotFoundError, ValueError):
+    except (FileNotFoundError, TypeError, ValueError):
         return {}  # every notebook that differs from ours then counts as edited, so no work can be overwritten

@@ -15,9 +15,9 @@ from autograder.reports.tables import Row, as_csv
 from autograder.storage.course import Course
 from autograder.storage.ledger import Ledger
 from autograder.tasks.people import everyone
+from autograder.tasks.problem_set import graded_sets_with_source, republish
 from autograder.tasks.record import graded_sets, open_record
 from autograder.tasks.set_results import set_results
-from autograder.tasks.term import open_sets, republish
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def write_totals(course: Course, rules: Rules) -> TermTotals:
         require_usable_rules(ledger, rules)
     changes: list[Change] = []
     notices: list[str] = []
-    for name in sorted(open_sets(course)):
+    for name in sorted(graded_sets_with_source(course)):
         publication = republish(course, name)
         changes += publication.changes
         notices += publication.notices

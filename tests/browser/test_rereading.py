@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from autograder.checking.display import verdict_card
 from autograder.checking.verdict import Outcome, Verdict
 from autograder.exercises import catalogue
-from autograder.tasks.study import lay_out
+from autograder.tasks.study import copy_course_into
 
 expect.set_options(timeout=60_000)
 # The links need no kernel, and seventeen of them would be slow to start.
@@ -30,7 +30,7 @@ def test_every_link_lands_on_its_heading(tmp_path, page, serve):
     sections = sections_to_reread()
     cards = [verdict_card("answer", Verdict(Outcome.WRONG, see=see)) for group in sections.values() for see in group]
     output = nbformat.v4.new_output("display_data", {"text/html": "".join(card.html("../lectures") for card in cards)})
-    lay_out(tmp_path / "study")
+    copy_course_into(tmp_path / "study")
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("", outputs=[output])])
     nbformat.write(notebook, tmp_path / "study/assignments/links.ipynb")
     (tmp_path / "jupyter").mkdir()

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from autograder.checking.attempt import Attempt, Failure
+from autograder.checking.attempt import AnswerRun, Failure
+from autograder.checking.causes.code_mistakes import CodeMistake
 from autograder.checking.causes.exceptions import in_plain_words
 from autograder.checking.causes.factors import Factor, is_design_matrix, possible_factors
 from autograder.checking.causes.finding import Finding
@@ -16,7 +17,6 @@ from autograder.checking.causes.parts import wrong_container, wrong_parts
 from autograder.checking.causes.properties import broken_property
 from autograder.checking.causes.relations import find_relation
 from autograder.checking.causes.repairs import Repair, Report
-from autograder.checking.causes.slips import Slip
 from autograder.checking.compare import is_same
 from autograder.checking.exercise import Case, Mistake
 from autograder.checking.trial import Trial
@@ -26,32 +26,32 @@ from autograder.checking.verdict import Outcome, Verdict
 TryEdits = Callable[[Sequence[Case], Sequence[int] | None], Report]
 #: How many of the edits that work on one case are then tried on every case.
 _MOST_EDITS_CONFIRMED = 40
-#: The slips that may be reported together with a listed mistake. Any other edit could turn a single mistake into a
+#: The mistakes that may be reported together with a listed mistake. Any other edit could turn a single mistake into a
 #: listed one, and the reply would then wrongly say that there are two.
 _SECOND_SLIPS = {
-    Slip.AXIS,
-    Slip.BRACKETS,
-    Slip.CARET,
-    Slip.EARLY_RETURN,
-    Slip.ELEMENTWISE,
-    Slip.FACTOR_OF_2,
-    Slip.FIXED_NUMBER,
-    Slip.GLOBAL,
-    Slip.NO_ABS,
-    Slip.NO_INVERSE,
-    Slip.NO_ROOT,
-    Slip.NO_SQUARE,
-    Slip.NOT_ACCUMULATED,
-    Slip.NOT_CALLED,
-    Slip.RECIPROCAL,
-    Slip.TAIL,
-    Slip.UNSORTED,
-    Slip.WHOLE_RESULT,
+    CodeMistake.AXIS,
+    CodeMistake.BRACKETS,
+    CodeMistake.CARET,
+    CodeMistake.EARLY_RETURN,
+    CodeMistake.ELEMENTWISE,
+    CodeMistake.FACTOR_OF_2,
+    CodeMistake.FIXED_NUMBER,
+    CodeMistake.GLOBAL,
+    CodeMistake.NO_ABS,
+    CodeMistake.NO_INVERSE,
+    CodeMistake.NO_ROOT,
+    CodeMistake.NO_SQUARE,
+    CodeMistake.NOT_ACCUMULATED,
+    CodeMistake.NOT_CALLED,
+    CodeMistake.RECIPROCAL,
+    CodeMistake.TAIL,
+    CodeMistake.UNSORTED,
+    CodeMistake.WHOLE_RESULT,
 }
 _NAMES_OF_SIZES = ("n", "p", "k", "m", "df")
 
 
-def explain(trial: Trial, attempt: Attempt, verdict: Verdict, try_edits: TryEdits) -> Verdict:
+def explain(trial: Trial, attempt: AnswerRun, verdict: Verdict, try_edits: TryEdits) -> Verdict:
     """The verdict with its cause named, if one can be found. `trial` must hold the visible cases."""
     lacks_a_cause = verdict.outcome in (Outcome.WRONG, Outcome.ERROR, Outcome.MISSHAPEN) and not verdict.credit
     lacks_a_function = trial.cases is not None and not attempt.is_function
@@ -85,7 +85,7 @@ def _example(finding: Finding, verdict: Verdict, failure: Failure | None) -> str
 @dataclass
 class _CauseSearch:
     trial: Trial
-    attempt: Attempt
+    attempt: AnswerRun
     try_edits: TryEdits
 
     def findings(self) -> Iterator[Finding | None]:
@@ -163,7 +163,7 @@ class _CauseSearch:
         return [repair for repair in confirmed if not repair.is_in_helper] or confirmed
 
     def _one_edit(self, is_general: bool) -> Finding | None:
-        candidates = [repair for repair in self.report.repairs if repair.slip.is_general == is_general]
+        candidates = [repair for repair in self.report.repairs if repair.kind.is_general == is_general]
         return _most_specific(self._repairs_that_give(self.trial.expected, candidates))
 
     def _right_for_another_input(self) -> Finding | None:
@@ -192,7 +192,7 @@ class _CauseSearch:
         return None
 
     def _listed_mistake_and_an_edit(self) -> Finding | None:
-        candidates = [repair for repair in self.report.repairs if repair.slip in _SECOND_SLIPS]
+        candidates = [repair for repair in self.report.repairs if repair.kind in _SECOND_SLIPS]
         for mistake, results in self.listed_mistakes:
             if self._is_same(results[self.first_wrong_case], self.trial.expected[self.first_wrong_case]):
                 continue  # this case cannot tell the mistake from the right answer
@@ -209,7 +209,7 @@ class _CauseSearch:
                 return Finding(
                     f"Your function reads `{name}` from the notebook, so it does not change with the data. "
                     "Compute it from the arguments.",
-                    cause=Slip.GLOBAL.value.format("A number"),
+                    cause=CodeMistake.GLOBAL.value.format("A number"),
                 )
         return None
 
@@ -218,14 +218,14 @@ def _most_specific(repairs: Sequence[Repair]) -> Finding | None:
     """Choose among edits that each fix the function. For example, the wrong tail is also a missing `1 - p`."""
     if not repairs:
         return None
-    slips = list(Slip)
-    best = min(repairs, key=lambda repair: (slips.index(repair.slip), repair.line_number))
-    is_ambiguous = any(repair.slip is best.slip and repair.quoted != best.quoted for repair in repairs)
-    if best.slip.is_general and is_ambiguous:
+    kinds = list(CodeMistake)
+    best = min(repairs, key=lambda repair: (kinds.index(repair.kind), repair.line_number))
+    is_ambiguous = any(repair.kind is best.kind and repair.quoted != best.quoted for repair in repairs)
+    if best.kind.is_general and is_ambiguous:
         return None
     return Finding(
-        message=f"Look at line {best.line_number}. {best.slip.value.format(best.quoted)}",
-        cause=best.slip.value.format("…"),
+        message=f"Look at line {best.line_number}. {best.kind.value.format(best.quoted)}",
+        cause=best.kind.value.format("…"),
         example=f"line {best.line_number}:  {best.line}",
     )
 

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from autograder.checking.attempt import StandIns, silenced
+from autograder.checking.causes.code_mistakes import CodeMistake
 from autograder.checking.causes.edits import edits_to_try
 from autograder.checking.causes.edits.building import NUMPY, CodeEdit
 from autograder.checking.causes.guards import Runaway, memory_capped, only_computes, run_guarded
-from autograder.checking.causes.slips import Slip
 from autograder.checking.causes.sources import FunctionSource, read_sources
 from autograder.checking.exercise import Case
 from autograder.checking.plain import plain_copy
@@ -29,7 +29,7 @@ class Repair:
 
     #: The edit's position among all the edits. It is used to ask for the same edit again, on more cases.
     number: int
-    slip: Slip
+    kind: CodeMistake
     quoted: str
     line_number: int
     line: str
@@ -61,7 +61,7 @@ def try_edits(
     main = sources[0]
     edits = [(source, edit) for source in sources for edit in edits_to_try(source.tree, source.scope)]
     # Specific edits come before general ones, and among each the main function comes before its helpers.
-    edits.sort(key=lambda pair: (pair[1].slip.is_general, pair[0] is not main))
+    edits.sort(key=lambda pair: (pair[1].kind.is_general, pair[0] is not main))
     unedited = {source: source.compiled() for source in sources}
     run = run_guarded if _has_loop(sources) else _run_directly
 
@@ -117,7 +117,7 @@ def _repair(number: int, edit: CodeEdit, source: FunctionSource, answers: list[A
     line_index = (edit.line or getattr(edit.old, "lineno", 1)) - 1
     return Repair(
         number=number,
-        slip=edit.slip,
+        kind=edit.kind,
         quoted=edit.quoted[:60],
         line_number=source.first_line + line_index,
         line=source.lines[line_index].strip()[:200],

@@ -17,7 +17,7 @@ import numpy.testing
 import pandas.testing
 
 import autograder
-from autograder.checking.attempt import Attempt, RightValue, attempt_unshared, failure_from
+from autograder.checking.attempt import AnswerRun, RightValue, attempt_unshared, failure_from
 from autograder.checking.causes.repairs import try_edits
 from autograder.checking.plain import from_plain, to_plain
 from autograder.checking.recomputing import statements_of, with_stand_ins
@@ -91,7 +91,7 @@ class Worker:
                 again = with_stand_ins(answer, statements_of(self.cells[: self.cells_before[key]]), namespace, helpers)
             result = again or attempt_unshared(eval(answer, namespace), from_plain(cases), helpers)
         except Exception as error:
-            result = Attempt(failure=failure_from(error, {}))
+            result = AnswerRun(failure=failure_from(error, {}))
         return asdict(replace(result, answers=())) | {
             "answers": list(map(to_plain, result.answers)),
             "given": arguments,
@@ -106,7 +106,7 @@ class Worker:
         helpers = {name: self._stand_in(name) for name in stand_ins}
         report = try_edits(eval(answer, namespace), from_plain(cases), helpers, spared, chosen)
         repairs = [
-            vars(repair) | {"slip": repair.slip.name, "answers": list(map(to_plain, repair.answers))}
+            vars(repair) | {"kind": repair.kind.name, "answers": list(map(to_plain, repair.answers))}
             for repair in report.repairs
         ]
         return vars(report) | {"repairs": repairs}

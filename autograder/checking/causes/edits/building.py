@@ -8,7 +8,7 @@ from functools import cache
 from itertools import combinations
 from typing import TypeVar
 
-from autograder.checking.causes.slips import Slip
+from autograder.checking.causes.code_mistakes import CodeMistake
 
 #: The name of NumPy in edited code. The student may have imported it under any name, or not at all.
 NUMPY = "_mlr_np"
@@ -19,9 +19,9 @@ _AnyNode = TypeVar("_AnyNode", bound=ast.AST)
 
 @dataclass(frozen=True)
 class CodeEdit:
-    """Replace the node `old` by `new`. If the function is then right, the student's mistake was `slip`."""
+    """Replace the node `old` by `new`. If the function is then right, the student's mistake was `mistake`."""
 
-    slip: Slip
+    kind: CodeMistake
     old: ast.AST
     new: ast.AST
     #: The piece of the student's code that the message quotes.

@@ -5,23 +5,31 @@ import re
 from collections.abc import Iterator
 from itertools import combinations
 
+from autograder.checking.causes.code_mistakes import CodeMistake
 from autograder.checking.causes.edits.building import OUTER_PRODUCT, CodeEdit, code, copy_with, literal_number
-from autograder.checking.causes.slips import Slip
 
 #: What to try in place of each operator. In a template, A is the left operand and B the right one.
-_REPLACEMENTS: dict[type, list[tuple[Slip, str]]] = {
-    ast.BitXor: [(Slip.CARET, "A ** B")],
-    ast.Mult: [(Slip.ELEMENTWISE, "A @ B"), (Slip.TIMES_FOR_DIVIDE, "A / B"), (Slip.OUTER, OUTER_PRODUCT)],
-    ast.MatMult: [(Slip.ORDER, "B @ A"), (Slip.NOT_ELEMENTWISE, "A * B"), (Slip.OUTER, OUTER_PRODUCT)],
-    ast.Div: [
-        (Slip.UPSIDE_DOWN, "B / A"),
-        (Slip.TIMES_FOR_DIVIDE, "A * B"),
-        (Slip.RECIPROCAL, "A * np.linalg.inv(B)"),
-        (Slip.RECIPROCAL, "np.linalg.inv(B) @ A"),
+_REPLACEMENTS: dict[type, list[tuple[CodeMistake, str]]] = {
+    ast.BitXor: [(CodeMistake.CARET, "A ** B")],
+    ast.Mult: [
+        (CodeMistake.ELEMENTWISE, "A @ B"),
+        (CodeMistake.TIMES_FOR_DIVIDE, "A / B"),
+        (CodeMistake.OUTER, OUTER_PRODUCT),
     ],
-    ast.FloorDiv: [(Slip.WHOLE_NUMBERS, "A / B")],
-    ast.Add: [(Slip.SIGN, "A - B")],
-    ast.Sub: [(Slip.REVERSED, "B - A"), (Slip.SIGN, "A + B")],
+    ast.MatMult: [
+        (CodeMistake.ORDER, "B @ A"),
+        (CodeMistake.NOT_ELEMENTWISE, "A * B"),
+        (CodeMistake.OUTER, OUTER_PRODUCT),
+    ],
+    ast.Div: [
+        (CodeMistake.UPSIDE_DOWN, "B / A"),
+        (CodeMistake.TIMES_FOR_DIVIDE, "A * B"),
+        (CodeMistake.RECIPROCAL, "A * np.linalg.inv(B)"),
+        (CodeMistake.RECIPROCAL, "np.linalg.inv(B) @ A"),
+    ],
+    ast.FloorDiv: [(CodeMistake.WHOLE_NUMBERS, "A / B")],
+    ast.Add: [(CodeMistake.SIGN, "A - B")],
+    ast.Sub: [(CodeMistake.REVERSED, "B - A"), (CodeMistake.SIGN, "A + B")],
 }
 _ROWS_TO_COLUMNS = ((r"\blen\((\w+)\)", r"\1.shape[1]"), (r"\.shape\[0\]", ".shape[1]"))
 _SYMBOLS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.MatMult: "@", ast.Pow: "**"}
@@ -30,27 +38,27 @@ _MOST_OPERANDS = 7
 
 
 def edits_of_operation(node: ast.BinOp, parent: ast.AST) -> Iterator[CodeEdit]:
-    for slip, template in _REPLACEMENTS.get(type(node.op), []):
-        yield CodeEdit(slip, node, code(template, A=node.left, B=node.right))
+    for kind, template in _REPLACEMENTS.get(type(node.op), []):
+        yield CodeEdit(kind, node, code(template, A=node.left, B=node.right))
     yield from _edits_of_power(node)
     yield from _edits_of_operands(node)
     if not isinstance(parent, ast.BinOp):
         yield from _edits_throughout(node)
     for new in _with_other_brackets(node, parent):
-        yield CodeEdit(Slip.BRACKETS, node, new)
+        yield CodeEdit(CodeMistake.BRACKETS, node, new)
 
 
 def _edits_of_power(node: ast.BinOp) -> Iterator[CodeEdit]:
     number = literal_number(node.right)
     if isinstance(node.op, ast.Pow):
         if number == -1:
-            yield CodeEdit(Slip.RECIPROCAL, node, code("np.linalg.inv(A)", A=node.left))
+            yield CodeEdit(CodeMistake.RECIPROCAL, node, code("np.linalg.inv(A)", A=node.left))
         elif number == 2:
-            yield CodeEdit(Slip.EXTRA_SQUARE, node, node.left)
+            yield CodeEdit(CodeMistake.EXTRA_SQUARE, node, node.left)
         elif number == 0.5:
-            yield CodeEdit(Slip.EXTRA_ROOT, node, node.left)
+            yield CodeEdit(CodeMistake.EXTRA_ROOT, node, node.left)
     elif isinstance(node.op, ast.Mult) and number == 2:
-        yield CodeEdit(Slip.NO_SQUARE, node, code("A ** 2.0", A=node.left))
+        yield CodeEdit(CodeMistake.NO_SQUARE, node, code("A ** 2.0", A=node.left))
 
 
 def _edits_of_operands(node: ast.BinOp) -> Iterator[CodeEdit]:
@@ -59,31 +67,31 @@ def _edits_of_operands(node: ast.BinOp) -> Iterator[CodeEdit]:
         number = literal_number(operand)
         if isinstance(node.op, ast.Add | ast.Sub) and number == 1:
             identity = code("np.eye(len(A))", A=other)
-            yield CodeEdit(Slip.NOT_IDENTITY, node, copy_with(node, **{side: identity}))
+            yield CodeEdit(CodeMistake.NOT_IDENTITY, node, copy_with(node, **{side: identity}))
         if isinstance(node.op, ast.Mult | ast.Div) and number in (2, 0.5):
-            yield CodeEdit(Slip.FACTOR_OF_2, node, other)
+            yield CodeEdit(CodeMistake.FACTOR_OF_2, node, other)
         elif isinstance(node.op, ast.Sub) and side == "left" and number == 1:
-            yield CodeEdit(Slip.COMPLEMENT, node, other)
+            yield CodeEdit(CodeMistake.COMPLEMENT, node, other)
         elif number is None:
-            yield CodeEdit(Slip.EXTRA_PART, node, other, quoted=ast.unparse(operand))
+            yield CodeEdit(CodeMistake.EXTRA_PART, node, other, quoted=ast.unparse(operand))
 
 
 def _edits_throughout(node: ast.BinOp) -> Iterator[CodeEdit]:
     """Fix the same mistake everywhere in one formula, such as `*` for every `@`."""
     text = ast.unparse(node)
 
-    def edit(slip: Slip, new_text: str) -> CodeEdit:
-        return CodeEdit(slip, node, ast.parse(new_text, mode="eval").body)
+    def edit(kind: CodeMistake, new_text: str) -> CodeEdit:
+        return CodeEdit(kind, node, ast.parse(new_text, mode="eval").body)
 
     for rows, columns in _ROWS_TO_COLUMNS:
         with_columns, count = re.subn(rows, columns, text)
         if count > 1:
-            yield edit(Slip.DIMENSION, with_columns)
+            yield edit(CodeMistake.DIMENSION, with_columns)
     operators = [type(part.op) for part in ast.walk(node) if isinstance(part, ast.BinOp)]
     if operators.count(ast.Mult) > 1:
-        yield edit(Slip.ELEMENTWISE, text.replace(" * ", " @ "))
+        yield edit(CodeMistake.ELEMENTWISE, text.replace(" * ", " @ "))
     if ast.BitXor in operators:  # even one, since ** binds more tightly than ^
-        yield edit(Slip.CARET, text.replace(" ^ ", " ** "))
+        yield edit(CodeMistake.CARET, text.replace(" ^ ", " ** "))
 
 
 def _with_other_brackets(node: ast.BinOp, parent: ast.AST) -> Iterator[ast.expr]:

@@ -4,8 +4,8 @@ import ast
 import copy
 from collections.abc import Iterator
 
+from autograder.checking.causes.code_mistakes import CodeMistake
 from autograder.checking.causes.edits.building import CodeEdit, Scope, code, copy_with
-from autograder.checking.causes.slips import Slip
 
 _WITHOUT_INTERCEPT = ("A[1:]", "A[:, 1:]", "A[1:, 1:]")
 
@@ -13,7 +13,7 @@ _WITHOUT_INTERCEPT = ("A[1:]", "A[:, 1:]", "A[1:, 1:]")
 def edits_of_statement(node: ast.stmt, parent: ast.AST, scope: Scope) -> Iterator[CodeEdit]:
     if isinstance(node, ast.Assign | ast.Return) and node.value and not isinstance(node.value, ast.Constant):
         for template in _WITHOUT_INTERCEPT:
-            yield CodeEdit(Slip.INTERCEPT, node.value, code(template, A=node.value))
+            yield CodeEdit(CodeMistake.INTERCEPT, node.value, code(template, A=node.value))
 
     body = getattr(parent, "body", [])
     if not isinstance(body, list) or node not in body:
@@ -25,18 +25,18 @@ def edits_of_statement(node: ast.stmt, parent: ast.AST, scope: Scope) -> Iterato
         *earlier, last = node.body
         if isinstance(last, ast.Return) and earlier:
             return_moved_out = [*before, copy_with(node, body=earlier), last]
-            yield CodeEdit(Slip.EARLY_RETURN, parent, copy_with(parent, body=return_moved_out), line=last.lineno)
+            yield CodeEdit(CodeMistake.EARLY_RETURN, parent, copy_with(parent, body=return_moved_out), line=last.lineno)
         if len(after) > 1:
             next_moved_in = [*before, copy_with(node, body=[*node.body, after[0]]), *after[1:]]
-            yield CodeEdit(Slip.AFTER_LOOP, parent, copy_with(parent, body=next_moved_in), line=after[0].lineno)
+            yield CodeEdit(CodeMistake.AFTER_LOOP, parent, copy_with(parent, body=next_moved_in), line=after[0].lineno)
     elif isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
         target = node.targets[0]
         if isinstance(parent, ast.For | ast.While):
-            yield CodeEdit(Slip.NOT_ACCUMULATED, node, ast.AugAssign(target, ast.Add(), node.value))
+            yield CodeEdit(CodeMistake.NOT_ACCUMULATED, node, ast.AugAssign(target, ast.Add(), node.value))
         if target.id in scope.parameters:
-            yield CodeEdit(Slip.OVERWRITTEN, node, ast.Pass(), quoted=target.id)
+            yield CodeEdit(CodeMistake.OVERWRITTEN, node, ast.Pass(), quoted=target.id)
             renamed = copy_with(parent, body=[*before, *_with_new_name(target.id, node, after)])
-            yield CodeEdit(Slip.OVERWRITTEN, parent, renamed, quoted=target.id, line=node.lineno)
+            yield CodeEdit(CodeMistake.OVERWRITTEN, parent, renamed, quoted=target.id, line=node.lineno)
 
 
 def _with_new_name(name: str, assignment: ast.Assign, after: list[ast.stmt]) -> list[ast.stmt]:

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator, Mapping
 
+from autograder.checking.causes.code_mistakes import CodeMistake
 from autograder.checking.causes.edits.building import (
     CodeEdit,
     Scope,
@@ -12,25 +13,24 @@ from autograder.checking.causes.edits.building import (
     literal_number,
     with_two_swapped,
 )
-from autograder.checking.causes.slips import Slip
 
 #: Tried on every value. In a template, A is that value.
 _WRAPPERS = [
-    (Slip.NO_ROOT, "np.sqrt(A)"),
-    (Slip.NO_SQUARE, "A ** 2.0"),
-    (Slip.NO_ABS, "np.abs(A)"),
-    (Slip.NO_INVERSE, "np.linalg.inv(A)"),
-    (Slip.NO_DIAGONAL, "np.diagonal(A)"),
-    (Slip.TRANSPOSE, "A.T"),
+    (CodeMistake.NO_ROOT, "np.sqrt(A)"),
+    (CodeMistake.NO_SQUARE, "A ** 2.0"),
+    (CodeMistake.NO_ABS, "np.abs(A)"),
+    (CodeMistake.NO_INVERSE, "np.linalg.inv(A)"),
+    (CodeMistake.NO_DIAGONAL, "np.diagonal(A)"),
+    (CodeMistake.TRANSPOSE, "A.T"),
 ]
 #: Tried only on a call, and on a value that is not part of a larger formula.
 _WRAPPERS_OF_WHOLE_VALUES = [
-    (Slip.NO_SUM, "np.sum(A)"),
-    (Slip.FACTOR_OF_2, "2 * A"),
-    (Slip.FACTOR_OF_2, "A / 2"),
-    (Slip.COMPLEMENT, "1 - A"),
-    (Slip.SIGN, "-A"),
-    (Slip.COLUMN, "np.ravel(A)"),
+    (CodeMistake.NO_SUM, "np.sum(A)"),
+    (CodeMistake.FACTOR_OF_2, "2 * A"),
+    (CodeMistake.FACTOR_OF_2, "A / 2"),
+    (CodeMistake.COMPLEMENT, "1 - A"),
+    (CodeMistake.SIGN, "-A"),
+    (CodeMistake.COLUMN, "np.ravel(A)"),
 ]
 
 
@@ -63,7 +63,7 @@ def edits_of_any_value(node: ast.expr, parent: ast.AST, scope: Scope, in_index: 
     number = literal_number(node)
     if _is_index_of_shape(node, parent):
         if number in (0, 1):
-            yield CodeEdit(Slip.DIMENSION, node, ast.Constant(0 if number else 1))
+            yield CodeEdit(CodeMistake.DIMENSION, node, ast.Constant(0 if number else 1))
         return
     is_option = isinstance(parent, ast.keyword) and parent.arg in ("axis", "ddof")
     if is_option or isinstance(node, ast.List | ast.Tuple):
@@ -72,16 +72,16 @@ def edits_of_any_value(node: ast.expr, parent: ast.AST, scope: Scope, in_index: 
     is_exponent = isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Pow) and parent.right is node
     may_be_count = number is not None or isinstance(node, ast.Name | ast.Call | ast.Subscript)
     if in_index:
-        yield from _off_by_one(Slip.INDEX, node)
+        yield from _off_by_one(CodeMistake.INDEX, node)
     elif may_be_count and not is_exponent and not isinstance(parent, ast.Attribute):
-        yield from _off_by_one(Slip.COUNT, node)
+        yield from _off_by_one(CodeMistake.COUNT, node)
 
     if number is None:
         if not in_index:
             yield from _edits_of_computed_value(node, parent, scope)
     elif number not in (0, -1) and not is_exponent:
         for new in _numbers_from_arguments(scope, is_integer=isinstance(number, int)):
-            yield CodeEdit(Slip.FIXED_NUMBER, node, new, quoted=f"{number:g}")
+            yield CodeEdit(CodeMistake.FIXED_NUMBER, node, new, quoted=f"{number:g}")
 
 
 def _is_index_of_shape(node: ast.expr, parent: ast.AST) -> bool:
@@ -90,28 +90,28 @@ def _is_index_of_shape(node: ast.expr, parent: ast.AST) -> bool:
     return ast.unparse(parent.value).endswith("shape")
 
 
-def _off_by_one(slip: Slip, node: ast.expr) -> Iterator[CodeEdit]:
-    yield CodeEdit(slip, node, code("A + 1", A=node))
-    yield CodeEdit(slip, node, code("A - 1", A=node))
+def _off_by_one(kind: CodeMistake, node: ast.expr) -> Iterator[CodeEdit]:
+    yield CodeEdit(kind, node, code("A + 1", A=node))
+    yield CodeEdit(kind, node, code("A - 1", A=node))
 
 
 def _edits_of_computed_value(node: ast.expr, parent: ast.AST, scope: Scope) -> Iterator[CodeEdit]:
-    for slip, template in _WRAPPERS:
-        yield CodeEdit(slip, node, code(template, A=node))
+    for kind, template in _WRAPPERS:
+        yield CodeEdit(kind, node, code(template, A=node))
     is_whole = isinstance(parent, ast.stmt | ast.Lambda | ast.Call | ast.Tuple | ast.List | ast.Dict)
     if is_whole or isinstance(node, ast.Call):
-        for slip, template in _WRAPPERS_OF_WHOLE_VALUES:
-            yield CodeEdit(slip, node, code(template, A=node))
+        for kind, template in _WRAPPERS_OF_WHOLE_VALUES:
+            yield CodeEdit(kind, node, code(template, A=node))
     if is_whole or isinstance(node, ast.Name | ast.Subscript):
         for name in scope.unused:
             for template in ("A - B", "A + B", "A * B", "A / B"):
-                yield CodeEdit(Slip.UNUSED, node, code(template, A=node, B=code(name)), quoted=name)
+                yield CodeEdit(CodeMistake.UNUSED, node, code(template, A=node, B=code(name)), quoted=name)
     if isinstance(node, ast.Attribute) and node.attr == "T":
-        yield CodeEdit(Slip.TRANSPOSE, node, node.value, quoted=ast.unparse(node))
+        yield CodeEdit(CodeMistake.TRANSPOSE, node, node.value, quoted=ast.unparse(node))
     elif isinstance(node, ast.Attribute):
-        yield CodeEdit(Slip.NOT_CALLED, node, code("A()", A=node), quoted=ast.unparse(node))
+        yield CodeEdit(CodeMistake.NOT_CALLED, node, code("A()", A=node), quoted=ast.unparse(node))
     elif isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
-        yield CodeEdit(Slip.SIGN, node, node.operand)
+        yield CodeEdit(CodeMistake.SIGN, node, node.operand)
 
 
 def _numbers_from_arguments(scope: Scope, is_integer: bool = False) -> Iterator[ast.expr]:
@@ -131,31 +131,33 @@ def edits_of_name(node: ast.Name, parent: ast.AST, scope: Scope) -> Iterator[Cod
     is_global = name in scope.global_numbers
     if is_global:
         for new in _numbers_from_arguments(scope):
-            yield CodeEdit(Slip.GLOBAL, node, new, quoted=name)
+            yield CodeEdit(CodeMistake.GLOBAL, node, new, quoted=name)
     for other_name in scope.variables:
         if other_name != name:
-            yield CodeEdit(Slip.GLOBAL if is_global else Slip.WRONG_NAME, node, code(other_name), quoted=name)
+            yield CodeEdit(
+                CodeMistake.GLOBAL if is_global else CodeMistake.WRONG_NAME, node, code(other_name), quoted=name
+            )
     if not isinstance(parent, ast.Attribute):
-        yield CodeEdit(Slip.NOT_CENTRED, node, code("A - np.mean(A, axis=0)", A=node), quoted=name)
+        yield CodeEdit(CodeMistake.NOT_CENTRED, node, code("A - np.mean(A, axis=0)", A=node), quoted=name)
     if scope.parameters.get(name) == 1:
-        yield CodeEdit(Slip.UNSORTED, node, code("np.sort(A)", A=node), quoted=name)
+        yield CodeEdit(CodeMistake.UNSORTED, node, code("np.sort(A)", A=node), quoted=name)
     if isinstance(parent, ast.Assign):
-        yield CodeEdit(Slip.SHARED, node, code("np.array(A)", A=node), quoted=name)
+        yield CodeEdit(CodeMistake.SHARED, node, code("np.array(A)", A=node), quoted=name)
 
 
 def edits_of_subscript(node: ast.Subscript) -> Iterator[CodeEdit]:
     index = ast.unparse(node.slice).strip("()")
     if index in ("1:", ":, 1:", "1:, 1:"):
-        yield CodeEdit(Slip.INTERCEPT, node, node.value)
+        yield CodeEdit(CodeMistake.INTERCEPT, node, node.value)
     elif "None" in index or "newaxis" in index:
-        yield CodeEdit(Slip.COLUMN, node, node.value)
+        yield CodeEdit(CodeMistake.COLUMN, node, node.value)
     if isinstance(node.slice, ast.Tuple):
         reversed_indices = copy_with(node.slice, elts=node.slice.elts[::-1])
-        yield CodeEdit(Slip.AXIS, node, copy_with(node, slice=reversed_indices))
+        yield CodeEdit(CodeMistake.AXIS, node, copy_with(node, slice=reversed_indices))
     elif not ast.unparse(node.value).endswith("shape"):
-        yield CodeEdit(Slip.AXIS, node, code("A[:, B]", A=node.value, B=node.slice))
+        yield CodeEdit(CodeMistake.AXIS, node, code("A[:, B]", A=node.value, B=node.slice))
 
 
 def edits_of_sequence(node: ast.List | ast.Tuple) -> Iterator[CodeEdit]:
     for items in with_two_swapped(node.elts):
-        yield CodeEdit(Slip.PLACE, node, copy_with(node, elts=items))
+        yield CodeEdit(CodeMistake.PLACE, node, copy_with(node, elts=items))

@@ -21,7 +21,7 @@ from autograder.tasks.record import graded_sets, open_record
 
 
 @dataclass(frozen=True)
-class Term:
+class OpenProblemSet:
     """One problem set, open for a command to change."""
 
     ledger: Ledger
@@ -31,7 +31,7 @@ class Term:
     #: The signature of each folder of submitted/, as it was read.
     signatures: Mapping[str, str]
     #: Folders in submitted/ that were skipped, with the reason.
-    passed_over: dict[str, str]
+    skipped_folders: dict[str, str]
 
     def publish(self) -> Publication:
         """Commit the changes, and write the gradebook, feedback and results. Call this once, at the end."""
@@ -41,7 +41,9 @@ class Term:
 
 
 @contextmanager
-def open_term(course: Course, name: str, *, reread: bool = False, gradebook: Gradebook | None = None) -> Iterator[Term]:
+def open_problem_set(
+    course: Course, name: str, *, reread: bool = False, gradebook: Gradebook | None = None
+) -> Iterator[OpenProblemSet]:
     """Nothing is stored before a commit, so a command that fails leaves the course as it was.
 
     With `reread`, every file in submitted/ is read, and not only those whose size or time has changed.
@@ -54,11 +56,13 @@ def open_term(course: Course, name: str, *, reread: bool = False, gradebook: Gra
         views = load_views(course, name)
         signatures = filed_signatures(course, name)
         changed, time_edited = _changed_folders(views, signatures)
-        passed_over = take_up_submitted(ledger, list(signatures) if reread else changed, time_edited)
+        skipped_folders = take_up_submitted(ledger, list(signatures) if reread else changed, time_edited)
         with nullcontext(gradebook) if gradebook else open_gradebook(course, name) as opened:
             take_up_gradebook(opened, ledger)
             keep_promises(ledger)
-            yield Term(ledger=ledger, gradebook=opened, views=views, signatures=signatures, passed_over=passed_over)
+            yield OpenProblemSet(
+                ledger=ledger, gradebook=opened, views=views, signatures=signatures, skipped_folders=skipped_folders
+            )
 
 
 def _changed_folders(views: Mapping[str, View], signatures: Mapping[str, str]) -> tuple[list[str], set[str]]:
@@ -76,11 +80,11 @@ def _changed_folders(views: Mapping[str, View], signatures: Mapping[str, str]) -
 
 
 def republish(course: Course, name: str) -> Publication:
-    with open_term(course, name) as term:
-        return term.publish()
+    with open_problem_set(course, name) as open_set:
+        return open_set.publish()
 
 
-def open_sets(course: Course) -> list[str]:
+def graded_sets_with_source(course: Course) -> list[str]:
     """The graded sets that still have a source. The one that received work last comes first."""
     with open_record(course) as ledger:
         names = dict.fromkeys([*graded_sets(ledger), *format_1.graded_sets(course)])
@@ -91,7 +95,7 @@ def republish_all(course: Course) -> Publication:
     """Publish every graded set. A set whose source has an error gives a notice, and does not stop the others."""
     changes: list[Change] = []
     notices: list[str] = []
-    for name in sorted(open_sets(course)):
+    for name in sorted(graded_sets_with_source(course)):
         try:
             publication = republish(course, name)
         except CourseError as problem:

@@ -3,7 +3,7 @@
 from enum import Enum
 
 
-class Slip(Enum):
+class CodeMistake(Enum):
     """A kind of mistake, with its message. In a message, {} is a piece of the student's own code.
 
     If several fit an answer, the first is reported. So they are listed from the specific to the general.
@@ -72,4 +72,4 @@ class Slip(Enum):
 
     @property
     def is_general(self) -> bool:
-        return self in (Slip.WRONG_NAME, Slip.EXTRA_PART, Slip.UNUSED)
+        return self in (CodeMistake.WRONG_NAME, CodeMistake.EXTRA_PART, CodeMistake.UNUSED)
