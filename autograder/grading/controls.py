@@ -18,7 +18,9 @@ def grade_controls(judge: Judge) -> tuple[Result, Result]:
     notebooks = [_solved_notebook(judge.assignment), _blank_notebook(judge.assignment)]
     with ThreadPoolExecutor(2) as pool:
         try:
-            solved, blank = pool.map(judge.grade, notebooks)
+            results = pool.map(judge.grade, notebooks)
+            judge.work_out_right_answers()  # while those two wait for the sandbox to start
+            solved, blank = results
         except BaseException:
             judge.launcher.cancel()
             raise

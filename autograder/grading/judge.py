@@ -1,7 +1,7 @@
 """Grade submissions to one problem set. The student's process only supplies answers: every verdict is made here."""
 
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 
 from autograder.checking.exercise import Exercise
@@ -39,6 +39,12 @@ class Judge:
             visible={name: Trial(name, exercise) for name, exercise in self.exercises.items()},
             hidden={name: Trial(name, exercise, secret) for name, exercise in self.exercises.items() if exercise.cases},
         )
+
+    def work_out_right_answers(self) -> None:
+        """Otherwise each is worked out when it is first needed. Some take a while, as they load SciPy."""
+        for trial in [*self._trials.visible.values(), *self._trials.hidden.values()]:
+            with suppress(Exception):  # one that needs a student's id, or has a fault, is left until it is needed
+                _ = trial.exercise.derivation.setting if trial.exercise.derivation else trial.expected
 
     def grade(self, submission: Repaired) -> Result:
         """Each of an assignment's notebooks runs in a process of its own, as under nbgrader."""

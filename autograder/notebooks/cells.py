@@ -94,6 +94,8 @@ def _is_too_large(data: bytes) -> bool:
 
 def with_one_placeholder(source: str) -> str:
     """A value that starts as `name = ...` has no need of nbgrader's stub as well."""
+    if "# YOUR CODE HERE" not in source:  # much quicker than the pattern, and this runs on every cell of a class
+        return source
     return _TWO_PLACEHOLDERS.sub(r"\1  # YOUR CODE HERE, in place of the dots", source)
 
 

@@ -141,9 +141,11 @@ def test_doubts(course, launcher, tmp_path, page, serve):
     wait_until(lambda: (grades(course)["s1"]["sse"], grades(course)["s1"]["advice_to_owner"]) == ("0", "3"))
 
     changed = insert(work(course, "number 1, rewritten", **{"sse-answer": "import absent"}), "ps1-setup", "x = 1")
+    page.route("**/version*", lambda route: route.abort())  # as if the key came before the desk noticed the change
     grade(course, launcher, hand_in(tmp_path / "again", s1=changed))
     press(page, "4", status="")
     expect(page.locator("#message")).to_contain_text("The answer has changed")
+    page.unroute("**/version*")
     page.keyboard.press("Escape")
     expect(page.locator(".versions > div")).to_contain_text(["number 1, rewritten.", "number 1."])
     press(page, "k u")

@@ -90,6 +90,7 @@ def _be_child(
 
     try:
         gc.enable()
+        gc.set_threshold(20_000)  # a figure makes thousands of objects, and few of them are garbage
         os.setsid()
         channel = Channel(os.fdopen(descriptor, "rb"), os.fdopen(descriptor, "wb", closefd=False))
         try:
