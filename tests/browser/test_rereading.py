@@ -1,5 +1,11 @@
-"""Every "Reread" link that the checker can show leads to its section in JupyterLab."""
+"""The checker's "Reread" links lead to their sections in JupyterLab.
 
+Clicking all of them takes minutes, so set MLR_TEST_ALL_LINKS=1 for that. By default, the test clicks those whose
+headings have more than letters and spaces, which are the ones that JupyterLab may fail to find.
+"""
+
+import os
+import re
 from collections import defaultdict
 
 import nbformat
@@ -22,7 +28,9 @@ def sections_to_reread():
     by_lecture = defaultdict(set)
     for exercise in catalogue().values():
         for see in filter(None, [exercise.see, *(mistake.see for mistake in exercise.mistakes)]):
-            by_lecture[see.partition(",")[0]].add(see)
+            lecture, _, heading = see.partition(", ")
+            if os.environ.get("MLR_TEST_ALL_LINKS") or re.search("[^A-Za-z ]", heading):
+                by_lecture[lecture].add(see)
     return {lecture: sorted(sections) for lecture, sections in by_lecture.items()}
 
 
