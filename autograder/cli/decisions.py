@@ -166,11 +166,8 @@ def _extension_sentence(name: str, decision: "Decision") -> str:
 
     deadline = decision.standing.deadline
     if deadline.is_waived:
-        due = "waived"
-    elif deadline.due:
-        due = deadline.due.isoformat(" ", "minutes")
-    else:
-        due = "as for the class"
+        return f"Lateness is waived for {who} on {name}, so there is no penalty."
+    due = deadline.due.isoformat(" ", "minutes") if deadline.due else "as for the class"
     sentence = f"The due date of {name} for {who} is now {due}."
     if deadline.due and deadline.due == deadline.class_due:
         sentence += " That is the class's own, and nobody is due earlier."

@@ -140,6 +140,8 @@ def _show_run(course: Course, name: str, run: "GradingRun") -> None:
     option = course_option(course)
     if any(summary.is_waiting for summary in summaries):
         say(f"Next, mark the written answers: mlr mark{option}")
+    elif any(summary.holds for summary in summaries):
+        say('Next, settle what is listed under "Needs a look". An export leaves those students out until then.')
     elif any(summary.score is not None for summary in summaries):
         say(f"Next, send the grades back: mlr export {name} --to {run.export_to} --sheet FILE{option}")
 

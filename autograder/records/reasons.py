@@ -94,7 +94,7 @@ SENTENCES = {
     "English, and give it to `mlr grade` as --roster, or to `mlr export`. Or give the time with `mlr time`.",
     Cause.NO_DUE_DATE: "There is a late policy, but no due date. Give one with `mlr release` and `--due`.",
     Cause.LATE_WITH_EXTENSION: "Canvas marks this as late, and does not say whether it came within the extension. Give "
-    "the time that Canvas shows with `mlr time`, or waive the lateness with `mlr extend`.",
+    "the time that Canvas shows with `mlr time`. Or remove the penalty, by `mlr extend` with no --days or --until.",
 }
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from autograder.common.errors import CourseError
 from autograder.common.files import digest
 from autograder.common.ids import id_key
+from autograder.common.invocation import quoted
 from autograder.grading.submission import File, Submission, choose
 from autograder.lms import moodle
 from autograder.lms.archive import expanded
@@ -135,7 +136,7 @@ def _warn_of_unknown_sender(ledger: Ledger, submissions: Sequence[Submission]) -
         return []
     return [
         f"{student} is a new student: no roster, sheet or earlier work has that id. If it is mistyped, take the file "
-        f"back with `mlr retract {ledger.name} {student}`. If it is a student's other id, use `mlr link`."
+        f"back with `mlr retract {ledger.name} {quoted(student)}`. If it is a student's other id, use `mlr link`."
     ]
 
 

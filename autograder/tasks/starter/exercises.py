@@ -53,3 +53,4 @@ example_added_predictor = choice(
 example_fitted_mean = derivation("E[Y_hat]", "X beta", known=["E[beta_hat] = beta"])
 
 # A written question needs nothing here. Its model answer and its rubric are in the notebook.
+# Each line of the rubric becomes an item at the marking desk.
