@@ -59,6 +59,12 @@ def test_a_handout_brings_its_own_checker(course, launcher, tmp_path):
     assert (run.stderr, "Not attempted" in run.stdout) == ("", True)
     assert (tmp_path / "lecture/datasets/nyc.csv").is_file()
 
+    # The lecture's kit is the one that is loaded now, and the problem set's exercises come from the other.
+    (path.parent / "mlr-kit.zip").write_bytes((tmp_path / "lecture" / "mlr-kit.zip").read_bytes())
+    assert run_without_the_course(path).stdout.count("✓ Right") == 10
+    (path.parent / "mlr-kit (1).zip").unlink()
+    assert run_without_the_course(path).stdout.count("Not checked here") == 10
+
     (course.source("ps1").parent / "mlr-kit.zip").write_bytes(kit)
     prying = insert(
         completed(course, "ps1"), "sse", "import glob; print('kits:', glob.glob('**/*kit*', recursive=True))"
