@@ -1,6 +1,5 @@
 """Judge an attempt, and say as exactly as possible what is wrong with it."""
 
-import inspect
 import re
 import textwrap
 from collections.abc import Sequence
@@ -72,8 +71,7 @@ def failed(failure: Failure, *, is_from_scratch: bool) -> Verdict:
 
 
 def _derivation_verdict(exercise: Exercise, derivation: Derivation, answer: Any) -> Verdict:
-    if isinstance(answer, list | tuple) and all(isinstance(line, str) for line in answer):
-        answer = "\n".join(answer)
+    answer = with_lines_joined(answer)
     if not isinstance(answer, str):
         return not_text(answer)
     verdict = judge(derivation, answer)
@@ -82,6 +80,12 @@ def _derivation_verdict(exercise: Exercise, derivation: Derivation, answer: Any)
     return (
         verdict if verdict.outcome in (Outcome.NOT_ATTEMPTED, Outcome.MISSHAPEN) else replace(verdict, see=exercise.see)
     )
+
+
+def with_lines_joined(answer: Any) -> Any:
+    """A derivation may be given as a list of its lines."""
+    is_list_of_lines = isinstance(answer, list | tuple) and all(isinstance(line, str) for line in answer)
+    return "\n".join(answer) if is_list_of_lines else answer
 
 
 def not_a_function(name: str, answer: Any) -> Verdict:
@@ -190,7 +194,7 @@ def _first_difference(trial: Trial, answers: Sequence[Any]) -> Verdict:
 
 
 def _example(trial: Trial, case: Sequence[Any], answer: Any, expected: Any) -> str:
-    names = inspect.signature(trial.exercise.reference).parameters
+    names = trial.exercise.parameters
     lines = [*zip((f"{name} =" for name in names), case, strict=False), ("yours:", answer), ("right:", expected)]
     return "\n".join(labelled(label, value) for label, value in lines)
 

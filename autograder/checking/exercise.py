@@ -1,5 +1,6 @@
 """An exercise is data. One engine runs them all, in the notebook and in the grader."""
 
+import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from string import ascii_lowercase
@@ -109,6 +110,11 @@ class Exercise:
     def __post_init__(self) -> None:
         if self.decimals is not None:
             object.__setattr__(self, "tolerance", Tolerance(relative=1e-12, decimals=self.decimals))
+
+    @property
+    def parameters(self) -> list[str]:
+        """Those of the reference. For a value, they are what it depends on, such as the student's id."""
+        return list(inspect.signature(self.reference).parameters)
 
     @property
     def is_from_scratch(self) -> bool:

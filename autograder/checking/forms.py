@@ -22,6 +22,7 @@ from autograder.checking.diagnose import (
     not_a_function,
     not_from_scratch,
     not_text,
+    with_lines_joined,
 )
 from autograder.checking.exercise import Tolerance
 from autograder.checking.plain import from_plain, to_plain
@@ -33,7 +34,7 @@ Form = Mapping[str, Any]
 
 def form_of(visible: Trial, hidden: Trial) -> Form:
     exercise = visible.exercise
-    parameters = list(inspect.signature(exercise.reference).parameters)
+    parameters = exercise.parameters
     if exercise.derivation:
         return {"kind": "derivation", "names": sorted(exercise.derivation.setting.vocabulary)}
     if visible.cases is None:
@@ -89,8 +90,7 @@ def _fault_in_function(name: str, form: Form, answer: Any) -> Verdict | None:
 
 
 def _fault_in_derivation(names: list[str], answer: Any) -> Verdict | None:
-    if isinstance(answer, list | tuple) and all(isinstance(line, str) for line in answer):
-        answer = "\n".join(answer)
+    answer = with_lines_joined(answer)
     if not isinstance(answer, str):
         return not_text(answer)
     lines = list(read_lines(answer, {name: name_node(name) for name in names}))

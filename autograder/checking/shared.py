@@ -33,7 +33,7 @@ def as_data(trial: Trial, usable: Collection[str]) -> dict[str, Any]:
         if not any(isinstance(answer, Failure) for answer in answers)
     ]
     data = {name: getattr(exercise, name) for name in _AS_THEY_ARE} | {
-        "parameters": list(inspect.signature(exercise.reference).parameters),
+        "parameters": exercise.parameters,
         "cases": trial.plain_cases,
         "answers": to_plain(trial.expected),
         "is_set": isinstance(trial.expected[0], Set),  # plain data would make a list of it

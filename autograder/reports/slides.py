@@ -110,7 +110,7 @@ def _in_pairs(slides: Iterable[Slide]) -> list[Slide]:
 def _blocks(notebook: bytes) -> Iterator[_Block]:
     cells = read_cells(notebook)
     settings = [
-        each.get("metadata") or {} for each in json.loads(notebook, strict=False)["cells"] if isinstance(each, dict)
+        cell.get("metadata") or {} for cell in json.loads(notebook, strict=False)["cells"] if isinstance(cell, dict)
     ]
     for cell, metadata in zip(cells, settings, strict=True):
         for media_type, data in cell.saved_figures:
@@ -161,7 +161,7 @@ def _claim(exercise: _Block) -> str:
     if "show that" not in exercise.text.lower() or "attempt" in exercise.text:  # that one is a flawed proof to mend
         return ""
     sentences = _SENTENCE_END.split(exercise.text)[1:]
-    return " ".join(each for each in sentences if "$" in each and "`" not in each)
+    return " ".join(sentence for sentence in sentences if "$" in sentence and "`" not in sentence)
 
 
 def _tables(text: str) -> list[str]:

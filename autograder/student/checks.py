@@ -1,6 +1,5 @@
 """The functions that a student calls in a notebook."""
 
-import inspect
 import sys
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
@@ -34,12 +33,19 @@ def check(name: str, answer: Any, *given: Any, hidden: bool = False) -> Verdict 
     `given` is what the answer depends on, such as your student id. With `hidden`, a function is also tried on the
     course's hidden cases. The result is true if the answer is right. Under stock nbgrader, it is the score.
     """
+    if form := _form(name):
+        return _check_form(name, form, answer)
     try:
         trial = Trial(name, _find(name), given=plain_copy(given))
     except UnknownExercise as problem:
-        if not isinstance(name, str):
-            raise
-        return _check_form(name, answer, problem)
+        if stock.is_running() or not isinstance(name, str):
+            raise  # nbgrader would give full marks to a cell that ran to its end
+        footer = (
+            "Check the name, and that every file from this notebook's handout is beside it. "
+            "If it is your instructor's own exercise, it will be checked when your work is graded."
+        )
+        show(Card("○ Not checked here", name, str(problem), footer=footer))
+        return None
     if trial.cases is None:
         verdict = _judge_value(trial, answer, sys._getframe(1).f_globals)
     else:
@@ -100,23 +106,15 @@ def _find(name: str) -> Exercise:
 
 
 def _form(name: str) -> Form | None:
-    with suppress(ValueError):  # the file is damaged, as `_find` has said already
+    """The form of an exercise that stays with the instructor. It never takes the place of the exercise in grading."""
+    if stock.is_grading() or _course():
+        return None
+    with suppress(ValueError):  # the file is damaged, which `_find` reports
         return form_in(Path(), name)
     return None
 
 
-def _check_form(name: str, answer: Any, problem: UnknownExercise) -> Verdict | None:
-    """For an exercise that stays with the instructor."""
-    form = _form(name)
-    if stock.is_grading() or (form is None and stock.is_running()):
-        raise problem  # nbgrader would give full marks to a cell that ran to its end
-    if form is None:
-        footer = (
-            "Check the name, and that every file from this notebook's handout is beside it. "
-            "If it is your instructor's own exercise, it will be checked when your work is graded."
-        )
-        show(Card("○ Not checked here", name, str(problem), footer=footer))
-        return None
+def _check_form(name: str, form: Form, answer: Any) -> Verdict | None:
     fault = fault_in_form(name, form, answer)
     if fault is None:
         message = "Your answer has the right form. Whether it is correct, you will learn from your feedback."
@@ -176,7 +174,7 @@ def _can_stand_in(name: str, variable: Any, given: Case) -> bool:
         return False
     if exercise.cases:
         return isinstance(variable, FunctionType)
-    return exercise.is_value and len(inspect.signature(exercise.reference).parameters) in (0, len(given))
+    return exercise.is_value and len(exercise.parameters) in (0, len(given))
 
 
 def _earlier_answers(names: Iterable[str], notebook: Mapping[str, Any], given: Case) -> list[EarlierAnswer]:
@@ -188,7 +186,7 @@ def _earlier_answers(names: Iterable[str], notebook: Mapping[str, Any], given: C
             trial = Trial(name, exercise)
             verdict = _judge_function(trial, notebook.get(name))
         else:
-            trial = Trial(name, exercise, given=given if inspect.signature(exercise.reference).parameters else ())
+            trial = Trial(name, exercise, given=given if exercise.parameters else ())
             verdict = diagnose(trial, attempt(notebook.get(name), None, {}))
         earlier.append(EarlierAnswer(name, trial, verdict.outcome))
     return earlier

@@ -1,6 +1,5 @@
 """Decide what a handout needs, of our exercises and of the instructor's, so that `check` works for students."""
 
-import inspect
 import json
 from collections.abc import Mapping
 
@@ -45,7 +44,7 @@ def _require_shareable(visible: Trial, hidden: Trial) -> None:
             f"Sharing {visible.name!r} would give away the answers to its hidden cases, so nothing was released. "
             "Draw its cases from `rng`, or remove `shared=True`."
         )
-    if visible.cases is None and inspect.signature(visible.exercise.reference).parameters:
+    if visible.cases is None and visible.exercise.parameters:
         raise CourseError(
             f"{visible.name!r} has a different answer for each student, so it cannot be shared without its code. "
             "Nothing was released. Remove `shared=True`."

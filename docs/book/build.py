@@ -4,7 +4,6 @@ python docs/book/build.py [OUT]       OUT is build/book by default. Needs `pip i
 """
 
 import argparse
-import inspect
 import os
 import re
 import shutil
@@ -99,9 +98,7 @@ def result_of(name: str, exercise: Exercise) -> str:
         exec(textwrap.dedent(exercise.solution), names)
         card = Card("Set out, with reasons", "", proof=judge(exercise.derivation, names[name]).proof)
         return " ".join(card.html().split())
-    arguments = zip(
-        inspect.signature(exercise.reference).parameters, trial.cases[0] if trial.cases else (), strict=False
-    )
+    arguments = zip(exercise.parameters, trial.cases[0] if trial.cases else (), strict=False)
     lines = [labelled(f"{parameter} =", value) for parameter, value in arguments]
     lines.append(labelled("gives" if trial.cases else f"{name} =", trial.expected[0]))
     text = escape("\n".join(lines)).replace("\n", "&#10;")  # a blank line would end the HTML

@@ -5,7 +5,6 @@
                                     A multiple-choice question needs no such cell
 """
 
-import inspect
 import re
 import textwrap
 
@@ -39,7 +38,7 @@ def _placeholder(name: str, exercise: Exercise) -> str:
         lines = exercise.outline or exercise.derivation.flawed or f"{exercise.derivation.start}\n..."
         return f'{name} = r"""\n{textwrap.dedent(lines).strip()}\n"""'
     if exercise.cases:
-        parameters = ", ".join(_parameters(exercise))
+        parameters = ", ".join(exercise.parameters)
         return f"def {name}({parameters}):\n    raise NotImplementedError  # replace this line with your code\n"
     return f"{name} = ..."
 
@@ -61,11 +60,7 @@ def _test(name: str, exercise: Exercise) -> str:
         hidden = f'### BEGIN HIDDEN TESTS\ncheck("{name}", {name}, hidden=True)\n### END HIDDEN TESTS'
         return f'check("{name}", {name})\n{hidden}'
     # A value may depend on something of the student's, such as their id.
-    return f"""check("{name}", {", ".join([name, *_parameters(exercise)])})"""
-
-
-def _parameters(exercise: Exercise) -> list[str]:
-    return list(inspect.signature(exercise.reference).parameters)
+    return f"""check("{name}", {", ".join([name, *exercise.parameters])})"""
 
 
 def _options(exercise: Exercise) -> str:

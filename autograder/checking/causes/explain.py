@@ -1,6 +1,5 @@
 """Try each method of finding a cause, and stop at the first that explains the answer on every case."""
 
-import inspect
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -118,7 +117,7 @@ class _CauseSearch:
     @cached_property
     def arguments(self) -> list[dict[str, Any]]:
         """For each case, its arguments by name."""
-        names = inspect.signature(self.trial.exercise.reference).parameters
+        names = self.trial.exercise.parameters
         return [dict(zip(names, case, strict=False)) for case in self.trial.cases or [()]]
 
     @cached_property
