@@ -28,6 +28,7 @@ LAYERS = [
     ["autograder.records"],
     ["autograder.kit"],
     ["autograder.__init__", "autograder.student"],
+    ["autograder.questions"],
     ["autograder.exercises"],
     ["autograder.checking"],
     ["autograder.materials"],

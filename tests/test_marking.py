@@ -7,9 +7,9 @@ import re
 import pytest
 from markupsafe import Markup
 
+from autograder.common.markup import markdown
 from autograder.marking.entries import handle_of
 from autograder.reports.likeness import matches
-from autograder.reports.markup import markdown
 from autograder.tasks.demo import completed
 from autograder.tasks.desk import DOUBTS, Refused
 from autograder.tasks.mark import open_desk

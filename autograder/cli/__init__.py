@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli import decisions, grading, learning, marking, people, preparing, results
+from autograder.cli import decisions, drills, grading, learning, marking, people, preparing, results
 from autograder.cli.output import say
 from autograder.common.errors import CourseError
 
@@ -21,6 +21,7 @@ _COMMANDS = (
     grading.demo,
     preparing.init,
     preparing.new,
+    drills.drill,
     preparing.release,
     grading.grade,
     marking.mark,

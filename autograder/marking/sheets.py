@@ -16,6 +16,7 @@ from markupsafe import Markup
 
 from autograder.common.errors import CourseError
 from autograder.common.files import digest
+from autograder.common.markup import markdown
 from autograder.marking.entries import Answer, MarkEntry, entry_of
 from autograder.notebooks.assignment import Assignment, Part, Role
 from autograder.notebooks.rubrics import answer_key_in
@@ -25,7 +26,6 @@ from autograder.records.reasons import Cause
 from autograder.records.scores import WHOLE_FILE
 from autograder.records.values import EditionQuestion, SavedCell, SavedResult, SavedRole
 from autograder.reports.feedback import graded_cells, missing_notebooks
-from autograder.reports.markup import markdown
 from autograder.reports.pages import page
 from autograder.reports.summary import earlier_mark
 from autograder.storage.encoding import to_json

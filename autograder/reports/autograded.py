@@ -10,13 +10,13 @@ from typing import Any
 
 from autograder.checking.display import verdict_card
 from autograder.common import limits
+from autograder.common.prices import with_prices_escaped
 from autograder.notebooks.assignment import Assignment, Part
 from autograder.notebooks.bundle import as_one_file
 from autograder.records.scores import QuestionScore
 from autograder.records.standing import Standing
 from autograder.records.values import SavedCell, SavedRole
 from autograder.reports import summary
-from autograder.reports.prices import with_prices_escaped
 from autograder.storage.judgements import as_verdict
 
 Json = dict[str, Any]

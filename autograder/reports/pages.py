@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from autograder.checking.display import prose, verdict_card
-from autograder.reports.markup import markdown
+from autograder.common.markup import markdown
 from autograder.storage.judgements import as_verdict
 
 

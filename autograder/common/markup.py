@@ -12,7 +12,7 @@ from markupsafe import Markup
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from autograder.common import limits
-from autograder.reports.prices import with_prices_escaped
+from autograder.common.prices import with_prices_escaped
 
 _LONGEST_FORMULA = 2_000
 _LONGEST_MARKDOWN = 50_000

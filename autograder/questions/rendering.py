@@ -1,0 +1,83 @@
+"""A question's text as HTML that needs no script or network, and as plain text."""
+
+import base64
+import html
+import struct
+from pathlib import Path
+
+from autograder.common.markup import markdown
+from autograder.questions.figures import DOTS_PER_INCH, PICTURE
+from autograder.questions.numbers import digits
+from autograder.questions.question import Choice, Part, Question
+
+_PIXELS_PER_INCH = 96
+
+
+def stylesheet() -> str:
+    """For an element of the class mlr-question, and all that is in it."""
+    return Path(__file__).with_name("question.css").read_text(encoding="utf-8")
+
+
+def to_html(text: str) -> str:
+    """Markdown with figures. Any HTML in it stays text."""
+    before, *rest = PICTURE.split(text)
+    pieces = [str(markdown(before))]
+    for alt, png, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+        pieces += [_image(alt, png), str(markdown(after))]
+    return "".join(pieces)
+
+
+def to_inline_html(text: str) -> str:
+    """For an option, which stands on the same line as its letter."""
+    rendered = to_html(text).strip()
+    return rendered.removeprefix("<p>").removesuffix("</p>") if rendered.count("<p>") == 1 else rendered
+
+
+def answer_text(part: Part) -> str:
+    """The right answer as Markdown, with its accepted range."""
+    if isinstance(part, Choice):
+        return f"({part.answer}) {part.by_letter[part.answer]}"
+    low, high = part.accepted
+    if low == high:
+        return with_minus(part.answer)
+    return f"{with_minus(part.answer)} (accepted from {with_minus(low, 5)} to {with_minus(high, 5)})"
+
+
+def with_minus(value: float, figures: int = 4) -> str:
+    return digits(value, figures).replace("-", "−")
+
+
+def worked_solution(part: Part) -> str:
+    """Markdown."""
+    return f"{part.working.strip()}\n\n**Answer:** {answer_text(part)}"
+
+
+def mistakes_text(part: Part) -> str:
+    """Each wrong answer that is recognised, with its explanation, as a Markdown list."""
+    lines = []
+    for wrong, explanation in part.mistakes.items():
+        label = f"({wrong})" if isinstance(wrong, str) else f"{with_minus(wrong)}:"
+        lines.append(f"- **{label}** {' '.join(explanation.split())}")
+    return "\n".join(lines)
+
+
+def question_text(question: Question) -> str:
+    """The whole question as Markdown, with each figure's description in its place."""
+    blocks = [PICTURE.sub(r"[Figure: \1]", question.text)]
+    for position, part in enumerate(question.parts, 1):
+        lines = [f"{position}. {part.prompt}"]
+        if isinstance(part, Choice):
+            lines += [f"   ({letter}) {option}" for letter, option in part.by_letter.items()]
+        blocks.append("\n".join(lines))
+    return "\n\n".join(blocks)
+
+
+def solution_text(question: Question) -> str:
+    return "\n\n".join(f"{position}. {worked_solution(part)}" for position, part in enumerate(question.parts, 1))
+
+
+def _image(alt: str, png: str) -> str:
+    """With its size, so that the page does not move when the picture appears."""
+    size_in_header = struct.unpack(">II", base64.b64decode(png[:32])[16:24])
+    width, height = (round(pixels * _PIXELS_PER_INCH / DOTS_PER_INCH) for pixels in size_in_header)
+    return f'<p><img src="data:image/png;base64,{png}" alt="{html.escape(alt)}" width="{width}" height="{height}"></p>'

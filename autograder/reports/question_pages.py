@@ -1,0 +1,27 @@
+"""Pages that show drawn questions. They need no script, network or other file."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from markupsafe import Markup
+
+from autograder.questions import rendering
+from autograder.questions.question import Question
+from autograder.reports.pages import page
+
+
+def sample_page(samples: Sequence[tuple[int, Question]]) -> str:
+    """Each question, under its seed, with its solution and the mistakes that it recognises."""
+    return _question_page("drill.html", samples=samples)
+
+
+def _question_page(template: str, **values: Any) -> str:
+    return page(
+        template,
+        stylesheet=Markup(rendering.stylesheet()),
+        html=lambda text: Markup(rendering.to_html(text)),
+        inline_html=lambda text: Markup(rendering.to_inline_html(text)),
+        worked_solution=rendering.worked_solution,
+        mistakes_text=rendering.mistakes_text,
+        **values,
+    )
