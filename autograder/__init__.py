@@ -1,4 +1,6 @@
-"""Check your answers in a notebook: `check`, `hint` and `solution`. `Exercise` and `Mistake` define new exercises.
+"""Check your answers in a notebook: `check`, `hint` and `solution`. `practice` gives fresh questions.
+
+`Exercise` and `Mistake` define new exercises, and `autograder.questions` new drills.
 
 These names load on first use, so that the `mlr` command can start work before NumPy and pandas have loaded.
 """
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
         multiple_choice,
     )
     from autograder.student.checks import check, hint, practice_data, solution
+    from autograder.student.practice import drills, practice
     from autograder.student.progress import progress
 
 __all__ = [
@@ -35,8 +38,10 @@ __all__ = [
     "check",
     "choice",
     "derivation",
+    "drills",
     "hint",
     "multiple_choice",
+    "practice",
     "practice_data",
     "progress",
     "solution",
@@ -48,6 +53,8 @@ def __getattr__(name: str) -> Any:
         raise AttributeError(f"module 'autograder' has no attribute {name!r}")
     if name == "progress":
         module = "autograder.student.progress"
+    elif name in ("drills", "practice"):
+        module = "autograder.student.practice"
     elif name in ("check", "hint", "practice_data", "solution"):
         module = "autograder.student.checks"
     else:

@@ -7,6 +7,7 @@ python notebooks/sync.py 02 ps1       those whose names start so, changed or not
 import base64
 import io
 import os
+import re
 import sys
 from collections import Counter
 from pathlib import Path
@@ -18,8 +19,9 @@ from nbformat import NotebookNode
 from PIL import Image
 
 from autograder import materials
+from autograder.checking.display import WIDGET
 from autograder.materials.route import FOLDER, SOURCE, stages
-from notebooks.tools.directives import with_exercises
+from notebooks.tools.directives import with_exercises, with_practice
 from notebooks.tools.tables import welcome_table, with_tables
 from notebooks.tools.timing import OPTIONAL, hours, time_note
 
@@ -29,7 +31,6 @@ METADATA = {
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
 }
 NBGRADER_DEFAULTS = {"grade": False, "solution": False, "locked": False, "task": False, "schema_version": 3}
-WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
 def texts_and_notebooks() -> list[tuple[Path, Path]]:
@@ -70,6 +71,8 @@ def execute(notebook: NotebookNode, folder: Path) -> NotebookNode:
     client.execute(cwd=str(folder), env=os.environ | {"MPLBACKEND": "inline"})
     notebook.metadata = nbformat.from_dict(METADATA)
     for cell in notebook.cells:
+        if cell.cell_type == "code" and re.search(r"^practice\(", cell.source, re.MULTILINE):
+            cell.outputs = []  # its question is different every time
         for output in cell.get("outputs", []):
             data = output.get("data", {})
             data.pop(WIDGET, None)
@@ -95,6 +98,8 @@ def _filled_in(text: Path) -> str:
     for stage in stages():
         if stage.folder == text.parent.name:
             markdown = markdown.replace("<!-- time -->", time_note(stage))
+            if not stage.is_problem_set:
+                markdown = with_practice(markdown, stage.number)
     if "<!-- route -->" in markdown:
         whole = sum(hours(stage) for stage in stages())
         core = sum(hours(stage, core_only=True) for stage in stages())

@@ -15,8 +15,8 @@ from pathlib import Path
 import pytest
 
 from autograder.common.errors import CourseError
-from autograder.common.files import temporary_folder
 from autograder.common.limits import Limits
+from autograder.common.temporary import temporary_folder
 from autograder.storage.course import Course
 from autograder.tasks import judging
 from tests.helpers import (
@@ -137,7 +137,7 @@ def test_a_record_that_cannot_grow_is_a_clear_error(course, launcher, tmp_path):
 
 def test_a_killed_runs_temporary_folder_is_removed_by_the_next(tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    code = "from autograder.common.files import temporary_folder\nwith temporary_folder(): input()"
+    code = "from autograder.common.temporary import temporary_folder\nwith temporary_folder(): input()"
     with subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE, env={"TMPDIR": str(tmp_path)}) as other:
         wait_until(lambda: len(list(tmp_path.iterdir())) == 2)
         with temporary_folder():

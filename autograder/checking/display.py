@@ -11,6 +11,7 @@ from autograder.checking.derivations.table import table_html, table_text
 from autograder.checking.verdict import Outcome, Row, Verdict
 from autograder.materials.route import section_address
 
+WIDGET = "application/vnd.jupyter.widget-view+json"
 _GREEN, _GREY, _ORANGE, _BLUE = "#009E73", "#8A8A8A", "#D55E00", "#3C8DD0"
 _PREFORMATTED = "margin:0;padding:0.4em;overflow-x:auto;font-family:monospace;font-size:0.92em;line-height:1.35"
 # A symbol and a word go with each colour, so that nothing rests on colour alone.
@@ -86,21 +87,37 @@ def library_versions() -> str:
     return f"Python {sys.version.split()[0]}, NumPy {numpy.__version__}, pandas {pandas.__version__}"
 
 
+def lectures_folder() -> str:
+    """The path from the notebook that is running to the lectures."""
+    return "lectures" if Path("lectures").is_dir() else "../lectures"
+
+
 def show(card: Card) -> None:
-    ipython = sys.modules.get("IPython")
-    if ipython and ipython.get_ipython():
+    html = card.html(lectures_folder()) if _is_in_ipython() else ""
+    if html and card.colour == _GREEN:  # if the grader disagrees, it shows the marker these
+        html += f'<span data-versions="{library_versions()}"></span>'
+    show_page(card.text(), html)
+
+
+def show_page(text: str, html: str, widget_id: str = "") -> None:
+    """Jupyter shows the widget if there is one and it can, or else the HTML. Anywhere else the text is printed."""
+    if _is_in_ipython():
         from IPython.display import display
 
-        lectures = "lectures" if Path("lectures").is_dir() else "../lectures"
-        html = card.html(lectures)
-        if card.colour == _GREEN:  # if the grader disagrees, it shows the marker these
-            html += f'<span data-versions="{library_versions()}"></span>'
-        display({"text/plain": card.text(), "text/html": html}, raw=True)
+        forms: dict[str, object] = {"text/plain": text, "text/html": html}
+        if widget_id:
+            forms[WIDGET] = {"version_major": 2, "version_minor": 0, "model_id": widget_id}
+        display(forms, raw=True)
     else:
-        text, encoding = card.text(), getattr(sys.stdout, "encoding", None) or "utf-8"
+        encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
         if not "✓".encode(encoding, "ignore"):  # as in a pipe on Windows
             text = text.translate(str.maketrans("✓✗○−", "+xo-"))
         print(text.encode(encoding, "replace").decode(encoding))
+
+
+def _is_in_ipython() -> bool:
+    ipython = sys.modules.get("IPython")
+    return bool(ipython and ipython.get_ipython())
 
 
 def prose(text: str) -> str:

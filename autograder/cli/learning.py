@@ -1,6 +1,7 @@
 """The learner's commands: `study` and `check`."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,9 +17,11 @@ from autograder.tasks.notebook_progress import NotebookProgress, next_notebook
 if TYPE_CHECKING:
     from autograder.grading.result import Question
     from autograder.tasks.check import CheckedNotebook
+    from autograder.tasks.skill_progress import SkillProgress
     from autograder.tasks.study import FolderChanges
 
 _MOST_NOTEBOOKS_NAMED = 6
+_SKILL_SYMBOLS = {"new": "○", "shaky": "◐", "secure": "✓"}
 
 
 def study(
@@ -60,11 +63,12 @@ def check(
 def _check_folder(folder: Path, *, with_counter: bool) -> bool:
     """Returns whether every automatic question of every problem set has passed."""
     from autograder.tasks.progress import check_course
+    from autograder.tasks.skill_progress import skill_progress
 
     display = progress_counter if with_counter else progress_bar
     with display("Running your notebooks") as on_progress:
         notebooks = check_course(folder, trusted_launcher(), on_progress)
-    _show_progress(folder, notebooks)
+    _show_progress(folder, notebooks, skill_progress(folder, notebooks))
     return all(notebook.passed == notebook.total for notebook in notebooks if notebook.is_problem_set)
 
 
@@ -140,12 +144,13 @@ def _show_rubrics(checked: "CheckedNotebook") -> None:
         say("This notebook has no written answers with a rubric that the course knows.")
 
 
-def _show_progress(folder: Path, notebooks: Sequence[NotebookProgress]) -> None:
+def _show_progress(folder: Path, notebooks: Sequence[NotebookProgress], skills: "SkillProgress") -> None:
     for notebook in notebooks:
         _show_notebook_progress(folder, notebook)
     passed = sum(notebook.passed for notebook in notebooks)
     total = sum(notebook.total for notebook in notebooks)
     say(f"{passed} of {total} exercises and questions passed.")
+    _show_skills(skills)
 
     suggested = next_notebook(notebooks)
     if suggested is None:
@@ -153,6 +158,23 @@ def _show_progress(folder: Path, notebooks: Sequence[NotebookProgress]) -> None:
     else:
         verb = "finish" if suggested.is_started else "open"
         say(f"Next: {verb} {folder / suggested.name}")
+
+
+def _show_skills(skills: "SkillProgress") -> None:
+    now = datetime.now().astimezone()
+    say("")
+    if skills.started:
+        say('Skills, by lecture. To work on one, run practice("its_name") in a notebook.')
+    width = max((len(skill.name) for skill, _ in skills.started), default=0)
+    for skill, history in skills.started:
+        say(f"  {_SKILL_SYMBOLS[history.state]} {skill.lecture:>2}  {skill.name:<{width}}  {history.in_words(now)}")
+    if skills.others and skills.started:
+        say(f"  The other {skills.others} skills are new, in lectures that you have not started.")
+    elif skills.others:
+        say(f"All {skills.others} skills are new. For questions on them, run practice() in a notebook.")
+    mistakes = [f"{mistake.times} × {mistake.name} ({mistake.drill})" for mistake in skills.mistakes]
+    say_list("Your most frequent mistakes:", mistakes)
+    say("")
 
 
 def _show_notebook_progress(folder: Path, notebook: NotebookProgress) -> None:

@@ -1,17 +1,10 @@
-"""Write files so that an interruption never leaves half of one, pack them, and keep temporary folders tidy."""
+"""Write files so that an interruption never leaves half of one, and pack them."""
 
 import hashlib
 import io
-import re
-import secrets
-import shutil
-import tempfile
 import zipfile
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Mapping
 from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 #: What a file is called until it is whole. One name for each folder, so that interruptions leave no pile.
 PARTIAL = ".mlr.partial"
@@ -49,34 +42,6 @@ def zipped(files: Mapping[str, bytes], executable: Collection[str] = ()) -> byte
             entry.create_system, entry.external_attr = 3, (0o100755 if name in executable else 0o100644) << 16  # Unix
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
     return packed.getvalue()
-
-
-@contextmanager
-def temporary_folder() -> Iterator[Path]:
-    """Each has a lock beside it, which dies with its process. So those of a killed run can be told, and removed."""
-    _remove_abandoned()
-    lock = Path(tempfile.gettempdir(), f"mlr-work-{secrets.token_hex(8)}.lock")
-    with FileLock(lock, mode=0o600):
-        try:
-            lock.with_suffix("").mkdir(0o700)
-            yield lock.with_suffix("")
-        finally:
-            _remove(lock)
-
-
-def _remove_abandoned() -> None:
-    """A folder may have no lock, as a killed run's child can make it again after it was removed."""
-    for path in Path(tempfile.gettempdir()).glob("mlr-work-*"):
-        if re.fullmatch(r"mlr-work-[0-9a-f]{16}(\.lock)?", path.name):
-            lock = path.with_suffix(".lock")
-            with suppress(Timeout, OSError), FileLock(lock, timeout=0):
-                _remove(lock)
-
-
-def _remove(lock: Path) -> None:
-    shutil.rmtree(lock.with_suffix(""), ignore_errors=True)
-    with suppress(OSError):  # Windows removes it when it is released
-        lock.unlink()
 
 
 def _as_bytes(content: bytes | str) -> bytes:

@@ -1,6 +1,6 @@
-"""A Jupyter server extension that saves a figure with controls as its picture.
+"""A Jupyter server extension that saves a figure with controls as its picture, and a practice question as its text.
 
-The controls die with the kernel, and JupyterLab would then show "model not found" in place of the picture.
+The controls die with the kernel, and JupyterLab would then show "model not found" in their place.
 """
 
 from typing import Any
@@ -14,7 +14,8 @@ def _keep_stills(model: dict[str, Any], **_: Any) -> None:
     cells = (model.get("content") or {}).get("cells", []) if model.get("type") == "notebook" else []
     for output in (output for cell in cells for output in cell.get("outputs", [])):
         data = output.get("data", {})
-        if "image/png" in data and "".join(data.get("text/plain", "")) == "A figure with controls":
+        is_figure = "image/png" in data and "".join(data.get("text/plain", "")) == "A figure with controls"
+        if is_figure or 'class="mlr-question' in "".join(data.get("text/html", "")):
             data.pop(_WIDGET, None)
 
 

@@ -1,6 +1,7 @@
-"""Pack the kit: mlrlib, the student's side of the checker, and those of our exercises that the handout uses."""
+"""Pack the kit: mlrlib, the student's side of the checker, the drills, and the exercises that the handout uses."""
 
 import ast
+import importlib.metadata
 import re
 import symtable
 from collections.abc import Collection, Iterator, Mapping
@@ -10,16 +11,24 @@ from autograder import materials
 from autograder.common.files import zipped
 from autograder.exercises import file_of
 from autograder.materials.route import PACKAGE, ROUTE_FILE
+from autograder.materials.skills import skills
 
 _STUDENTS_SIDE = (
     "__init__.py",
-    "common/__init__.py",
-    "common/ids.py",
+    "common/*.py",
+    "notebooks/__init__.py",
+    "notebooks/bundle.py",
+    "notebooks/cells.py",
+    "notebooks/pictures.py",
+    "notebooks/study_manifest.py",
+    "questions/*.*",
     "materials/*.py",
     "student/*.py",
     "checking/**/*.py",
     "exercises/*.py",
 )
+#: The pure Python libraries that typeset a drill, which Colab or a bare kernel may lack. Each goes with its licence.
+_LIBRARIES = ("latex2mathml", "markdown-it-py", "markupsafe", "mdit-py-plugins", "mdurl")
 _SOURCE_IN_KIT = "autograder/_notebooks/source"
 _CALL = re.compile(r"""\b(?:check|hint|solution|practice_data)\(\s*(?:name\s*=\s*)?["'](\w+)["']""")
 
@@ -38,11 +47,23 @@ def kit(handout_name: str, names: Collection[str], checks: Mapping[str, bytes]) 
     files["mlr_kit.py"] = Path(__file__).with_name("loader.py").read_bytes()
     files[f"{_SOURCE_IN_KIT}/{ROUTE_FILE.name}"] = ROUTE_FILE.read_bytes()
     files |= {f"{_SOURCE_IN_KIT}/{file_name}": content for file_name, content in checks.items()}
+    drill_files = sorted({skill.file for skill in skills().values()})
+    files |= {f"{_SOURCE_IN_KIT}/{path.parent.name}/{path.name}": path.read_bytes() for path in drill_files}
+    files |= _library_files()
     for path in sorted({path for name in names if (path := file_of(name))}):
         # Named for the handout too, so that the exercises of several kits can be unpacked side by side.
         folder = f"{path.parent.name} for {handout_name}"
         files[f"{_SOURCE_IN_KIT}/{folder}/{path.name}"] = _only(names, path.read_text(encoding="utf-8")).encode()
     return zipped(files)
+
+
+def _library_files() -> dict[str, bytes]:
+    files = {}
+    for library in _LIBRARIES:
+        for path in importlib.metadata.files(library) or []:
+            if path.suffix in (".py", ".txt") or path.name == "METADATA" or path.name.startswith("LICENSE"):
+                files[f"libraries/{path.as_posix()}"] = path.read_binary()
+    return {name: content for name, content in files.items() if "/../" not in name}
 
 
 def _only(names: Collection[str], code: str) -> str:

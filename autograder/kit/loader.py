@@ -37,6 +37,7 @@ def load() -> None:
     for other in kit.parent.glob("mlr-kit*.zip"):
         _add_exercises(other, folder)
     sys.path.insert(0, str(folder))
+    sys.path.append(str(folder / "libraries"))  # last, so that any copy that is installed is the one used
     shell = "IPython" in sys.modules and sys.modules["IPython"].get_ipython()
     if shell and "google.colab" not in sys.modules:
         formatter = shell.display_formatter.ipython_display_formatter

@@ -126,9 +126,9 @@ def _allowing_for_earlier_rounding(part: Number, earlier: Sequence[Part], label:
     results = _results_over_ranges(part.from_earlier, earlier)
     if not is_within(results[0], part.accepted):
         raise ValueError(f"from_earlier gives {results[0]:g} in {label}, whose answer is {part.answer:g}")
-    low, high = part.accepted
-    if low == high:
+    if part.is_count:
         return part
+    low, high = part.accepted
     least, greatest = range_around(results, 0)
     return replace(part, accepted=(min(low, least), max(high, greatest)))
 

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 
 from autograder.questions.drill import Drill, mistake_name
 from autograder.questions.figures import PICTURE
-from autograder.questions.numbers import is_within
 from autograder.questions.question import Choice, Number, Part, Question
 from autograder.questions.rendering import question_text, to_html
 
@@ -120,11 +119,9 @@ def _faults_in_numbers(parts: Sequence[Number], slack: float) -> Iterator[str]:
         return sum(part.accepted[0] <= guess <= part.accepted[1] for part in parts)
 
     guess = max((part.answer for part in parts[:300]), key=hits)
-    is_count = all(part.accepted[0] == part.accepted[1] for part in parts)
+    is_count = all(part.is_count for part in parts)
     if hits(guess) / len(parts) > (_MOST_FOR_ONE_COUNT if is_count else _MOST_FOR_ONE_NUMBER) + slack:
         yield f"the answer {guess:g} is right in {hits(guess) / len(parts):.0%} of questions."
-    if not all(is_within(part.answer, part.accepted) for part in parts):
-        yield "the answer is outside its own accepted range."
 
 
 def _faults_in_choices(parts: Sequence[Choice], slack: float) -> Iterator[str]:

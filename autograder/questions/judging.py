@@ -11,12 +11,8 @@ from numbers import Real
 import numpy as np
 
 from autograder.questions import arithmetic
-from autograder.questions.numbers import FIGURES_ASKED, is_within, rounded
+from autograder.questions.numbers import FIGURES_ASKED, Range, is_within, rounded
 from autograder.questions.question import Choice, Number, Part, Question
-
-NOT_RECOGNISED = "It is not one of the usual mistakes. Check your arithmetic, or compare it with the solution."
-ROUNDED_TOO_MUCH = "It is close, but rounded too much. Give at least three significant figures."
-FOLLOWS = "It follows from your earlier answer, so that error costs nothing more here."
 
 
 class Result(StrEnum):
@@ -42,13 +38,31 @@ class Reply:
         return self.result in (Result.RIGHT, Result.FOLLOWS)
 
 
+RIGHT = Reply(Result.RIGHT)
+BLANK = Reply(Result.BLANK, "There is no answer yet.")
+NOT_RECOGNISED = Reply(Result.WRONG, "It is not one of the usual mistakes. Check your arithmetic, or see the solution.")
+_ROUNDED_TOO_MUCH = Reply(Result.WRONG, "It is close, but rounded too much. Give at least three significant figures.")
+_FOLLOWS = Reply(Result.FOLLOWS, "It follows from your earlier answer, so that error costs nothing more here.")
+
+
+def known_answers(part: Number) -> list[tuple[Range, Reply]]:
+    """Each range of answers that has a reply of its own. The right one is first, and the first that fits is used."""
+    known = [(part.accepted, RIGHT)]
+    for wrong, explanation in part.mistakes.items():
+        known.append((part.range_near(wrong), Reply(Result.MISTAKE, explanation)))
+    too_short = rounded(part.answer, FIGURES_ASKED - 1)
+    if not part.is_count and not is_within(too_short, part.accepted):
+        known.append(((too_short, too_short), _ROUNDED_TOO_MUCH))
+    return known
+
+
 def judge(question: Question, answers: Sequence[object]) -> list[Reply]:
     """One reply for each part. `answers` has a number, a text or None for each."""
     replies = []
     numbers_given: dict[str, float] = {}
     for position, (part, answer) in enumerate(zip(question.parts, answers, strict=True), 1):
         if answer is None or answer is ... or (isinstance(answer, str) and not answer.strip()):
-            replies.append(Reply(Result.BLANK))
+            replies.append(BLANK)
         elif isinstance(part, Choice):
             replies.append(_judge_choice(part, answer, numbers_given))
         else:
@@ -83,19 +97,11 @@ def _readings(answer: object) -> list[float]:
 
 
 def _reply_to_value(part: Number, value: float, earlier: Mapping[str, float]) -> Reply:
-    if is_within(value, part.accepted):
-        return Reply(Result.RIGHT)
+    known = known_answers(part)
     own_result = _from_earlier(part, earlier)
-    is_changed_by_earlier = own_result is not None and not is_within(own_result, part.accepted)
-    if own_result is not None and is_changed_by_earlier and is_within(value, part.range_near(own_result)):
-        return Reply(Result.FOLLOWS, FOLLOWS)
-    for wrong, explanation in part.mistakes.items():
-        if is_within(value, part.range_near(wrong)):
-            return Reply(Result.MISTAKE, explanation)
-    is_count = part.accepted[0] == part.accepted[1]
-    if not is_count and value == rounded(part.answer, FIGURES_ASKED - 1):
-        return Reply(Result.WRONG, ROUNDED_TOO_MUCH)
-    return Reply(Result.WRONG, NOT_RECOGNISED)
+    if own_result is not None and not is_within(own_result, part.accepted):
+        known.insert(1, (part.range_near(own_result), _FOLLOWS))
+    return next((reply for limits, reply in known if is_within(value, limits)), NOT_RECOGNISED)
 
 
 def _judge_choice(part: Choice, answer: object, earlier: Mapping[str, float]) -> Reply:
@@ -103,12 +109,12 @@ def _judge_choice(part: Choice, answer: object, earlier: Mapping[str, float]) ->
     if letter is None:
         return Reply(Result.UNREADABLE, f'This part needs one letter, from "a" to "{max(part.by_letter)}".')
     if letter == part.answer:
-        return Reply(Result.RIGHT)
+        return RIGHT
     own_result, decision = _from_earlier(part, earlier), part.from_earlier
     if decision and own_result is not None:
         own_option = decision.above if own_result > decision.limit else decision.below
         if part.by_letter[letter] == own_option:
-            return Reply(Result.FOLLOWS, FOLLOWS)
+            return _FOLLOWS
     return Reply(Result.MISTAKE, part.mistakes[letter])
 
 

@@ -25,11 +25,16 @@ class Number:
     #: The answer as arithmetic on earlier answers, which are called part1, part2 and so on.
     from_earlier: str = ""
 
+    @property
+    def is_count(self) -> bool:
+        """Whether only the answer itself is accepted."""
+        return self.accepted[0] == self.accepted[1]
+
     def range_near(self, value: float) -> Range:
         """What a student who aims at `value` may get, if they round as freely as the accepted range allows."""
-        low, high = self.accepted
-        if low == high:
+        if self.is_count and value == round(value):
             return value, value
+        low, high = self.accepted
         margin = (high - low) / 2
         if self.has_relative_error and self.answer:
             margin *= abs(value / self.answer)

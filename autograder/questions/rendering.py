@@ -7,10 +7,20 @@ from pathlib import Path
 
 from autograder.common.markup import markdown
 from autograder.questions.figures import DOTS_PER_INCH, PICTURE
+from autograder.questions.judging import Reply, Result
 from autograder.questions.numbers import digits
 from autograder.questions.question import Choice, Part, Question
 
 _PIXELS_PER_INCH = 96
+#: A symbol and a word go with each colour, so that nothing rests on colour alone.
+HEADINGS = {
+    Result.RIGHT: "✓ Right.",
+    Result.FOLLOWS: "✓ Right method.",
+    Result.MISTAKE: "✗ A mistake.",
+    Result.WRONG: "✗ Not right yet.",
+    Result.BLANK: "○ Not checked.",
+    Result.UNREADABLE: "○ Not checked.",
+}
 
 
 def stylesheet() -> str:
@@ -33,13 +43,37 @@ def to_inline_html(text: str) -> str:
     return rendered.removeprefix("<p>").removesuffix("</p>") if rendered.count("<p>") == 1 else rendered
 
 
+def part_html(position: int, part: Part) -> str:
+    """The prompt under its number, and any options under their letters."""
+    body = to_html(part.prompt)
+    if isinstance(part, Choice):
+        for letter, option in part.by_letter.items():
+            body += (
+                f'<div class="mlr-prompt mlr-option"><span>({letter})</span><div>{to_inline_html(option)}</div></div>'
+            )
+    return f'<div class="mlr-prompt"><b>{position}.</b><div>{body}</div></div>'
+
+
+def reply_text(reply: Reply, label: str = "") -> str:
+    """Markdown."""
+    return f"**{label}{HEADINGS[reply.result]}** {reply.message}".strip()
+
+
+def reply_html(reply: Reply, label: str = "") -> str:
+    return f'<div class="mlr-reply {reply.result}">{to_html(reply_text(reply, label))}</div>'
+
+
+def solution_html(part: Part, heading: str = "Solution") -> str:
+    return f'<div class="mlr-reply solution"><p><b>{heading}</b></p>{to_html(worked_solution(part))}</div>'
+
+
 def answer_text(part: Part) -> str:
     """The right answer as Markdown, with its accepted range."""
     if isinstance(part, Choice):
         return f"({part.answer}) {part.by_letter[part.answer]}"
-    low, high = part.accepted
-    if low == high:
+    if part.is_count:
         return with_minus(part.answer)
+    low, high = part.accepted
     return f"{with_minus(part.answer)} (accepted from {with_minus(low, 5)} to {with_minus(high, 5)})"
 
 

@@ -20,8 +20,8 @@ def _question_page(template: str, **values: Any) -> str:
         template,
         stylesheet=Markup(rendering.stylesheet()),
         html=lambda text: Markup(rendering.to_html(text)),
-        inline_html=lambda text: Markup(rendering.to_inline_html(text)),
-        worked_solution=rendering.worked_solution,
+        part_html=lambda position, part: Markup(rendering.part_html(position, part)),
+        solution_html=lambda part: Markup(rendering.solution_html(part)),
         mistakes_text=rendering.mistakes_text,
         **values,
     )

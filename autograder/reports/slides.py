@@ -16,7 +16,7 @@ from autograder.notebooks.cells import read_cells
 from autograder.reports.mathjax import SCRIPT, SETTINGS
 from autograder.reports.pages import page
 
-_LEFT_OUT = ("Before you start", "In R and statsmodels")
+_LEFT_OUT = ("Before you start", "In R and statsmodels", "Practice")
 _SENTENCE_END = re.compile(r"(?:(?<=[.?!])|(?<=[.?!]\*\*))\s+(?=[A-Z\[*`])")
 #: At the end of a paragraph that the slides need, such as one that defines a symbol.
 _WANTED = "<!-- slide -->"

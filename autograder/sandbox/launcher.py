@@ -19,8 +19,8 @@ from typing import Any
 
 from autograder import materials
 from autograder.common.errors import CourseError
-from autograder.common.files import temporary_folder
 from autograder.common.limits import Limits
+from autograder.common.temporary import temporary_folder
 from autograder.sandbox.channel import Broken, Channel
 
 # macOS has fork, but its system libraries are not safe to use after one.

@@ -3,7 +3,7 @@
 import sys
 
 from autograder.common.errors import CourseError
-from autograder.common.files import temporary_folder
+from autograder.common.temporary import temporary_folder
 
 
 def empty_gradebook() -> bytes:

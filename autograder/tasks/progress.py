@@ -9,11 +9,11 @@ from pathlib import Path
 from autograder import materials
 from autograder.common.errors import CourseError
 from autograder.notebooks.cells import Unreadable
+from autograder.notebooks.study_manifest import is_unedited
 from autograder.sandbox.launcher import Launcher
 from autograder.tasks.asked import exercises_in_notebook
 from autograder.tasks.notebook_progress import NotebookProgress
 from autograder.tasks.progress_cache import ProgressCache
-from autograder.tasks.study import is_unedited
 
 
 @dataclass(frozen=True)

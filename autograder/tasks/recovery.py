@@ -11,8 +11,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from autograder.common.errors import CourseError
-from autograder.common.files import digest, temporary_folder
+from autograder.common.files import digest
 from autograder.common.ids import id_key
+from autograder.common.temporary import temporary_folder
 from autograder.migrations.changes import is_same_score, published_scores
 from autograder.notebooks.bundle import read_notebooks
 from autograder.records.deadlines import deadline

@@ -10,11 +10,9 @@ from autograder import materials
 from autograder.common.errors import CourseError
 from autograder.common.files import write_whole
 from autograder.jupyter import commands as jupyter
-from autograder.notebooks.cells import Unreadable, read_cells
 from autograder.notebooks.handout import cut
+from autograder.notebooks.study_manifest import MANIFEST, cells_digest, enclosing_study_folder, read_manifest
 
-#: For each notebook that we wrote: the digests of its source in the package, and of the cells that we wrote.
-_MANIFEST = ".mlr-study.json"
 _SUBFOLDERS = ("lectures", "assignments", "reference", "solutions", "datasets")
 
 
@@ -48,21 +46,21 @@ def study_folder(given: Path | None) -> Path:
     One of a study folder's own subfolders, such as lectures/, stands for the whole. Any other path is left as it is.
     """
     start = (given or Path.cwd()).resolve()
-    for levels_up, folder in enumerate([start, *start.parents]):
-        if not (folder / _MANIFEST).is_file():
-            continue
-        if given is None:
-            return Path("../" * levels_up)
-        is_own_subfolder = levels_up > 0 and start.relative_to(folder).parts[0] in _SUBFOLDERS and start.is_dir()
-        return folder if is_own_subfolder else given
-    return given or Path("mlr-study")
+    folder = enclosing_study_folder(start)
+    if folder is None:
+        return given or Path("mlr-study")
+    below = start.relative_to(folder).parts
+    if given is None:
+        return Path("../" * len(below))
+    is_own_subfolder = bool(below) and below[0] in _SUBFOLDERS and start.is_dir()
+    return folder if is_own_subfolder else given
 
 
 def copy_course_into(folder: Path, *, solutions: bool = False) -> FolderChanges:
     """Add the notebooks that are missing, and update those that the learner has not edited."""
     if folder.exists() and not folder.is_dir():
         raise CourseError(f"{folder} is a file. Name a folder for the course.")
-    manifest = _read_manifest(folder)
+    manifest = read_manifest(folder)
     changes = FolderChanges()
     for notebook in _notebooks(with_solutions=solutions or (folder / "solutions").is_dir()):
         name = notebook.name
@@ -82,8 +80,8 @@ def copy_course_into(folder: Path, *, solutions: bool = False) -> FolderChanges:
             changes.refreshed.append(name)
         content = notebook.content()
         write_whole(path, content)
-        manifest[name] = [version, _cells_digest(content)]
-        write_whole(folder / _MANIFEST, json.dumps(manifest, indent=1))
+        manifest[name] = [version, cells_digest(content)]
+        write_whole(folder / MANIFEST, json.dumps(manifest, indent=1))
     _copy_datasets(folder / "datasets")
     return changes
 
@@ -99,24 +97,9 @@ def open_study(folder: Path) -> int:
     )
 
 
-def is_unedited(folder: Path, name: str) -> bool:
-    """Whether the manifest shows that this notebook's cells are as we wrote them."""
-    written_cells = _read_manifest(folder).get(name, [""])[-1]
-    return written_cells == _cells_digest((folder / name).read_bytes())
-
-
 def _has_edits(path: Path, notebook: _StudyNotebook, written_cells: str) -> bool:
     """If the manifest does not say what we wrote, compare the file with what we would write now."""
-    return _cells_digest(path.read_bytes()) != (written_cells or _cells_digest(notebook.content()))
-
-
-def _cells_digest(data: bytes) -> str:
-    """Running a notebook changes its outputs, but not this. A file that cannot be read counts as edited."""
-    try:
-        cells = [(cell.kind, cell.source, cell.attachments) for cell in read_cells(data) if cell.source.strip()]
-    except Unreadable:
-        return "unreadable"
-    return hashlib.sha256(repr(cells).encode()).hexdigest()
+    return cells_digest(path.read_bytes()) != (written_cells or cells_digest(notebook.content()))
 
 
 def _notebooks(*, with_solutions: bool) -> list[_StudyNotebook]:
@@ -146,10 +129,3 @@ def _copy_datasets(folder: Path) -> None:
         path = folder / source.name
         if not path.exists():
             write_whole(path, source.read_bytes())
-
-
-def _read_manifest(folder: Path) -> dict[str, list[str]]:
-    try:
-        return dict(json.loads((folder / _MANIFEST).read_bytes()))
-    except (FileNotFoundError, TypeError, ValueError):
-        return {}  # every notebook that differs from ours then counts as edited, so no work can be overwritten

@@ -51,6 +51,7 @@ STAND_INS = {ROOT / "mlrlib/model.py": "model-source.md", **dict.fromkeys(PROBLE
 LINK = re.compile(r"\[([^\[\]]+)\]\((?!\w+:)([^)#\s]+)(#[^)\s]*)?\)")
 ANCHOR = re.compile(r"(\]\((?!\w+:)[^)#\s]*#)([^)\s]+)")
 HELP = re.compile(r'^#hint\("(\w+)"', re.MULTILINE)
+PRACTICE = re.compile(r"^practice\((\d+)\)", re.MULTILINE)
 STILL = "{.still}\nThis is a still picture. In the [notebook](../problem-sets.md), it has controls that you can move."
 ABOUT_THE_BOOK = """\
 ```{note}
@@ -125,6 +126,10 @@ def for_reading(cell: NotebookNode, source: Path) -> list[NotebookNode]:
         return [new_markdown_cell(relink(cell.source, source))]
     if asked := HELP.search(cell.source):
         return [new_markdown_cell(hints_and_solution(asked[1], find(asked[1])))]
+    if lecture := PRACTICE.search(cell.source):
+        # book.js fills this in when the reader comes near it, so the drills cost the page nothing before that.
+        attributes = f'class="mlr-question mlr-practice tex2jax_ignore" data-lecture="{lecture[1]}"'
+        return [new_markdown_cell(f"<div {attributes}><noscript>The questions need JavaScript.</noscript></div>")]
     if checked_names(cell.source):
         cell.outputs = []  # the "Not attempted" card
     if "alt" in cell.metadata:
@@ -169,9 +174,10 @@ def gather(folder: Path) -> None:
         (folder / name).write_text(text, encoding="utf-8")
 
 
-def build(out: Path) -> None:
+def build(out: Path, questions_per_drill: int) -> None:
     """Any warning stops the build, and leaves `out` as it was."""
     from finishing import finish
+    from practice_pages import write_drills
     from sphinx.cmd.build import build_main
 
     with tempfile.TemporaryDirectory() as scratch:
@@ -181,6 +187,7 @@ def build(out: Path) -> None:
         if build_main(list(map(str, [*options, sources, html]))):
             raise SystemExit("The book was not built. Correct what is reported above.")
         finish(html)
+        write_drills(html / "_static", questions_per_drill)
         copy_mathjax(html / "_static/mathjax")
         shutil.copytree(html, out, dirs_exist_ok=True)
 
@@ -188,12 +195,16 @@ def build(out: Path) -> None:
 def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("out", metavar="OUT", nargs="?", type=Path, default=ROOT / "build/book")
-    out = parser.parse_args(arguments).out.resolve()
+    parser.add_argument("--questions", type=int, default=30, help="how many to draw from each drill (default: 30)")
+    options = parser.parse_args(arguments)
+    out = options.out.resolve()
+    if options.questions < 1:
+        raise SystemExit("Each drill needs at least one question.")
     if out.is_file():
         raise SystemExit(f"{out} is a file. Name a folder for the book.")
     if not all(map(find_spec, ["myst_nb", "sphinx_book_theme", "jupyter_server_mathjax"])):
         raise SystemExit('The book needs more packages. In the top folder of the project, run: pip install ".[book]"')
-    build(out)
+    build(out, options.questions)
     print(f"Open {(out / 'index.html').as_uri()}")
 
 

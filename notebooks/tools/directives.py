@@ -3,6 +3,7 @@
 <!-- exercise: name -->             in a lecture: any options, a cell for the answer and its check, and a cell for help
 <!-- question: name, 2 points -->   in a problem set: the code cell below becomes the answer, and a test follows it.
                                     A multiple-choice question needs no such cell
+<!-- practice -->                   in a lecture: the closing section, with a question from the lecture's drills
 """
 
 import re
@@ -16,6 +17,24 @@ _QUESTION = re.compile(
     r"^<!-- question: (\w+), ([\d.]+) points? -->(?:\n+```\{code-cell\} ipython3\n(?!---)(.*?)\n```)?$",
     re.MULTILINE | re.DOTALL,
 )
+_PRACTICE = """\
++++
+
+## Practice
+
+Here are exam-style questions on this lecture, with new numbers each time. Work on paper, and give at least three
+significant figures. You may type arithmetic, such as `(55.2 - 53.6) / 2`, in place of a number. If you make one of
+the common mistakes, the checker names it. Every question has a worked solution.
+
+```{{code-cell}} ipython3
+from autograder import practice
+
+practice({lecture})  # with no number, it chooses what you most need from all the lectures that you have started
+```"""
+
+
+def with_practice(text: str, lecture: int) -> str:
+    return text.replace("<!-- practice -->", _PRACTICE.format(lecture=lecture))
 
 
 def with_exercises(text: str) -> str:

@@ -57,7 +57,8 @@ SURVEY = r"""() => {
 @pytest.fixture(scope="module")
 def book(tmp_path_factory):
     out = tmp_path_factory.mktemp("book")
-    run = subprocess.run([sys.executable, ROOT / "docs/book/build.py", out], capture_output=True, text=True)
+    build = [sys.executable, ROOT / "docs/book/build.py", out, "--questions", "2"]
+    run = subprocess.run(build, capture_output=True, text=True)
     assert (run.returncode, run.stderr) == (0, "")
     return out
 

@@ -29,6 +29,19 @@ from autograder.sandbox.child.snapshot import snapshot
 _PRISTINE = [(module, dict(vars(module))) for module in (builtins, math, np, np.linalg, np.testing, pandas.testing)]
 
 
+class _NoQuestion:
+    """Stands in for what `practice` returns."""
+
+    def check(self, *_: object) -> None:
+        pass
+
+    def solution(self) -> None:
+        pass
+
+    def __repr__(self) -> str:
+        return "[practice questions are not shown during grading]"
+
+
 @dataclass
 class Worker:
     shell: Shell
@@ -42,6 +55,8 @@ class Worker:
     def serve(self) -> None:
         # The student's own calls would only repeat what the grader is about to do, with files that it cannot read.
         vars(autograder).update(dict.fromkeys(("check", "hint", "solution", "progress"), lambda *_, **__: None))
+        # Practice earns nothing, and running a notebook again must not add to a learner's attempts.
+        vars(autograder).update(practice=lambda *_, **__: _NoQuestion(), drills=lambda *_, **__: [])
         autograder.practice_data = lambda name, student_id="": self._ask(
             data=str(name), student_id=to_plain(student_id)
         )

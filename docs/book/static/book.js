@@ -54,3 +54,40 @@ addEventListener("DOMContentLoaded", () => {
     document.documentElement.dataset.theme = theme;
   });
 });
+
+// The drills are large, so they load only when the reader comes near them.
+addEventListener("DOMContentLoaded", () => {
+  const root = document.querySelector(".mlr-practice");
+  if (!root) return;
+
+  function load(tag, attributes) {
+    return new Promise((onload, onerror) => {
+      document.head.append(Object.assign(document.createElement(tag), attributes, { onload, onerror }));
+    });
+  }
+
+  async function start() {
+    const scripts = ["arithmetic.js", "practice.js", `drills/${root.dataset.lecture}.js`];
+    root.textContent = "Loading the questions…";
+    try {
+      await Promise.all([
+        load("link", { rel: "stylesheet", href: "../_static/question.css" }),
+        ...scripts.map((name) => load("script", { src: `../_static/${name}` })),
+      ]);
+      window.startPractice(root);
+    } catch {
+      root.innerHTML = '<p>The questions did not load. <button type="button">Try again</button></p>';
+      root.querySelector("button").addEventListener("click", start);
+    }
+  }
+
+  const nearing = new IntersectionObserver(
+    (entries) => {
+      if (!entries.some((entry) => entry.isIntersecting)) return;
+      nearing.disconnect();
+      start();
+    },
+    { rootMargin: "1500px" },
+  );
+  nearing.observe(root);
+});
