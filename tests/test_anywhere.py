@@ -14,7 +14,7 @@ import nbformat
 import numpy as np
 import pytest
 
-from autograder import materials
+from autograder import drills, materials
 from autograder.tasks.demo import completed
 from mlrlib import lm, load_nyc
 from mlrlib.plots import f_tests, prediction
@@ -89,6 +89,26 @@ print("widget" in min(controls), "data:image/png" in still["text/html"])"""
     cells = [new_cell("import IPython; IPython.InteractiveShell.instance()"), kit_cell, new_cell(draw)]
     run = run_without_the_course(hand_in(tmp_path / "own", figure={"cells": cells}) / "figure.ipynb")
     assert run.stdout.startswith("True True"), run.stderr
+
+
+@pytest.mark.skipif(materials.FOLDER.name == "_notebooks", reason="an installed course cannot be left out")
+def test_every_drill_works_from_a_kit_without_the_libraries_that_typeset_it(course, tmp_path):
+    command("release", "lecture2", "--course", course.root)
+    zipfile.ZipFile(course.handout("lecture2")).extractall(tmp_path / "own")
+    kit_cell = next(each for each in nbformat.read(next(tmp_path.glob("own/*.ipynb")), 4).cells if each.id == "mlr-kit")
+    practise = """
+sys.path.insert(0, sys.path.pop())  # the kit's own libraries, as if no others were installed
+from autograder import drills, practice
+assert practice().name in drills(2)
+for name in drills():
+    question = practice(name)
+    assert question.check(*(part.answer for part in question.parts))
+for name in ("latex2mathml", "markdown_it", "mdit_py_plugins"):
+    assert "mlr-kit-" in sys.modules[name].__file__"""
+    run = run_without_the_course(
+        hand_in(tmp_path / "own", drills={"cells": [kit_cell, new_cell(practise)]}) / "drills.ipynb"
+    )
+    assert (run.stderr, run.stdout.count("1 of 3 right in a row")) == ("", len(drills()))
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """The static book, read from file:// with no network."""
 
+import json
 import re
 import subprocess
 import sys
@@ -12,6 +13,8 @@ import pytest
 
 from autograder.exercises import catalogue
 from autograder.materials import lectures, problem_sets
+from autograder.questions.catalogue import find_drill
+from autograder.questions.drill import mistake_name
 
 ROOT = Path(__file__).resolve().parents[2]
 BLANK = "about:blank"  # MathJax names it as the address of an empty font
@@ -188,3 +191,50 @@ def test_nothing_is_left_of_the_checker_or_given_away(book):
     answers = [cell.source for path in problem_sets() for cell in cells(path) if "BEGIN SOLUTION" in cell.source]
     functions = [name for answer in answers for name in re.findall(r"(?m)^def \w+\(X\b", answer)]
     assert functions and not [name for name in functions if name in text]
+
+
+def test_drills_load_when_they_are_reached_and_work_on_a_phone(book, page):
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.add_init_script(HURRY.partition("addEventListener")[0])
+    requested = []
+    page.on("request", lambda request: requested.append(request.url))
+    page.goto(address(book, lectures()[7]))
+    page.evaluate(MATHS_IS_SET)
+    assert not [url for url in requested if re.search("drills|practice|arithmetic|question", url)]
+    page.mouse.wheel(0, 10**6)
+    boxes = page.locator(".mlr-practice")
+    boxes.get_by_label("Skill").select_option("partial_f_from_printouts")
+    seed = boxes.locator(".question").get_attribute("data-seed")
+    statistic, conclusion = find_drill("partial_f_from_printouts").draw(int(seed)).parts
+
+    typed_and_replies = [("alert(1)", "cannot be read"), ("-5", "not one of the usual"), (" ", "no answer yet")]
+    typed_and_replies += [(f"{wrong:.3g}", mistake_name(why)) for wrong, why in statistic.mistakes.items()]
+    typed_and_replies += [(f"{end}".replace(".", ",") + " * 1", "✓ Right") for end in statistic.accepted]
+    for typed, reply in typed_and_replies:
+        boxes.get_by_label("Answer 1").fill(typed)
+        boxes.get_by_label("Answer 1").press("Enter")
+        assert reply in boxes.locator(".reply").first.inner_text()
+    boxes.locator(f"input[value={conclusion.answer}]").check()
+    boxes.get_by_role("button", name="Check").click()
+    boxes.get_by_role("button", name="Show solution").click()
+    assert (boxes.locator(".mlr-reply.right").count(), boxes.locator(".mlr-reply.solution").count()) == (2, 2)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    boxes.get_by_role("button", name="Next question").click()
+    assert boxes.locator(".question").get_attribute("data-seed") != seed and not boxes.locator(".mlr-reply").count()
+
+
+def test_every_drills_link_to_a_section_lands(book):
+    for script in (book / "_static/drills").iterdir():
+        for page, anchor in set(re.findall(r'"address":"([^"#]*)#([^"]*)"', script.read_text(encoding="utf-8"))):
+            assert f'id="{anchor}"' in (book / "lectures" / page).read_text(encoding="utf-8")
+
+
+def test_the_book_reads_typed_numbers_as_a_notebook_does(page):
+    typed = json.loads((ROOT / "tests/data/typed_numbers.json").read_text(encoding="utf-8"))
+    page.add_script_tag(path=ROOT / "docs/book/static/arithmetic.js")
+    read = "text => { try { return readingsOf(text) } catch (problem) { return problem.message } }"
+    for text, values in typed["readable"].items():
+        assert page.evaluate(read, text) == pytest.approx(values), text
+    for phrase, texts in typed["unreadable"].items():
+        for text in texts:
+            assert phrase in page.evaluate(read, text), text
