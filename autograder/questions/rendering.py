@@ -3,6 +3,7 @@
 import base64
 import html
 import struct
+from collections import defaultdict
 from pathlib import Path
 
 from autograder.common.markup import markdown
@@ -88,11 +89,10 @@ def worked_solution(part: Part) -> str:
 
 def mistakes_text(part: Part) -> str:
     """Each wrong answer that is recognised, with its explanation, as a Markdown list."""
-    lines = []
+    labels: defaultdict[str, list[str]] = defaultdict(list)
     for wrong, explanation in part.mistakes.items():
-        label = f"({wrong})" if isinstance(wrong, str) else f"{with_minus(wrong)}:"
-        lines.append(f"- **{label}** {' '.join(explanation.split())}")
-    return "\n".join(lines)
+        labels[" ".join(explanation.split())].append(f"({wrong})" if isinstance(wrong, str) else with_minus(wrong))
+    return "\n".join(f"- **{' or '.join(own)}:** {explanation}" for explanation, own in labels.items())
 
 
 def question_text(question: Question) -> str:

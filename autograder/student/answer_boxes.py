@@ -5,6 +5,7 @@ from html import escape
 from typing import Any
 
 import ipywidgets
+from IPython.display import clear_output, display
 
 from autograder.questions import rendering
 from autograder.questions.drill import DrillError
@@ -15,10 +16,9 @@ from autograder.student.question_html import footer_html, heading_html, wrapped
 
 # A notebook's styles for widgets set one line height and colour for all of their text.
 _STYLE = """
-.mlr-practice .widget-html-content { min-width: 0; color: var(--jp-content-font-color1, inherit); }
-.mlr-practice .widget-html { max-width: 100%; margin: 0; }
 .mlr-practice { font-size: var(--jp-content-font-size1, 14px); }
-.mlr-practice .widget-html-content { font-size: inherit; }
+.mlr-practice .widget-html { max-width: 100%; margin: 0; }
+.mlr-practice .widget-html-content { min-width: 0; font-size: inherit; color: var(--jp-content-font-color1, inherit); }
 """
 
 
@@ -28,7 +28,7 @@ class AnswerBoxes:
         self.box.add_class("mlr-practice")
         self._draw_next = draw_next
         self._style = ipywidgets.HTML(f"<style>{rendering.stylesheet()}{_STYLE}</style>")
-        self._footer = ipywidgets.HTML()
+        self._footer = ipywidgets.Output()  # JupyterLab follows a link to a lecture only from an output
         buttons = {"Check": self._check, "Show solution": self._show_solution, "Next question": self._go_on}
         self._buttons = ipywidgets.HBox(
             [_button(label, action, is_main=label == "Check") for label, action in buttons.items()],
@@ -46,7 +46,6 @@ class AnswerBoxes:
         for index, part in enumerate(question.parts):
             prompt = ipywidgets.HTML(wrapped(rendering.part_html(index + 1, part)))
             widgets += [prompt, self._inputs[index], self._replies[index], self._solutions[index]]
-        self._footer.value = ""
         self.box.children = [self._style, *widgets, self._buttons, self._footer]
         for old in self._own_widgets:
             for widget in (old.layout, old.style, old):
@@ -69,19 +68,25 @@ class AnswerBoxes:
         for shown, reply in zip(self._replies, replies, strict=True):
             shown.value = wrapped(rendering.reply_html(reply))
         has_fault = any(reply.result in (Result.MISTAKE, Result.WRONG) for reply in replies)
-        self._footer.value = wrapped(footer_html(self._question.see if has_fault else "", note))
+        self._say(footer_html(self._question.see if has_fault else "", note))
 
     def _show_solution(self) -> None:
         note = self._question.give_up()
         for shown, part in zip(self._solutions, self._question.parts, strict=True):
             shown.value = wrapped(rendering.solution_html(part))
-        self._footer.value = wrapped(footer_html(self._question.see, note))
+        self._say(footer_html(self._question.see, note))
 
     def _go_on(self) -> None:
         try:
             self._show(self._draw_next())
+            self._say("")
         except DrillError as error:  # raised in a button, it would be seen only in Jupyter's log
-            self._footer.value = wrapped(f"<p>{escape(str(error))}</p>")
+            self._say(f"<p>{escape(str(error))}</p>")
+
+    def _say(self, html: str) -> None:
+        with self._footer:
+            clear_output(wait=True)
+            display({"text/html": wrapped(html)}, raw=True)
 
 
 def _button(label: str, action: Callable[[], Any], *, is_main: bool) -> ipywidgets.Button:
