@@ -1,0 +1,698 @@
+"""The drills of lecture 1."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+
+from autograder.questions import (
+    Choice,
+    Decision,
+    Factor,
+    Number,
+    Question,
+    Study,
+    Variable,
+    bracketed,
+    choice,
+    count,
+    digits,
+    drill,
+    matrix,
+    number,
+    pick,
+    pick_several,
+    require,
+    rounded,
+    signed,
+    study,
+    table,
+)
+from mlrlib import Fit
+
+Estimates = Mapping[str, float]
+INTERCEPT = "(Intercept)"
+
+
+def listed(names: Iterable[str]) -> str:
+    *others, last = (f"`{name}`" for name in names)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def amount(value: float, variable: Variable) -> str:
+    """Such as "1 year", "2.5 years" or "3 thousand dollars"."""
+    is_singular = abs(value) == 1 or variable.units.startswith("thousands")
+    return f"{digits(value).replace('-', '−')} {variable.unit if is_singular else variable.units}"
+
+
+def higher_or_lower(difference: float) -> str:
+    return "higher" if difference > 0 else "lower"
+
+
+def estimates(fit: Fit) -> Estimates:
+    """The coefficients as they are printed."""
+    return {str(term): rounded(value, 3) for term, value in fit.coef.items()}
+
+
+def sum_by_hand(terms: Iterable[float]) -> float:
+    """What a student gets who rounds each term, and then their sum, to three significant figures."""
+    return rounded(sum(rounded(term, 3) for term in terms), 3)
+
+
+def with_three_levels(rng: Generator, data: Study) -> tuple[Study, Factor]:
+    """The study with three of the levels of its larger factor, and that factor."""
+    whole = data.setting.factors[1]
+    factor = replace(whole, levels=sorted(pick_several(rng, whole.levels, 3)))
+    column = rng.permutation(np.resize(factor.levels, data.n))
+    return replace(data, data=data.data.assign(**{factor.name: column})), factor
+
+
+def with_added_effect(data: Study, effect: np.ndarray) -> Study:
+    """`effect` is in standard deviations of the response."""
+    y = data.response
+    standard = (data.data[y.name].to_numpy() - y.mean) / y.sd
+    return replace(data, data=data.data.assign(**{y.name: y.from_standard(0.7 * standard + effect - effect.mean())}))
+
+
+def by_level(data: Study, factor: Factor, values: Sequence[float]) -> np.ndarray:
+    return np.array([values[factor.levels.index(level)] for level in data.data[factor.name]])
+
+
+def indicator(factor: Factor, level: str) -> str:
+    return f"{factor.name}[{level}]"
+
+
+def fitted_model(formula: str, b: Estimates, factor: Factor) -> str:
+    level = factor.levels[1]
+    return (
+        f"Here are the estimates for the model `{formula}`. The term `{indicator(factor, level)}` is the indicator "
+        f"of the level {level}, and so on.\n\n{table(['Term', 'Estimate'], [[f'`{term}`', b[term]] for term in b])}"
+    )
+
+
+# The design matrix
+
+DESIGN_MISTAKES = {
+    "every level": "You gave every level an indicator, as well as keeping the column of ones. The indicators then add "
+    "up to the ones, which is the dummy variable trap. The baseline has no column.",
+    "one column": "You coded the levels of a factor as numbers in one column. That forces equal steps from each level "
+    "to the next. Use indicators, which are 0 or 1.",
+    "other baseline": "You took the wrong level as the baseline. An observation at the baseline has 0 in every "
+    "indicator column.",
+    "no ones": "You left out the column of ones. The intercept needs a column too, and it comes first.",
+    "no products": "You left out the columns of the interaction. Each is the product of a numerical predictor and one "
+    "indicator.",
+    "response": "You put the response into the design matrix. It belongs in $Y$, on the other side of the equation.",
+}
+
+
+def design_rows(
+    rows: pd.DataFrame, y: str, x: str, factor: Factor, baseline: str, faults: Sequence[str] = ()
+) -> np.ndarray:
+    """The rows of X, as written by a student who makes these mistakes."""
+    others = [level for level in factor.levels if level != baseline]
+    labels, values = rows[factor.name].to_numpy(), rows[x].to_numpy()
+    if "one column" in faults:
+        codes = [np.array([[baseline, *others].index(label) + 1 for label in labels])]
+    elif "every level" in faults:
+        codes = [labels == level for level in factor.levels]
+    elif "other baseline" in faults:
+        codes = [labels == level for level in factor.levels if level != others[0]]
+    else:
+        codes = [labels == level for level in others]
+    response = [rows[y].to_numpy()] if "response" in faults else []
+    ones = [] if "no ones" in faults else [np.ones(len(rows))]
+    products = [] if "no products" in faults else [values * code for code in codes]
+    return np.column_stack([*ones, values, *codes, *products, *response])
+
+
+def choice_of_design(rng: Generator, rows: pd.DataFrame, y: str, x: str, factor: Factor, baseline: str) -> Choice:
+    def option(*faults: str) -> str:
+        return f"${matrix(design_rows(rows, y, x, factor, baseline, faults))}$"
+
+    # Two faults are offered alone and together, so that the right matrix is not the one most like the others.
+    coding, other = pick(
+        rng,
+        [
+            *(("every level", other) for other in ["no products", "no products", "response"]),
+            *(("one column", other) for other in ["no ones", "no products", "response"]),
+            *(("other baseline", other) for other in ["no ones", "response"]),
+        ],
+    )
+    first, second = (level for level in factor.levels if level != baseline)
+    return choice(
+        "Which matrix has the first four rows of $X$?",
+        option(),
+        points=2,
+        wrong=[
+            (option(coding), DESIGN_MISTAKES[coding]),
+            (option(other), DESIGN_MISTAKES[other]),
+            (option(coding, other), f"{DESIGN_MISTAKES[coding]} This matrix has a second fault too."),
+        ],
+        working=f"""The formula is short for `{y} ~ {x} + {factor.name} + {x}:{factor.name}`. The column of ones comes
+first, and then `{x}`. The factor has three levels, so it takes two indicators, one for {first} and one for {second}.
+Both are 0 for the baseline, {baseline}. The interaction multiplies `{x}` by each indicator, so the last two columns
+repeat `{x}` where the indicator is 1, and are 0 elsewhere.""",
+    )
+
+
+def size_of_larger_design(rng: Generator, data: Study) -> list[Number]:
+    two, four = data.setting.factors
+    numerical = data.predictors[: pick(rng, [2, 3, 4])]
+    crossed = numerical[: pick(rng, [1, 2])]
+    factors = pick(rng, [[four], [four, two]])
+    # Each term, with its number of columns.
+    widths = {variable.name: 1 for variable in numerical}
+    widths |= {factor.name: len(factor.levels) - 1 for factor in factors}
+    widths |= {f"{variable.name}:{four.name}": 3 for variable in crossed}
+    p = sum(widths.values())
+    second_factor = f", `{two.name}` is a factor with two levels," if two in factors else ","
+    columns = count(
+        f"In a second, larger sample, `{four.name}` has four levels{second_factor} and the other predictors are "
+        f"numerical. The model is `{data.response.name} ~ {' + '.join(widths)}`. How many columns does its $X$ have?",
+        p + 1,
+        working="A numerical predictor takes one column, and a factor with $k$ levels takes $k - 1$. An interaction "
+        "takes one product for each of the factor's indicators.\n\n"
+        + table(["Term", "Columns"], [["The ones", 1], *([f"`{term}`", width] for term, width in widths.items())])
+        + f"\n\nThese add up to {p + 1}.",
+        mistakes=[
+            (p, DESIGN_MISTAKES["no ones"]),
+            (p + 1 + len(factors) + len(crossed), DESIGN_MISTAKES["every level"]),
+            (p + 1 + len(factors), DESIGN_MISTAKES["every level"]),
+            (
+                1 + len(widths),
+                "You counted one column for each term of the formula. A factor cannot be coded as 1, 2, 3, 4 in one "
+                "column, since that forces equal steps. Count its indicators, and their products.",
+            ),
+            (
+                p + 1 - 2 * len(crossed),
+                "You counted only one column for an interaction with a factor. Each indicator has its own product.",
+            ),
+        ],
+    )
+    slopes = count(
+        "What is $p$ for that second model?",
+        p,
+        from_earlier="part2 - 1",
+        working=f"$p$ counts the columns other than the ones, so $p = {p + 1} - 1 = {p}$.",
+        mistakes=[
+            (p + 1, "You counted the column of ones in p. In this course $X$ has $p + 1$ columns."),
+            (
+                len(numerical) + len(factors),
+                "You counted the variables, and not their columns. Every indicator and every product adds 1 to $p$.",
+            ),
+        ],
+    )
+    return [columns, slopes]
+
+
+@drill("Design matrix with a factor and an interaction", see="lecture 1, Interactions", minutes=6)
+def design_matrix_with_an_interaction(rng: Generator) -> Question:
+    data, factor = with_three_levels(rng, study(rng, n=(24, 60), p=4, simulated=True))
+    x, y = data.predictors[0], data.response
+    labels = rng.permutation([*factor.levels, pick(rng, factor.levels)])
+    rows = data.data[[y.name, x.name]].drop_duplicates(x.name).head(4).assign(**{factor.name: labels})
+    require(rows[x.name].min() > 1, "the numerical column could be taken for an indicator")
+    baseline = pick(rng, factor.levels)
+
+    text = (
+        f"{data.story([x, factor])} Here are the first four observations.\n\n"
+        f"{table([f'`{name}`' for name in rows], rows.to_numpy().tolist())}\n\n"
+        f"The model is `{y.name} ~ {x.name} * {factor.name}`, with an intercept, and with {baseline} as the baseline. "
+        "Take the other levels in alphabetical order."
+    )
+    design = choice_of_design(rng, rows, y.name, x.name, factor, baseline)
+    return Question(text, [design, *size_of_larger_design(rng, data)])
+
+
+# A slope in words
+
+
+@dataclass(frozen=True)
+class Slope:
+    data: Study
+    predictor: Variable
+    #: The model's number in the table, and its other predictors.
+    model: int
+    others: Sequence[str]
+    value: float
+
+    @property
+    def label(self) -> str:
+        return f"the slope of `{self.predictor.name}` in model {self.model}"
+
+    @property
+    def left_out(self) -> list[str]:
+        used = [self.predictor.name, *self.others]
+        return [variable.name for variable in self.data.predictors if variable.name not in used]
+
+
+#: Ways to put a slope into words. Only the first kind is right.
+READINGS = {
+    "mean": [
+        "{subjects} whose {x} is higher by {one_x} have a mean {y} that is {higher} by about {b_y}",
+        "a value of {x} that is higher by {one_x} is associated with a mean {y} about {b_y} {higher}",
+        "we estimate that mean {y} is {b_y} {higher} among {subjects} whose {x} is higher by {one_x}",
+    ],
+    "cause": [
+        "raising the {x} of {subjects} by {one_x} would make their mean {y} {higher} by about {b_y}",
+        "an increase of {one_x} in {x} causes the mean {y} of {subjects} to be about {b_y} {higher}",
+        "we estimate that mean {y} would become {b_y} {higher} if we made {x} higher by {one_x}",
+    ],
+    "individual": [
+        "every {subject} whose {x} is {one_x} above another's has its {y} {higher} by exactly {b_y}",
+        "of any two {subjects} {one_x} apart in {x}, the one with more always has its {y} {b_y} {higher}",
+    ],
+    "reversed": [
+        "{subjects} whose {y} is higher by {one_y} have a mean {x} that is {higher} by about {b_x}",
+        "a value of {y} that is higher by {one_y} is associated with a mean {x} about {b_x} {higher}",
+    ],
+    "per cent": [
+        "{subjects} whose {x} is higher by {one_x} have a mean {y} that is {higher} by about {b} per cent",
+        "a value of {x} that is higher by 1 per cent is associated with a mean {y} about {b_y} {higher}",
+    ],
+}
+MISREADINGS = {
+    "cause": "You read a slope as a cause. It compares different observations as we found them. Nobody assigned the "
+    "predictor at random, so a confounder may explain the difference.",
+    "individual": "You applied a slope to single observations, and not to their mean. Each observation has its own "
+    "error, so two of them can differ by much more or much less.",
+    "reversed": "You swapped the response and the predictor. A slope is in units of the response per unit of the "
+    "predictor.",
+    "per cent": "You read a slope in per cent. It is in the units of the response, per unit of the predictor.",
+}
+NOT_HELD_EQUAL = (
+    "You did not hold the model's other predictors equal. A slope compares observations that have the same values of "
+    "all the other predictors in its model."
+)
+HELD_TOO_MUCH = (
+    "You held equal something that is not in the model. A slope adjusts only for the other predictors of its own "
+    "model, so check which those are."
+)
+
+
+def held_equal(names: Sequence[str]) -> str:
+    if not names:
+        return "With no other predictor held equal"
+    return f"With {listed(names)} held equal"
+
+
+def wrong_comparison(slope: Slope) -> tuple[str, str]:
+    """An opening of a sentence that holds the wrong predictors equal, and its explanation."""
+    if slope.left_out:
+        return held_equal([*slope.others, *slope.left_out]), HELD_TOO_MUCH
+    return held_equal([]), NOT_HELD_EQUAL
+
+
+def reading(rng: Generator, slope: Slope, kind: str) -> str:
+    x, y, size = slope.predictor, slope.data.response, abs(slope.value)
+    return pick(rng, READINGS[kind]).format(
+        subject=slope.data.setting.subject,
+        subjects=slope.data.setting.subjects,
+        x=f"`{x.name}`",
+        y=f"`{y.name}`",
+        one_x=amount(1, x),
+        one_y=amount(1, y),
+        b=digits(size),
+        b_x=amount(size, x),
+        b_y=amount(size, y),
+        higher=higher_or_lower(slope.value),
+    )
+
+
+def what_is_compared(slope: Slope) -> str:
+    if not slope.others:
+        return f"Model {slope.model} has no other predictor, so its slope holds nothing else equal."
+    return f"Model {slope.model} also has {listed(slope.others)}, so the slope holds those equal, and nothing else."
+
+
+def choice_of_sentence(rng: Generator, slope: Slope) -> Choice:
+    kind = pick(rng, ["cause", "cause", "individual", "individual", "reversed", "per cent"])
+    opening, (wrong_opening, why) = held_equal(slope.others), wrong_comparison(slope)
+    if rng.random() < 0.25:
+        wrong_opening, why = "With everything else held equal, measured or not", HELD_TOO_MUCH
+    right, wrong = reading(rng, slope, "mean"), reading(rng, slope, kind)
+    return choice(
+        f"Which sentence is a correct reading of {slope.label}?",
+        f"{opening}, {right}.",
+        wrong=[
+            (f"{wrong_opening}, {right}.", why),
+            (f"{opening}, {wrong}.", MISREADINGS[kind]),
+            (f"{wrong_opening}, {wrong}.", f"{MISREADINGS[kind]} Check also what the sentence holds equal."),
+        ],
+        working=f"""A slope is a difference in the *mean* response, in the response's units, between observations that
+differ by one unit of the predictor. Here that unit is {amount(1, slope.predictor)}. {what_is_compared(slope)} The
+data are observational, so the slope describes an association, and need not be the effect of a change.""",
+    )
+
+
+#: For each fault: the option that names it, and the reply when the sentence does not have it.
+FAULTS = {
+    "none": (
+        "Nothing: it is a fair reading of that slope.",
+        "You accepted a sentence that misreads a slope. Check what it holds equal, what its units are, whether it is "
+        "about a mean, and whether it claims a cause.",
+    ),
+    "cause": (
+        "It claims a cause, and not an association.",
+        "You saw a causal claim in a sentence that makes none. It compares observations, and does not say what would "
+        "happen if we changed one.",
+    ),
+    "individual": (
+        "It is about single cases, and not the mean.",
+        "You overlooked that a sentence is about the mean. It makes no promise about any single observation.",
+    ),
+    "comparison": (
+        "It is wrong about what is held equal.",
+        "You objected to a sentence that holds the right predictors equal. They are the other predictors of that "
+        "model, if it has any.",
+    ),
+    "units": (
+        "It gives the slope in the wrong units.",
+        "You objected to units that are right. A slope is in units of the response per unit of the predictor.",
+    ),
+}
+
+
+def choice_of_fault(rng: Generator, slope: Slope) -> Choice:
+    fault = pick(rng, list(FAULTS))
+    opening = wrong_comparison(slope)[0] if fault == "comparison" else held_equal(slope.others)
+    kind = {"cause": "cause", "individual": "individual", "units": "per cent"}.get(fault, "mean")
+    diagnosis = {
+        "none": "The sentence compares means, has the right units and claims no cause.",
+        "cause": "The sentence says what a change would do, which observational data like these cannot show.",
+        "individual": "The sentence forgets the errors, by which single observations differ from their means.",
+        "comparison": "The sentence describes another comparison, which would have another slope.",
+        "units": "The sentence speaks of per cent, but the model uses each variable in its own units.",
+    }[fault]
+    return choice(
+        f"A report describes {slope.label}: “{opening}, {reading(rng, slope, kind)}.” What is wrong with this?",
+        FAULTS[fault][0],
+        wrong=[FAULTS[other] for other in FAULTS if other != fault],
+        working=f"{what_is_compared(slope)} {diagnosis} A correct reading is: “{held_equal(slope.others)}, "
+        f"{reading(rng, slope, 'mean')}.”",
+    )
+
+
+def difference_in_means(rng: Generator, slope: Slope, rival: Slope, intercept: float) -> Number:
+    x, y, setting = slope.predictor, slope.data.response, slope.data.setting
+    step = max(2, rounded(x.sd * rng.uniform(0.8, 2), 1))
+    difference = step * slope.value
+    known = f"They have the same {listed(slope.others)}." if slope.others else "You know nothing else about them."
+    return number(
+        f"Two {setting.subjects} differ in `{x.name}`, which is higher for the first by {amount(step, x)}. {known} "
+        f"Use the model that suits this comparison to predict the first one's `{y.name}` minus the second's, in "
+        f"{y.units}.",
+        difference,
+        working=rf"""{what_is_compared(slope)} That is the comparison that we want. The intercept is in both
+predictions, and cancels, which leaves the slope times the difference in `{x.name}`:
+
+$${digits(slope.value)} \times {digits(step)} = {digits(difference)}.$$
+
+We predict that the first one's `{y.name}` is {higher_or_lower(difference)} by {amount(abs(difference), y)}.""",
+        mistakes=[
+            (
+                step * rival.value,
+                "You took the slope from the wrong model. A slope holds equal the other predictors of its own model, "
+                "and no others. Ask what is known to be equal here.",
+            ),
+            (slope.value, f"You gave the difference for one unit only. These two differ by {amount(step, x)}."),
+            (
+                intercept + difference,
+                "You added the intercept to a difference. It is in both predictions, and cancels.",
+            ),
+            (-difference, "You took a difference in the wrong order. We want the first minus the second."),
+        ],
+    )
+
+
+@drill("A slope in words", see="lecture 1, What a coefficient means", minutes=5)
+def slope_in_words(rng: Generator) -> Question:
+    data = study(rng, n=(60, 150), strengths=list(rng.uniform(4, 7, 3)), correlation=0.45)
+    names = [variable.name for variable in data.predictors]
+    simple, multiple = estimates(data.fit(names[:1])), estimates(data.fit())
+    alone = Slope(data, data.predictors[0], 1, [], simple[names[0]])
+    together = [
+        Slope(data, x, 2, [name for name in names if name != x.name], multiple[x.name]) for x in data.predictors
+    ]
+    rows = [[f"`{term}`", simple.get(term, ""), value] for term, value in multiple.items()]
+    text = (
+        f"{data.story()} Treat them as observational: no predictor was assigned at random. Here are "
+        f"the estimates for two models. A blank means that the predictor is not in that model.\n\n"
+        f"{table(['Term', 'Model 1', 'Model 2'], rows)}"
+    )
+    if rng.random() < 0.5:
+        difference = difference_in_means(rng, alone, together[0], simple[INTERCEPT])
+        to_read = pick_several(rng, together, 2)
+    else:
+        difference = difference_in_means(rng, together[0], alone, multiple[INTERCEPT])
+        to_read = pick_several(rng, [alone, *together[1:]], 2)
+    return Question(text, [difference, choice_of_sentence(rng, to_read[0]), choice_of_fault(rng, to_read[1])])
+
+
+# The lines of an interaction
+
+WRONG_LEVEL = "You used the coefficients of another level. Match the level's name with the names of the terms."
+
+
+def slope_of_group(b: Estimates, x: Variable, y: Variable, factor: Factor, level: str, other: str) -> Number:
+    base, extra = b[x.name], b[f"{x.name}:{indicator(factor, level)}"]
+    slope = base + extra
+    return number(
+        f"What is the slope of the fitted line for the level {level}?",
+        slope,
+        working=f"""The baseline is {factor.levels[0]}, which has no indicator. The coefficient of `{x.name}` is the
+baseline's slope, and that of `{x.name}:{indicator(factor, level)}` is the difference from it:
+
+$${digits(base)} {signed(extra)} = {digits(slope)}.$$
+
+At this level, mean `{y.name}` is an estimated {amount(abs(slope), y)} {higher_or_lower(slope)} where `{x.name}` is
+higher by {amount(1, x)}.""",
+        mistakes=[
+            (
+                extra,
+                "You took the interaction's coefficient for the group's slope. It is the *difference* between this "
+                "group's slope and the baseline's.",
+            ),
+            (
+                base,
+                "You gave the baseline's slope for another group. In a model with an interaction, the coefficient of "
+                f"`{x.name}` is the slope for {factor.levels[0]} only.",
+            ),
+            (
+                base + b[indicator(factor, level)],
+                "You added an indicator's coefficient to a slope. That coefficient changes the intercept. Look for "
+                f"the terms that are multiplied by `{x.name}`.",
+            ),
+            (base + b[f"{x.name}:{indicator(factor, other)}"], WRONG_LEVEL),
+        ],
+    )
+
+
+def intercept_of_group(b: Estimates, x: Variable, factor: Factor, level: str, other: str) -> Number:
+    base, extra = b[INTERCEPT], b[indicator(factor, level)]
+    return number(
+        "What is the intercept of that line?",
+        base + extra,
+        tolerance=0.005,
+        working=f"""Put the indicator `{indicator(factor, level)}` equal to 1, and collect the terms that do not contain
+`{x.name}`:
+
+$${digits(base)} {signed(extra)} = {digits(base + extra)}.$$
+
+This is the height of the line where `{x.name}` is 0, which may be far outside the data.""",
+        mistakes=[
+            (
+                extra,
+                "You took an indicator's coefficient for the group's intercept. It is the *difference* between this "
+                "group's intercept and the baseline's.",
+            ),
+            (
+                base,
+                "You gave the baseline's intercept for another group. This group's indicator is 1, so its "
+                "coefficient counts too.",
+            ),
+            (base + b[indicator(factor, other)], WRONG_LEVEL),
+        ],
+    )
+
+
+def gap_between_groups(b: Estimates, x: Variable, y: Variable, factor: Factor, level: str, at: float) -> Number:
+    baseline = factor.levels[0]
+    shift, tilt = b[indicator(factor, level)], b[f"{x.name}:{indicator(factor, level)}"]
+    gap = shift + tilt * at
+    on_baseline = [b[INTERCEPT], b[x.name] * at]
+    on_own_line = [b[INTERCEPT] + shift, (b[x.name] + tilt) * at]
+    not_multiplied = (
+        "You did not multiply the interaction's coefficient by the predictor. Its column is the indicator times "
+        f"`{x.name}`, which is {digits(at)} here."
+    )
+    return number(
+        f"Suppose that `{x.name}` is {amount(at, x)}. What is the fitted `{y.name}` for the level {level} minus that "
+        f"for the level {baseline}, in {y.units}?",
+        gap,
+        points=2,
+        also=[
+            sum_by_hand([shift, tilt * at]),
+            sum_by_hand(on_own_line) - sum_by_hand(on_baseline),
+            sum_by_hand([*on_baseline, shift, tilt * at]) - sum_by_hand(on_baseline),
+        ],
+        working=rf"""The intercept and the term for `{x.name}` are in both fitted values, and cancel. What is left is
+the indicator's coefficient, plus the interaction's coefficient times `{x.name}`:
+
+$${digits(shift)} + {bracketed(tilt)} \times {digits(at)} = {digits(gap)}.$$
+
+At this value of `{x.name}`, the line for {level} is {amount(abs(gap), y)} {"above" if gap > 0 else "below"} the line
+for {baseline}. The lines are not parallel, so the gap is different at other values.""",
+        mistakes=[
+            (
+                shift,
+                "You gave the gap between the groups at x = 0. The lines have different slopes, so their gap changes "
+                f"with `{x.name}`.",
+            ),
+            (
+                tilt * at,
+                "You left the difference between the intercepts out of the gap. The lines are already apart where "
+                f"`{x.name}` is 0.",
+            ),
+            # Often this cannot be told apart from the gap at 0.
+            *([(shift + tilt, not_multiplied)] if abs(tilt) > 0.1 * abs(shift) else []),
+            (sum(on_own_line), f"You gave one group's fitted value, and not a gap. Subtract the value for {baseline}."),
+            (-gap, f"You took a difference in the wrong order. We want {level} minus {baseline}."),
+        ],
+    )
+
+
+@drill("Group lines from an interaction", see="lecture 1, Interactions", minutes=6)
+def group_lines_from_an_interaction(rng: Generator) -> Question:
+    data, factor = with_three_levels(rng, study(rng, n=(90, 150), strengths=[11]))
+    (x,), y = data.predictors, data.response
+    z = (data.data[x.name].to_numpy() - x.mean) / x.sd
+    shifts = [0, *(rng.choice([-1, 1], 2) * rng.uniform(0.8, 1.4, 2))]
+    tilts = [0, *(x.direction * rng.permutation([rng.uniform(-0.35, -0.2), rng.uniform(0.25, 0.6)]))]
+    data = with_added_effect(data, by_level(data, factor, shifts) + by_level(data, factor, tilts) * z)
+    term = f"{x.name} * {factor.name}"
+    b = estimates(data.fit([term]))
+    level, other = pick_several(rng, factor.levels[1:], 2)
+    at = rounded(x.from_standard(rng.uniform(-1.3, 1.3)), 2)
+
+    text = f"{data.story([x, factor])}\n\n{fitted_model(f'{y.name} ~ {term}', b, factor)}"
+    line = [slope_of_group(b, x, y, factor, level, other), intercept_of_group(b, x, factor, level, other)]
+    require(all(part.answer for part in line), "two coefficients cancelled exactly")
+    return Question(text, [*line, gap_between_groups(b, x, y, factor, other, at)])
+
+
+# A fitted value and its residual
+
+
+def fitted_value(b: Estimates, data: Study, factor: Factor, row: pd.Series) -> Number:
+    level = row[factor.name]
+    products = [b[x.name] * row[x.name] for x in data.predictors]
+    shifts = {other: b[indicator(factor, other)] for other in factor.levels[1:]}
+    shift = shifts.get(level, 0)
+    terms = [b[INTERCEPT], *products, shift]
+    fitted = sum(terms)
+
+    wrong_indicators = (
+        "You used the indicator of a level that the observation does not have. That indicator is 0, so its "
+        "coefficient adds nothing."
+    )
+    wrong_shifts = [*(shifts[other] for other in shifts if other != level), sum(shifts.values())]
+    mistakes = [(fitted - shift + wrong, wrong_indicators) for wrong in wrong_shifts]
+    mistakes.append(
+        (fitted - b[INTERCEPT], "You left out the intercept. Every row of $X$ begins with a 1, which multiplies it.")
+    )
+    if level in shifts:
+        forgot = f"You left out the indicator of the observation's level. It is 1 for {level}, so add its coefficient."
+        mistakes.append((fitted - shift, forgot))
+        about_level = f"The indicator for {level} is 1, and the other is 0."
+    else:
+        about_level = f"The level {level} is the baseline, so both indicators are 0."
+    steps = "\n\n".join(
+        rf"$${digits(b[x.name])} \times {digits(row[x.name])} = {digits(product, 6)}$$"
+        for x, product in zip(data.predictors, products, strict=True)
+    )
+    return number(
+        f"What is its fitted value, in {data.response.units}?",
+        fitted,
+        points=2,
+        # The residual is found from this by subtraction, so it must be accurate.
+        absolute_tolerance=0.001 * abs(fitted),
+        also=[sum(rounded(term, 3) for term in terms), sum_by_hand(terms)],
+        working=f"""A fitted value is the observation's row of $X$ times the estimates. Multiply
+{listed(x.name for x in data.predictors)} by their slopes:
+
+{steps}
+
+{about_level} Add the terms, beginning with the intercept:
+
+$${digits(b[INTERCEPT])} {" ".join(signed(term, 6) for term in terms[1:] if term)}$$
+
+$$= {digits(fitted, 6)}.$$
+
+This estimates the mean `{data.response.name}` of all {data.setting.subjects} that have these values.""",
+        mistakes=mistakes,
+    )
+
+
+def meaning_of_residual(data: Study, residual: float) -> Choice:
+    def option(side: float, reference: str) -> str:
+        return f"Its `{data.response.name}` is {higher_or_lower(side)} than the {reference} mean for its predictors."
+
+    wrong_side = (
+        "You misread the sign of a residual. A residual is positive when the observed value is above the fitted value."
+    )
+    error = (
+        "You confused a residual with an error. An error is measured from the true mean, which depends on the unknown "
+        "coefficients, so we cannot be certain even of its sign."
+    )
+    return choice(
+        "What does this residual tell us for certain about the observation?",
+        option(residual, "estimated"),
+        wrong=[
+            (option(-residual, "estimated"), wrong_side),
+            (option(residual, "true"), error),
+            (option(-residual, "true"), error),
+        ],
+        working=rf"""The residual is {"positive" if residual > 0 else "negative"}, so the observed value is
+{higher_or_lower(residual)} than the fitted value, which is the *estimated* mean. The difference from the *true* mean is
+the error $\varepsilon_i$. We never see it, because we do not know $\beta$.""",
+        from_earlier=Decision("part2", 0, above=option(1, "estimated"), below=option(-1, "estimated")),
+    )
+
+
+@drill("Fitted value and residual of one observation", see="lecture 1, Errors and residuals", minutes=6)
+def fitted_value_and_residual(rng: Generator) -> Question:
+    data, factor = with_three_levels(rng, study(rng, n=(40, 90), strengths=[4, 4]))
+    shifts = [0, *rng.permutation([rng.uniform(-1.1, -0.4), rng.uniform(0.4, 1.1)])]
+    data = with_added_effect(data, by_level(data, factor, shifts))
+    y, names = data.response, [*(x.name for x in data.predictors), factor.name]
+    fit = data.fit(names)
+    b = estimates(fit)
+    # A small residual would be lost in the rounding of the fitted value.
+    row = data.data.iloc[pick(rng, np.argsort(np.abs(fit.residuals.to_numpy()))[-3:].tolist())]
+
+    fitted = fitted_value(b, data, factor, row)
+    observed = float(row[y.name])
+    e = observed - fitted.answer
+    residual = number(
+        f"What is its residual, in {y.units}?",
+        e,
+        absolute_tolerance=0.005 * abs(e),
+        from_earlier=f"{digits(observed, 6)} - part1",
+        working=f"""A residual is the observed value minus the fitted value:
+
+$${digits(observed, 6)} - {bracketed(fitted.answer, 6)} = {digits(e)}.$$""",
+        mistakes=[
+            (-e, "You subtracted the observed value from the fitted value. A residual is observed minus fitted."),
+        ],
+    )
+    columns = [y.name, *names]
+    text = (
+        f"{data.story([*data.predictors, factor])}\n\n{fitted_model(f'{y.name} ~ ' + ' + '.join(names), b, factor)}"
+        f"\n\nOne {data.setting.subject} in the data has these values.\n\n"
+        f"{table([f'`{name}`' for name in columns], [[row[name] for name in columns]])}"
+    )
+    return Question(text, [fitted, residual, meaning_of_residual(data, e)])
