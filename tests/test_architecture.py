@@ -15,6 +15,7 @@ ROOT = Path(__file__).resolve().parents[1]
 LAYERS = [
     ["autograder.__main__", "autograder.cli"],
     ["autograder.tasks"],
+    ["autograder.exams"],
     ["autograder.marking"],
     ["autograder.reports"],
     ["autograder.migrations"],
