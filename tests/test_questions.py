@@ -110,7 +110,7 @@ def test_a_draw_that_cannot_tell_a_mistake_from_the_answer_is_not_used():
         (lambda rng: Question("", [number("?", float("nan"), working="")]), "not a finite number"),
         (lambda rng: Question("", [number("?", 1, working="", mistakes=[(1.001, "Near.")])]), "too near the mistake"),
         (lambda rng: Question("", [number("?", 1, working="", from_earlier="2")]), "from_earlier gives 2 in part 1"),
-        (lambda rng: Question("", [choice("?", "a", wrong=[("a", "")], working="")]), "options .* are the same"),
+        (lambda rng: Question("", [choice("?", "a", wrong=[("a", "")], working="")]), "options .* were the same"),
     ],
 )
 def test_a_faulty_drill_is_reported_with_its_name_and_seed(function, phrase):

@@ -1,6 +1,7 @@
 """Markdown with maths, as HTML that needs no script or network and in which nothing that a student wrote is active."""
 
 import html
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
@@ -17,6 +18,16 @@ from autograder.common.prices import with_prices_escaped
 _LONGEST_FORMULA = 2_000
 _LONGEST_MARKDOWN = 50_000
 _MATHML_ATTRIBUTES = {"display", "mathvariant", "stretchy", "fence", "form", "accent", "columnalign", "linethickness"}
+_WIDTH_OF_A_SPACE = re.compile(r"(0?\.\d{1,4}|[12])em")
+#: LaTeX that a browser would set wrongly, or that latex2mathml does not know, with what to use in its place.
+_REWRITTEN = (
+    (re.compile(r"\{aligned\}"), "{align*}"),
+    (re.compile(r"(?<=[=(<>]) ?-([0-9]+(?:\.[0-9]+)?)(?![0-9.]*[\^_])"), r"{-\1}"),
+    (re.compile(r"(?<!\\)\|([A-Za-z])\|"), r"{|\1|}"),
+    (re.compile(r"\\mathrm\{([A-Za-z])\}"), r"\\text{\1}"),
+    (re.compile(r"(?<!\w\w)(?<=[0-9a-z]) ?(?=\\(log|ln|exp)\b)"), r"\\,"),
+    (re.compile(r"\\(log|ln|exp)\b(?= ?[0-9A-Za-z\\])(?! ?\\(left|[,;!]))"), r"\\\1\\,"),
+)
 
 
 def markdown(text: str, pictures: Mapping[str, Mapping[str, str]] | None = None) -> Markup:
@@ -32,7 +43,7 @@ def markdown(text: str, pictures: Mapping[str, Mapping[str, str]] | None = None)
     return Markup(rendered + "".join(_image(picture, "A pasted picture") for picture in unshown.values()))
 
 
-@lru_cache(maxsize=256)  # the questions are the same on every student's page
+@lru_cache(maxsize=1024)  # the questions are the same on every student's page
 def _rendered_without_pictures(text: str) -> str:
     return _rendered(text, {})
 
@@ -42,13 +53,20 @@ def _rendered(text: str, pictures: dict[str, Mapping[str, str]]) -> str:
 
 
 def _render_maths(latex: str, options: dict[str, Any]) -> str:
+    return _mathml(latex, "block" if options["display_mode"] else "inline")
+
+
+@lru_cache(maxsize=4096)
+def _mathml(latex: str, display: str) -> str:
     """MathML, or the formula as it was typed if it cannot be converted safely."""
     may_define_macro = "command" in latex or r"\def" in latex  # macros can expand without end
     if len(latex) > _LONGEST_FORMULA or may_define_macro:
         return _as_code(latex)
-    latex = latex.replace("{aligned}", "{align*}")  # the only name that latex2mathml knows it by
+    rewritten = latex
+    for pattern, replacement in _REWRITTEN:
+        rewritten = pattern.sub(replacement, rewritten)
     try:
-        return _serialised(convert_to_element(latex, display="block" if options["display_mode"] else "inline"))
+        return _serialised(convert_to_element(rewritten, display=display))
     except Exception:  # latex2mathml has a dozen unrelated errors for bad LaTeX
         return _as_code(latex)
 
@@ -60,6 +78,8 @@ def _as_code(text: str) -> str:
 def _serialised(element: Element) -> str:
     """The MathML as text, with all content escaped, and with only the attributes that are known to be harmless."""
     kept = {name: value for name, value in element.attrib.items() if name in _MATHML_ATTRIBUTES}
+    if element.tag == "mspace" and _WIDTH_OF_A_SPACE.fullmatch(element.get("width", "")):
+        kept["width"] = element.attrib["width"]
     attributes = "".join(f' {name}="{html.escape(value)}"' for name, value in kept.items())
     content = html.escape(html.unescape(element.text or "")) + "".join(map(_serialised, element))
     return f"<{element.tag}{attributes}>{content}</{element.tag}>"

@@ -47,6 +47,8 @@ class Drill:
     see: str
     #: About how long one question takes on paper.
     minutes: float
+    #: Whether an exam should ask this before the other skills of its lecture.
+    is_essential: bool = False
 
     def draw(self, seed: int) -> Question:
         """The same seed always gives the same question."""
@@ -97,13 +99,15 @@ class Drill:
         return f"The drill {self.name!r} failed with seed {seed}. {type(error).__name__}: {cause}. See {place}."
 
 
-def drill(title: str, *, see: str = "", minutes: float = 4) -> Callable[[DrillFunction], Drill]:
+def drill(
+    title: str, *, see: str = "", minutes: float = 4, essential: bool = False
+) -> Callable[[DrillFunction], Drill]:
     """Make a function into a drill, which has the function's name. `see` is the section to reread."""
     if not isinstance(title, str):
         raise TypeError('Give the drill a title, as in @drill("The standard error of a slope")')
     if not minutes > 0:
         raise ValueError(f"The drill {title!r} must take more than 0 minutes")
-    return lambda function: Drill(function.__name__, title, function, see, minutes)
+    return lambda function: Drill(function.__name__, title, function, see, minutes, essential)
 
 
 def _results_over_ranges(formula: str, earlier: Sequence[Part]) -> list[float]:

@@ -84,7 +84,7 @@ def choice(
     if not pairs:
         raise ValueError(f"The choice {prompt!r} needs at least one wrong option.")
     options = (right, *(option for option, _ in pairs))
-    require(len(set(options)) == len(options), f"two options of {prompt!r} are the same")
+    require(len(set(options)) == len(options), "two options of a choice were the same")
     explanations = [explanation for _, explanation in pairs]
     return Choice(
         prompt=prompt,

@@ -2,6 +2,7 @@
 
 import base64
 import html
+import re
 import struct
 from collections import defaultdict
 from pathlib import Path
@@ -13,6 +14,7 @@ from autograder.questions.numbers import digits
 from autograder.questions.question import Choice, Part, Question
 
 _PIXELS_PER_INCH = 96
+_MATHS_BEFORE_PUNCTUATION = re.compile(r'<span class="math inline">((?:(?!</span>).)*)</span>([.,;:?)]+)')
 #: A symbol and a word go with each colour, so that nothing rests on colour alone.
 HEADINGS = {
     Result.RIGHT: "✓ Right.",
@@ -35,7 +37,8 @@ def to_html(text: str) -> str:
     pieces = [str(markdown(before))]
     for alt, png, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
         pieces += [_image(alt, png), str(markdown(after))]
-    return "".join(pieces)
+    # Or a line could start with a full stop.
+    return _MATHS_BEFORE_PUNCTUATION.sub(r'<span style="white-space:nowrap">\1\2</span>', "".join(pieces))
 
 
 def to_inline_html(text: str) -> str:
