@@ -40,7 +40,7 @@ class Reply:
 
 RIGHT = Reply(Result.RIGHT)
 BLANK = Reply(Result.BLANK, "There is no answer yet.")
-NOT_RECOGNISED = Reply(Result.WRONG, "It is not one of the usual mistakes. Check your arithmetic, or see the solution.")
+NOT_RECOGNISED = Reply(Result.WRONG, "The checker has not found the cause. Check your method and your arithmetic.")
 _ROUNDED_TOO_MUCH = Reply(Result.WRONG, "It is close, but rounded too much. Give at least three significant figures.")
 _FOLLOWS = Reply(Result.FOLLOWS, "It follows from your earlier answer, so that error costs nothing more here.")
 

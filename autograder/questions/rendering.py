@@ -37,8 +37,9 @@ def to_html(text: str) -> str:
     pieces = [str(markdown(before))]
     for alt, png, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
         pieces += [_image(alt, png), str(markdown(after))]
-    # Or a line could start with a full stop.
-    return _MATHS_BEFORE_PUNCTUATION.sub(r'<span style="white-space:nowrap">\1\2</span>', "".join(pieces))
+    # A printout's formula may wrap on a phone, though its table may not. And no line should start with a full stop.
+    rendered = re.sub(r"<pre>(Call: [^<\n]*)", r'<pre><span style="white-space:pre-wrap">\1</span>', "".join(pieces))
+    return _MATHS_BEFORE_PUNCTUATION.sub(r'<span style="white-space:nowrap">\1\2</span>', rendered)
 
 
 def to_inline_html(text: str) -> str:

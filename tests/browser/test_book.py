@@ -207,7 +207,7 @@ def test_drills_load_when_they_are_reached_and_work_on_a_phone(book, page):
     seed = boxes.locator(".question").get_attribute("data-seed")
     statistic, conclusion = find_drill("partial_f_from_printouts").draw(int(seed)).parts
 
-    typed_and_replies = [("alert(1)", "cannot be read"), ("-5", "not one of the usual"), (" ", "no answer yet")]
+    typed_and_replies = [("alert(1)", "cannot be read"), ("-5", "not found the cause"), (" ", "no answer yet")]
     typed_and_replies += [(f"{wrong:.3g}", mistake_name(why)) for wrong, why in statistic.mistakes.items()]
     typed_and_replies += [(f"{end}".replace(".", ",") + " * 1", "✓ Right") for end in statistic.accepted]
     for typed, reply in typed_and_replies:
