@@ -23,6 +23,7 @@ from autograder.questions import (
     printout,
     require,
     rounded,
+    signed,
     study,
     table,
 )
@@ -30,13 +31,9 @@ from autograder.questions import (
 WrongNumbers = list[tuple[float, str]]
 
 
-def without_repeats(answer: float, mistakes: WrongNumbers) -> WrongNumbers:
-    """In some designs a wrong method gives the right answer, or the same number as an earlier method in the list."""
-    kept: WrongNumbers = []
-    for value, explanation in mistakes:
-        if not any(isclose(value, other, abs_tol=1e-12) for other in [answer, *dict(kept)]):
-            kept.append((value, explanation))
-    return kept
+def only_wrong(answer: float, mistakes: WrongNumbers) -> WrongNumbers:
+    """In some designs a wrong method gives the right answer."""
+    return [(value, explanation) for value, explanation in mistakes if not isclose(value, answer)]
 
 
 def wrong_degrees_of_freedom(n: int, p: int) -> WrongNumbers:
@@ -44,10 +41,15 @@ def wrong_degrees_of_freedom(n: int, p: int) -> WrongNumbers:
     mistakes: WrongNumbers = [
         (n, f"You used n in place of the residual degrees of freedom. {reason}"),
         (n - 1, f"You used n − 1 in place of the residual degrees of freedom. That suits a sample variance. {reason}"),
+    ]
+    if p == 2:
+        # Forgetting the intercept and using the formula for one predictor both give n − 2.
+        return [*mistakes, (n - 2, f"You used n − 2 in place of the residual degrees of freedom. {reason}")]
+    return [
+        *mistakes,
         (n - p, f"You forgot the intercept when you counted the degrees of freedom. {reason}"),
         (n - 2, f"You used n − 2 in place of the residual degrees of freedom. That suits one predictor. {reason}"),
     ]
-    return without_repeats(n - p - 1, mistakes)
 
 
 def s_from_sse(prompt: str, data: Study, sse: float) -> Number:
@@ -71,7 +73,7 @@ $$s^2 = \frac{{{digits(sse)}}}{{{df}}} = {digits(sse / df)},$$
 $$s = \sqrt{{{digits(sse / df)}}} = {digits(s)}.$$
 
 This is the residual standard error. Among {data.setting.subjects} with the same values of the predictors, we estimate
-that `{data.response.name}` has a standard deviation of {digits(s, 3)} {data.response.units}.""",
+that the standard deviation of `{data.response.name}`, in {data.response.units}, is {digits(s, 3)}.""",
         mistakes=[
             *((sqrt(sse / wrong), why) for wrong, why in wrong_degrees_of_freedom(n, p)),
             (sse / df, "You gave s² in place of s. That is in squared units, so take its square root."),
@@ -84,7 +86,7 @@ that `{data.response.name}` has a standard deviation of {digits(s, 3)} {data.res
     )
 
 
-def sse_from_s(s: float, n: int, df: int) -> Number:
+def sse_from_s(s: float, n: int, df: int, larger_df: int) -> Number:
     sse = s**2 * df
     return number(
         "What is SSE for the smaller model?",
@@ -99,7 +101,12 @@ $$\mathrm{{SSE}} = {digits(s)}^2 \times {df} = {digits(sse)}.$$
 It is above the larger model's SSE, as dropping predictors can never lower SSE.""",
         mistakes=[
             *((s**2 * wrong, why) for wrong, why in wrong_degrees_of_freedom(n, n - df - 1)),
-            (s * df, "You took the residual standard error for s². The printout gives $s$, so square it first."),
+            (
+                s**2 * larger_df,
+                "You used the other model's degrees of freedom. Each model has its own, and the printout gives those "
+                "of the smaller model.",
+            ),
+            (s * df, "You used s in place of s². The residual standard error in the printout is $s$, so square it."),
             (s**2, "You gave s² in place of SSE. It is a mean square, which is SSE divided by its degrees of freedom."),
             (
                 (s * df) ** 2,
@@ -109,7 +116,7 @@ It is above the larger model's SSE, as dropping predictors can never lower SSE."
     )
 
 
-@drill("The residual standard error and SSE", see="lecture 4, The variance estimator", minutes=4)
+@drill("The residual standard error and SSE", see="lecture 4, The variance estimator", minutes=4, essential=True)
 def residual_standard_error(rng: Generator) -> Question:
     data = study(rng, n=(11, 22), p=(3, 5))
     sse = float(digits(data.fit().sse))
@@ -128,14 +135,15 @@ def residual_standard_error(rng: Generator) -> Question:
         "From the larger model, what is the usual estimate of the standard deviation of the errors",
     ]
     prompt = f"{pick(rng, prompts)}, in {data.response.units}?"
-    return Question(text, [s_from_sse(prompt, data, sse), sse_from_s(smaller.s, data.n, smaller.df)])
+    smaller_sse = sse_from_s(smaller.s, data.n, smaller.df, data.n - data.p - 1)
+    return Question(text, [s_from_sse(prompt, data, sse), smaller_sse])
 
 
 def standard_error_of_slope(name: str, j: int, s: float, C: np.ndarray) -> Number:
     entry = C[j, j]
     se = s * sqrt(entry)
     wrong_entry = (
-        "You took the wrong entry of C. Its first row and column belong to the intercept, and the slopes follow in "
+        "You used the wrong entry of C. Its first row and column belong to the intercept, and the slopes follow in "
         "the order of the model."
     )
     return number(
@@ -166,8 +174,8 @@ This estimates the standard deviation of $\hat\beta_{j}$ over repeated samples w
             ),
             (
                 sqrt(s * entry),
-                "You took the residual standard error for s². It is $s$, so square it before you put it under the "
-                "root.",
+                "You used s in place of s². The residual standard error is $s$, so square it before you put it under "
+                "the root.",
             ),
             (
                 s**2 * sqrt(entry),
@@ -183,18 +191,18 @@ This estimates the standard deviation of $\hat\beta_{j}$ over repeated samples w
     )
 
 
-def covariance_of_slopes(s: float, C: np.ndarray) -> Number:
+def covariance_of_slopes(first: str, second: str, s: float, C: np.ndarray) -> Number:
     entry = C[1, 2]
     wrong_entry = (
-        "You took the wrong entry of C. Its first row and column belong to the intercept. You need the row of one "
+        "You used the wrong entry of C. Its first row and column belong to the intercept. You need the row of one "
         "slope and the column of the other."
     )
     return number(
         "What is the estimated covariance of the two estimated slopes?",
         s**2 * entry,
         also=[rounded(s**2, 3) * entry],
-        working=rf"""Covariances are the entries of $s^2 C$ that are off the diagonal. The slopes have row 1 and
-column 2, so the estimated covariance is
+        working=rf"""Covariances are the entries of $s^2 C$ that are off the diagonal. Rows and columns are numbered
+from 0, which is the intercept. Use the row of `{first}` (1) and the column of `{second}` (2):
 
 $$s^2 C_{{12}} = {digits(s)}^2 \times {bracketed(entry)}$$
 
@@ -206,8 +214,8 @@ A sample that overestimates one slope tends to {"overestimate" if entry > 0 else
             (s**2 * C[0, 2], wrong_entry),
             (
                 s * entry,
-                "You took the residual standard error for s². It is $s$, and the covariance matrix is estimated by "
-                "$s^2 C$.",
+                "You used s in place of s². The residual standard error is $s$, and the covariance matrix is "
+                "estimated by $s^2 C$.",
             ),
             (
                 entry,
@@ -234,11 +242,12 @@ def standard_error_from_a_matrix(rng: Generator) -> Question:
 
 $$Y = \beta_0 + \beta_1 x_1 + \beta_2 x_2 + \varepsilon,$$
 
-where $x_1$ is `{first}` and $x_2$ is `{second}`. Suppose that A1 to A4 hold. The residual standard error is
-{digits(s)}, and the matrix $C = (X^\top X)^{{-1}}$ is
+where $x_1$ is `{first}` and $x_2$ is `{second}`. Suppose that the errors are uncorrelated, with mean zero and a common
+variance $\sigma^2$. The residual standard error is {digits(s)}, and the matrix $C = (X^\top X)^{{-1}}$ is
 
 $${matrix(C)}.$$"""
-    return Question(text, [standard_error_of_slope(data.predictors[j - 1].name, j, s, C), covariance_of_slopes(s, C)])
+    covariance = covariance_of_slopes(first, second, s, C)
+    return Question(text, [standard_error_of_slope(data.predictors[j - 1].name, j, s, C), covariance])
 
 
 class Experiment(NamedTuple):
@@ -305,9 +314,10 @@ def mean_of_rival(rival: Rival, x: np.ndarray, intercept: float, slope: float) -
 $$\frac{{{total} \times {digits(intercept)} + {moment} \times {digits(slope)}}}{{{divisor}}} = {digits(mean)}.$$
 
 The bias is ${digits(mean)} - {digits(slope)} = {digits(mean - slope, 3)}$."""
+    products = " ".join(rf"{signed(c)} \times {value}" for c, value in zip(multiples[::-1], x[::-1], strict=True) if c)
     method = r"Put $\beta_0 + \beta_1 x_i$ in place of each $Y_i$, and simplify."
     mistakes = [
-        (slope, f"You took the estimator to be unbiased. Not every linear estimator is. {method}"),
+        (slope, f"You assumed that the estimator is unbiased. Not every linear estimator is. {method}"),
         (mean - slope, r"You gave the bias in place of the mean. The bias is the mean minus $\beta_1$."),
         (mean * divisor, "You left out the estimator's divisor. A constant factor multiplies the mean too."),
         (
@@ -319,18 +329,18 @@ The bias is ${digits(mean)} - {digits(slope)} = {digits(mean - slope, 3)}$."""
         r"What is the mean of $\tilde\beta_1$?",
         mean,
         points=2,
-        working=rf"""By A1, $\mathrm{{E}}[Y_i] = \beta_0 + \beta_1 x_i$. In the numerator, the multiples of $\beta_0$
-add up to {total}, and those of $\beta_1$ add up to
+        working=rf"""The errors have mean zero, so $\mathrm{{E}}[Y_i] = \beta_0 + \beta_1 x_i$. Put this in place of
+each $Y_i$ in the numerator. The coefficient of $\beta_0$ is the sum of the multiples of the responses, which is
+{total}. The coefficient of $\beta_1$ is the sum of each multiple times its $x_i$:
 
-$${" ".join(f"{c:+d}({value})" for c, value in zip(multiples[::-1], x[::-1], strict=True) if c).removeprefix("+")}
-= {moment}.$$
+$${products.removeprefix("+ ")} = {moment}.$$
 
-By the rule for means,
+Then divide by {divisor}:
 
 $$\mathrm{{E}}[\tilde\beta_1] = \frac{{{total}\,\beta_0 + {moment}\,\beta_1}}{{{divisor}}}.$$
 
 {conclusion}""",
-        mistakes=without_repeats(mean, mistakes),
+        mistakes=only_wrong(mean, mistakes),
     )
 
 
@@ -342,15 +352,20 @@ def variance_of_rival(rival: Rival, sigma: float) -> Number:
         r"You did not square the weights. Since $\mathrm{Var}(cY) = c^2\,\mathrm{Var}(Y)$, square each multiple and "
         "also the divisor. Then every term adds to the variance, even one that is subtracted."
     )
+    subtracted = "You subtracted variances for a difference. The square of a negative weight is positive, so they add."
+    # Weights that are not squared can cancel, and so can variances that are subtracted.
+    cancelled = (
+        "You let the variances of the terms cancel. Only a constant has variance 0. Square each weight, with its "
+        "sign, so that every term adds to the variance."
+    )
+    unsquared_total, signed_squares = multiples.sum(), multiples @ abs(multiples)
     mistakes = [
-        (sigma**2 * multiples.sum() / divisor, not_squared),
+        (sigma**2 * unsquared_total / divisor, not_squared if unsquared_total else cancelled),
         (sigma**2 * abs(multiples).sum() / divisor, not_squared),
         (sigma**2 * abs(multiples).sum() / divisor**2, not_squared),
         (sigma**2 * squares / divisor, not_squared),
-        (
-            sigma**2 * (multiples @ abs(multiples)) / divisor**2,
-            "You subtracted variances for a difference. The square of a negative weight is positive, so they add.",
-        ),
+        (sigma**2 * signed_squares / divisor**2, subtracted if signed_squares else cancelled),
+        (sigma**2 * abs(signed_squares) / divisor**2, subtracted if signed_squares else cancelled),
         (variance / sigma, r"You used σ in place of σ². Each response has variance $\sigma^2$."),
         (sqrt(variance), "You gave the standard deviation in place of the variance. Do not take the square root."),
     ]
@@ -364,20 +379,18 @@ is $\sigma^2$ times the sum of the squared weights:
 $${digits(sigma)}^2 \times \frac{{{" + ".join(f"{bracketed(c)}^2" for c in multiples[::-1] if c)}}}{{{divisor}^2}}$$
 
 $$= {digits(sigma**2)} \times \frac{{{squares}}}{{{divisor**2}}} = {digits(variance)}.$$""",
-        mistakes=without_repeats(variance, mistakes),
+        mistakes=only_wrong(variance, mistakes),
     )
 
 
 def variance_of_least_squares(x: np.ndarray, sigma: float) -> Number:
     sxx = float(np.sum((x - x.mean()) ** 2))
     variance = sigma**2 / sxx
+    by_variance = "You divided by the sample variance of x. Divide by the whole sum of squared deviations instead."
     mistakes = [
-        (sigma**2 / (x @ x), r"You did not centre x. $S_{xx}$ adds up the squares of $x_i - \bar x$."),
-        (
-            sigma**2 / x.var(ddof=1),
-            "You divided by the sample variance of x. $S_{xx}$ is the whole sum of squared deviations, with no "
-            "divisor.",
-        ),
+        (sigma**2 / (x @ x), r"You did not centre x. Add up the squares of $x_i - \bar x$, and not those of $x_i$."),
+        (sigma**2 / x.var(ddof=1), by_variance),
+        (sigma**2 / x.var(), by_variance),
         (variance / sigma, r"You used σ in place of σ². Each response has variance $\sigma^2$."),
         (sqrt(variance), "You gave the standard deviation in place of the variance. Do not take the square root."),
     ]
@@ -390,7 +403,7 @@ $$S_{{xx}} = \sum_i (x_i - \bar x)^2 = {digits(sxx, 6)},$$
 
 $$\mathrm{{Var}}(\hat\beta_1) = \frac{{\sigma^2}}{{S_{{xx}}}} = \frac{{{digits(sigma**2)}}}{{{digits(sxx, 6)}}}
 = {digits(variance)}.$$""",
-        mistakes=without_repeats(variance, mistakes),
+        mistakes=only_wrong(variance, mistakes),
     )
 
 
@@ -401,15 +414,16 @@ def what_gauss_markov_says(slope: float, mean: float, is_less_variable: bool) ->
     if isclose(mean, slope):
         right, opposite = applies, is_silent
         working = (
-            r"The estimator is linear, and its mean is $\beta_1$ for every $\beta$. So the theorem applies, and the "
-            "two variances above agree with it."
+            r"The estimator is linear, and its mean is $\beta_1$ for every $\beta$. So the theorem applies, and "
+            "least squares has the smaller variance."
         )
     else:
         right, opposite = is_silent, applies
-        outcome = "smaller, which does not contradict" if is_less_variable else "larger, but not because of"
+        outcome = "smaller, which does not contradict" if is_less_variable else "larger, but that does not follow from"
         working = (
             r"The theorem compares least squares only with linear *unbiased* estimators, and the mean of this one is "
-            rf"not $\beta_1$. Its variance happens to be {outcome} the theorem."
+            rf"not $\beta_1$. Of the two variances, that of $\tilde\beta_1$ "
+            f"happens to be {outcome} the theorem."
         )
     return choice(
         r"Which statement about $\tilde\beta_1$ and the Gauss–Markov theorem is true?",
@@ -439,6 +453,7 @@ def rival_linear_estimator(rng: Generator) -> Question:
     intercept = rounded(experiment.intercept * rng.uniform(0.8, 1.2), 2)
     slope = rounded(experiment.slope * rng.uniform(0.8, 1.2), 2)
     sigma = rounded(slope * experiment.step * rng.uniform(0.4, 0.9), 1)
+    require(sigma != 1, "σ could not be told from σ²")
     rival = draw_rival(rng, x)
 
     text = rf"""{experiment.plan}. The response $Y$ is the {experiment.y}, and $x$ is the {experiment.x}. All the
@@ -446,9 +461,9 @@ numbers are invented.
 
 {table(["$i$", "1", "2", "3", "4"], [["$x_i$", *x]])}
 
-Suppose that $Y_i = \beta_0 + \beta_1 x_i + \varepsilon_i$, and that A1 to A4 hold with
-$\beta_0 = {digits(intercept)}$, $\beta_1 = {digits(slope)}$ and $\sigma = {digits(sigma)}$. Someone who does not know
-these values proposes to estimate the slope by
+Suppose that $Y_i = \beta_0 + \beta_1 x_i + \varepsilon_i$, with $\beta_0 = {digits(intercept)}$ and
+$\beta_1 = {digits(slope)}$. The errors are uncorrelated, and each has mean zero and standard deviation
+$\sigma = {digits(sigma)}$. Someone who does not know these values proposes to estimate the slope by
 
 $$\tilde\beta_1 = {rival.fraction(["Y_1", "Y_2", "Y_3", "Y_4"])}.$$"""
     mean, variance = mean_of_rival(rival, x, intercept, slope), variance_of_rival(rival, sigma)
@@ -465,8 +480,11 @@ RESULTS = {
         ("The residuals add up to zero.", r"The normal equations give $X^\top e = 0$, and $X$ has a column of ones."),
         ("The residuals are orthogonal to the column of `{x}`.", r"The normal equations give $X^\top e = 0$."),
         ("Exactly one set of coefficients minimises the sum of squares.", r"Full rank makes $X^\top X$ invertible."),
-        ("The leverages add up to the number of coefficients.", "The trace of $H$ is $p + 1$, and $H$ uses only $X$."),
-        ("The estimated slope of `{x}` is a weighted sum of the responses.", r"Its weights are one row of $W$."),
+        ("The leverages add up to the number of coefficients.", "Their sum is the trace of the hat matrix."),
+        (
+            "The estimated slope of `{x}` is a weighted sum of the responses.",
+            r"Its weights are one row of $(X^\top X)^{-1} X^\top$.",
+        ),
         ("The fitted values have the same average as the observed `{y}`.", "The residuals add up to zero."),
     ],
     MEANS: [
@@ -476,15 +494,21 @@ RESULTS = {
         ("The estimation error of the slope of `{x}` has mean zero.", ""),
         (
             "Each fitted value is an unbiased estimate of that {subject}'s mean response.",
-            r"Here $\hat Y = X\hat\beta$.",
+            r"Then $\mathrm{E}[\hat Y] = X\,\mathrm{E}[\hat\beta] = X\beta = \mathrm{E}[Y]$.",
         ),
-        ("Over repeated samples, the first {subject}'s residual has mean zero.", r"Here $e = Y - X\hat\beta$."),
+        (
+            "Over repeated samples, the first {subject}'s residual has mean zero.",
+            r"The residuals are $Y - X\hat\beta$, so their mean is $X\beta - X\beta = 0$.",
+        ),
     ],
     VARIANCES: [
         (r"The covariance matrix of $\hat\beta$ is $\sigma^2 (X^\top X)^{{-1}}$.", ""),
         (r"$s^2$ is an unbiased estimator of $\sigma^2$.", "The mean of SSE is the sum of the residuals' variances."),
         (r"The mean of SSE is $\sigma^2 (n - p - 1)$.", "The mean of SSE is the sum of the residuals' variances."),
-        (r"The residual of {subject} $i$ has variance $\sigma^2 (1 - h_{{ii}})$.", r"Here $e = (I - H)\varepsilon$."),
+        (
+            r"The residual of a {subject} with leverage $h$ has variance $\sigma^2 (1 - h)$.",
+            r"The residuals are $(I - H)\varepsilon$, where $H$ is the hat matrix.",
+        ),
         ("Least squares is the best linear unbiased estimator.", "This is the Gauss–Markov theorem."),
         (
             "Among linear unbiased estimators of the slope of `{x}`, least squares has the smallest variance.",
@@ -496,20 +520,31 @@ RESULTS = {
         ),
     ],
     SHAPES: [
-        ("The estimated slope of `{x}` has exactly a normal distribution.", ""),
-        ("The first {subject}'s residual has exactly a normal distribution.", ""),
-        ("Each fitted value has exactly a normal distribution.", ""),
+        (
+            "The estimated slope of `{x}` has exactly a normal distribution.",
+            "An estimated slope is a constant plus a weighted sum of the errors.",
+        ),
+        (
+            "The first {subject}'s residual has exactly a normal distribution.",
+            "A residual is a weighted sum of the errors.",
+        ),
+        (
+            "Each fitted value has exactly a normal distribution.",
+            "A fitted value is a constant plus a weighted sum of the errors.",
+        ),
         (
             "The estimated slope of `{x}` has a 95% chance of being within 1.96 of its standard deviations of the true "
             "slope.",
-            "The figure 1.96 belongs to the normal distribution.",
+            "The figure 1.96 belongs to the normal distribution. An estimated slope is a constant plus a weighted sum "
+            "of the errors.",
         ),
     ],
 }
 WHY_ENOUGH = {
     ALGEBRA: "This is algebra. It holds for any responses, so it needs no assumption about the errors.",
-    MEANS: r"""By A1 and A2, $\hat\beta = \beta + W\varepsilon$ and $\mathrm{E}[\varepsilon] = 0$, so
-$\mathrm{E}[\hat\beta] = \beta$. The variances, the correlations and the shape of the errors play no part.""",
+    MEANS: r"""By A1 and A2, $\hat\beta = \beta + (X^\top X)^{-1} X^\top \varepsilon$ and
+$\mathrm{E}[\varepsilon] = 0$. Whatever the variances, the correlations and the shape of the errors are, it follows that
+$\mathrm{E}[\hat\beta] = \beta$.""",
     VARIANCES: r"""The proof needs $\mathrm{Var}(\varepsilon) = \sigma^2 I$, which is A3 and A4, as well as A1 and A2.
 It uses only means, variances and covariances, so it does not need normality.""",
     SHAPES: """A1 to A4 give only means, variances and covariances, and these do not determine a distribution. With A5,
@@ -533,8 +568,8 @@ TOO_FEW = {
 }
 
 
-def assumptions_needed(rng: Generator, needed: str, words: dict[str, str]) -> Choice:
-    result, step = pick(rng, RESULTS[needed])
+def assumptions_needed(needed: str, result: str, step: str, words: dict[str, str]) -> Choice:
+    steps = [WHY_ENOUGH[needed], step] if needed == MEANS else [step, WHY_ENOUGH[needed]]
     position = LISTS.index(needed)
     return choice(
         f"“{result.format(**words)}” Which of these lists has the fewest assumptions that are enough to prove this?",
@@ -543,7 +578,7 @@ def assumptions_needed(rng: Generator, needed: str, words: dict[str, str]) -> Ch
             *((shorter, TOO_FEW[needed]) for shorter in LISTS[:position]),
             *((longer, TOO_MANY[longer]) for longer in LISTS[position + 1 :]),
         ],
-        working=f"{step} {WHY_ENOUGH[needed]}".strip(),
+        working=" ".join(steps).strip(),
     )
 
 
@@ -573,19 +608,27 @@ SITUATIONS = {
         "the values of `{x}` are strongly skewed",
     ],
 }
-UNBIASED = "the estimated slope of `{x}` is unbiased"
-ABOUT_VARIANCES = [
-    "least squares is the best linear unbiased estimator",
-    "the squared standard errors are unbiased estimates of the variances of the slopes",
-]
+#: Claims, by a phrase that marks any result in RESULTS that says the same.
+ABOUT_MEANS = {
+    "slope": "the estimated slope of `{x}` is unbiased",
+    "intercept": "the estimated intercept is unbiased",
+}
+ABOUT_VARIANCES = {
+    "linear unbiased": "least squares is the best linear unbiased estimator",
+    "standard error": "the squared standard errors are unbiased estimates of the variances of the estimated slopes",
+}
 
 
-def results_that_survive(rng: Generator, words: dict[str, str]) -> Choice:
+def new_claim(rng: Generator, claims: dict[str, str], already_asked: str) -> str:
+    return pick(rng, [claim for phrase, claim in claims.items() if phrase not in already_asked])
+
+
+def results_that_survive(rng: Generator, unbiased: str, about_variances: str, words: dict[str, str]) -> Choice:
     fails = pick(rng, ["A1", "A1", "A3", "A3", "A3", "A4", "A5", "A5", ""])
-    claims = pick_several(rng, [UNBIASED, pick(rng, ABOUT_VARIANCES)], 2)
+    claims = pick_several(rng, [unbiased, about_variances], 2)
     both, neither = "Both (i) and (ii)", "Neither (i) nor (ii)"
     only = ["(i), but not (ii)", "(ii), but not (i)"]
-    only_unbiased, only_other = only if claims[0] == UNBIASED else only[::-1]
+    only_unbiased, only_other = only if claims[0] == unbiased else only[::-1]
 
     if fails == "A1":
         right = neither
@@ -600,7 +643,7 @@ biased, and the part of the mean that the model misses can also make $s^2$ too l
         right = only_unbiased
         fault = "unequal variances" if fails == "A3" else "correlated errors"
         why = (
-            f"You thought that {fault} bias the slopes. Ask whether the proof of unbiasedness ever uses "
+            f"You thought that {fault} bias the estimates. Ask whether the proof of unbiasedness ever uses "
             r"$\mathrm{Var}(\varepsilon)$."
         )
         trusted = (
@@ -614,13 +657,16 @@ $\mathrm{{Var}}(\varepsilon) = \sigma^2 I$, which is false with {fault}."""
         if fails:
             why, finding = TOO_MANY[SHAPES], "Only A5 fails, and neither proof uses normality."
         else:
-            why = "You assumed more about the predictors than full rank. Ask which of the five assumptions fails."
+            why = (
+                "You assumed more about the predictors than full rank. No assumption is about the shape of a "
+                "predictor's distribution, or forbids a correlation that is not perfect. Does any of the five fail?"
+            )
             finding = "No assumption fails, since $X$ still has full rank."
         wrong = dict.fromkeys([neither, only_unbiased, only_other], why)
         working = f"{finding} Unbiasedness needs A1 and A2, and the other result needs A1 to A4."
 
     prompt = (
-        f"Now suppose that {pick(rng, SITUATIONS[fails])}. Any assumption that this does not contradict still holds. "
+        f"Suppose that {pick(rng, SITUATIONS[fails])}. Each of A1 to A5 holds unless this contradicts it. "
         f"Which of these results are guaranteed: (i) {claims[0]}; (ii) {claims[1]}?"
     )
     return choice(prompt.format(**words), right, wrong=wrong, working=working)
@@ -634,8 +680,14 @@ def assumptions_behind_a_result(rng: Generator) -> Question:
     text = (
         f"{data.story()}\n\nA model with an intercept and these predictors is fitted by least squares, and $X$ is "
         "treated as fixed. The assumptions are A1 (linearity, with errors of mean zero), A2 (full rank), A3 (constant "
-        "variance), A4 (uncorrelated errors) and A5 (normal errors)."
+        r"variance $\sigma^2$), A4 (uncorrelated errors) and A5 (normal errors). There are $n$ observations and $p$ "
+        "slopes, and $s$ is the residual standard error."
     )
     # One result needs A3 and A4 and the other does not, but their order must not show which.
     needs = pick_several(rng, [pick(rng, [ALGEBRA, MEANS, MEANS]), pick(rng, [VARIANCES, VARIANCES, SHAPES])], 2)
-    return Question(text, [*(assumptions_needed(rng, one, words) for one in needs), results_that_survive(rng, words)])
+    results = {needed: pick(rng, RESULTS[needed]) for needed in needs}
+    asked = {needed: result for needed, (result, _) in results.items()}
+    unbiased = new_claim(rng, ABOUT_MEANS, asked.get(MEANS, ""))
+    about_variances = new_claim(rng, ABOUT_VARIANCES, asked.get(VARIANCES, ""))
+    parts = [assumptions_needed(needed, result, step, words) for needed, (result, step) in results.items()]
+    return Question(text, [*parts, results_that_survive(rng, unbiased, about_variances, words)])

@@ -53,7 +53,7 @@ def distribution_of_a_quantity(shown):
         f"on {df} df": stats.t(df),
         "Normal, but": stats.norm(ratio.mean(), ratio.std()),
     }
-    first = next((option for option, distribution in ratios.items() if follows(ratio, distribution)), "None")
+    first = next((option for option, distribution in ratios.items() if follows(ratio, distribution)), "Some other")
 
     vectors = {
         r"\\bar": errors - errors.mean(axis=0),
@@ -65,16 +65,17 @@ def distribution_of_a_quantity(shown):
     vector = next(vector for pattern, vector in vectors.items() if re.search(pattern, shown.prompts[1]))
     squares = (vector**2).sum(axis=0) / sigma**2
     k = round(squares.mean())
-    second = f"on {k} df" if follows(squares, stats.chi2(k)) else "None"
+    second = f"on {k} df" if follows(squares, stats.chi2(k)) else "Some other"
     return [shown.option(1, first), shown.option(2, second)]
 
 
 def interval_for_sigma(shown):
     """The values of sigma at which the observed s is just in a tail of its distribution."""
     n, p = size_of_model(shown.text)
-    (s,) = numbers_after("residual standard error of", shown.text)
+    (sse,) = numbers_after(r"\{SSE\} =", shown.text)
     (level,) = numbers_after("to find a", shown.text)
     df, tail = n - p - 1, (1 - level / 100) / 2
+    s = np.sqrt(sse / df)
 
     def sigma_with(probability):
         def excess(sigma):
@@ -82,4 +83,6 @@ def interval_for_sigma(shown):
 
         return optimize.brentq(excess, s / 10, s * 10)
 
-    return [sigma_with(1 - tail), sigma_with(tail)]
+    limits = sorted([sigma_with(tail), sigma_with(1 - tail)])
+    first, second = (limits["upper" in prompt] for prompt in shown.prompts)
+    return [sse / first**2, second]

@@ -62,7 +62,7 @@ def r_squared_from_sums(sums: dict[str, float], missing: str, response: str) -> 
 $$\mathrm{{{missing}}} = {step} = {digits(sums[missing], 6)}.$$"""
     not_total = "You did not divide by the total sum of squares. $R^2$ is a proportion of SST, which is SSR plus SSE."
     return number(
-        "What is $R^2$ for this model?",
+        "What is $R^2$ for the model with all the predictors?",
         r_squared,
         absolute_tolerance=TOLERANCE,
         also=[rounded(ssr, 3) / rounded(sst, 3), 1 - rounded(sse, 3) / rounded(sst, 3)],
@@ -81,7 +81,7 @@ def adjusted_from_sums(sse: float, sst: float, n: int, p: int) -> Number:
     df, left = n - p - 1, 1 - r_squared
     adjusted = 1 - left * (n - 1) / df
     return number(
-        "What is its adjusted $R^2$?",
+        "What is the adjusted $R^2$ of the model with all the predictors?",
         adjusted,
         absolute_tolerance=TOLERANCE,
         also=[
@@ -104,7 +104,8 @@ It is below $R^2$, because even {p} columns of noise would explain some of the v
             (1 - left * (n - 1) / (n - p), FORGOT_INTERCEPT),
             (1 - left * n / df, TOTAL_ON_N),
             (1 - left * df / (n - 1), UPSIDE_DOWN),
-            (1 - adjusted, UNEXPLAINED),
+            (1 - adjusted, "You found 1 − adjusted R². Subtract it from 1."),
+            (r_squared, "You gave R² in place of adjusted R². Divide SSE and SST by their degrees of freedom first."),
         ],
     )
 
@@ -134,12 +135,12 @@ As a check, this is above the model's adjusted $R^2$, and below the $R^2$ of the
                 1 - left * (n - larger_p - 1) / (n - 1),
                 f"You used the other model's degrees of freedom. The smaller model has $p = {p}$.",
             ),
-            (1 - r_squared, UNEXPLAINED),
+            (1 - r_squared, "You found 1 − R². Subtract it from 1."),
         ],
     )
 
 
-@drill("R squared and adjusted R squared", see="lecture 8, Adjusted R squared", minutes=6)
+@drill("R squared and adjusted R squared", see="lecture 8, Adjusted R squared", minutes=6, essential=True)
 def r_squared_and_adjusted(rng: Generator) -> Question:
     data = study(rng, n=(13, 22), p=(3, 5))
     fit = data.fit()
@@ -161,7 +162,7 @@ def r_squared_and_adjusted(rng: Generator) -> Question:
 
     text = (
         f"{data.story()}\n\nA model with an intercept and all these predictors has {first} and {second}. Give each "
-        "answer as a proportion, to three decimal places."
+        "answer as a proportion, to at least three decimal places."
     )
     parts = [
         r_squared_from_sums(sums, missing, data.response.name),
@@ -194,10 +195,11 @@ LARGEST_R_SQUARED = (
 )
 
 
-def best_by_adjusted_r_squared(models: list[Candidate]) -> Choice:
+def best_by_adjusted_r_squared(models: list[Candidate], response: str) -> Choice:
     best, runner_up, *_, worst = sorted(models, key=lambda model: model.s)
     require(runner_up.s > 1.003 * best.s, "two models had nearly the same s")
-    formula = rf"Use ${ADJUSTED} = 1 - s^2 / s_Y^2$, where $s_Y^2$ is the same for every model."
+    same_variance = f"where $s_Y^2$ is the sample variance of {response}, which is the same for every model."
+    formula = f"Use ${ADJUSTED} = 1 - s^2 / s_Y^2$, {same_variance}"
 
     def explanation(model: Candidate) -> str:
         if model is models[-1]:
@@ -210,12 +212,11 @@ def best_by_adjusted_r_squared(models: list[Candidate]) -> Choice:
         "Which model has the highest adjusted $R^2$?",
         best.terms,
         wrong=[(model.terms, explanation(model)) for model in models if model is not best],
-        working=rf"""There is no need to compute it, because
+        working=rf"""There is no need to compute adjusted $R^2$, because
 
 $${ADJUSTED} = 1 - \frac{{s^2}}{{s_Y^2}},$$
 
-and the sample variance of the response, $s_Y^2$, is the same for every model. So the highest adjusted $R^2$ goes with
-the smallest $s$, which is {best.s:#.4g}.""",
+{same_variance} So the highest adjusted $R^2$ goes with the smallest $s$, which is {best.s:#.4g}.""",
     )
 
 
@@ -231,17 +232,17 @@ def best_by_criterion(models: list[Candidate], name: str, other: str) -> Choice:
     def explanation(model: Candidate) -> str:
         if model is worst and highest < 0:
             return (
-                f"You took the score nearest zero, although the scores are negative. Zero is not a target. {direction}"
+                f"You chose the score nearest zero, although the scores are negative. Zero is not a target. {direction}"
             )
         if model is worst:
-            return f"You took the highest AIC or BIC for the best. {direction}"
+            return f"You chose the model with the highest AIC or BIC. {direction}"
         if model is models[-1]:
             return LARGEST_R_SQUARED
         if model.criteria[other] == min(each.criteria[other] for each in models):
             return f"You chose by a different score from the one asked for. This is the model that {other} prefers."
         if model.s == min(each.s for each in models):
             return "You chose by a different score from the one asked for. This is the model with the smallest $s$."
-        return f"You did not take the best score in the column. Compare all five, with their signs. {direction}"
+        return f"You did not choose the best score in the column. Compare all five, with their signs. {direction}"
 
     working = f"{direction} So lower is better, and the lowest {name} is ${lowest:.1f}$."
     if lowest < 0:
@@ -257,19 +258,29 @@ def best_by_criterion(models: list[Candidate], name: str, other: str) -> Choice:
     )
 
 
+def study_with_effects(rng: Generator, strengths: list[float]) -> Study:
+    """Four predictors, whose t values are about `strengths`. A setting lists its most important predictors first."""
+    data = study(rng, n=(30, 55), p=5, simulated=True)
+    main, *others = data.setting.predictors
+    predictors = [main, *(others[position] for position in sorted(pick_several(rng, range(4), 3)))]
+    z = np.column_stack([x.direction * (data.data[x.name] - x.mean) / x.sd for x in predictors])
+    y = z @ strengths / np.sqrt(data.n) + rng.normal(size=data.n)
+    response = data.response.from_standard(y / y.std())
+    return replace(data, predictors=predictors, data=data.data.assign(**{data.response.name: response}))
+
+
 @drill("Choosing a model from a table of scores", see="lecture 8, Choosing among the restaurant models", minutes=3)
 def best_model_by_score(rng: Generator) -> Question:
-    strong, *others = pick_several(rng, range(4), 4)
     # The number of real effects varies, so that no size of model is usually the best.
-    strengths = {strong: 6} | dict.fromkeys(others[: pick(rng, [0, 0, 1, 1, 1, 2, 2])], 3)
-    data = study(rng, n=(30, 55), strengths=[strengths.get(position, 0) for position in range(4)])
+    effects = pick(rng, [[0, 0, 0]] * 5 + [[3, 0, 0]] * 2 + [[3, 2, 0]])
+    data = study_with_effects(rng, [6, *effects])
     response = f"`{data.response.name}`"
     # On the log scale s is small, which makes AIC and BIC negative.
     if rng.random() < 0.7:
         data = replace(data, data=data.data.assign(**{data.response.name: np.log(data.data[data.response.name])}))
         response = f"the logarithm of {response}"
-    pairs = pick_several(rng, [[strong, others[0]], pick_several(rng, others, 2)], 2)
-    subsets = [[strong], *pairs, [strong, *others[:2]], [strong, *others]]
+    pairs = pick_several(rng, [[0, 1], pick(rng, [[0, 2], [0, 2], [0, 3], [1, 2], [1, 3]])], 2)
+    subsets = [[0], *pairs, [0, 1, 2], [0, 1, 2, 3]]
     models = [candidate(data, subset) for subset in subsets]
     require(all(model.r_squared < models[-1].r_squared for model in models[:-1]), "two models had the largest R²")
 
@@ -291,4 +302,4 @@ Five models for {response} are fitted to the same observations. Each has an inte
 Here $s$ is the residual standard error. AIC is $-2 \log L + 2(p + 2)$ and BIC is $-2 \log L + (p + 2) \log n$, where
 $p$ counts the slopes. The likelihood $L$ is larger when the fit is closer."""
     name, other = pick(rng, [("AIC", "BIC"), ("AIC", "BIC"), ("BIC", "AIC")])
-    return Question(text, [best_by_adjusted_r_squared(models), best_by_criterion(models, name, other)])
+    return Question(text, [best_by_adjusted_r_squared(models, response), best_by_criterion(models, name, other)])

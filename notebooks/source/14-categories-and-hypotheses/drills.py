@@ -62,7 +62,7 @@ $${digits(intercept, 7)} {signed(shift, 7)} = {digits(intercept + shift)}.$$""",
             ),
             (
                 shift,
-                "You took a level's coefficient for the intercept of its line. The coefficient is only the difference "
+                "You used a level's coefficient as the intercept of its line. The coefficient is only the difference "
                 f"between the lines for `{new}` and `{old}`.",
             ),
         ],
@@ -95,7 +95,9 @@ def coefficient_of_old_baseline(term: str, intercept: float, shift: float, old: 
     )
 
 
-def coefficient_of_other_level(term: str, intercept: float, shift: float, own: float, other: str, new: str) -> Number:
+def coefficient_of_other_level(
+    term: str, intercept: float, shift: float, own: float, other: str, new: str, units: str
+) -> Number:
     return number(
         f"What is the coefficient of `{term}` in the new fit?",
         own - shift,
@@ -106,7 +108,8 @@ which cancels when we subtract them:
 
 $${digits(own, 7)} - {bracketed(shift, 7)} = {digits(own - shift)}.$$
 
-So the line for `{other}` is {digits(abs(own - shift))} {"above" if own > shift else "below"} the line for `{new}`.""",
+So the line for `{other}` is {"above" if own > shift else "below"} the line for `{new}`. The gap, in {units}, is
+{digits(abs(own - shift))}.""",
         mistakes=[
             (
                 own,
@@ -177,7 +180,7 @@ def change_of_baseline(rng: Generator) -> Question:
     data = study(rng, n=(32, 60), strengths=[4])
     (x,), y, factor = data.predictors, data.response, data.setting.factors[1]
     # The gaps between these are all different, so that each wrong subtraction gives its own number.
-    effects = dict(zip(factor.levels, rng.permutation([-1.1, -0.7, 0.3, 1.2]) * y.sd, strict=True))
+    effects = dict(zip(factor.levels, rng.permutation([-0.45, -0.28, 0.12, 0.45]) * y.sd, strict=True))
     z = (data.data[y.name] - y.mean) * 0.5 + data.data[factor.name].map(effects)
     fit = lm(f"{y.name} ~ {x.name} + {factor.name}", data.data.assign(**{y.name: y.from_standard(z / y.sd)}))
     shown = printout(fit, without=["Residual standard error", "Multiple R-squared", "F-statistic"])
@@ -194,7 +197,7 @@ def change_of_baseline(rng: Generator) -> Question:
     parts = [
         new_intercept(intercept, shift, old, new, x.name),
         coefficient_of_old_baseline(term[old], intercept, shift, old, new),
-        coefficient_of_other_level(term[other], intercept, shift, own, other, new),
+        coefficient_of_other_level(term[other], intercept, shift, own, other, new, y.units),
     ]
     return Question(text, [*parts, what_the_baseline_changes(rng, factor.name, x.name, other, last)])
 
@@ -218,8 +221,8 @@ TWO_FACTOR_STUDIES = [
 
 def df_of_factor(factor: str, k: int) -> Number:
     return count(
-        f"You test whether `{factor}` can be dropped from this model. How many numerator degrees of freedom does the "
-        "F-test have?",
+        f"You test whether `{factor}` can be dropped from the first model. How many numerator degrees of freedom does "
+        "the F-test have?",
         k - 1,
         working=f"""The numerator has one degree of freedom for each column that is dropped. `{factor}` has an
 indicator for every level except the baseline, so it has ${k} - 1 = {k - 1}$ columns.""",
@@ -241,8 +244,8 @@ indicator for every level except the baseline, so it has ${k} - 1 = {k - 1}$ col
 
 def df_of_separate_slopes(x: str, factor: str, k: int) -> Number:
     return count(
-        f"You add `{x}:{factor}` to the first model, and test whether the slope of `{x}` is the same at every level of "
-        f"`{factor}`. How many numerator degrees of freedom does this test have?",
+        f"You add only `{x}:{factor}` to the first model, and test whether the slope of `{x}` is the same at every "
+        f"level of `{factor}`. How many numerator degrees of freedom does this test have?",
         k - 1,
         working=f"""The interaction multiplies `{x}` by each indicator of `{factor}`, which gives ${k} - 1 = {k - 1}$
 columns. Each coefficient is the difference between one level's slope and the baseline's slope.""",
@@ -268,7 +271,7 @@ columns. Each coefficient is the difference between one level's slope and the ba
 
 def df_of_crossed_factors(first: str, second: str, k: int, m: int) -> Number:
     return count(
-        f"Instead, you add `{first}:{second}` to the first model, and test that interaction. How many numerator "
+        f"You add only `{first}:{second}` to the first model, and test that interaction. How many *numerator* "
         "degrees of freedom does this test have?",
         (k - 1) * (m - 1),
         from_earlier="part1 * part2",
@@ -305,7 +308,8 @@ def df_of_residuals(n: int, x: str, first: str, second: str, k: int, m: int) -> 
     crossed = (k - 1) * (m - 1)
     p = 1 + (k - 1) + (m - 1) + crossed
     return count(
-        f"How many denominator degrees of freedom does the test of `{first}:{second}` have?",
+        f"You add only `{first}:{second}` to the first model, and test that interaction. How many *denominator* "
+        "degrees of freedom does this test have?",
         n - p - 1,
         from_earlier=f"{n} - 2 - part1 - part2 - part3",
         working=f"""They are the residual degrees of freedom of the larger model. Its slopes belong to `{x}`,
@@ -324,6 +328,15 @@ $$n - p - 1 = {n} - {p} - 1 = {n - p - 1}.$$""",
                 n - p - 1 + crossed,
                 "You used the reduced model's residual degrees of freedom. The denominator of $F$ is $s^2$ from the "
                 "model that has the interaction.",
+            ),
+            (
+                n - p - 1 - (m - 1),
+                f"You counted a term that is not in the model. This model does not have `{x}:{second}`.",
+            ),
+            (
+                n - 1,
+                "You used n − 1 in place of the residual degrees of freedom. Every coefficient of the larger model "
+                "uses one degree of freedom.",
             ),
             (n - 5, "You counted a term with several columns as one column. Each column uses one degree of freedom."),
             (
@@ -461,7 +474,7 @@ FAULTS_OF_SHAPE = {
     "baseline column": "You gave the baseline a column of L. The baseline has no coefficient in $\\beta$, so this $L$ "
     "has too many columns to multiply it.",
     "redundant row": "You included a row of L that follows from the others. If two pairs among three levels are equal, "
-    "so is the third pair. With dependent rows, $LCL^\\top$ has no inverse.",
+    "so is the third pair. The F-test needs linearly independent rows.",
     "missing row": "You wrote several restrictions as one row of L. That row only puts one level midway between two "
     "others, which can happen when all three differ.",
 }
@@ -491,7 +504,8 @@ def hypothesis_from_claims(rng: Generator, data: Study) -> Choice:
             (hypothesis(wrong, fault), f"{FAULTS_OF_SHAPE[fault]} Check the last row as well."),
         ],
         working=rf"""Call the coefficients $\beta_0$ to $\beta_4$, in the order given. The baseline, `{levels[0]}`, has
-no coefficient, so it counts as 0. Three equal means need two equations, since the third pair then agrees too:
+no coefficient, since its difference from the baseline is 0. Three equal means need two equations, since the third pair
+then agrees too:
 
 $${equal[0]},$$
 
@@ -501,7 +515,9 @@ Now for the second claim. {claim.reason}:
 
 $${claim.equation}.$$
 
-Each equation gives a row of $L$, with an entry for each of the five coefficients. Its right-hand side goes in $d$.""",
+Each equation gives a row of $L$, with an entry for each of the five coefficients. Its right-hand side goes in $d$. A
+row for the third pair would depend on the others. Then $L (X^\top X)^{{-1}} L^\top$ would have no inverse, and the $F$
+statistic needs that inverse.""",
     )
 
 
@@ -513,13 +529,14 @@ def linear_hypothesis_from_words(rng: Generator) -> Question:
     text = (
         f"{data.story([x, factor])}\n\nThe model is `{data.response.name} ~ {x.name} + {factor.name}`. In order, the "
         f"entries of $\\beta$ are the coefficients of {listed([f'`{term}`' for term in terms])}. A hypothesis is "
-        "written as $L\\beta = d$."
+        "written as $L\\beta = d$, where the rows of $L$ are linearly independent."
     )
     k = int(rng.integers(5, 14))
     pairs = k * (k - 1) // 2
+    larger_study = f"A larger study adds the factor `region`, which has {k} levels."
     rows = count(
-        f"A larger study adds the factor `region`, which has {k} levels. How many rows does $L$ have for the claim "
-        "that all the regions have the same mean, given the other predictors?",
+        f"{larger_study} How many rows does $L$ have for the claim that all the regions have the same mean, given the "
+        "other predictors?",
         k - 1,
         working=f"""It is enough to say that each of the other regions equals the baseline. That is
 ${k} - 1 = {k - 1}$ independent equations, and every other equality follows from them.""",
@@ -538,14 +555,15 @@ ${k} - 1 = {k - 1}$ independent equations, and every other equality follows from
         ],
     )
     comparisons = count(
-        "You then compare every region with every other, with one t-test for each pair. How many tests is that?",
+        f"{larger_study} You compare every region with every other, with one t-test for each pair. How many tests is "
+        "that?",
         pairs,
         working=rf"""Each of the {k} regions is compared with {k - 1} others, and that counts every pair twice:
 
 $$m = \frac{{{k} \times {k - 1}}}{{2}} = {pairs}.$$
 
 The coefficient table shows only the {k - 1} pairs that include the baseline. With so many tests, a correction such as
-Bonferroni's is needed to control the probability of a Type I error.""",
+Bonferroni's is needed to control the probability of at least one Type I error.""",
         mistakes=[
             (
                 k - 1,
@@ -618,9 +636,9 @@ def causal_story(text: str) -> CausalStory:
 CAUSAL_STORIES = """
 pupils | tutoring: hours with a private tutor | score: result in the final exam
 income: the family's income
-    A high `income` pays for more `tutoring`. The `score` also depends on `income` in other ways.
+    A high `income` pays for more `tutoring`. `income` also affects `score` directly.
 ambition: the pupil's wish to go to university
-    The amount of `tutoring` depends on `ambition`. More `ambition` also raises the `score` by itself.
+    The amount of `tutoring` depends on `ambition`. More `ambition` also raises the `score` directly.
 homework: exercises done each week
     More `tutoring` leads to more `homework`. The `score` depends on the `homework` done.
 confidence: a rating of self-confidence
@@ -654,9 +672,9 @@ leaves: leaf area in June
 weeds: weed cover in June
     The cover of `weeds` grows with `fertiliser`. More `weeds` reduce the `harvest`.
 profit: profit from the field
-    Buying `fertiliser` reduces `profit`. The `profit` also depends on the `harvest`.
+    Buying `fertiliser` reduces `profit`. `profit` also depends on the `harvest`.
 nitrate: nitrate left in the soil in autumn
-    The `nitrate` rises with `fertiliser`. A large `harvest` removes `nitrate`.
+    `nitrate` rises with `fertiliser`. A large `harvest` removes `nitrate`.
 
 shops | advertising: spending on advertising | sales: value of goods sold
 town: population of the town
@@ -664,11 +682,11 @@ town: population of the town
 rivals: number of competitors nearby
     More `rivals` push a shop into more `advertising`. Its `sales` also fall with the number of `rivals`.
 visitors: people who enter the shop
-    More `advertising` brings more `visitors`. The `sales` depend on the `visitors`.
+    More `advertising` brings more `visitors`. `sales` depend on the number of `visitors`.
 clicks: visits to the shop's website
     The number of `clicks` grows with `advertising`. More `clicks` lead to more `sales`.
 profit: the shop's profit
-    The cost of `advertising` reduces `profit`. The `profit` also rises with `sales`.
+    The cost of `advertising` reduces `profit`. `profit` also rises with `sales`.
 bonus: the manager's bonus
     The `bonus` depends on `sales`. Heavy spending on `advertising` reduces the `bonus`.
 
@@ -682,13 +700,13 @@ skill: result of a practical test
 contacts: people known in the trade
     The number of `contacts` grows with `training`. Good `contacts` lead to a higher `wage`.
 savings: money saved in a year
-    Fees for `training` reduce `savings`. The `savings` also depend on the `wage`.
+    Fees for `training` reduce `savings`. `savings` also depend on the `wage`.
 morale: satisfaction with the job
     A worker's `morale` rises with `training`. A high `wage` also lifts `morale`.
 
 houses | insulation: thickness of insulation | gas: gas used in a year
 age: age of the house
-    The `insulation` depends on the `age` of a house. Greater `age` also raises the use of `gas` in other ways.
+    `insulation` depends on the `age` of a house. Greater `age` also raises the use of `gas` directly.
 altitude: height above the sea
     A high `altitude` leads owners to fit more `insulation`. The use of `gas` also rises with `altitude`.
 draught: cold air that leaks in
@@ -702,11 +720,11 @@ rebate: money back from the council
 
 lakes | farmland: farmed area around the lake | clarity: depth of clear water
 altitude: height above the sea
-    The area of `farmland` falls with `altitude`. A high `altitude` also improves `clarity` in other ways.
+    The area of `farmland` falls with `altitude`. A high `altitude` also improves `clarity` directly.
 clay: clay in the local soil
-    More `clay` attracts more `farmland`. The `clarity` also depends on the `clay` in other ways.
+    More `clay` attracts more `farmland`. `clay` also affects `clarity` directly.
 algae: amount of algae
-    Nutrients from `farmland` feed `algae`. The `clarity` falls with the amount of `algae`.
+    Nutrients from `farmland` feed `algae`. `clarity` falls with the amount of `algae`.
 silt: soil washed into the lake
     The amount of `silt` grows with `farmland`. More `silt` reduces `clarity`.
 tourists: visitors in a year
@@ -716,9 +734,9 @@ priority: an agency's score for urgent action
 
 runners | distance: kilometres run in training | time: time in a marathon
 age: age in years
-    The `distance` falls with `age`. Greater `age` also lengthens the `time` in other ways.
+    The `distance` falls with `age`. Greater `age` also lengthens the `time` directly.
 talent: result of a fitness test in childhood
-    More `talent` encourages a greater `distance`. The `time` also depends on `talent` itself.
+    More `talent` encourages a greater `distance`. `talent` also affects `time` directly.
 stamina: result of a treadmill test
     A greater `distance` builds `stamina`. The `time` depends on `stamina`.
 weight: body weight
@@ -730,41 +748,41 @@ followers: followers on a running website
 
 cows | feed: grain eaten each day | milk: daily yield of milk
 size: height of the cow
-    The farmer sets the `feed` according to `size`. A greater `size` also gives more `milk` by itself.
+    The farmer sets the `feed` according to `size`. `size` also affects `milk` directly.
 age: age of the cow
     A greater `age` leads the farmer to give more `feed`. The yield of `milk` also depends on `age`.
 glucose: sugar in the blood
     More `feed` raises `glucose`. The yield of `milk` rises with `glucose`.
 acidity: acidity of the stomach
-    The `acidity` rises with `feed`. High `acidity` reduces the yield of `milk`.
+    `acidity` rises with `feed`. High `acidity` reduces the yield of `milk`.
 profit: profit from the cow
-    The cost of `feed` reduces `profit`. The `profit` also depends on the `milk`.
+    The cost of `feed` reduces `profit`. `profit` also depends on the yield of `milk`.
 price: what a dealer offers for the cow
-    The `price` rises with the yield of `milk`. A large amount of `feed` lowers the `price`.
+    The `price` rises with the yield of `milk`. More `feed` makes a cow costly to keep, and so lowers the `price`.
 
 streets | trees: cover of trees | heat: temperature on summer afternoons
 width: width of the street
-    A greater `width` leaves room for more `trees`. The `heat` also depends on the `width` in other ways.
+    A greater `width` leaves room for more `trees`. `width` also affects `heat` directly.
 density: buildings in each hectare
-    The cover of `trees` falls with `density`. A high `density` also adds to the `heat` by itself.
+    The cover of `trees` falls with `density`. A high `density` also adds to `heat` directly.
 shade: area of road in shade
-    More `trees` give more `shade`. The `heat` falls with the amount of `shade`.
+    More `trees` give more `shade`. `heat` falls with the amount of `shade`.
 breeze: wind speed at street level
-    The `breeze` depends on the `trees`. A stronger `breeze` reduces the `heat`.
+    The `breeze` depends on the `trees`. A stronger `breeze` reduces `heat`.
 walkers: people who walk there
-    The sight of `trees` attracts `walkers`. The number of `walkers` also falls with the `heat`.
+    The sight of `trees` attracts `walkers`. The number of `walkers` also falls with `heat`.
 rent: average rent of a flat
     The `rent` rises with the cover of `trees`. Great `heat` lowers the `rent`.
 
 machines | servicing: hours of maintenance | output: items made in a month
 age: age of the machine
-    The amount of `servicing` depends on `age`. Greater `age` also lowers `output` by itself.
+    The amount of `servicing` depends on `age`. Greater `age` also lowers `output` directly.
 dust: dust in the workshop
-    More `dust` leads to more `servicing`. The `output` also falls with `dust` in other ways.
+    More `dust` leads to more `servicing`. `dust` also lowers `output` directly.
 faults: number of breakdowns
-    More `servicing` prevents `faults`. The `output` falls with the number of `faults`.
+    More `servicing` prevents `faults`. `output` falls with the number of `faults`.
 speed: running speed
-    The `speed` rises with `servicing`. A higher `speed` gives more `output`.
+    `speed` rises with `servicing`. A higher `speed` gives more `output`.
 cost: total running cost
     More `servicing` adds to the `cost`. The `cost` also grows with `output`.
 grade: an auditor's mark
@@ -772,13 +790,13 @@ grade: an auditor's mark
 
 hotels | staff: employees for each room | rating: the guests' average rating
 wealth: the owner's wealth
-    More `wealth` pays for more `staff`. The `rating` also depends on `wealth` in other ways.
+    More `wealth` pays for more `staff`. `wealth` also affects `rating` directly.
 scenery: a score for the surroundings
     Owners choose the number of `staff` according to the `scenery`. Fine `scenery` also lifts the `rating`.
 queue: waiting time at reception
     More `staff` shorten the `queue`. The `rating` falls with the length of the `queue`.
 hygiene: a score for clean rooms
-    The `hygiene` depends on the number of `staff`. Good `hygiene` raises the `rating`.
+    `hygiene` depends on the number of `staff`. Good `hygiene` raises the `rating`.
 rank: position in a travel guide
     The guide gives a better `rank` for having more `staff`. A high `rating` also improves the `rank`.
 subsidy: money from the tourist board
@@ -841,13 +859,17 @@ def fault_in_adjustment(story: CausalStory, chosen: Sequence[Third], right: Sequ
 def adjustment_set(rng: Generator, story: CausalStory, thirds: Sequence[Third]) -> Choice:
     def option(chosen: Sequence[Third]) -> str:
         if not chosen:
-            return "None of the three"
+            return "No other variable"
         return listed([f"`{third.name}`" for third in chosen]) + ("" if len(chosen) == 3 else " only")
 
     if any(third.role is Role.MEDIATOR for third in thirds) and rng.random() < 0.3:
         effect, roles = "*direct* effect", [Role.CONFOUNDER, Role.MEDIATOR]
         meaning = "the part of the effect that passes through none of these three variables"
-        rule = "For the direct effect, hold mediators fixed as well as confounders, but never a collider."
+        rule = (
+            "For the direct effect, adjust for confounders and mediators. Leaving out a confounder would bias the "
+            "slope, and holding a mediator fixed removes the part of the effect that passes through it. Holding a "
+            "collider fixed would create an association that is not causal."
+        )
     else:
         effect, roles = "*total* effect", [Role.CONFOUNDER]
         meaning = "the effect along all causal paths together"
@@ -917,12 +939,12 @@ def one_more_variable(rng: Generator, story: CausalStory, third: Third, n: int) 
     evidence, by_fit = evidence_from_fit(rng, n)
     hint = f"Draw an arrow from cause to effect for each of the two sentences about `{z}`."
     return choice(
-        f"Now suppose that there is one more variable, `{z}` ({third.meaning}), with only two causal links. "
+        f"Suppose that there is one more variable, `{z}` ({third.meaning}), with only two causal links. "
         f"{third.links}\n\n{evidence} To estimate the *total* effect of `{x}`, should you adjust for `{z}`?",
         advice[third.role],
         wrong=[
             *(
-                (advice[role], f"You took a variable for a {role}, but its links run another way. {hint}")
+                (advice[role], f"You treated a variable as a {role}, but its links run another way. {hint}")
                 for role in Role
                 if role is not third.role
             ),
@@ -940,7 +962,7 @@ def variables_to_adjust_for(rng: Generator) -> Question:
     parts = [adjustment_set(rng, story, thirds), one_more_variable(rng, story, fourth, n)]
     if rng.random() < 0.5:
         sentences = "\n".join(f"- `{third.name}` ({third.meaning}). {third.links}" for third in thirds)
-        links = f"{sentences}\n\nEach of those sentences describes a cause and its effect."
+        links = f"Each sentence below describes a cause and its effect.\n\n{sentences}"
     else:
         meanings = "\n".join(f"- `{third.name}` ({third.meaning})" for third in thirds)
         links = (

@@ -122,14 +122,11 @@ PROPORTIONS = [
 
 def wrong_weights(known: Known) -> dict[float, str]:
     """Each wrong choice of weights, as the power to which it raises the variance."""
+    backwards = "one over the group's size" if known is Known.GROUP_SIZE else "the variance"
     reversed_weights = (
-        "You used weights in proportion to the variance. That gives most weight to the least precise observation."
+        f"You gave more weight to the less precise observations. Weights in proportion to {backwards} do that, and so "
+        "does a ratio of weights that is upside down."
     )
-    if known is Known.GROUP_SIZE:
-        reversed_weights = (
-            "You weighted each group's mean by one over the group's size. That is proportional to its variance, and "
-            "gives least weight to the most precise mean."
-        )
     mistakes = {
         1: reversed_weights,
         0: "You gave every observation the same weight. That is ordinary least squares, which ignores that some "
@@ -206,6 +203,17 @@ def estimate_from_ratio(x: Array, y: Array, variances: Array, i: int, j: int) ->
     return f"({total(x * y)}) / ({total(x**2)})"
 
 
+def wrong_divisor(x: Array, y: Array, w: Array) -> tuple[float, str]:
+    total = float(np.sum(w * x * y))
+    if (x == 1).all():
+        return total / len(y), (
+            "You divided by n in place of the sum of the weights. That works only if the weights average 1."
+        )
+    return total / w.sum(), (
+        r"You divided by the sum of the weights alone. That suits a mean, but a slope needs $\sum w_i x_i^2$."
+    )
+
+
 def weighted_estimate_working(x: Array, y: Array, w: Array, weight: str, units: str) -> str:
     is_mean = (x == 1).all()
     headings = ["$i$", "$w_i$", "$w_i Y_i$"] if is_mean else ["$i$", "$w_i$", "$w_i x_i Y_i$", "$w_i x_i^2$"]
@@ -254,7 +262,7 @@ def weighted_mean_or_slope(rng: Generator) -> Question:
     shown = table(["$i$", *columns], zip(range(1, 5), *columns.values(), strict=True))
     short = to_three_figures(w)
     estimate = number(
-        f"With those weights, what is the weighted least squares estimate ${formula}$?",
+        f"With the weights that give the best linear unbiased estimator, what is the estimate ${formula}$?",
         float(weighted_slope(x, y, w)),
         points=3,
         tolerance=0.005,
@@ -262,8 +270,8 @@ def weighted_mean_or_slope(rng: Generator) -> Question:
         from_earlier=estimate_from_ratio(x, y, variances, i, j),
         working=weighted_estimate_working(x, y, w, pattern.weight, units),
         mistakes=[
-            (float(weighted_slope(x, y, variances**power)), explanation)
-            for power, explanation in wrong_weights(known).items()
+            *((float(weighted_slope(x, y, variances**power)), why) for power, why in wrong_weights(known).items()),
+            wrong_divisor(x, y, w),
         ],
     )
     text = f"{story} {pattern.assumption} The data are simulated.\n\n{shown}"
@@ -294,7 +302,7 @@ def five_observations(rng: Generator, data: Study) -> tuple[Array, Array]:
 
 def sandwich_mistakes(se: float, sxx: float, usual: float) -> list[tuple[float, str]]:
     return [
-        (se**2, "You gave a variance, and not a standard error. Take the square root of the sum."),
+        (se**2, "You gave a variance, and not a standard error. Take the square root of your answer."),
         (
             se * np.sqrt(sxx),
             "You divided by Sxx once, and not by its square. Each $a_i = (x_i - \\bar x) / S_{xx}$ is squared, and "
@@ -318,8 +326,10 @@ def by_hand(deviations: Array, residuals: Array) -> list[float]:
 
 def sandwich_working(name: str, symbol: str, deviations: Array, residuals: Array) -> str:
     terms = (deviations * residuals) ** 2
+    # A term that is tiny beside the others needs no more decimals than they do.
+    shown = np.round(terms, 5 - int(np.floor(np.log10(terms.sum()))))
     headings = [r"$x_i - \bar x$", f"${symbol}$", rf"$(x_i - \bar x)^2 {symbol}^2$"]
-    return rf"""{table(headings, zip(deviations, residuals, terms, strict=True))}
+    return rf"""{table(headings, zip(deviations, residuals, shown, strict=True))}
 
 The last column adds up to {digits(terms.sum(), 5)}, so
 
@@ -347,19 +357,27 @@ $$\mathrm{{se}}_\text{{HC0}} = \frac{{\sqrt{{\sum (x_i - \bar x)^2 e_i^2}}}}{{S_
                 "You gave HC1, which has a correction for the degrees of freedom. HC0 uses the squared residuals as "
                 "they are, with no factor $n / (n - p - 1)$.",
             ),
+            (
+                np.sqrt(np.mean(e**2) / np.sum(deviations**2)),
+                "You pooled the squared residuals into one variance. That assumes equal variances. HC0 multiplies "
+                r"each $e_i^2$ by its own $(x_i - \bar x)^2$.",
+            ),
         ],
     )
 
 
 def hc3_part(deviations: Array, e: Array, h: Array, usual: float) -> Number:
     deleted = e / (1 - h)
-    se = float(sandwich(deviations, deleted))
+    se, hc0 = float(sandwich(deviations, deleted)), float(sandwich(deviations, e))
+    use_leverage = "HC3 corrects each residual by its own leverage."
     return number(
         "What is the HC3 standard error of the slope?",
         se,
         points=2,
         also=by_hand(deviations, deleted),
-        working=f"""HC3 uses the same formula, with the deleted residual $d_i = e_i / (1 - h_{{ii}})$ in place of $e_i$.
+        working=rf"""HC3 puts the square of the deleted residual $d_i = e_i / (1 - h_{{ii}})$ in place of each variance:
+
+$$\mathrm{{se}}_\text{{HC3}} = \frac{{\sqrt{{\sum (x_i - \bar x)^2 d_i^2}}}}{{S_{{xx}}}}.$$
 
 {sandwich_working("HC3", "d_i", deviations, deleted)}
 
@@ -376,6 +394,8 @@ It is larger than HC0, because it allows for the fitted line being pulled toward
                 "You multiplied each residual by 1 − h. Residuals tend to be smaller than errors, so the correction "
                 "must make them larger.",
             ),
+            (hc0, f"You gave HC0, which does not correct the residuals. {use_leverage}"),
+            (hc0 * np.sqrt(5 / 3), f"You gave HC1, which has a correction for the degrees of freedom. {use_leverage}"),
         ],
     )
 
@@ -393,7 +413,7 @@ def effect_of_switching(slope: float, usual: float, hc3: float) -> Choice:
         "either larger or smaller than the usual one. Compare the two."
     )
     return choice(
-        "You report HC3 in place of the usual standard error. What else happens?",
+        "You report HC3 in place of the usual standard error. What happens to the estimated slope and its $t$ value?",
         stays + right,
         wrong=[(stays + wrong, wrong_way), (changes + right, changed_estimate), (changes + wrong, changed_estimate)],
         from_earlier=Decision("part2", usual, above=stays + nearer, below=stays + further),
@@ -418,7 +438,7 @@ def robust_standard_errors(rng: Generator) -> Question:
         (f"{value:.{data.predictors[0].decimals}f}", f"{residual:.{decimals}f}", f"{leverage:.3f}")
         for value, residual, leverage in zip(x, e, h, strict=True)
     ]
-    text = rf"""{data.story()} So few observations are enough to practise the arithmetic, but not to trust the result.
+    text = rf"""{data.story()} Five observations are enough to practise the arithmetic, but not to trust the result.
 
 The least squares line has the slope ${digits(slope)}$, with a usual standard error of ${digits(usual)}$. The table
 gives the predictor, the residuals and the leverages. The predictor has $\bar x = {digits(x.mean(), 6)}$ and
@@ -456,32 +476,32 @@ def variance_conclusion(rng: Generator, level: float, statistic: float, critical
     # Which misreadings are offered does not depend on the result, or they would give the result away.
     says_biased = (
         "Reject $H_0$. There is evidence that the least squares estimates of the slopes are biased.",
-        "You took unequal variances to mean that the estimates are biased. Unbiasedness does not need A3. It is the "
+        "You thought that unequal variances bias the estimates. Unbiasedness does not need equal variances. It is the "
         "usual standard errors that can go wrong.",
     )
     says_proved = (
         "Do not reject $H_0$. The test has shown that the errors all have the same variance.",
-        "You took a failure to reject as proof of the null hypothesis. This test has low power, and looks only for a "
-        "linear trend in the variance.",
+        "You took a failure to reject as proof of the null hypothesis. This test can have low power in a small "
+        "sample, and looks only for a linear trend in the variance.",
     )
     reversed_hypotheses = (
         "Reject $H_0$. There is evidence that the variance of the errors is the same for every observation.",
-        "You swapped the null and the alternative hypotheses. The null hypothesis of this test is A3, that the "
+        "You swapped the null and the alternative hypotheses. The null hypothesis of this test is that the "
         "variances are equal.",
     )
     if rejects:
-        verdict = "We reject A3. The estimates are still unbiased, but their usual standard errors may be wrong."
+        verdict = "We reject $H_0$. The estimates are still unbiased, but their usual standard errors may be wrong."
     else:
-        verdict = "We do not reject A3. That does not show that it holds, so it is no reason to avoid HC3."
+        verdict = "We do not reject $H_0$. The variances may still be unequal, so HC3 is still a reasonable choice."
     return choice(
-        f"What do you conclude at the {level:.0%} level?",
+        f"What do you conclude from the Breusch–Pagan test at the {level:.0%} level?",
         reject if rejects else retain,
         wrong=[
             (retain if rejects else reject, wrong_decision),
             says_proved,
             pick(rng, [says_biased, reversed_hypotheses]),
         ],
-        working=f"""$H_0$ is A3, that the errors have equal variances, and only a large statistic counts against it.
+        working=f"""$H_0$ is that the errors have equal variances, and only a large statistic counts against it.
 With $p = {p}$, the critical value is the {1 - level:g} quantile on {df}, which is {digits(critical)}. Our
 {digits(statistic)} is {"above" if rejects else "below"} it. {verdict}""",
         from_earlier=Decision("part1", critical, above=reject, below=retain),
@@ -508,8 +528,9 @@ def breusch_pagan_test(rng: Generator) -> Question:
     text = (
         f"{data.story()} Here are some lines from the summaries of two fits. The column `e2` holds the squared "
         f"residuals of the regression of `{y}`.\n\n{main}\n\n{second}\n\nThe Breusch–Pagan test compares $nR^2$, from "
-        "one of these fits, with the $\\chi^2_p$ distribution, where $p$ counts the slopes. Suppose that A1 and A2 "
-        f"hold, that the errors are independent, and that the sample is large enough for the test.\n\n{quantiles}"
+        "one of these fits, with the $\\chi^2_p$ distribution, where $p$ counts the slopes. Suppose that the model "
+        "for the mean is correct, that the errors are independent, and that the sample is large enough for the test."
+        f"\n\n{quantiles}"
     )
     statistic = number(
         "What is the Breusch–Pagan statistic?",
