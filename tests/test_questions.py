@@ -3,6 +3,7 @@
 import json
 import random
 import re
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,19 @@ import pytest
 
 from autograder import drills, practice
 from autograder.common.errors import CourseError
-from autograder.questions import Decision, Question, choice, count, digits, drill, number, printout, require, t_table
+from autograder.questions import (
+    Decision,
+    Question,
+    choice,
+    count,
+    critical_t,
+    digits,
+    drill,
+    number,
+    printout,
+    require,
+    t_table,
+)
 from autograder.questions.arithmetic import NoValue, readings
 from autograder.questions.drill import DrillError
 from autograder.questions.fairness import try_drill
@@ -148,10 +161,39 @@ def test_a_printout_holds_the_numbers_that_r_prints():
     assert re.search(r"East +2\.0670 +0\.9318 +A +0\.0279\n", shown.text) and shown.t_value["East"] == 2.218
 
 
-def test_a_table_of_quantiles_does_not_show_which_row_is_needed():
-    tables = [t_table(np.random.default_rng(seed), 20) for seed in range(60)]
-    assert {table.at(0.975, 20) for table in tables} == {2.086}
-    assert {list(table.values).index((20,)) for table in tables} == {0, 1, 2, 3}
+@pytest.mark.parametrize(
+    ("dfs", "places"),
+    [
+        ([20], {0, 1, 2, 3}),
+        ([20, 24], {0, 1, 2}),
+        ([20, 21, 22, 23], {0, 1, 2}),
+        ([20, 19, 21, 23], {1, 2, 3}),
+        ([2, 3], {0, 1}),
+        ([1], {0}),
+    ],
+)
+def test_a_table_of_quantiles_does_not_show_which_row_is_needed(dfs, places):
+    tables = [t_table(np.random.default_rng(seed), *dfs) for seed in range(400)]
+    assert all((df,) in table.values for table in tables for df in dfs)
+    found = Counter(list(table.values).index((dfs[0],)) for table in tables)
+    assert {place: times / 400 for place, times in found.items()} == pytest.approx(
+        dict.fromkeys(places, 1 / len(places)), abs=0.07
+    )
+
+
+@pytest.mark.parametrize(
+    ("p", "alpha", "tails", "answer", "mistakes"),
+    [
+        (3, 0.05, 2, 2.228, {1.812, 1.96, 2.201, 2.179, 2.16}),
+        (1, 0.01, 1, 2.681, {3.055, 2.326, 2.65}),
+        (1, 0.02, 2, 2.681, {2.303, 2.326, 2.65}),
+    ],
+)
+def test_a_critical_value_of_t_is_read_from_its_table(p, alpha, tails, answer, mistakes):
+    part, table = critical_t(np.random.default_rng(0), "What is it?", n=14, p=p, alpha=alpha, tails=tails)
+    assert part.answer == answer and f"| {answer} |" in table.text
+    assert {round(wrong, 3) for wrong in part.mistakes} == mistakes
+    assert {len(row) for row in table.values.values()} == {4}
 
 
 @pytest.mark.parametrize(

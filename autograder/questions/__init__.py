@@ -3,6 +3,7 @@
 A question is plain data. The notebook, the book, a paper and a quiz all display that data.
 """
 
+from autograder.questions.critical_values import critical_t
 from autograder.questions.drill import Drill, drill, require
 from autograder.questions.figures import figure, new_axes
 from autograder.questions.numbers import bracketed, digits, rounded, signed
@@ -29,6 +30,7 @@ __all__ = [
     "chi_squared_table",
     "choice",
     "count",
+    "critical_t",
     "digits",
     "drill",
     "f_table",

@@ -43,7 +43,7 @@ class Quantiles:
 def t_table(
     rng: np.random.Generator, *dfs: int, probabilities: Sequence[float] = (0.9, 0.95, 0.975, 0.995)
 ) -> Quantiles:
-    """Give the right degrees of freedom, and any that a mistake leads to. Other rows are added, to make four."""
+    """Give the right degrees of freedom first, then any that a mistake leads to. At least two other rows are added."""
     rows = [(df,) for df in _with_neighbours(rng, dfs, 4)]
     return _quantiles("$t$", rows, probabilities, lambda df, probability: special.stdtrit(*df, probability))
 
@@ -71,9 +71,15 @@ def f_table(
 
 
 def _with_neighbours(rng: np.random.Generator, dfs: Sequence[int], total: int) -> list[int]:
-    chosen = {int(df) for df in dfs}
-    while len(chosen) < total:
-        chosen.add(max(1, int(rng.choice(sorted(chosen)) + rng.choice([-2, -1, 1, 2]))))
+    """At least `total` rows. The first df is equally likely to be at any place that the other dfs leave open to it."""
+    right, chosen = int(dfs[0]), {int(df) for df in dfs}
+    # Even if the dfs given would fill the table, rows are added, or else the right one would have a fixed place.
+    extra = max(total - len(chosen), min(len(chosen), 2))
+    room_below = right - 1 - sum(df < right for df in chosen)
+    below = int(rng.integers(min(extra, room_below), endpoint=True))
+    for side in [-1] * below + [1] * (extra - below):
+        free = {df + step for df in chosen for step in (-1, 1)} - chosen - {0}
+        chosen.add(int(rng.choice(sorted(df for df in free if (df - right) * side > 0))))
     return sorted(chosen)
 
 
