@@ -118,5 +118,5 @@ def meaning_of_p_values_and_intervals(shown):
 
     is_small = np.abs(np.linspace(low, high, 1001)) < numbers_in(shown.prompts[2])[1]
     size = {(True, True): "it is negligible", (True, False): "may or may not", (False, False): "is not negligible"}
-    evidence = "could be 0" if low < 0 < high else "evidence"
+    evidence = "could be 0" if low < 0 < high else "is not 0"
     return [*letters, shown.option(3, evidence, size[is_small.any(), is_small.all()])]

@@ -1,7 +1,7 @@
 """The drills of lecture 6."""
 
 from dataclasses import dataclass
-from math import sqrt
+from math import floor, log10, sqrt
 
 from numpy.random import Generator
 from scipy import special
@@ -17,6 +17,7 @@ from autograder.questions import (
     Variable,
     bracketed,
     choice,
+    critical_t,
     digits,
     drill,
     number,
@@ -30,73 +31,30 @@ from autograder.questions import (
     t_table,
     table,
 )
+from autograder.questions.critical_values import NORMAL_QUANTILE, ONE_TAIL
 
 #: A wrong number with its explanation, and a statement with the reason why it is right or wrong.
 Mistake = tuple[float, str]
 Claim = tuple[str, str]
 
 LAST_LINES = ("Residual standard error", "Multiple R-squared", "F-statistic")
-ASSUMPTIONS = "Suppose that A1 to A5 hold."
+ASSUMPTIONS = "Suppose that the model is right, with independent normal errors of constant variance."
 
-WRONG_DF = (
-    "You used the wrong degrees of freedom. They are $n - p - 1$: subtract one from $n$ for each slope, and one more "
-    "for the intercept."
-)
-NORMAL_QUANTILE = (
-    "You used a normal quantile in place of a t quantile. The standard error uses $s$, which is only an estimate of "
-    r"$\sigma$, so the critical value must come from the t distribution."
-)
-ONE_TAIL = r"You put all of α in one tail. Here both tails count, and each of them has probability $\alpha/2$."
-TWO_TAILS = (
-    "You split α between two tails in a one-sided test. Only one tail counts against $H_0$, so all of "
-    r"$\alpha$ goes in that tail."
-)
 ROOT_N_AGAIN = (
     "You divided the standard error by √n again. A standard error already allows for the size of the sample, so use "
     "it as it is."
 )
+BY_THE_VARIANCE = "You divided by the variance to get t. Divide by its square root, which is the standard error."
 NO_CRITICAL_VALUE = (
     r"You left out the critical value. The margin of error is $t^\ast$ standard errors, and not one standard error."
 )
+#: Ways to claim too much. They differ in length, so that the length of an option is no clue.
+PROOFS = ("This proves", "The test has proved", "The test has shown for certain")
 TAKEN_AS_PROOF = "You took a failure to reject as proof of the null hypothesis."
 TAKEN_AS_CERTAIN = (
     "You took a rejection as proof that the null hypothesis is false. A test sometimes rejects a true $H_0$, which is "
     "a Type I error. It gives evidence, and never certainty."
 )
-
-
-def quantiles_near(rng: Generator, df: int, alpha: float) -> Quantiles:
-    """Six rows in a run. They reach n − 1 if there are at most three slopes, and the right row has no fixed place."""
-    first = df - pick(rng, [0, 1, 2])
-    # Only four columns fit on a phone.
-    columns = (0.95, 0.975, 0.99, 0.995) if alpha < 0.05 else (0.9, 0.95, 0.975, 0.995)
-    return t_table(rng, *range(first, first + 6), probabilities=columns)
-
-
-def critical_value(prompt: str, data: Study, quantiles: Quantiles, alpha: float, tails: int) -> Number:
-    df, probability = data.n - data.p - 1, 1 - alpha / tails
-    answer = quantiles.at(probability, df)
-    if tails == 2:
-        where = rf"Each tail has probability $\alpha/2 = {alpha / 2:g}$"
-        wrong_tails = (quantiles.at(1 - alpha, df), ONE_TAIL)
-    else:
-        where = rf"The test is one-sided, so one tail has all of $\alpha = {alpha:g}$"
-        wrong_tails = (quantiles.at(1 - alpha / 2, df), TWO_TAILS)
-    return number(
-        prompt,
-        answer,
-        tolerance=0.001,
-        working=f"""There are {data.n} observations and {data.p} slopes, so the degrees of freedom are
-
-$$n - p - 1 = {data.n} - {data.p} - 1 = {df}.$$
-
-{where}. We need the {probability:g} quantile of $t_{{{df}}}$, which is {digits(answer)}.""",
-        mistakes=[
-            wrong_tails,
-            (special.ndtri(probability), NORMAL_QUANTILE),
-            *((quantiles.at(probability, wrong_df), WRONG_DF) for wrong_df in range(df + 1, data.n)),
-        ],
-    )
 
 
 def limit_after_rounding(estimate: float, critical: float, se: float) -> list[float]:
@@ -113,7 +71,7 @@ def size_of_t(rng: Generator, critical: float) -> float:
 # The coefficient table
 
 
-def missing_t_value(shown: Printout, term: str) -> Number:
+def missing_t_value(shown: Printout, term: str, n: int) -> Number:
     estimate, se = shown.estimate[term], shown.std_error[term]
     t = estimate / se
     mistakes = [
@@ -123,6 +81,8 @@ def missing_t_value(shown: Printout, term: str) -> Number:
             "You multiplied the estimate by its standard error. The t value counts how many standard errors the "
             "estimate is from zero, so divide.",
         ),
+        (t * sqrt(n), ROOT_N_AGAIN),
+        (estimate / se**2, BY_THE_VARIANCE),
     ]
     if t < 0:
         mistakes.append((-t, "You lost the sign of t. A t value has the same sign as its estimate."))
@@ -160,13 +120,13 @@ $$\mathrm{{se}} = \frac{{\hat\beta_j}}{{t}} = \frac{{{digits(estimate, 7)}}}{{{d
     )
 
 
-def missing_estimate(shown: Printout, term: str) -> Number:
+def missing_estimate(shown: Printout, term: str, n: int) -> Number:
     se, t = shown.std_error[term], shown.t_value[term]
     estimate = t * se
     divided = (
         "You divided where you should multiply to get the estimate. The estimate lies $t$ standard errors from zero."
     )
-    mistakes = [(t / se, divided), (se / t, divided)]
+    mistakes = [(t / se, divided), (se / t, divided), (estimate / sqrt(n), ROOT_N_AGAIN)]
     if t < 0:
         mistakes.append((-estimate, "You lost the sign of t. An estimate has the same sign as its t value."))
     return number(
@@ -209,7 +169,7 @@ twice that: {bands[position].lower()}.""",
     )
 
 
-@drill("Blanks in a coefficient table", see="lecture 6, The coefficient table", minutes=5)
+@drill("Blanks in a coefficient table", see="lecture 6, The coefficient table", minutes=5, essential=True)
 def coefficient_table_blanks(rng: Generator) -> Question:
     data = study(rng, n=(20, 45), strengths=[*rng.uniform(2, 4.5, 3), 1.9])
     fit = data.fit(pick_several(rng, data.predictors, 4))
@@ -228,9 +188,9 @@ def coefficient_table_blanks(rng: Generator) -> Question:
         f"{data.story()} Four entries of the coefficient table have been replaced by letters. {ASSUMPTIONS}\n\n"
         f"{shown}\n\n{quantiles}",
         [
-            missing_t_value(shown, no_t),
+            missing_t_value(shown, no_t, data.n),
             missing_standard_error(shown, no_se),
-            missing_estimate(shown, no_estimate),
+            missing_estimate(shown, no_estimate, data.n),
             missing_p_value(shown, no_p, quantiles),
         ],
     )
@@ -254,15 +214,15 @@ def wrong_margins(shown: Printout, term: str, n: int, alpha: float, quantiles: Q
     ]
 
 
-@drill("Confidence interval for a coefficient", see="lecture 6, Confidence intervals", minutes=4)
+@drill("Confidence interval for a coefficient", see="lecture 6, Confidence intervals", minutes=4, essential=True)
 def interval_for_a_coefficient(rng: Generator) -> Question:
     data = study(rng, n=(12, 20), p=(2, 3))
     shown = printout(data.fit(), without=LAST_LINES)
     predictor = pick(rng, data.predictors)
     estimate, se = shown.estimate[predictor.name], shown.std_error[predictor.name]
     alpha = pick(rng, [0.1, 0.05, 0.05, 0.01])
-    quantiles = quantiles_near(rng, shown.df, alpha)
-    critical = critical_value(r"What is the critical value $t^\ast$?", data, quantiles, alpha, tails=2)
+    prompt = rf"What is the critical value $t^\ast$ for the {1 - alpha:.0%} interval?"
+    critical, quantiles = critical_t(rng, prompt, n=data.n, p=data.p, alpha=alpha)
     margin = critical.answer * se
     low, high = estimate - margin, estimate + margin
     mistaken = wrong_margins(shown, predictor.name, data.n, alpha, quantiles)
@@ -284,19 +244,19 @@ $${digits(estimate, 7)} - {digits(margin, 5)} = {digits(low)}.$$""",
         mistakes=[*((estimate - wrong, why) for wrong, why in mistaken), (high, swapped)],
     )
     upper = number(
-        "What is the upper limit?",
+        "What is the upper limit of the interval?",
         high,
         also=limit_after_rounding(estimate, critical.answer, se),
         absolute_tolerance=0.005 * margin,
         from_earlier=f"2 * {bracketed(estimate, 7)} - part2",
-        working=f"""Add the same margin of error:
+        working=f"""Add the margin of error to the estimate:
 
 $${digits(estimate, 7)} + {digits(margin, 5)} = {digits(high)}.$$
 
-With {1 - alpha:.0%} confidence, one more {predictor.unit} of `{predictor.name}` goes with a difference of between
-${digits(low, 3)}$ and ${digits(high, 3)}$ {data.response.units} in the mean of `{data.response.name}`, with
-{other_predictors(data)} held fixed. Zero is {"inside" if low < 0 < high else "outside"} the interval, so a two-sided
-test at the {alpha:.0%} level {"does not reject" if low < 0 < high else "rejects"} a coefficient of zero.""",
+Suppose that {predictor.description} is higher by 1, with {other_predictors(data)} held fixed. With
+{1 - alpha:.0%} confidence, the mean of `{data.response.name}` then differs by between ${digits(low, 3)}$ and
+${digits(high, 3)}$, in {data.response.units}. Zero is {"inside" if low < 0 < high else "outside"} the interval, so a
+two-sided test at the {alpha:.0%} level {"does not reject" if low < 0 < high else "rejects"} a coefficient of zero.""",
         mistakes=[*((estimate + wrong, why) for wrong, why in mistaken), (low, swapped)],
     )
     text = (
@@ -334,8 +294,16 @@ LESS = Alternative("less than", "<", r"\ge", -1, "t < -{}", "-part1")
 def statistic_for_a_value(shown: Printout, term: str, value: float, n: int, alternative: Alternative) -> Number:
     estimate, se = shown.estimate[term], shown.std_error[term]
     t = (estimate - value) / se
+    wrong_order = (
+        "You divided by the standard error before you subtracted. Subtract the hypothesised value from the estimate "
+        "first, and then divide. On a calculator, put brackets round the difference."
+    )
+    wrong_orders = [(estimate - value / se, wrong_order)]
+    # Subtracting a small value from the printed t value hardly changes it, and that mistake has its own reply.
+    if abs(value) > 0.05 * abs(shown.t_value[term]):
+        wrong_orders.append((shown.t_value[term] - value, wrong_order))
     return number(
-        "What is the $t$ statistic, with its sign?",
+        f"What is the $t$ statistic for the test of the coefficient of `{term}`, with its sign?",
         t,
         also=[(rounded(estimate, 3) - value) / rounded(se, 3)],
         working=rf"""Write $\beta_j$ for the coefficient of `{term}`. The hypotheses are
@@ -356,6 +324,8 @@ $$t = \frac{{{digits(estimate, 7)} - {bracketed(value)}}}{{{digits(se, 7)}}} = {
                 f"You added the hypothesised value to the estimate. Subtract ${digits(value)}$, and mind the signs.",
             ),
             (t * sqrt(n), ROOT_N_AGAIN),
+            (t / se, BY_THE_VARIANCE),
+            *wrong_orders,
         ],
     )
 
@@ -378,24 +348,23 @@ def conclusion_about_a_value(
             f"exactly when ${alternative.rule.format('k')}$."
         )
     says_proved = (
-        f"Do not reject $H_0$. The test has shown that the true value of {subject} is equal to {c}.",
+        f"Do not reject $H_0$. {pick(rng, PROOFS)} that the true value of {subject} is equal to {c}.",
         f"{TAKEN_AS_PROOF} Many other values would not be rejected either, so a test can never show that a "
         "coefficient equals one of them.",
     )
-    says_certain = (
-        f"Reject $H_0$. The test has proved that {subject} must be {alternative.words} {c}.",
-        TAKEN_AS_CERTAIN,
-    )
+    says_certain = (f"Reject $H_0$. {pick(rng, PROOFS)} that {subject} is {alternative.words} {c}.", TAKEN_AS_CERTAIN)
+    statistic = f"t = {digits(t)}" if alternative.side else rf"\lvert t \rvert = {digits(abs(t))}"
+    relation, limit = ("below", -critical) if alternative is LESS else ("above", critical)
     if rejects:
-        verdict = f"does, so we reject $H_0$. There is evidence that {subject} is {alternative.words} {c}."
+        verdict = f"we reject $H_0$. That is evidence, and not proof, that {subject} is {alternative.words} {c}."
     else:
-        verdict = "does not, so we do not reject $H_0$. That does not show that $H_0$ is true."
+        verdict = "we do not reject $H_0$. That does not show that $H_0$ is true."
     return choice(
-        "What do you conclude?",
+        f"What do you conclude from the test of {subject}?",
         reject if rejects else retain,
-        wrong=[(retain if rejects else reject, wrong_decision), pick(rng, [says_proved, says_certain])],
+        wrong=[(retain if rejects else reject, wrong_decision), says_proved, says_certain],
         working=f"We reject $H_0$ if the statistic satisfies ${alternative.rule.format(digits(critical))}$. Our "
-        f"$t = {digits(t)}$ {verdict}",
+        f"${statistic}$ is {'' if rejects else 'not '}{relation} ${digits(limit)}$, so {verdict}",
         from_earlier=Decision(f"{alternative.evidence} - abs(part2)", 0, above=reject, below=retain),
     )
 
@@ -426,8 +395,8 @@ def one_sided_p_value(shown: Printout, predictor: Variable) -> Number:
             "is no evidence for the alternative, and its p-value is above a half.",
         )
     return number(
-        f"A second test was also planned in advance. Its alternative is that the coefficient of `{predictor.name}` is "
-        f"{alternative.words} zero. What is its p-value? Give a proportion, to three significant figures.",
+        f"You also planned in advance to test for evidence that the coefficient of `{predictor.name}` is "
+        f"{alternative.words} zero. What is the p-value of that test? Give a proportion, to three significant figures.",
         answer,
         absolute_tolerance=0.01 * half,
         working=f"""The printed p-value, {digits(printed, 7)}, is the area of two equal tails. So the tail beyond
@@ -449,7 +418,7 @@ $${digits(printed, 7)} / 2 = {digits(half)}.$$
     )
 
 
-@drill("One-sided and two-sided t-tests", see="lecture 6, Testing one coefficient", minutes=6)
+@drill("One-sided and two-sided t-tests", see="lecture 6, Testing one coefficient", minutes=6, essential=True)
 def t_test_of_a_value(rng: Generator) -> Question:
     data = study(rng, n=(13, 20), strengths=[rng.uniform(4, 5.5), 0, 0])
     tested, *others = data.predictors
@@ -459,9 +428,8 @@ def t_test_of_a_value(rng: Generator) -> Question:
 
     alternative = pick(rng, [DIFFERENT, GREATER, LESS])
     alpha = pick(rng, [0.1, 0.05, 0.05, 0.01])
-    quantiles = quantiles_near(rng, shown.df, alpha)
-    prompt = "What is the critical value? Give it as a positive number."
-    critical = critical_value(prompt, data, quantiles, alpha, tails=1 if alternative.side else 2)
+    prompt = f"What is the critical value for the test of the coefficient of `{tested.name}`? Give a positive number."
+    critical, quantiles = critical_t(rng, prompt, n=data.n, p=data.p, alpha=alpha, tails=1 if alternative.side else 2)
 
     side = alternative.side or pick(rng, [1, -1])
     size = size_of_t(rng, critical.answer)
@@ -568,10 +536,10 @@ PAIRS = [
         -1,
     ),
     Pair(
-        "A bus company has data on {} working days of its buses.",
+        "A bus company has data on {} daily bus shifts.",
         "the fuel used, in litres",
-        ("town", "country"),
-        "the distances driven in town and in the country, in tens of kilometres",
+        ("north", "south"),
+        "the distances driven north and south of the river, in tens of kilometres",
         3.6,
         -1,
     ),
@@ -586,8 +554,8 @@ PAIRS = [
     Pair(
         "A hotel has data on {} days.",
         "the time spent on cleaning, in minutes",
-        ("singles", "doubles"),
-        "the numbers of single and double rooms that were occupied",
+        ("east", "west"),
+        "the numbers of rooms that were occupied in its east and west wings",
         27,
         1,
     ),
@@ -635,7 +603,7 @@ class Combination:
 def combination_and_value(rng: Generator, pair: Pair, critical: float) -> tuple[Combination, float]:
     """A sum or a difference, and a value for it that is about as far from the estimate as a test can detect."""
     sign = pick(rng, [-1, -1, 1])
-    first, second = (rounded(pair.slope * rng.uniform(0.1, 0.2), 3) for _ in range(2))
+    first, second = (rounded(pair.slope * rng.uniform(0.07, 0.14), 3) for _ in range(2))
     # When two predictors rise together, the estimates of their slopes are negatively correlated.
     covariance = rounded(-pair.correlation * rng.uniform(0.25, 0.65) * first * second, 3)
     se = sqrt(first**2 + second**2 + 2 * sign * covariance)
@@ -693,10 +661,14 @@ $$\mathrm{{se}} = \sqrt{{{digits(variance)}}} = {digits(both.se)}.$$""",
     )
 
 
-def statistic_of_combination(both: Combination, value: float) -> Number:
+def statistic_of_combination(both: Combination, value: float, n: int) -> Number:
     distance = both.estimate - value
     t = distance / both.se
-    mistakes = [(-t, "You gave t the wrong sign. The numerator is the estimate minus the hypothesised value.")]
+    mistakes = [
+        (-t, "You gave t the wrong sign. The numerator is the estimate minus the hypothesised value."),
+        (distance / both.se**2, BY_THE_VARIANCE),
+        (t * sqrt(n), ROOT_N_AGAIN),
+    ]
     if value:
         tests_zero = f"You tested zero, and not the hypothesised value. Subtract {digits(value)} from the estimate."
         mistakes.append((both.estimate / both.se, tests_zero))
@@ -723,22 +695,23 @@ def conclusion_about_combination(rng: Generator, both: Combination, value: float
         null, alternative = "are equal", "are not equal"
     reject = f"Reject $H_0$. There is evidence that the two coefficients {alternative}."
     retain = f"Do not reject $H_0$. It is plausible that the two coefficients {null}."
-    misreadings = [
-        (
-            f"Do not reject $H_0$. The test has shown that the two coefficients {null}.",
-            f"{TAKEN_AS_PROOF} The test would not reject any value in the confidence interval.",
-        ),
-        (f"Reject $H_0$. The test has proved that the two coefficients {alternative}.", TAKEN_AS_CERTAIN),
-    ]
+    says_certain = (f"Reject $H_0$. {pick(rng, PROOFS)} that the two coefficients {alternative}.", TAKEN_AS_CERTAIN)
     if both.sign < 0 and rng.random() < 0.5:
         require(abs(both.estimate) < critical * sum(both.errors), "the separate intervals did not overlap")
+        on_overlap = (
+            "Two separate intervals can overlap although the difference is significant. That check ignores the "
+            "covariance, and adds standard errors in place of variances."
+        )
         misreading = (
-            "Do not reject $H_0$. It is enough that the two separate 95% intervals overlap.",
-            "You judged a difference by whether two intervals overlap. That check ignores the covariance, and adds "
-            "standard errors in place of variances. Intervals can overlap although the difference is significant.",
+            "Do not reject $H_0$. Two coefficients never differ significantly if their 95% intervals overlap.",
+            f"You judged a difference by whether two intervals overlap. {on_overlap}",
         )
     else:
-        misreading = pick(rng, misreadings)
+        on_overlap = ""
+        misreading = (
+            f"Do not reject $H_0$. {pick(rng, PROOFS)} that the two coefficients {null}.",
+            f"{TAKEN_AS_PROOF} The test would not reject any value in the confidence interval.",
+        )
     size = abs(both.estimate - value) / both.se
     rejects = size > critical
     wrong_decision = (
@@ -747,18 +720,18 @@ def conclusion_about_combination(rng: Generator, both: Combination, value: float
     )
     verdict = f"There is evidence that the coefficients {alternative}." if rejects else "That does not prove $H_0$."
     return choice(
-        "What do you conclude from a two-sided test at the 5% level?",
+        f"What do you conclude from a two-sided test of $H_0: {both.symbols} = {digits(value)}$ at the 5% level?",
         reject if rejects else retain,
-        wrong=[(retain if rejects else reject, wrong_decision), misreading],
+        wrong=[(retain if rejects else reject, wrong_decision), misreading, says_certain],
         working=rf"""The test has $n - p - 1 = {df}$ degrees of freedom, as it would for one coefficient. The 0.975
 quantile is $t^\ast = {digits(critical)}$. Our $\lvert t \rvert = {digits(size)}$ is {"above" if rejects else "below"}
-it, so we {"reject" if rejects else "do not reject"} $H_0$. {verdict}""",
+it, so we {"reject" if rejects else "do not reject"} $H_0$. {verdict} {on_overlap}""".strip(),
         from_earlier=Decision("abs(part2)", critical, above=reject, below=retain),
     )
 
 
-def margin_of_combination(both: Combination, pair: Pair, n: int, df: int, quantiles: Quantiles) -> Number:
-    critical = quantiles.at(0.975, df)
+def margin_of_combination(both: Combination, pair: Pair, n: int, critical_part: Number) -> Number:
+    critical = critical_part.answer
     margin = critical * both.se
     first, second = pair.names
     if both.sign > 0:
@@ -779,23 +752,21 @@ $${digits(critical)} \times {digits(both.se)} = {digits(margin)}.$$
 So with 95% confidence, {meaning} is between ${digits(both.estimate - margin, 3)}$ and
 ${digits(both.estimate + margin, 3)}$.""",
         mistakes=[
-            (1.96 * both.se, NORMAL_QUANTILE),
-            *((quantiles.at(0.975, wrong_df) * both.se, WRONG_DF) for wrong_df in range(df + 1, n)),
-            (quantiles.at(0.95, df) * both.se, ONE_TAIL),
+            *((wrong * both.se, why) for wrong, why in critical_part.mistakes.items()),
+            (2 * margin, "You gave the whole width of the interval. The margin of error is half of it."),
             (margin / sqrt(n), ROOT_N_AGAIN),
             (both.se, NO_CRITICAL_VALUE),
         ],
     )
 
 
-@drill("Sum or difference of two coefficients", see="lecture 6, Comparing two coefficients", minutes=7)
+@drill("Sum or difference of two coefficients", see="lecture 6, Comparing two coefficients", minutes=7, essential=True)
 def sum_or_difference_of_coefficients(rng: Generator) -> Question:
     pair = pick(rng, PAIRS)
     n, p = int(rng.integers(11, 15)), pick(rng, [2, 3])
-    df = n - p - 1
-    quantiles = quantiles_near(rng, df, alpha=0.05)
-    critical = quantiles.at(0.975, df)
-    both, value = combination_and_value(rng, pair, critical)
+    # The critical value is not asked for, but its mistakes carry over to the margin of error.
+    critical, quantiles = critical_t(rng, "", n=n, p=p, alpha=0.05)
+    both, value = combination_and_value(rng, pair, critical.answer)
 
     first, second = pair.names
     rows = [(rf"`{name}` ($\beta_{j + 1}$)", both.estimates[j], both.errors[j]) for j, name in enumerate(pair.names)]
@@ -813,9 +784,9 @@ def sum_or_difference_of_coefficients(rng: Generator) -> Question:
         text,
         [
             error_of_combination(both),
-            statistic_of_combination(both, value),
-            conclusion_about_combination(rng, both, value, critical, df),
-            margin_of_combination(both, pair, n, df, quantiles),
+            statistic_of_combination(both, value, n),
+            conclusion_about_combination(rng, both, value, critical.answer, n - p - 1),
+            margin_of_combination(both, pair, n, critical),
         ],
     )
 
@@ -835,10 +806,16 @@ class Finding:
     high: float
 
 
-def true_of_p_value(found: Finding) -> list[Claim]:
+def three_figures(value: float) -> str:
+    """With any zeros at the end, so that −1.00 does not look less precise than the numbers beside it."""
+    return f"{value:.{max(0, 2 - floor(log10(abs(value))))}f}"
+
+
+def true_of_p_value(rng: Generator, found: Finding) -> list[Claim]:
     x, y, p = found.predictor.name, found.data.response.name, digits(found.p_value)
     per_cent, rest = f"{digits(100 * found.p_value)}%", f"{digits(100 * (1 - found.p_value))}%"
-    return [
+    # Two options that say the same thing could both be ruled out without thought, so only one of these is offered.
+    definitions = [
         (
             f"If the true slope were 0, about {per_cent} of samples would give a $t$ at least this far from 0.",
             "That is the definition of a two-sided p-value.",
@@ -851,6 +828,9 @@ def true_of_p_value(found: Finding) -> list[Claim]:
             f"If the true slope were 0, about {per_cent} of samples would give a p-value of {p} or less.",
             "Under $H_0$, the p-value is uniformly distributed.",
         ),
+    ]
+    return [
+        pick(rng, definitions),
         (
             f"These data reject a slope of 0 at significance levels above {p}, and not at levels below it.",
             "A test rejects when its p-value is below its significance level.",
@@ -870,12 +850,12 @@ def true_of_p_value(found: Finding) -> list[Claim]:
     ]
 
 
-def false_of_p_value(found: Finding) -> list[Claim]:
+def false_of_p_value(rng: Generator, found: Finding) -> list[Claim]:
     x, y = found.predictor.name, found.data.response.name
     per_cent, rest = f"{digits(100 * found.p_value)}%", f"{digits(100 * (1 - found.p_value))}%"
     of_hypothesis = (
-        "You took a p-value for the probability that a hypothesis is true. It is found by assuming $H_0$, so it "
-        "cannot say how likely $H_0$ or $H_1$ is."
+        "You took a p-value for the probability that a hypothesis is true. A p-value is found by assuming $H_0$, so "
+        "it cannot say how likely $H_0$ or $H_1$ is."
     )
     if found.p_value > 0.05:
         overstated = (
@@ -888,14 +868,14 @@ def false_of_p_value(found: Finding) -> list[Claim]:
             "You took a significant slope as proof of a cause. The test concerns an association, which a variable "
             "outside the model could produce.",
         )
+    chances_of_hypotheses = [
+        f"Given these data, the probability that the true slope of `{x}` is 0 is about {per_cent}.",
+        f"Given these data, the probability that the true slope of `{x}` is not 0 is about {rest}.",
+        f"The probability is about {per_cent} that the estimate is due to chance alone, with no true slope.",
+    ]
     return [
         overstated,
-        (f"Given these data, the probability that the true slope of `{x}` is 0 is about {per_cent}.", of_hypothesis),
-        (f"Given these data, the probability that the true slope of `{x}` is not 0 is about {rest}.", of_hypothesis),
-        (
-            f"The probability is about {per_cent} that the estimate is due to chance alone, with no true slope.",
-            of_hypothesis,
-        ),
+        (pick(rng, chances_of_hypotheses), of_hypothesis),
         (
             f"If the true slope were 0, about {per_cent} of samples would give exactly this value of $t$.",
             "You took a p-value for the probability of the observed result alone. Any exact value of $t$ has "
@@ -903,13 +883,13 @@ def false_of_p_value(found: Finding) -> list[Claim]:
         ),
         (
             f"If the true slope were not 0, about {per_cent} of samples would give a $t$ at least this far from 0.",
-            "You took a p-value to be computed under the alternative. That probability would depend on the size of "
-            "the true slope, which we do not know.",
+            "You took a p-value to be computed under the alternative. A p-value assumes a slope of 0. With any other "
+            "slope, the probability would depend on the size of that slope, which we do not know.",
         ),
         (
             f"If the study were repeated many times, about {rest} of the repeats would give a significant slope.",
-            "You took one minus the p-value for the power of the test. How often a study rejects $H_0$ depends on the "
-            "true slope, which we do not know.",
+            "You took one minus the p-value for the power of the test. One minus the p-value is not the chance that a "
+            "repeat is significant. That chance depends on the true slope, which we do not know.",
         ),
         (
             f"The p-value is for a test of whether `{x}` is related to `{y}`, ignoring the other predictors.",
@@ -918,8 +898,8 @@ def false_of_p_value(found: Finding) -> list[Claim]:
         ),
         (
             f"The p-value measures the size of the slope, so any predictor with a smaller one matters more than `{x}`.",
-            "You took a p-value for a measure of the size of a slope. It depends on the standard error too. A tiny "
-            "slope that is estimated precisely can have a very small p-value.",
+            "You took a p-value for a measure of the size of a slope. A p-value depends on the standard error too. A "
+            "tiny slope that is estimated precisely can have a very small p-value.",
         ),
     ]
 
@@ -927,32 +907,36 @@ def false_of_p_value(found: Finding) -> list[Claim]:
 def claims_about_interval(rng: Generator, found: Finding) -> tuple[list[Claim], list[Claim]]:
     """True statements, and false ones."""
     x, y, subjects = found.predictor.name, found.data.response.name, found.data.setting.subjects
-    between = f"between ${digits(found.low)}$ and ${digits(found.high)}$"
+    between = f"between ${three_figures(found.low)}$ and ${three_figures(found.high)}$"
     margin = (found.high - found.low) / 2
     inside, outside = (
         digits(found.estimate + pick(rng, [1, -1]) * rng.uniform(*margins) * margin, 2)
         for margins in [(0.3, 0.7), (1.3, 1.8)]
     )
     a_test = "A two-sided test at the 5% level"
-    duality = "The interval holds exactly the values that the two-sided test at the 5% level does not reject."
-    wrong_way = f"You misread the link between an interval and a test. {duality}"
+    duality = "The interval contains exactly the values that the two-sided test at the 5% level does not reject."
+    is_inside, is_outside = f"{duality} Here ${inside}$ is {between}.", f"{duality} Here ${outside}$ is not {between}."
+    wrong_way = "You misread the link between an interval and a test."
     more_confidence = "More confidence needs a larger critical value, and so a wider interval."
     root_n = r"A standard error shrinks roughly like $1/\sqrt{n}$."
-    true = [
+    coverages = [
         (
             "In repeated samples, about 95% of the intervals made in this way would contain the true slope.",
             "The 95% is the coverage, which is the success rate of the method.",
         ),
         (
-            f"The true slope is a fixed number, and we cannot be sure whether it is {between}.",
-            "It is the ends of the interval that are random. Any one interval may be among the 5% that fail.",
-        ),
-        (
             "In about 5% of repeated samples, the interval made in this way would miss the true slope.",
             "The method has a coverage of 95%, so it fails in the other 5% of samples.",
         ),
-        (f"{a_test} would not reject the hypothesis that the slope is ${inside}$.", duality),
-        (f"{a_test} would reject the hypothesis that the slope is ${outside}$.", duality),
+    ]
+    true = [
+        pick(rng, coverages),
+        (
+            f"The true slope is a fixed number, and we cannot be sure whether it is {between}.",
+            "It is the ends of the interval that are random. Any one interval may be among the 5% that fail.",
+        ),
+        (f"{a_test} would not reject the hypothesis that the slope is ${inside}$.", is_inside),
+        (f"{a_test} would reject the hypothesis that the slope is ${outside}$.", is_outside),
         ("A 90% confidence interval from the same data would be narrower than this one.", more_confidence),
         (f"With four times as many {subjects} like these, the interval would be about half as wide.", root_n),
     ]
@@ -969,8 +953,8 @@ def claims_about_interval(rng: Generator, found: Finding) -> tuple[list[Claim], 
         ),
         (
             f"For 95% of {subjects}, one more unit of `{x}` would change `{y}` by {between}.",
-            "You took a confidence interval for a range of individual cases. It concerns one coefficient, which "
-            "describes the mean response. It does not say how single cases vary.",
+            "You took a confidence interval for a range of individual cases. The interval concerns one coefficient, "
+            "which describes the mean response. It does not say how single cases vary.",
         ),
         (
             "In repeated samples, about 95% of the intervals made in this way would contain their own estimate, and 5% "
@@ -983,8 +967,8 @@ def claims_about_interval(rng: Generator, found: Finding) -> tuple[list[Claim], 
             "You took a confidence interval to be certain. Even when every assumption holds, the method sometimes "
             "fails.",
         ),
-        (f"{a_test} would reject the hypothesis that the slope is ${inside}$.", wrong_way),
-        (f"{a_test} would not reject the hypothesis that the slope is ${outside}$.", wrong_way),
+        (f"{a_test} would reject the hypothesis that the slope is ${inside}$.", f"{wrong_way} {is_inside}"),
+        (f"{a_test} would not reject the hypothesis that the slope is ${outside}$.", f"{wrong_way} {is_outside}"),
         (
             "A 99% confidence interval from the same data would be narrower than this one.",
             f"You took a higher confidence level to give a narrower interval. {more_confidence}",
@@ -1032,19 +1016,27 @@ def what_to_report(rng: Generator, found: Finding) -> Choice:
     require(all(abs(limit / end - 1) > 0.05 for end in (near, far)), "the limit was too near an end of the interval")
 
     def report(is_significant: bool, its_size: str) -> str:
+        if its_size == unsure:
+            opening = "There is evidence that the slope is not 0" if is_significant else "The slope could be 0"
+            return f"{opening}, and {unsure}."
         if is_significant:
-            return f"There is evidence that the slope is not 0, and {its_size}."
-        return f"The slope could be 0, and {its_size}."
+            return f"There is evidence that the slope is not 0, and that {its_size}."
+        return f"The slope could be 0, and there is evidence that {its_size}."
 
     def explanation(is_significant: bool, its_size: str) -> str:
-        compare = f"Compare the whole interval with the range from ${digits(-limit)}$ to ${digits(limit)}$."
         if is_significant != significant:
             return "You misjudged whether the slope is significant. Look at whether the interval contains 0."
-        if not significant and its_size == negligible:
-            return f"You took a slope that is not significant to be negligible. It may only be imprecise. {compare}"
-        if its_size == matters:
-            return f"You took a significant slope to be a large one. A small p-value does not show that. {compare}"
-        return f"You misread what an interval says about the size of a slope. {compare}"
+        mistakes = {
+            (False, negligible): "You took a slope that is not significant to be negligible. It may only be imprecise.",
+            (False, unsure): "You left the size of a slope open although its interval settles it. A slope that is not "
+            "significant can still be shown to be small.",
+            (True, negligible): "You called a slope negligible although its interval has values that would matter.",
+            (True, matters): "You took a significant slope to be a large one. A small p-value does not show that.",
+            (True, unsure): "You left the size of a slope open although its interval settles it. The size is open only "
+            "if the interval has both negligible values and larger ones.",
+        }
+        compare = f"Compare the whole interval with the range from ${digits(-limit)}$ to ${digits(limit)}$."
+        return f"{mistakes[is_significant, its_size]} {compare}"
 
     reports = [(True, negligible), (True, matters), (True, unsure), (False, negligible), (False, unsure)]
     position = {negligible: "wholly inside", matters: "wholly outside", unsure: "partly inside and partly outside"}
@@ -1055,8 +1047,8 @@ def what_to_report(rng: Generator, found: Finding) -> Choice:
         wrong=[(report(*other), explanation(*other)) for other in reports if other != (significant, size)],
         working=f"""There are two separate questions. Zero is {"outside" if significant else "inside"} the interval, so
 the slope is {"" if significant else "not "}significant at the 5% level. To judge its size, compare the interval with
-the range from ${digits(-limit)}$ to ${digits(limit)}$. The interval is {position[size]} that range, so we report that
-{size}. The p-value alone could not have told us this.""",
+the range from ${digits(-limit)}$ to ${digits(limit)}$. The interval is {position[size]} that range. So we report:
+“{report(significant, size)}” The p-value alone could not have told us this.""",
     )
 
 
@@ -1078,8 +1070,9 @@ def meaning_of_p_values_and_intervals(rng: Generator) -> Question:
     )
     text = (
         f"{data.story()} In the model with all three predictors, the estimated slope of `{predictor.name}` is "
-        f"${digits(found.estimate)}$. The two-sided t-test of a slope of 0 has a p-value of {digits(found.p_value)}, "
-        f"and the 95% confidence interval runs from ${digits(found.low)}$ to ${digits(found.high)}$. {ASSUMPTIONS}"
+        f"${three_figures(found.estimate)}$. The two-sided t-test of a slope of 0 has a p-value of "
+        f"{digits(found.p_value)}, and the 95% confidence interval runs from ${three_figures(found.low)}$ to "
+        f"${three_figures(found.high)}$. {ASSUMPTIONS}"
     )
     p_value_idea = (
         "A p-value is the probability, if $H_0$ is true, of a statistic at least as extreme as ours. Here $H_0$ says "
@@ -1092,7 +1085,7 @@ def meaning_of_p_values_and_intervals(rng: Generator) -> Question:
     return Question(
         text,
         [
-            odd_one_out(rng, "p-value", p_value_idea, true_of_p_value(found), false_of_p_value(found)),
+            odd_one_out(rng, "p-value", p_value_idea, true_of_p_value(rng, found), false_of_p_value(rng, found)),
             odd_one_out(rng, "confidence interval", interval_idea, *claims_about_interval(rng, found)),
             what_to_report(rng, found),
         ],

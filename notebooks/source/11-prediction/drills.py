@@ -6,7 +6,6 @@ from math import sqrt
 
 import numpy as np
 from numpy.random import Generator
-from scipy import special
 
 from autograder.questions import (
     Choice,
@@ -16,6 +15,7 @@ from autograder.questions import (
     Study,
     bracketed,
     choice,
+    critical_t,
     digits,
     drill,
     matrix,
@@ -25,11 +25,16 @@ from autograder.questions import (
     rounded,
     signed,
     study,
-    t_table,
     table,
 )
 
 # The two intervals
+
+NO_CRITICAL_VALUE = (
+    r"You left out the critical value. The margin of error is $t^\ast$ standard errors, and not one standard error."
+)
+WHOLE_WIDTH = "You gave the whole width of the interval. The margin of error is half of it."
+TIMES_S_AGAIN = "You multiplied by s again. The standard error of the fitted mean already includes $s$."
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,8 @@ class Prediction:
     h0: float
     prints_h0: bool
     n: int
+    #: The confidence level of both intervals.
+    level: float
 
     @property
     def se_mean(self) -> float:
@@ -49,44 +56,6 @@ class Prediction:
     @property
     def se_new(self) -> float:
         return self.s * sqrt(1 + self.h0)
-
-
-def critical_value(rng: Generator, data: Study, alpha: float) -> tuple[Number, str]:
-    """The part that asks for t*, and a table whose rows reach n − 1 and have the right one in no fixed place."""
-    df, probability = data.n - data.p - 1, 1 - alpha / 2
-    first = df - pick(rng, [0, 1, 2])
-    # Only four columns fit on a phone.
-    columns = (0.95, 0.975, 0.99, 0.995) if alpha < 0.05 else (0.9, 0.95, 0.975, 0.995)
-    quantiles = t_table(rng, *range(first, first + 6), probabilities=columns)
-    answer = quantiles.at(probability, df)
-    wrong_df = (
-        "You used the wrong degrees of freedom. They are $n - p - 1$: subtract one from $n$ for each slope, and one "
-        "more for the intercept."
-    )
-    part = number(
-        rf"What is the critical value $t^\ast$ for a {1 - alpha:.0%} interval?",
-        answer,
-        tolerance=0.001,
-        working=rf"""Both kinds of interval use the degrees of freedom of $s$:
-
-$$n - p - 1 = {data.n} - {data.p} - 1 = {df}.$$
-
-Each tail has probability $\alpha/2 = {alpha / 2:g}$. We need the {probability:g} quantile of $t_{{{df}}}$, which is
-{digits(answer)}.""",
-        mistakes=[
-            (
-                quantiles.at(1 - alpha, df),
-                r"You put all of α in one tail. Here both tails count, and each of them has probability $\alpha/2$.",
-            ),
-            (
-                special.ndtri(probability),
-                "You used a normal quantile in place of a t quantile. The interval uses $s$, which is only an estimate "
-                r"of $\sigma$, so the critical value must come from the t distribution.",
-            ),
-            *((quantiles.at(probability, other), wrong_df) for other in range(df + 1, data.n)),
-        ],
-    )
-    return part, str(quantiles)
 
 
 def margin_for_mean(at: Prediction, critical: float) -> Number:
@@ -107,6 +76,8 @@ def margin_for_mean(at: Prediction, critical: float) -> Number:
             "You divided the standard error by √n again. The standard error of the fitted mean already allows for the "
             "size of the sample.",
         ),
+        (at.se_mean, NO_CRITICAL_VALUE),
+        (2 * margin, WHOLE_WIDTH),
     ]
     if at.prints_h0:
         source = rf"""The standard error of the fitted mean is $s \sqrt{{h_0}}$:
@@ -115,9 +86,11 @@ $${digits(at.s)} \times \sqrt{{{digits(at.h0)}}} = {digits(at.se_mean)}.$$"""
         no_root = r"You left out the square root in a standard error. It is the variance that is $\sigma^2 h_0$."
         mistakes.append((critical * at.s * at.h0, no_root))
     else:
-        source = rf"We are given the standard error of the fitted mean, $s \sqrt{{h_0}} = {digits(at.se_mean)}$."
+        source = f"We are given the standard error of the fitted mean, which is {digits(at.se_mean)}."
+        mistakes += [(margin * at.s, TIMES_S_AGAIN), (critical * at.s * sqrt(at.se_mean), TIMES_S_AGAIN)]
     return number(
-        "What is the margin of error (half the width) of the confidence interval for the mean response?",
+        f"What is the margin of error (half the width) of the {at.level:.0%} confidence interval for the mean "
+        "response?",
         margin,
         tolerance=0.005,
         also=[rounded(critical, 3) * rounded(rounded(at.s, 3) * rounded(sqrt(at.h0), 3), 3)],
@@ -136,8 +109,8 @@ def margin_for_new_response(at: Prediction, critical: float) -> Number:
     mistakes = [
         (
             critical * at.se_mean,
-            "You left the new observation's own error out of a prediction interval. Its variance is the 1 in "
-            r"$\sigma^2 (1 + h_0)$. Without it, you have the interval for the mean.",
+            "You left the new observation's own error out of a prediction interval. Its variance is about $s^2$. "
+            "Without it, you have the interval for the mean.",
         ),
         (
             critical * (at.s + at.se_mean),
@@ -154,6 +127,7 @@ def margin_for_new_response(at: Prediction, critical: float) -> Number:
             "You used the variance of a residual for a prediction error. A new observation does not pull the fit "
             "towards itself, so the variance of the fitted mean is added, and not subtracted.",
         ),
+        (at.se_new, NO_CRITICAL_VALUE),
     ]
     if at.prints_h0:
         formula = rf"""$s \sqrt{{1 + h_0}}$:
@@ -162,13 +136,14 @@ $${digits(at.s)} \times \sqrt{{{digits(1 + at.h0)}}} = {digits(at.se_new)}.$$"""
         no_root = r"You left out the square root in a standard error. It is the variance that is $\sigma^2 (1 + h_0)$."
         mistakes.append((critical * at.s * (1 + at.h0), no_root))
     else:
-        formula = rf"""$s \sqrt{{1 + h_0}} = \sqrt{{s^2 + s^2 h_0}}$:
+        formula = rf"""the root of the sum of two squares:
 
 $$\sqrt{{{digits(at.s)}^2 + {digits(at.se_mean)}^2}} = {digits(at.se_new)}.$$"""
         no_root = "You left out the square root in a standard error. The sum of the two squares is a variance."
         mistakes.append((critical * at.se_new**2, no_root))
+        mistakes += [(critical * at.s * sqrt(1 + at.se_mean**power), TIMES_S_AGAIN) for power in (1, 2)]
     return number(
-        "What is the margin of error of the prediction interval for one new response?",
+        f"What is the margin of error (half the width) of the {at.level:.0%} prediction interval for one new response?",
         margin,
         tolerance=0.005,
         also=[
@@ -192,21 +167,20 @@ def request(rng: Generator, data: Study, is_for_mean: bool) -> str:
     for_mean = [
         f"A report needs an interval for the mean of {y} over all {subjects} with these values.",
         f"Imagine recording {y} for a great many {subjects} with these values. You want an interval for the average.",
-        f"A colleague wants an interval for the expected value of {y}, for any one {subject} with these values.",
-        f"You want an interval for what the model would predict for such a {subject}, if its true coefficients were "
+        f"A colleague wants an interval for $E(Y)$, the expected value of {y} at these values of the predictors.",
+        f"You want an interval for what the model would predict for such a {subject}, if the true coefficients were "
         "known.",
         f"A handbook will give the long-run average of {y} for {subjects} like this, and needs an interval for it.",
     ]
     for_new = [
-        f"A report needs an interval for {y} of the next {subject} that has these values.",
-        f"Another {subject} has these values, and its {y} will be recorded tomorrow. You want an interval for the "
-        "result.",
-        f"A {subject} outside the sample has these values, but its {y} seems far from the mean. You want an interval "
-        "that will show whether it is unusual.",
-        f"A colleague will pick a {subject} at random from all those with these values, and wants an interval for its "
-        f"{y}.",
-        f"A {subject} with these values was left out of the sample, because its {y} was lost. You want an interval for "
-        "the lost number.",
+        f"A report needs an interval for the value of {y} for the next {subject} with these values.",
+        f"Another {subject} has these values, and {y} will be recorded tomorrow. You want an interval for the result.",
+        f"For a {subject} outside the sample with these values, {y} seems far from the mean. You want an interval "
+        "that will show whether that number is unusual.",
+        f"A colleague will pick a {subject} at random from all those with these values, and record {y}. You want an "
+        "interval for the result.",
+        f"A {subject} with these values was left out of the sample, because the record of {y} was lost. You want an "
+        "interval for the lost number.",
     ]
     return pick(rng, for_mean if is_for_mean else for_new)
 
@@ -217,41 +191,48 @@ def limit_of_the_right_interval(rng: Generator, data: Study, at: Prediction, mar
     end, sign = pick(rng, [("lower", -1), ("upper", 1)])
     if is_for_mean:
         (margin, other), earlier = margins, "part2"
-        reason = "The target is the mean response, which is a fixed number. So we need the confidence interval."
+        reason = (
+            f"The target is the mean response of all {data.setting.subjects} with these values. That is the expected "
+            "value of the response, which the true coefficients would give. So we need the confidence interval."
+        )
         wrong_interval = (
-            "You used the prediction interval for a mean response. Ask how you could check the answer: here you would "
-            "need the average of a great many responses."
+            "You used the prediction interval for a mean response. The target here is a mean over all such "
+            f"{data.setting.subjects}, and not the response of one {data.setting.subject}."
         )
     else:
         (other, margin), earlier = margins, "part3"
         reason = f"The target is the response of one {data.setting.subject}. So we need the prediction interval."
         wrong_interval = (
-            "You used the interval for the mean for one new response. Ask how you could check the answer: here you "
-            "would look at a single response, which has an error of its own."
+            "You used the interval for the mean for one new response. The target here is the response of a single "
+            f"{data.setting.subject}, which has an error of its own."
         )
     limit = at.value + sign * margin
-    return number(
-        f"{request(rng, data, is_for_mean)} What is the **{end}** limit of the suitable interval, at the same level?",
+    part = number(
+        f"{request(rng, data, is_for_mean)} What is the **{end}** limit of the suitable {at.level:.0%} interval?",
         limit,
         absolute_tolerance=0.005 * margin,
-        also=[rounded(at.value, 3) + sign * rounded(margin, 3)],
+        also=[at.value + sign * rounded(margin, 3)],
         from_earlier=f"{digits(at.value)} {signed(sign)} * {earlier}",
         working=f"""{reason} Its {end} limit is
 
 $${digits(at.value)} {signed(sign * margin)} = {digits(limit)}.$$
 
-The whole interval runs from {digits(at.value - margin)} to {digits(at.value + margin)} {data.response.units}.""",
+The whole interval runs from {digits(at.value - margin)} to {digits(at.value + margin)}, in {data.response.units}.""",
         mistakes=[
             (at.value + sign * other, wrong_interval),
             (at.value - sign * margin, f"You swapped the two limits. The question asks for the {end} one."),
         ],
     )
+    # Three significant figures are always accepted, and in a large limit they could hide a wrong margin.
+    require(all(abs(accepted - limit) < 0.04 * margin for accepted in part.accepted), "rounding could hide an error")
+    return part
 
 
 @drill(
     "Intervals for a mean and for a new response",
     see="lecture 11, A prediction interval for one new response",
     minutes=6,
+    essential=True,
 )
 def interval_for_mean_or_new_response(rng: Generator) -> Question:
     data = study(rng, n=(12, 20), p=(2, 3))
@@ -268,16 +249,19 @@ def interval_for_mean_or_new_response(rng: Generator) -> Question:
         se_mean = rounded(s * sqrt(h0), 3)
         h0 = (se_mean / s) ** 2
         precision = f"the standard error of this fitted mean is {digits(se_mean)}"
-    at = Prediction(rounded(x0 @ fit.coef), s, h0, prints_h0, data.n)
+    alpha = pick(rng, [0.1, 0.05, 0.05, 0.01])
+    at = Prediction(rounded(x0 @ fit.coef, 3), s, h0, prints_h0, data.n, level=1 - alpha)
 
-    critical, quantiles = critical_value(rng, data, alpha=pick(rng, [0.1, 0.05, 0.05, 0.01]))
+    prompt = rf"What is the critical value $t^\ast$ for a {at.level:.0%} interval?"
+    critical, quantiles = critical_t(rng, prompt, n=data.n, p=data.p, alpha=alpha)
     for_mean, for_new = margin_for_mean(at, critical.answer), margin_for_new_response(at, critical.answer)
     require(for_new.answer < at.value, "the prediction interval went below zero")
     *others, last = (f"`{term.name}` = {digits(value)}" for term, value in zip(data.predictors, point, strict=True))
     text = (
         f"{data.story()}\n\nThe fit has an intercept, and its residual standard error is $s = {digits(s)}$. At "
         f"{', '.join(others)} and {last}, the prediction is $\\hat Y_0 = {digits(at.value)}$, and {precision}. Suppose "
-        f"that A1 to A5 hold for the old observations and for new ones together.\n\n{quantiles}"
+        "that the model is right for the old observations and for new ones, with independent normal errors of "
+        f"constant variance.\n\n{quantiles}"
     )
     limit = limit_of_the_right_interval(rng, data, at, (for_mean.answer, for_new.answer))
     return Question(text, [critical, for_mean, for_new, limit])
@@ -423,6 +407,11 @@ def h0_from_matrix(x0: np.ndarray, inverse: np.ndarray, centres: np.ndarray) -> 
     h0, diagonal = terms.sum(), np.trace(terms)
     product = inverse @ x0
     squares, crosses = np.diag(terms), 2 * terms[np.triu_indices(3, 1)]
+    lost_sign = (
+        "You lost the sign of a coded value. A value below the number that is subtracted gives a negative entry of "
+        "$x_0$. Keep its sign in the cross terms."
+    )
+    lost_signs = [(np.abs(x0) @ inverse @ np.abs(x0), lost_sign)] if x0.min() < 0 else []
     to_three_figures = np.vectorize(lambda value: rounded(value, 3))
     return number(
         "What is $h_0$ at the new point?",
@@ -462,6 +451,7 @@ def h0_from_matrix(x0: np.ndarray, inverse: np.ndarray, centres: np.ndarray) -> 
                 "values first.",
             ),
             (1 + h0, "You added the 1 that belongs to a prediction interval. That 1 is not part of $h_0$."),
+            *lost_signs,
         ],
     )
 
@@ -491,8 +481,8 @@ def verdict_on_extrapolation(h0: float, largest: float) -> Choice:
         )
     else:
         verdict = (
-            "below it, so the check finds nothing. That does not prove that the point is in the convex hull, and "
-            "neither does the fact that each value is within its own range."
+            "below it, so $h_0$ gives no sign of extrapolation. That does not prove that the point is in the convex "
+            "hull, and neither does the fact that each value is within its own range."
         )
     return choice(
         "What can you say about a prediction at the new point?",
@@ -530,6 +520,7 @@ To keep the numbers small, the model uses $x_1$, which is `{first.name}` minus {
 
 $${matrix(inverse)}.$$
 
-The largest leverage in the data is {digits(largest)}."""
+The largest leverage in the data is {digits(largest)}. Let $x_0$ be the vector for the new point, and let
+$h_0 = x_0^\top (X^\top X)^{{-1}} x_0$."""
     h0 = h0_from_matrix(x0, inverse, centres)
     return Question(text, [h0, verdict_on_extrapolation(h0.answer, largest)])

@@ -24,6 +24,10 @@ FACTOR_AS_ONE = (
 )
 
 
+def about(value: float) -> str:
+    return digits(rounded(value, 3))
+
+
 def sample_size(df: int, p: int, factor: Factor) -> Number:
     indicators = len(factor.levels) - 1
     return count(
@@ -68,7 +72,7 @@ def residual_sum_of_squares(s: float, df: int, n: int) -> Number:
 
 $$\mathrm{{SSE}} = {digits(s)}^2 \times {df} = {digits(sse)}.$$
 
-The published $s$ is rounded, so only the first two or three digits of this can be trusted.""",
+The published $s$ is rounded, so we can say only that SSE is about {about(sse)}.""",
         mistakes=[
             (
                 s,
@@ -103,10 +107,12 @@ def total_sum_of_squares(sse: float, r_squared: float) -> Number:
 $$\mathrm{{SST}} = \frac{{\mathrm{{SSE}}}}{{1 - R^2}} = \frac{{{digits(sse)}}}{{{digits(unexplained)}}}
 = {digits(sst)}.$$
 
-SST depends on the responses alone, so it lets us check whether another fit used the same data.""",
+That is about {about(sst)}. SST depends on the responses alone, so two fits to the same responses must have the
+same SST.""",
         mistakes=[
             (sse / r_squared, "You took R² to be SSE/SST. That ratio is the proportion that is *not* explained."),
             (sse * unexplained, "You multiplied SSE by 1 − R², and did not divide. SST cannot be less than SSE."),
+            (sse / (1 - r_squared**2), "You squared R² again. The number in the report is already $R^2$."),
             (sst - sse, "You gave the regression sum of squares, and not the total. The total includes SSE too."),
         ],
     )
@@ -116,13 +122,15 @@ def df_of_reduced_model(df: int, p: int, dropped: Sequence[str], factor: Factor)
     indicators = len(factor.levels) - 1
     r = len(dropped) + indicators
     n = df + p + 1
+    names = " and ".join(f"`{name}`" for name in dropped)
+    columns = "1 column" if len(dropped) == 1 else f"{len(dropped)} columns"
     return count(
         f"The report also fits a model without {', '.join(f'`{name}`' for name in dropped)} and `{factor.name}` to "
         "the same observations. How many residual degrees of freedom does that model have?",
         df + r,
         from_earlier=f"part1 - {p - r + 1}",
-        working=f"""Dropping `{factor.name}` removes all {indicators} of its indicators, so {r} columns go in all. Of
-the {p} slopes, that leaves {p - r}, and the residual degrees of freedom are
+        working=f"""Dropping {names} removes {columns}, and dropping `{factor.name}` removes its {indicators}
+indicators, so {r} columns are removed. That leaves {p - r} of the {p} slopes, and the residual degrees of freedom are
 
 $${n} - {p - r} - 1 = {df + r}.$$
 

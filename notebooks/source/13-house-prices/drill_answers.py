@@ -51,8 +51,8 @@ def per_cent_changes_in_a_log_model(shown):
 
 def median_and_mean_from_a_log_model(shown):
     names, fitted = printed_model(shown.text)
-    values = [numbers_after(f"`{name}` is", shown.text)[0] for name in names[:2]]
-    fit = fitted(*values, indicator_of(re.search(r"A new case is (.*), for which", shown.text)[1], shown.text))
+    values = [numbers_after(f"`{name}` =", shown.text)[0] for name in names[:2]]
+    fit = fitted(*values, indicator_of(re.search(r"A new case is (.*), with `", shown.text)[1], shown.text))
     (s,) = numbers_after("residual standard error is", shown.text)
     (margin,) = numbers_after("plus or minus", shown.prompts[3])
     response = stats.lognorm(s, scale=np.exp(fit))

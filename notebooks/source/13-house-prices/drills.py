@@ -74,8 +74,8 @@ STORIES = [
     Story(
         "An ecologist",
         "lakes",
-        Column("algae", "chlorophyll per litre", "micrograms", 14),
-        Column("phosphorus", "phosphorus per litre", "micrograms", 30, 0.68),
+        Column("algae", "concentration of chlorophyll", "micrograms per litre", 14),
+        Column("phosphorus", "concentration in the water", "micrograms per litre", 30, 0.68),
         Column("depth", "mean depth", "metres", 12, -0.055),
         Indicator("farmed", "a lake in farmland", "a lake outside farmland", 0.42),
     ),
@@ -98,7 +98,7 @@ STORIES = [
     Story(
         "A city council",
         "streets",
-        Column("soot", "soot per cubic metre of air", "nanograms", 1200),
+        Column("soot", "concentration in the air", "nanograms per cubic metre", 1200),
         Column("distance", "distance from a motorway", "metres", 400, -0.36),
         Column("width", "width of the street", "metres", 20, -0.035),
         Indicator("buses", "a street on a bus route", "a street with no buses", 0.4),
@@ -106,9 +106,9 @@ STORIES = [
     Story(
         "A water company",
         "households",
-        Column("water", "daily use of water", "litres", 380),
+        Column("water", "use of water", "litres a day", 380),
         Column("plot", "area of the plot", "square metres", 400, 0.36),
-        Column("price", "price per cubic metre", "cents", 180, -0.0035),
+        Column("price", "price of water", "cents per cubic metre", 180, -0.0035),
         Indicator("pool", "a household with a pool", "a household with no pool", 0.42),
     ),
     Story(
@@ -138,7 +138,7 @@ STORIES = [
     Story(
         "A food laboratory",
         "cartons of juice",
-        Column("vitamin", "vitamin C per litre", "milligrams", 190),
+        Column("vitamin", "concentration of vitamin C", "milligrams per litre", 190),
         Column("storage", "time in storage", "days", 40, -0.38),
         Column("warmth", "temperature of the store", "degrees Celsius", 16, -0.042),
         Indicator("foil", "a carton lined with foil", "a carton with no foil", 0.36),
@@ -166,8 +166,9 @@ class LogModel:
             f"{story.analyst} has data on {self.n} {story.subjects}. The response is the natural logarithm of "
             f"{story.response.description}. The predictors are the natural logarithm of {story.logged.description}, "
             f"{story.plain.description} and `{indicator.name}`, which is 1 for {indicator.one} and 0 otherwise. "
-            f"Suppose that A1 to A5 hold for `log({story.response.name}) ~ {' + '.join(terms[1:])}`. The estimates "
-            f"are invented.\n\n{table(['Term', 'Estimate'], rows)}"
+            f"Suppose that the model `log({story.response.name}) ~ {' + '.join(terms[1:])}` is right, with independent "
+            "normal errors of constant variance. The estimates are invented."
+            f"\n\n{table(['Term', 'Estimate'], rows)}"
         )
 
 
@@ -184,7 +185,7 @@ def log_model(rng: Generator) -> LogModel:
 # Differences in per cent
 
 SHORTCUT = (
-    "You used a shortcut for per cent that holds only for small changes. Differences on the log scale multiply the "
+    "You used a shortcut for percentages that holds only for small changes. Differences on the log scale multiply the "
     "response, so find the whole difference in the log, and then exponentiate it."
 )
 
@@ -208,14 +209,13 @@ $$100 \times ({digits(exp(d))} - 1) = {digits(answer)}.$$
 
 So the estimated median is {digits(abs(answer), 3)}% {"higher" if d > 0 else "lower"}.""",
         mistakes=[
-            (100 * d, SHORTCUT),
             (
                 100 * exp(d),
                 "You gave the ratio as a percentage, and not the difference. A ratio of 1 is no difference, so "
                 "subtract 1 before you multiply by 100.",
             ),
-            (exp(d), "You gave the ratio of the medians, and not a per cent. Subtract 1, and multiply by 100."),
-            (answer / 100, "You gave a proportion, and not a per cent. Multiply by 100."),
+            (exp(d), "You gave the ratio of the medians, and not a percentage. Subtract 1, and multiply by 100."),
+            (answer / 100, "You gave a proportion, and not a percentage. Multiply by 100."),
             *mistakes,
         ],
     )
@@ -224,14 +224,20 @@ So the estimated median is {digits(abs(answer), 3)}% {"higher" if d > 0 else "lo
 def step_in_plain_predictor(rng: Generator, model: LogModel) -> Number:
     x, b = model.story.plain, model.b_plain
     step = rounded(rng.uniform(0.32, 0.6) / abs(b), 1)
+    # For a small slope, 100 times the slope is nearly the exact percentage for one unit, so one reply must suit both.
+    added = (
+        "You multiplied a percentage for one unit by the number of units. Percentage changes multiply, and do not add. "
+        "Find the whole difference in the log, and then exponentiate it."
+    )
     return difference_in_per_cent(
-        f"By what per cent does the median differ when `{x.name}` is higher by {digits(step)} {x.units}?",
+        f"By what percentage does the median differ when `{x.name}` is higher by {digits(step)} {x.units}?",
         b * step,
         rf"""`{x.name}` enters the model as it is, so the difference in the log is its slope times the step:
 
 $$d = {digits(b)} \times {digits(step)} = {digits(b * step)}.$$""",
         [
-            (step * per_cent(b), SHORTCUT),
+            (100 * b * step, added),
+            (step * per_cent(b), added),
             *(
                 (one_unit, f"You gave the difference for one unit only. The step here is {digits(step)} {x.units}.")
                 for one_unit in (per_cent(b), 100 * b)
@@ -256,18 +262,28 @@ def multiple_of_logged_predictor(rng: Generator, model: LogModel) -> Number:
         "You treated a logged predictor as if it had not been logged. Multiplying it by $k$ adds $\\log(k)$ to its "
         "column, and it is this step that the slope multiplies."
     )
+    wrong_multiples = []
+    if "%" in words:
+        change = abs(k - 1)
+        wrong_multiple = (
+            f"You took a percentage change for the multiplier. To be {words} is to be multiplied by "
+            f"$1 {signed(k - 1)}$, and not by {digits(change)}."
+        )
+        wrong_multiples.append((per_cent(b * log(change)), wrong_multiple))
     return difference_in_per_cent(
-        f"By what per cent does the median differ when `{x.name}` is {words}?",
+        f"By what percentage does the median differ when `{x.name}` is {words}?",
         b * log(k),
         rf"""Multiplying `{x.name}` by {digits(k)} adds $\log({digits(k)}) = {digits(log(k))}$ to its logarithm,
 whatever the starting value was. So
 
 $$d = {digits(b)} \times {bracketed(log(k))} = {digits(b * log(k))}.$$""",
         [
+            (100 * b * log(k), SHORTCUT),
             (100 * b * (k - 1), SHORTCUT),
             (per_cent(b * k), not_logged),
             (per_cent(b * (k - 1)), not_logged),
             (per_cent(b * log10(k)), BASE_TEN),
+            *wrong_multiples,
         ],
     )
 
@@ -277,31 +293,37 @@ def change_of_indicator(rng: Generator, model: LogModel) -> Number:
     sign, first, second = pick(rng, [(1, indicator.one, indicator.zero), (-1, indicator.zero, indicator.one)])
     start, end = (0, 1) if sign > 0 else (1, 0)
     return difference_in_per_cent(
-        f"By what per cent does the median for {first} differ from that for {second}?",
+        f"By what percentage does the median for {first} differ from that for {second}?",
         sign * b,
         rf"""We compare with {second}, so `{indicator.name}` goes from {start} to {end}:
 
 $$d = {digits(b)} \times ({end} - {start}) = {digits(sign * b)}.$$""",
         [
+            (100 * sign * b, SHORTCUT),
             (
                 per_cent(-sign * b),
-                f"You compared the two groups in the wrong order. We start from {second}, whose indicator is {start}.",
+                f"You compared the two groups in the wrong order. Start from {second}, whose indicator is {start}.",
             ),
             (
                 -per_cent(-sign * b),
-                "You reversed a comparison by changing the sign of the per cent. A rise of 100% is undone by a fall "
+                "You reversed a comparison by changing the sign of the percentage. A rise of 100% is undone by a fall "
                 "of only 50%. Change the sign on the log scale, before you exponentiate.",
             ),
         ],
     )
 
 
-@drill("Differences in per cent from a log model", see="lecture 13, Reading the model in per cent", minutes=5)
+@drill(
+    "Differences in per cent from a log model",
+    see="lecture 13, Reading the model in per cent",
+    minutes=5,
+    essential=True,
+)
 def per_cent_changes_in_a_log_model(rng: Generator) -> Question:
     model = log_model(rng)
     text = (
-        f"{model}\n\nEach part asks about the estimated median of `{model.story.response.name}`, with the other "
-        "predictors held fixed. Give a per cent, with its sign: for a tenth lower, answer −10."
+        f"{model}\n\nYou want to know how the estimated median of `{model.story.response.name}` depends on each "
+        "predictor, with the others held fixed. Give a percentage with its sign: for 10% lower, answer −10."
     )
     parts = [step_in_plain_predictor, multiple_of_logged_predictor, change_of_indicator]
     return Question(text, [part(rng, model) for part in parts])
@@ -318,6 +340,7 @@ def fitted_log(model: LogModel, logged: float, plain: float, indicator: int) -> 
     terms = [model.intercept, from_logged, from_plain, model.b_indicator * indicator]
     fit = sum(terms)
     without_logged = fit - from_logged
+    its_term = digits(model.b_indicator * indicator)
     if indicator:
         forgot = "You left out the indicator of the observation's level. It is 1 here, so add its coefficient."
         wrong_indicator = (fit - model.b_indicator, forgot)
@@ -334,18 +357,18 @@ def fitted_log(model: LogModel, logged: float, plain: float, indicator: int) -> 
             sum(rounded(term, 3) for term in terms),
             without_logged + rounded(model.b_logged * rounded(log(logged), 3), 3),
         ],
-        working=rf"""The column for `{story.logged.name}` holds $\log({digits(logged)}) = {digits(log(logged))}$.
+        working=rf"""The column for `{story.logged.name}` holds $\log({digits(logged)}) = {digits(log(logged), 6)}$.
 Multiply the predictors by their slopes:
 
-$${digits(model.b_logged)} \times {digits(log(logged))} = {digits(from_logged)},$$
+$${digits(model.b_logged)} \times {digits(log(logged), 6)} = {digits(from_logged, 6)},$$
 
-$${digits(model.b_plain)} \times {digits(plain)} = {digits(from_plain)}.$$
+$${digits(model.b_plain)} \times {digits(plain)} = {digits(from_plain, 6)}.$$
 
-The indicator is {indicator}. With the intercept, the terms add up to
+`{story.indicator.name}` is {indicator}, so its term is ${its_term}$. With the intercept, the terms add up to
 
-$${digits(model.intercept)} {" ".join(signed(term) for term in terms[1:] if term)}$$
+$${digits(model.intercept)} {" ".join(signed(term, 6) for term in terms[1:] if term)}$$
 
-$$= {digits(fit)}.$$""",
+$$= {digits(fit, 6)}.$$""",
         mistakes=[
             (
                 without_logged + model.b_logged * logged,
@@ -361,13 +384,13 @@ $$= {digits(fit)}.$$""",
 
 def median_response(y: Column, fit: float, s: float) -> Number:
     return number(
-        f"Estimate the median of `{y.name}` for such cases, in {y.units}.",
+        f"Estimate the median of `{y.name}` for cases like the new one, in {y.units}.",
         exp(fit),
         from_earlier="exp(part1)",
         working=rf"""Half of the errors are below 0, so the fitted value estimates the median of the log. Exponentiating
 keeps values in order, and so turns the median of the log into the median of `{y.name}`:
 
-$$\exp({digits(fit)}) = {digits(exp(fit))}.$$""",
+$$\exp({digits(fit, 6)}) = {digits(exp(fit))}.$$""",
         mistakes=[
             (fit, STILL_A_LOG),
             (10**fit, BASE_TEN),
@@ -386,18 +409,18 @@ def mean_response(y: Column, fit: float, s: float) -> Number:
         "errors, so square $s$ and then halve it."
     )
     return number(
-        f"Estimate the mean of `{y.name}` for such cases, in {y.units}.",
+        f"Estimate the mean of `{y.name}` for cases like the new one, in {y.units}.",
         median * factor,
         also=[rounded(median, 3) * rounded(factor, 3), exp(rounded(fit + s**2 / 2, 3))],
         from_earlier=f"part2 * {digits(factor, 6)}",
         working=rf"""Exponentiating stretches the positive errors more than it shrinks the negative ones, so the mean is
-above the median. Under A5 their ratio is $\exp(\sigma^2 / 2)$, which we estimate by
+above the median. With normal errors, their ratio is $\exp(\sigma^2 / 2)$, which we estimate by
 
-$$\exp({digits(s)}^2 / 2) = {digits(factor)}.$$
+$$\exp({digits(s)}^2 / 2) = {digits(factor, 6)}.$$
 
 So the estimated mean is
 
-$${digits(median)} \times {digits(factor)} = {digits(median * factor)}.$$""",
+$${digits(median, 6)} \times {digits(factor, 6)} = {digits(median * factor)}.$$""",
         mistakes=[
             (
                 median,
@@ -410,7 +433,7 @@ $${digits(median)} \times {digits(factor)} = {digits(median * factor)}.$$""",
     )
 
 
-def end_of_interval(rng: Generator, y: Column, fit: float, margin: float) -> Number:
+def end_of_interval(rng: Generator, y: Column, fit: float, s: float, margin: float) -> Number:
     sign, end = pick(rng, [(-1, "lower"), (1, "upper")])
     on_log_scale = fit + sign * margin
     added_afterwards = (
@@ -418,7 +441,7 @@ def end_of_interval(rng: Generator, y: Column, fit: float, margin: float) -> Num
         "the interval there, and then exponentiate that end."
     )
     return number(
-        f"On the log scale, the 95% prediction interval for this case is the fitted value plus or minus "
+        f"On the log scale, the 95% prediction interval for the new case is the fitted value plus or minus "
         f"{digits(margin)}. What is the {end} end of the interval for `{y.name}`, in {y.units}?",
         exp(on_log_scale),
         also=[exp(rounded(on_log_scale, 3))],
@@ -426,12 +449,18 @@ def end_of_interval(rng: Generator, y: Column, fit: float, margin: float) -> Num
         working=rf"""A value lies between two limits exactly when its logarithm lies between their logarithms. So we
 exponentiate the end of the interval for the log:
 
-$$\exp({digits(fit)} {signed(sign * margin)}) = {digits(exp(on_log_scale))}.$$
+$$\exp({digits(fit, 6)} {signed(sign * margin)}) = {digits(exp(on_log_scale))}.$$
 
-The whole interval runs from {digits(exp(fit - margin), 3)} to {digits(exp(fit + margin), 3)} {y.units}. It reaches
+The whole interval runs from {digits(exp(fit - margin))} to {digits(exp(fit + margin))} {y.units}. It reaches
 further above the median than below it.""",
         mistakes=[
             (on_log_scale, STILL_A_LOG),
+            (10**on_log_scale, BASE_TEN),
+            (
+                exp(on_log_scale + s**2 / 2),
+                "You applied the correction for the mean to a prediction interval. The factor $\\exp(s^2 / 2)$ is for "
+                "the mean only. Exponentiate the end of the interval for the log, with no correction.",
+            ),
             (exp(fit) + sign * exp(margin), added_afterwards),
             (exp(fit) + sign * margin, added_afterwards),
             (exp(fit - sign * margin), f"You gave the other end of the interval. We want the {end} end."),
@@ -451,10 +480,10 @@ def median_and_mean_from_a_log_model(rng: Generator) -> Question:
 
     text = (
         f"{model}\n\nThe residual standard error is {digits(s)}. A new case is "
-        f"{story.indicator.one if indicator else story.indicator.zero}, for which `{story.logged.name}` is {logged} "
-        f"and `{story.plain.name}` is {plain}."
+        f"{story.indicator.one if indicator else story.indicator.zero}, with `{story.logged.name}` = {logged} "
+        f"and `{story.plain.name}` = {plain}."
     )
     fitted = fitted_log(model, logged, plain, indicator)
     fit = fitted.answer
     centres = [median_response(y, fit, s), mean_response(y, fit, s)]
-    return Question(text, [fitted, *centres, end_of_interval(rng, y, fit, margin)])
+    return Question(text, [fitted, *centres, end_of_interval(rng, y, fit, s, margin)])
