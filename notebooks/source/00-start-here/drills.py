@@ -34,22 +34,22 @@ class Story:
 
 
 STORIES = [
-    Story("the numbers of teas, coffees and juices that a kiosk sells in an hour", "Its profit, in euros,", -1),
-    Story("the numbers of pens, folders and notebooks that a shop sells in a day", "Its profit, in dollars,", -1),
+    Story("the numbers of teas, coffees and juices that a kiosk sells in an hour", "The profit, in euros,", -1),
+    Story("the numbers of pens, folders and notebooks that a shop sells in a day", "The profit, in dollars,", -1),
     Story("the numbers of small, medium and large parcels on a van", "The charge for the load, in dollars,", 1),
     Story("the hours for which three machines run in a week", "The weekly bill for power, in dollars,", 1),
-    Story("the numbers of roses, tulips and lilies that a stall sells in a day", "Its profit, in pounds,", -1),
+    Story("the numbers of roses, tulips and lilies that a stall sells in a day", "The profit, in pounds,", -1),
     Story("the numbers of cars, vans and buses that cross a toll bridge in an hour", "The profit, in euros,", -1),
     Story("the minutes that a cyclist spends on three parts of a route", "The energy used, in kilocalories,", 1),
-    Story("the numbers of shirts, skirts and coats that a laundry cleans in a day", "Its profit, in dollars,", -1),
+    Story("the numbers of shirts, skirts and coats that a laundry cleans in a day", "The profit, in dollars,", -1),
     Story("the kilograms of three kinds of fish that a boat lands in a day", "The day's profit, in euros,", -1),
-    Story("the numbers of children, students and adults who enter a pool in an hour", "Its profit, in euros,", -1),
+    Story("the numbers of children, students and adults who enter a pool in an hour", "The profit, in euros,", -1),
     Story("the numbers of calls, emails and chats at a help desk in a day", "The day's work, in minutes,", 1),
     Story("the numbers of visitors to three small museums in an hour", "The owner's profit, in pounds,", -1),
 ]
 PAIRS = list(combinations(range(3), 2))
-#: The arithmetic is on small whole numbers, so little is lost by rounding.
-TOLERANCE = 0.004
+#: The arithmetic is on small whole numbers, so only the final answer may be rounded.
+TOLERANCE = 0
 
 NO_COVARIANCES = (
     "You left out the covariances. The variances alone are enough only when the entries are uncorrelated, and here "
@@ -80,7 +80,7 @@ def mean_of_total(a: np.ndarray, c: int, mu: np.ndarray) -> Number:
         a @ mu + c,
         tolerance=TOLERANCE,
         working=rf"""Write $W = a^\top U + c$, with the weights $a = ({a[0]}, {a[1]}, {a[2]})^\top$ and $c = {c}$. The
-mean of a linear map is the same map applied to the means. Their weighted sum, $a^\top \mu$, is
+mean of a weighted sum is the same weighted sum of the means, $a^\top \mu$:
 
 $${sum_of_products(a, mu)} = {a @ mu},$$
 
@@ -163,8 +163,8 @@ def sd_of_difference(i: int, j: int, V: np.ndarray) -> Number:
     return number(
         "What is the standard deviation of $D$?",
         sqrt(variance),
-        tolerance=TOLERANCE,
-        working=rf"""The weights are $1$ and $-1$. Both have the square 1, and their product is $-1$, so
+        tolerance=0.004,
+        working=rf"""The weights are $1$ and $-1$. The square of each is 1, and their product is $-1$, so
 
 $$\mathrm{{Var}}(D) = V_{{{i + 1}{i + 1}}} + V_{{{j + 1}{j + 1}}} - 2 V_{{{i + 1}{j + 1}}}$$
 
@@ -173,6 +173,14 @@ $$= {first} + {second} - 2 \times {bracketed(covariance)} = {variance}.$$
 The standard deviation is $\sqrt{{{variance}}} = {digits(sqrt(variance))}$. {meaning}""",
         mistakes=[
             *((sqrt(wrong), explanation) for wrong, explanation in wrong_variances if wrong > 0),
+            *(
+                (
+                    abs(sqrt(first) + sign * sqrt(second)),
+                    "You added or subtracted standard deviations. Combine the variances and the covariance first, and "
+                    "take the square root last.",
+                )
+                for sign in (1, -1)
+            ),
             (variance, "You gave the variance, and not the standard deviation. Take its square root."),
         ],
     )
@@ -180,15 +188,16 @@ The standard deviation is $\sqrt{{{variance}}} = {digits(sqrt(variance))}$. {mea
 
 def covariance_of_maps(a: np.ndarray, b: np.ndarray, V: np.ndarray) -> Number:
     covariance = a @ V @ b
-    require(covariance != 0, "the two maps were uncorrelated")
+    require(covariance != 0, "the two weighted sums were uncorrelated")
     return number(
         r"$W$ and $D$ make a random vector. What is the entry off the diagonal of its covariance matrix, "
         r"$\mathrm{Cov}(W, D)$?",
         covariance,
         points=2,
         tolerance=TOLERANCE,
-        working=rf"""Write $D = b^\top U$, with $b = ({b[0]}, {b[1]}, {b[2]})^\top$. The covariance of two linear maps
-is $a^\top V b$. First find $Vb$, which is column {b.argmax() + 1} of $V$ minus column {b.argmin() + 1}:
+        working=rf"""Write $D = b^\top U$, with $b = ({b[0]}, {b[1]}, {b[2]})^\top$. The covariance of the weighted
+sums $a^\top U$ and $b^\top U$ is $a^\top V b$, and the constant does not change it. First find $Vb$, which is
+column {b.argmax() + 1} of $V$ minus column {b.argmin() + 1}:
 
 $$Vb = {matrix(V @ b)}.$$
 
@@ -218,8 +227,8 @@ def mean_and_variance_of_a_linear_map(rng: Generator) -> Question:
     b = np.zeros(3, dtype=int)
     b[i], b[j] = 1, -1
 
-    text = rf"""The entries $U_1$, $U_2$ and $U_3$ of a random vector $U$ are {story.entries}. Its mean $\mu$ and its
-covariance matrix $V$ are below. The numbers are invented.
+    text = rf"""The entries $U_1$, $U_2$ and $U_3$ of a random vector $U$ are {story.entries}. The mean $\mu$ and the
+covariance matrix $V$ of $U$ are below. The numbers are invented.
 
 $$\mu = {matrix(mu)}, \quad V = {matrix(V)}$$
 
