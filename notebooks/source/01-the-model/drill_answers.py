@@ -51,10 +51,10 @@ def design_matrix_with_an_interaction(shown):
     X = np.asarray(X)[:, [0, 3, 1, 2, 4, 5]]  # patsy puts the indicators before the numerical column
     (letter,) = (letter for letter, option in shown.options[0].items() if np.array_equal(matrices(option)[0], X))
 
-    prompt, rng = shown.prompts[1], np.random.default_rng(0)
-    right_side = formula_in(prompt)[1]
+    paragraph, rng = shown.text.partition("Model 2")[2], np.random.default_rng(0)
+    right_side = formula_in(paragraph)[1]
     larger = {name: rng.normal(size=100) for name in re.findall(r"\w+", right_side)}
-    for name, levels in re.findall(r"`(\w+)` (?:has|is a factor with) (\w+) levels", prompt):
+    for name, levels in re.findall(r"`(\w+)` (?:has|is a factor with) (\w+) levels", paragraph):
         larger[name] = rng.choice(list("abcd"[: {"two": 2, "four": 4}[levels]]), 100)
     model = sm.OLS(rng.normal(size=100), patsy.dmatrix(right_side, larger)).fit()
     return [letter, len(model.params), round(model.df_model)]
@@ -83,7 +83,7 @@ def slope_in_words(shown):
     # The right model is the one whose predictors are exactly those that the comparison mentions.
     x, *equal, _ = names_in(shown.prompts[0])
     (slopes,) = (model for model in models if set(model) == {x, *equal})
-    (step,) = numbers_after("for the first by", shown.prompts[0])
+    (step,) = numbers_after(f"`{x}` is", shown.prompts[0])
     second = dict.fromkeys(slopes, 10.0)
     first = second | {x: 10 + step}
     difference = sum(slopes[name] * first[name] - slopes[name] * second[name] for name in slopes)

@@ -34,6 +34,15 @@ from mlrlib import Fit
 
 Estimates = Mapping[str, float]
 INTERCEPT = "(Intercept)"
+#: The levels from the lowest response to the highest, for the factors about which a reader has an opinion.
+USUAL_ORDER = {
+    "breed": ["Jersey", "Guernsey", "Ayrshire", "Holstein"],
+    "industry": ["transport", "building", "health", "finance"],
+    "job": ["retail", "office", "factory", "driving"],
+    "season": ["autumn", "spring", "winter", "summer"],
+    "soil": ["sand", "chalk", "clay", "loam"],
+    "type": ["terrace", "cottage", "bungalow", "villa"],
+}
 
 
 def listed(names: Iterable[str]) -> str:
@@ -78,6 +87,14 @@ def with_added_effect(data: Study, effect: np.ndarray) -> Study:
 
 def by_level(data: Study, factor: Factor, values: Sequence[float]) -> np.ndarray:
     return np.array([values[factor.levels.index(level)] for level in data.data[factor.name]])
+
+
+def group_effects(rng: Generator, factor: Factor, least_step: float) -> list[float]:
+    """One effect for each of three levels, in standard deviations of the response, and in a believable order."""
+    order = USUAL_ORDER.get(factor.name) or pick_several(rng, factor.levels, 3)
+    effects = np.cumsum(rng.uniform(least_step, 1.1, 3))
+    ranked = sorted(factor.levels, key=order.index)
+    return [effects[ranked.index(level)] for level in factor.levels]
 
 
 def indicator(factor: Factor, level: str) -> str:
@@ -143,7 +160,7 @@ def choice_of_design(rng: Generator, rows: pd.DataFrame, y: str, x: str, factor:
     )
     first, second = (level for level in factor.levels if level != baseline)
     return choice(
-        "Which matrix has the first four rows of $X$?",
+        "Which matrix has the first four rows of the design matrix $X$ for model 1?",
         option(),
         points=2,
         wrong=[
@@ -158,7 +175,8 @@ repeat `{x}` where the indicator is 1, and are 0 elsewhere.""",
     )
 
 
-def size_of_larger_design(rng: Generator, data: Study) -> list[Number]:
+def larger_design(rng: Generator, data: Study) -> tuple[str, list[Number]]:
+    """A paragraph about a second model, and the parts that ask for its size."""
     two, four = data.setting.factors
     numerical = data.predictors[: pick(rng, [2, 3, 4])]
     crossed = numerical[: pick(rng, [1, 2])]
@@ -168,10 +186,14 @@ def size_of_larger_design(rng: Generator, data: Study) -> list[Number]:
     widths |= {factor.name: len(factor.levels) - 1 for factor in factors}
     widths |= {f"{variable.name}:{four.name}": 3 for variable in crossed}
     p = sum(widths.values())
-    second_factor = f", `{two.name}` is a factor with two levels," if two in factors else ","
+    second_factor = f", and `{two.name}` is a factor with two levels" if two in factors else ""
+    paragraph = (
+        f"Model 2 is `{data.response.name} ~ {' + '.join(widths)}`, also with an intercept. It is fitted to another, "
+        f"larger sample. There `{four.name}` has four levels{second_factor}. The predictors "
+        f"{listed(variable.name for variable in numerical)} are numerical."
+    )
     columns = count(
-        f"In a second, larger sample, `{four.name}` has four levels{second_factor} and the other predictors are "
-        f"numerical. The model is `{data.response.name} ~ {' + '.join(widths)}`. How many columns does its $X$ have?",
+        "How many columns does the design matrix of model 2 have?",
         p + 1,
         working="A numerical predictor takes one column, and a factor with $k$ levels takes $k - 1$. An interaction "
         "takes one product for each of the factor's indicators.\n\n"
@@ -193,19 +215,23 @@ def size_of_larger_design(rng: Generator, data: Study) -> list[Number]:
         ],
     )
     slopes = count(
-        "What is $p$ for that second model?",
+        "What is $p$, the number of slopes, for model 2?",
         p,
         from_earlier="part2 - 1",
         working=f"$p$ counts the columns other than the ones, so $p = {p + 1} - 1 = {p}$.",
         mistakes=[
-            (p + 1, "You counted the column of ones in p. In this course $X$ has $p + 1$ columns."),
+            (p + 1, "You counted the intercept as a slope. With the column of ones, $X$ has $p + 1$ columns."),
             (
                 len(numerical) + len(factors),
                 "You counted the variables, and not their columns. Every indicator and every product adds 1 to $p$.",
             ),
+            (
+                len(widths),
+                "You counted one column for each term of the formula. Every indicator and every product adds 1 to $p$.",
+            ),
         ],
     )
-    return [columns, slopes]
+    return paragraph, [columns, slopes]
 
 
 @drill("Design matrix with a factor and an interaction", see="lecture 1, Interactions", minutes=6)
@@ -216,15 +242,16 @@ def design_matrix_with_an_interaction(rng: Generator) -> Question:
     rows = data.data[[y.name, x.name]].drop_duplicates(x.name).head(4).assign(**{factor.name: labels})
     require(rows[x.name].min() > 1, "the numerical column could be taken for an indicator")
     baseline = pick(rng, factor.levels)
+    second_model, sizes = larger_design(rng, data)
 
     text = (
         f"{data.story([x, factor])} Here are the first four observations.\n\n"
         f"{table([f'`{name}`' for name in rows], rows.to_numpy().tolist())}\n\n"
-        f"The model is `{y.name} ~ {x.name} * {factor.name}`, with an intercept, and with {baseline} as the baseline. "
-        "Take the other levels in alphabetical order."
+        f"Model 1 is `{y.name} ~ {x.name} * {factor.name}`, with an intercept, and with {baseline} as the baseline. "
+        f"Take the other levels in alphabetical order.\n\n{second_model}"
     )
     design = choice_of_design(rng, rows, y.name, x.name, factor, baseline)
-    return Question(text, [design, *size_of_larger_design(rng, data)])
+    return Question(text, [design, *sizes])
 
 
 # A slope in words
@@ -262,8 +289,8 @@ READINGS = {
         "we estimate that mean {y} would become {b_y} {higher} if we made {x} higher by {one_x}",
     ],
     "individual": [
-        "every {subject} whose {x} is {one_x} above another's has its {y} {higher} by exactly {b_y}",
-        "of any two {subjects} {one_x} apart in {x}, the one with more always has its {y} {b_y} {higher}",
+        "every {subject} whose {x} is {one_x} above another's has a {y} value {higher} by exactly {b_y}",
+        "of any two {subjects} {one_x} apart in {x}, {y} is always {b_y} {higher} for the one with more",
     ],
     "reversed": [
         "{subjects} whose {y} is higher by {one_y} have a mean {x} that is {higher} by about {b_x}",
@@ -306,9 +333,12 @@ def wrong_comparison(slope: Slope) -> tuple[str, str]:
     return held_equal([]), NOT_HELD_EQUAL
 
 
-def reading(rng: Generator, slope: Slope, kind: str) -> str:
+def reading(slope: Slope, kind: str, wording: int) -> str:
+    """Two consecutive values of `wording` never give the same template."""
     x, y, size = slope.predictor, slope.data.response, abs(slope.value)
-    return pick(rng, READINGS[kind]).format(
+    template = READINGS[kind][wording % len(READINGS[kind])]
+    require("1 per cent" not in template or x.unit != "percentage point", "a per cent could be read as the unit")
+    return template.format(
         subject=slope.data.setting.subject,
         subjects=slope.data.setting.subjects,
         x=f"`{x.name}`",
@@ -325,15 +355,18 @@ def reading(rng: Generator, slope: Slope, kind: str) -> str:
 def what_is_compared(slope: Slope) -> str:
     if not slope.others:
         return f"Model {slope.model} has no other predictor, so its slope holds nothing else equal."
-    return f"Model {slope.model} also has {listed(slope.others)}, so the slope holds those equal, and nothing else."
+    return (
+        f"Besides `{slope.predictor.name}`, model {slope.model} has {listed(slope.others)}. So the slope holds those "
+        "equal, and nothing else."
+    )
 
 
-def choice_of_sentence(rng: Generator, slope: Slope) -> Choice:
+def choice_of_sentence(rng: Generator, slope: Slope, wording: int) -> Choice:
     kind = pick(rng, ["cause", "cause", "individual", "individual", "reversed", "per cent"])
     opening, (wrong_opening, why) = held_equal(slope.others), wrong_comparison(slope)
     if rng.random() < 0.25:
         wrong_opening, why = "With everything else held equal, measured or not", HELD_TOO_MUCH
-    right, wrong = reading(rng, slope, "mean"), reading(rng, slope, kind)
+    right, wrong = reading(slope, "mean", wording), reading(slope, kind, wording)
     return choice(
         f"Which sentence is a correct reading of {slope.label}?",
         f"{opening}, {right}.",
@@ -376,7 +409,7 @@ FAULTS = {
 }
 
 
-def choice_of_fault(rng: Generator, slope: Slope) -> Choice:
+def choice_of_fault(rng: Generator, slope: Slope, wording: int) -> Choice:
     fault = pick(rng, list(FAULTS))
     opening = wrong_comparison(slope)[0] if fault == "comparison" else held_equal(slope.others)
     kind = {"cause": "cause", "individual": "individual", "units": "per cent"}.get(fault, "mean")
@@ -387,12 +420,13 @@ def choice_of_fault(rng: Generator, slope: Slope) -> Choice:
         "comparison": "The sentence describes another comparison, which would have another slope.",
         "units": "The sentence speaks of per cent, but the model uses each variable in its own units.",
     }[fault]
+    if fault != "none":
+        diagnosis += f" A correct reading is: “{held_equal(slope.others)}, {reading(slope, 'mean', wording)}.”"
     return choice(
-        f"A report describes {slope.label}: “{opening}, {reading(rng, slope, kind)}.” What is wrong with this?",
+        f"A report describes {slope.label}: “{opening}, {reading(slope, kind, wording)}.” What is wrong with this?",
         FAULTS[fault][0],
         wrong=[FAULTS[other] for other in FAULTS if other != fault],
-        working=f"{what_is_compared(slope)} {diagnosis} A correct reading is: “{held_equal(slope.others)}, "
-        f"{reading(rng, slope, 'mean')}.”",
+        working=f"{what_is_compared(slope)} {diagnosis}",
     )
 
 
@@ -402,16 +436,16 @@ def difference_in_means(rng: Generator, slope: Slope, rival: Slope, intercept: f
     difference = step * slope.value
     known = f"They have the same {listed(slope.others)}." if slope.others else "You know nothing else about them."
     return number(
-        f"Two {setting.subjects} differ in `{x.name}`, which is higher for the first by {amount(step, x)}. {known} "
-        f"Use the model that suits this comparison to predict the first one's `{y.name}` minus the second's, in "
-        f"{y.units}.",
+        f"Compare two {setting.subjects}. The value of `{x.name}` is {amount(step, x)} higher for {setting.subject} A "
+        f"than for {setting.subject} B. {known} Use the model that suits this comparison to predict `{y.name}` for A "
+        f"minus that for B, in {y.units}.",
         difference,
-        working=rf"""{what_is_compared(slope)} That is the comparison that we want. The intercept is in both
-predictions, and cancels, which leaves the slope times the difference in `{x.name}`:
+        working=rf"""Use model {slope.model}. {what_is_compared(slope)} That is the comparison that we want. The
+intercept is in both predictions, and cancels, which leaves the slope times the difference in `{x.name}`:
 
 $${digits(slope.value)} \times {digits(step)} = {digits(difference)}.$$
 
-We predict that the first one's `{y.name}` is {higher_or_lower(difference)} by {amount(abs(difference), y)}.""",
+We predict that `{y.name}` is {amount(abs(difference), y)} {higher_or_lower(difference)} for A than for B.""",
         mistakes=[
             (
                 step * rival.value,
@@ -423,12 +457,12 @@ We predict that the first one's `{y.name}` is {higher_or_lower(difference)} by {
                 intercept + difference,
                 "You added the intercept to a difference. It is in both predictions, and cancels.",
             ),
-            (-difference, "You took a difference in the wrong order. We want the first minus the second."),
+            (-difference, "You took a difference in the wrong order. We want A minus B."),
         ],
     )
 
 
-@drill("A slope in words", see="lecture 1, What a coefficient means", minutes=5)
+@drill("A slope in words", see="lecture 1, What a coefficient means", minutes=5, essential=True)
 def slope_in_words(rng: Generator) -> Question:
     data = study(rng, n=(60, 150), strengths=list(rng.uniform(4, 7, 3)), correlation=0.45)
     names = [variable.name for variable in data.predictors]
@@ -449,7 +483,10 @@ def slope_in_words(rng: Generator) -> Question:
     else:
         difference = difference_in_means(rng, together[0], alone, multiple[INTERCEPT])
         to_read = pick_several(rng, [alone, *together[1:]], 2)
-    return Question(text, [difference, choice_of_sentence(rng, to_read[0]), choice_of_fault(rng, to_read[1])])
+    # The two parts are worded differently, so that neither hints at the other.
+    wording = int(rng.integers(6))
+    readings = [choice_of_sentence(rng, to_read[0], wording), choice_of_fault(rng, to_read[1], wording + 1)]
+    return Question(text, [difference, *readings])
 
 
 # The lines of an interaction
@@ -468,8 +505,8 @@ baseline's slope, and that of `{x.name}:{indicator(factor, level)}` is the diffe
 
 $${digits(base)} {signed(extra)} = {digits(slope)}.$$
 
-At this level, mean `{y.name}` is an estimated {amount(abs(slope), y)} {higher_or_lower(slope)} where `{x.name}` is
-higher by {amount(1, x)}.""",
+In the {level} group, we estimate that mean `{y.name}` is {amount(abs(slope), y)} {higher_or_lower(slope)} where
+`{x.name}` is higher by {amount(1, x)}.""",
         mistakes=[
             (
                 extra,
@@ -493,8 +530,12 @@ higher by {amount(1, x)}.""",
 
 def intercept_of_group(b: Estimates, x: Variable, factor: Factor, level: str, other: str) -> Number:
     base, extra = b[INTERCEPT], b[indicator(factor, level)]
+    if base + extra < 0:
+        caution = "The response cannot be negative, so the line does not describe anything so far from the data."
+    else:
+        caution = "It has a practical meaning only if the data come near to that value."
     return number(
-        "What is the intercept of that line?",
+        f"What is the intercept of the fitted line for the level {level}?",
         base + extra,
         tolerance=0.005,
         working=f"""Put the indicator `{indicator(factor, level)}` equal to 1, and collect the terms that do not contain
@@ -502,7 +543,7 @@ def intercept_of_group(b: Estimates, x: Variable, factor: Factor, level: str, ot
 
 $${digits(base)} {signed(extra)} = {digits(base + extra)}.$$
 
-This is the height of the line where `{x.name}` is 0, which may be far outside the data.""",
+This is the height of the line where `{x.name}` is 0. {caution}""",
         mistakes=[
             (
                 extra,
@@ -519,15 +560,19 @@ This is the height of the line where `{x.name}` is 0, which may be far outside t
     )
 
 
-def gap_between_groups(b: Estimates, x: Variable, y: Variable, factor: Factor, level: str, at: float) -> Number:
+def gap_between_groups(
+    b: Estimates, x: Variable, y: Variable, factor: Factor, level: str, other: str, at: float
+) -> Number:
     baseline = factor.levels[0]
     shift, tilt = b[indicator(factor, level)], b[f"{x.name}:{indicator(factor, level)}"]
     gap = shift + tilt * at
     on_baseline = [b[INTERCEPT], b[x.name] * at]
     on_own_line = [b[INTERCEPT] + shift, (b[x.name] + tilt) * at]
-    not_multiplied = (
-        "You did not multiply the interaction's coefficient by the predictor. Its column is the indicator times "
-        f"`{x.name}`, which is {digits(at)} here."
+    # The gaps at 0 and at 1 are often too close to tell apart, so one explanation covers both.
+    wrong_place = (
+        "You gave the gap between the groups at the wrong value of the predictor. The indicator's coefficient alone is "
+        f"the gap where `{x.name}` is 0, and adding the interaction's coefficient gives the gap where it is 1. The "
+        f"lines have different slopes, so multiply the interaction's coefficient by {digits(at)} before you add it."
     )
     return number(
         f"Suppose that `{x.name}` is {amount(at, x)}. What is the fitted `{y.name}` for the level {level} minus that "
@@ -547,30 +592,31 @@ $${digits(shift)} + {bracketed(tilt)} \times {digits(at)} = {digits(gap)}.$$
 At this value of `{x.name}`, the line for {level} is {amount(abs(gap), y)} {"above" if gap > 0 else "below"} the line
 for {baseline}. The lines are not parallel, so the gap is different at other values.""",
         mistakes=[
-            (
-                shift,
-                "You gave the gap between the groups at x = 0. The lines have different slopes, so their gap changes "
-                f"with `{x.name}`.",
-            ),
+            (shift, wrong_place),
+            (shift + tilt, wrong_place),
             (
                 tilt * at,
                 "You left the difference between the intercepts out of the gap. The lines are already apart where "
                 f"`{x.name}` is 0.",
             ),
-            # Often this cannot be told apart from the gap at 0.
-            *([(shift + tilt, not_multiplied)] if abs(tilt) > 0.1 * abs(shift) else []),
+            (
+                shift + (b[x.name] + tilt) * at,
+                "You used the group's whole slope in the gap. The baseline's line has a slope too, so only the "
+                "difference between the slopes counts.",
+            ),
+            (b[indicator(factor, other)] + b[f"{x.name}:{indicator(factor, other)}"] * at, WRONG_LEVEL),
             (sum(on_own_line), f"You gave one group's fitted value, and not a gap. Subtract the value for {baseline}."),
             (-gap, f"You took a difference in the wrong order. We want {level} minus {baseline}."),
         ],
     )
 
 
-@drill("Group lines from an interaction", see="lecture 1, Interactions", minutes=6)
+@drill("Group lines from an interaction", see="lecture 1, Interactions", minutes=6, essential=True)
 def group_lines_from_an_interaction(rng: Generator) -> Question:
     data, factor = with_three_levels(rng, study(rng, n=(90, 150), strengths=[11]))
     (x,), y = data.predictors, data.response
     z = (data.data[x.name].to_numpy() - x.mean) / x.sd
-    shifts = [0, *(rng.choice([-1, 1], 2) * rng.uniform(0.8, 1.4, 2))]
+    shifts = group_effects(rng, factor, 0.7)
     tilts = [0, *(x.direction * rng.permutation([rng.uniform(-0.35, -0.2), rng.uniform(0.25, 0.6)]))]
     data = with_added_effect(data, by_level(data, factor, shifts) + by_level(data, factor, tilts) * z)
     term = f"{x.name} * {factor.name}"
@@ -581,7 +627,7 @@ def group_lines_from_an_interaction(rng: Generator) -> Question:
     text = f"{data.story([x, factor])}\n\n{fitted_model(f'{y.name} ~ {term}', b, factor)}"
     line = [slope_of_group(b, x, y, factor, level, other), intercept_of_group(b, x, factor, level, other)]
     require(all(part.answer for part in line), "two coefficients cancelled exactly")
-    return Question(text, [*line, gap_between_groups(b, x, y, factor, other, at)])
+    return Question(text, [*line, gap_between_groups(b, x, y, factor, other, level, at)])
 
 
 # A fitted value and its residual
@@ -604,6 +650,8 @@ def fitted_value(b: Estimates, data: Study, factor: Factor, row: pd.Series) -> N
     mistakes.append(
         (fitted - b[INTERCEPT], "You left out the intercept. Every row of $X$ begins with a 1, which multiplies it.")
     )
+    lost_sign = "You dropped the minus sign of a coefficient. A negative term lowers the fitted value."
+    mistakes += [(fitted - 2 * product, lost_sign) for product in products if product < 0]
     if level in shifts:
         forgot = f"You left out the indicator of the observation's level. It is 1 for {level}, so add its coefficient."
         mistakes.append((fitted - shift, forgot))
@@ -615,7 +663,7 @@ def fitted_value(b: Estimates, data: Study, factor: Factor, row: pd.Series) -> N
         for x, product in zip(data.predictors, products, strict=True)
     )
     return number(
-        f"What is its fitted value, in {data.response.units}?",
+        f"What is the fitted value for this {data.setting.subject}, in {data.response.units}?",
         fitted,
         points=2,
         # The residual is found from this by subtraction, so it must be accurate.
@@ -632,14 +680,17 @@ $${digits(b[INTERCEPT])} {" ".join(signed(term, 6) for term in terms[1:] if term
 
 $$= {digits(fitted, 6)}.$$
 
-This estimates the mean `{data.response.name}` of all {data.setting.subjects} that have these values.""",
+This estimates the mean `{data.response.name}` of all {data.setting.subjects} with these predictor values.""",
         mistakes=mistakes,
     )
 
 
 def meaning_of_residual(data: Study, residual: float) -> Choice:
     def option(side: float, reference: str) -> str:
-        return f"Its `{data.response.name}` is {higher_or_lower(side)} than the {reference} mean for its predictors."
+        return (
+            f"The observed `{data.response.name}` is {higher_or_lower(side)} than the {reference} mean for "
+            f"{data.setting.subjects} with the same predictor values."
+        )
 
     wrong_side = (
         "You misread the sign of a residual. A residual is positive when the observed value is above the fitted value."
@@ -649,7 +700,7 @@ def meaning_of_residual(data: Study, residual: float) -> Choice:
         "coefficients, so we cannot be certain even of its sign."
     )
     return choice(
-        "What does this residual tell us for certain about the observation?",
+        f"What does the residual for this {data.setting.subject} tell us for certain?",
         option(residual, "estimated"),
         wrong=[
             (option(-residual, "estimated"), wrong_side),
@@ -666,7 +717,7 @@ the error $\varepsilon_i$. We never see it, because we do not know $\beta$.""",
 @drill("Fitted value and residual of one observation", see="lecture 1, Errors and residuals", minutes=6)
 def fitted_value_and_residual(rng: Generator) -> Question:
     data, factor = with_three_levels(rng, study(rng, n=(40, 90), strengths=[4, 4]))
-    shifts = [0, *rng.permutation([rng.uniform(-1.1, -0.4), rng.uniform(0.4, 1.1)])]
+    shifts = group_effects(rng, factor, 0.4)
     data = with_added_effect(data, by_level(data, factor, shifts))
     y, names = data.response, [*(x.name for x in data.predictors), factor.name]
     fit = data.fit(names)
@@ -678,7 +729,7 @@ def fitted_value_and_residual(rng: Generator) -> Question:
     observed = float(row[y.name])
     e = observed - fitted.answer
     residual = number(
-        f"What is its residual, in {y.units}?",
+        f"What is the residual for this {data.setting.subject}, in {y.units}?",
         e,
         absolute_tolerance=0.005 * abs(e),
         from_earlier=f"{digits(observed, 6)} - part1",
