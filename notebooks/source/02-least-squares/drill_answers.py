@@ -45,7 +45,11 @@ def line_from_correlation(shown):
 
 
 def conversion_factor(text):
-    """What the values are multiplied by, from a fact such as "1 hour is 60 minutes"."""
+    """What the values are multiplied by, from a fact such as "1 hour is 60 minutes", or from the units' names."""
+    if "from thousands of dollars to dollars." in text:
+        return 1000
+    if "from euros to hundreds of euros." in text:
+        return 0.01
     old, new, size, smaller = re.search(r"from (.+) to (.+), where 1 .+ is \D*([\d.]+) (.+)\.", text).groups()
     assert smaller in (old, new)
     return float(size) if smaller == new else 1 / float(size)

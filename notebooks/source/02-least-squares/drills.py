@@ -51,15 +51,29 @@ EXPERIMENTS = [
     ("A laundry", "the whiteness of a cloth, in points", "dose of detergent", "washing time"),
 ]
 ENTRY_BY_ENTRY = (
-    "You divided an entry of XᵀY by one entry of XᵀX. That ignores the entries off the diagonal, which are not zero. "
-    "Each normal equation holds several estimates, so the equations must be solved together."
+    r"You divided entry by entry, and did not solve the equations together. That ignores the entries of $X^\top X$ off "
+    "its diagonal, which are not zero. Each normal equation contains all the estimates."
 )
+MEAN_FOR_INTERCEPT = (
+    r"You took the mean response for the intercept. The first entry of $X^\top Y$ divided by the first of $X^\top X$ "
+    r"is $\bar Y$. That is the intercept when the predictors have mean 0, and here they do not."
+)
+THROUGH_ORIGIN = (
+    r"You found the slope of a line through the origin. That is what one entry of $X^\top Y$ divided by one of "
+    r"$X^\top X$ gives. This model has an intercept, so there are two equations to solve together."
+)
+NOT_INVERTED = "You multiplied by the matrix itself, and not by its inverse."
 
 
 def sum_of_products(row: np.ndarray, column: np.ndarray) -> str:
     first, *others = zip(row, column, strict=True)
     terms = [rf"{signed(left)} \cdot {bracketed(right)}" for left, right in others]
     return " ".join([rf"{digits(first[0])} \cdot {bracketed(first[1])}", *terms])
+
+
+def multiple_of(coefficient: int, symbol: str) -> str:
+    """A term with its sign, such as "+ 3 b_0" or "- b_0"."""
+    return f"{signed(coefficient)} {symbol}".replace(" 1 ", " ")
 
 
 def estimate_from_inverse(
@@ -70,10 +84,10 @@ def estimate_from_inverse(
     total = row @ XtY
     require(total != 0, "an estimate was zero")
     mistakes = [
-        (XtY[j] / XtX[j, j], ENTRY_BY_ENTRY),
+        (XtY[j] / XtX[j, j], ENTRY_BY_ENTRY if j > 0 else MEAN_FOR_INTERCEPT),
         (
             XtX[j] @ XtY,
-            r"You multiplied by XᵀX, and not by its inverse. The normal equations are $X^\top X \hat\beta = X^\top Y$, "
+            rf"{NOT_INVERTED} The normal equations are $X^\top X \hat\beta = X^\top Y$, "
             r"so it takes the inverse to leave $\hat\beta$ alone on the left.",
         ),
         (
@@ -91,6 +105,10 @@ def estimate_from_inverse(
                 "the second.",
             )
         )
+    if j == 0:
+        idea = r"The estimates are $\hat\beta = (X^\top X)^{-1} X^\top Y$, in the order of the columns of $X$. So"
+    else:
+        idea = "The intercept comes first, so"
     return number(
         prompt,
         total / divisor,
@@ -98,13 +116,12 @@ def estimate_from_inverse(
             sum(rounded(product, 3) for product in row * XtY) / divisor,
             sum(rounded(rounded(entry / divisor, 3) * value, 3) for entry, value in zip(row, XtY, strict=True)),
         ],
-        working=rf"""The estimates are $\hat\beta = (X^\top X)^{{-1}} X^\top Y$, in the order of the columns of $X$. So
-$\hat\beta_{j}$ is the {("first", "second", "third")[j]} row of the inverse times $X^\top Y$. Leave the fraction until
-last:
+        working=rf"""{idea} $\hat\beta_{j}$ is the {("first", "second", "third")[j]} row of the inverse times
+$X^\top Y$. Multiply the whole numbers, and then divide by {divisor}:
 
 $${sum_of_products(row, XtY)}$$
 
-is ${total}$, and so
+$$= {total},$$
 
 $$\hat\beta_{j} = \frac{{{total}}}{{{divisor}}} = {digits(total / divisor)}.$$
 
@@ -119,8 +136,10 @@ def slope_in_smaller_model(j: int, XtX: np.ndarray, XtY: np.ndarray, inverse: np
     sum_y, sum_xy = XtY[kept]
     numerator, determinant = n * sum_xy - sum_x * sum_y, n * sum_xx - sum_x**2
     require(numerator != 0, "the slope in the smaller model was zero")
+    operation = "subtract" if sum_x > 0 else "add"
+    times = "" if abs(sum_x) == 1 else f"{abs(sum_x)} times "
     return number(
-        f"Now $x_{dropped}$ is dropped, and $Y$ is regressed on $x_{j}$ alone, with an intercept. What is the slope?",
+        f"In a smaller model, $Y$ is regressed on $x_{j}$ alone, with an intercept. What is the estimate of its slope?",
         numerator / determinant,
         points=2,
         also=[
@@ -128,21 +147,22 @@ def slope_in_smaller_model(j: int, XtX: np.ndarray, XtY: np.ndarray, inverse: np
             rounded(n / determinant, 3) * sum_xy - rounded(sum_x / determinant, 3) * sum_y,
         ],
         working=rf"""Each entry of $X^\top X$ is the dot product of two columns. So dropping $x_{dropped}$ only deletes
-its row and column from $X^\top X$, and its entry from $X^\top Y$. Two normal equations remain:
+its row and column from $X^\top X$, and its entry from $X^\top Y$. Write $b_0$ and $b_1$ for the new intercept and
+slope. Two normal equations remain:
 
-$${n}\,\hat\beta_0 {signed(sum_x)}\,\hat\beta_{j} = {sum_y},$$
+$${n} b_0 {multiple_of(sum_x, "b_1")} = {sum_y},$$
 
-$${sum_x}\,\hat\beta_0 + {sum_xx}\,\hat\beta_{j} = {sum_xy}.$$
+$${multiple_of(sum_x, "b_0").removeprefix("+ ")} + {sum_xx} b_1 = {sum_xy}.$$
 
-To remove $\hat\beta_0$, multiply the second by ${n}$, and subtract ${sum_x}$ times the first:
+To remove $b_0$, multiply the second by {n}, and {operation} {times}the first:
 
-$${determinant}\,\hat\beta_{j} = {numerator},$$
+$${determinant} b_1 = {numerator},$$
 
-$$\hat\beta_{j} = {digits(numerator / determinant)}.$$
+$$b_1 = {digits(numerator / determinant)}.$$
 
-The slope has changed, because $x_1$ and $x_2$ are correlated in these runs.""",
+This differs from the slope in the larger model, because $x_1$ and $x_2$ are correlated in these runs.""",
         mistakes=[
-            (sum_xy / sum_xx, ENTRY_BY_ENTRY),
+            (sum_xy / sum_xx, THROUGH_ORIGIN),
             (
                 inverse[j] @ XtY,
                 "You kept the slope from the larger model. The two predictors are correlated, so dropping one changes "
@@ -155,8 +175,7 @@ The slope has changed, because $x_1$ and $x_2$ are correlated in these runs.""",
             ),
             (
                 sum_x * sum_y + sum_xx * sum_xy,
-                r"You multiplied by XᵀX, and not by its inverse. Solve the two equations $X^\top X \hat\beta = X^\top "
-                "Y$ of the smaller model.",
+                rf"{NOT_INVERTED} Solve the two normal equations, $X^\top X b = X^\top Y$, of the smaller model.",
             ),
         ],
     )
@@ -204,13 +223,13 @@ The inverse of $X^\top X$ is
 $$\frac{{1}}{{{divisor}}} {matrix(scaled_inverse)}.$$"""
     printed = (XtX, XtY, scaled_inverse, divisor)
     intercept = estimate_from_inverse(
-        r"What is the least squares estimate of the intercept, $\hat\beta_0$?",
+        r"In the model with both predictors, what is the least squares estimate of the intercept, $\hat\beta_0$?",
         0,
         *printed,
         "This is the fitted response when both predictors are at their usual settings.",
     )
     slope = estimate_from_inverse(
-        f"What is the least squares estimate of the slope for $x_{j}$?",
+        f"In the model with both predictors, what is the least squares estimate of the slope for $x_{j}$?",
         j,
         *printed,
         f"This is the change in the fitted response for one step up in the {predictors[j - 1]}, with the "
@@ -229,7 +248,7 @@ def simple_story(data: Study) -> str:
 def slope_in_words(data: Study, slope: float) -> str:
     (predictor,) = data.predictors
     size = digits(abs(slope), 3)
-    units = data.response.unit if size == "1" else data.response.units
+    units = data.response.unit if size == "1" or data.response.units.startswith("thousands") else data.response.units
     return (
         f"Where `{predictor.name}` is one {predictor.unit} greater, the fitted `{data.response.name}` is "
         f"{size} {units} {'higher' if slope > 0 else 'lower'}."
@@ -258,8 +277,8 @@ This is the height of the line at $x = 0$. It has a practical meaning only if th
         mistakes=[
             (
                 y_mean + slope * x_mean,
-                r"You added the slope times the mean of x, where you should subtract it. Start from $\bar Y = "
-                r"\hat\beta_0 + \hat\beta_1 \bar x$, and take care with the sign of the slope.",
+                "You added the slope times the predictor's mean, where you should subtract it. Start from "
+                r"$\bar Y = \hat\beta_0 + \hat\beta_1 \bar x$, and take care with the sign of the slope.",
             ),
             (
                 x_mean - slope * y_mean,
@@ -276,7 +295,7 @@ This is the height of the line at $x = 0$. It has a practical meaning only if th
     )
 
 
-BACKWARDS = "You found the slope of x on Y. The slope of $Y$ on $x$ is in units of $Y$ per unit of $x$"
+BACKWARDS = "You swapped the response and the predictor. The slope of $Y$ on $x$ is in units of $Y$ per unit of $x$"
 
 
 @drill("A least squares line from sums", see="lecture 2, Simple regression as a special case", minutes=5)
@@ -293,12 +312,14 @@ def line_from_sums(rng: Generator) -> Question:
         x_near, y_near = rounded(x_mean, figures), rounded(y_mean, figures)
         return (sum_xy - n * x_near * y_near) / (sum_xx - n * x_near**2)
 
+    # No centring, centring without n, and centring with sums for means all give nearly the same number.
+    not_centred = (
+        r"You did not centre the sums correctly. Subtract $n \bar x \bar Y$ from the numerator and $n \bar x^2$ from "
+        f"the denominator. Each is $n = {n}$ times a product of two *means*. With no centring, you get the slope of a "
+        "line through the origin."
+    )
     mistakes = [
-        (
-            sum_xy / sum_xx,
-            "You used sums that are not centred. That gives the slope of a line through the origin. With an intercept, "
-            r"first subtract $n \bar x \bar Y$ from the numerator and $n \bar x^2$ from the denominator.",
-        ),
+        *(((sum_xy - k * x_mean * y_mean) / (sum_xx - k * x_mean**2), not_centred) for k in (0, 1, n**3)),
         (
             s_xy / sum_xx,
             r"You centred only the numerator. Subtract $n \bar x^2$ from $\sum x_i^2$ as well.",
@@ -329,8 +350,9 @@ Find the least squares line, which has an intercept. Its slope is $S_{{xY}} / S_
 
 $$S_{{xY}} = \sum x_i Y_i - n \bar x \bar Y,$$
 
-and $S_{{xx}}$ is the same with $x$ in place of $Y$. The two terms nearly cancel, so do not round until you have
-subtracted."""
+$$S_{{xx}} = \sum x_i^2 - n \bar x^2.$$
+
+In each, the two terms nearly cancel, so do not round until you have subtracted."""
     slope_part = number(
         r"What is the slope, $\hat\beta_1$?",
         slope,
@@ -360,6 +382,7 @@ def line_from_correlation(rng: Generator) -> Question:
     x_mean, y_mean, s_x, s_y = (rounded(value, 3) for value in (x.mean(), y.mean(), x.std(ddof=1), y.std(ddof=1)))
     r = round(float(np.corrcoef(x, y)[0, 1]), 2)
     require(0.25 <= abs(r) <= 0.92, "the correlation was very weak or very strong")
+    require(r * data.predictors[0].direction > 0, "the correlation went against common sense")
     slope = r * s_y / s_x
 
     text = f"""{simple_story(data)}
@@ -395,8 +418,13 @@ $$= {digits(r)} \times \frac{{{digits(s_y)}}}{{{digits(s_x)}}} = {digits(slope)}
             ),
             (
                 r * s_y**2 / s_x**2,
-                "You multiplied r by a ratio of variances. Write the covariance in terms of $r$ first, and see what "
-                "cancels when you divide it by $s_x^2$.",
+                "You multiplied the correlation by a ratio of variances. Write the covariance in terms of $r$ first, "
+                "and see what cancels when you divide it by $s_x^2$.",
+            ),
+            (
+                r / s_x**2,
+                "You used the correlation as the covariance. The covariance is $r$ times the product of the two "
+                "standard deviations.",
             ),
             (r * s_y, "You divided the covariance by a standard deviation. Divide it by the variance, $s_x^2$."),
         ],
@@ -411,7 +439,8 @@ class Conversion(NamedTuple):
     units: str
     #: What every value is multiplied by.
     factor: float
-    fact: str
+    #: Empty if the names of the units say it all.
+    fact: str = ""
 
 
 #: By the old units.
@@ -423,7 +452,7 @@ CONVERSIONS = {
     ],
     "days": [Conversion("weeks", 1 / 7, "1 week is 7 days")],
     "dollars": [Conversion("cents", 100, "1 dollar is 100 cents")],
-    "euros": [Conversion("hundreds of euros", 1 / 100, "1 new unit is 100 euros")],
+    "euros": [Conversion("hundreds of euros", 1 / 100)],
     "hours": [Conversion("minutes", 60, "1 hour is 60 minutes")],
     "kilograms": [Conversion("pounds", 2.2, "1 kilogram is taken as 2.2 pounds")],
     "kilometres": [Conversion("miles", 1 / 1.61, "1 mile is taken as 1.61 kilometres")],
@@ -435,7 +464,7 @@ CONVERSIONS = {
     "mmHg": [Conversion("kilopascals", 1 / 7.5, "1 kilopascal is taken as 7.5 mmHg")],
     "quintals": [Conversion("tonnes", 1 / 10, "1 tonne is 10 quintals")],
     "square metres": [Conversion("square feet", 10.8, "1 square metre is taken as 10.8 square feet")],
-    "thousands of dollars": [Conversion("dollars", 1000, "1 old unit is 1000 dollars")],
+    "thousands of dollars": [Conversion("dollars", 1000)],
     "weeks": [Conversion("days", 7, "1 week is 7 days")],
     "years": [
         Conversion("months", 12, "1 year is 12 months"),
@@ -487,7 +516,12 @@ def recoded_intercept(change: Recoding, intercept: float, slope: float) -> Numbe
     ]
     if change.is_response:
         explanation = "You left the intercept in the old units. It is a fitted value, so it has the response's units."
-        mistakes.append((height, explanation))
+        one_term = (
+            "You converted only one of the two terms. The old intercept, and the old slope times "
+            f"{digits(change.centre)}, are both in {change.converted.units}."
+        )
+        mistakes += [(height, explanation), (intercept * factor + shift, one_term)]
+        mistakes.append((intercept + shift * factor, one_term))
         units = f"That is in the old units of the response, so\n\n$$A = {scaling(digits(height, 5), factor)}"
         units += f" = {digits(height * factor)}.$$"
     else:
@@ -516,13 +550,13 @@ $${digits(intercept)} {signed(slope)} \times {digits(change.centre)} = {digits(h
     )
 
 
-def recoded_slope(change: Recoding, slope: float) -> Number:
+def recoded_slope(change: Recoding, name: str, slope: float) -> Number:
     if change.is_response:
-        reason = "Every fitted value changes in the same way, and so does every slope."
+        reason = "It is the response, so every fitted value and every slope changes in the same way."
     else:
         reason = "The slope times the predictor must stay as it was, so the slope changes in the opposite way."
     return number(
-        "What is B, the new slope?",
+        f"What is B, the new slope of `{name}`?",
         slope * change.slope_factor,
         working=f"""Centring changes no slope. With the new units, each value of `{change.converted.name}` is
 {scaled_by(change.factor)}. {reason}
@@ -532,7 +566,7 @@ $$B = {scaling(digits(slope), change.slope_factor)} = {digits(slope * change.slo
             (
                 slope / change.slope_factor,
                 f"You scaled the slope the wrong way. Each value of `{change.converted.name}` is "
-                f"{scaled_by(change.factor)}, and a slope is in units of the response *per unit* of the predictor.",
+                f"{scaled_by(change.factor)}. {reason}",
             ),
             (
                 slope,
@@ -543,11 +577,11 @@ $$B = {scaling(digits(slope), change.slope_factor)} = {digits(slope * change.slo
     )
 
 
-def recoded_standard_error(change: Recoding, slope: float, se: float) -> Number:
+def recoded_standard_error(change: Recoding, name: str, slope: float, se: float) -> Number:
     factor = change.slope_factor
     same_units = "A standard error has the same units as its estimate."
     return number(
-        "What is C, its standard error?",
+        f"What is C, the new standard error of the slope of `{name}`?",
         se * factor,
         from_earlier=f"abs(part2) * {digits(se / abs(slope), EXACT)}",
         working=f"""In every possible sample, the new estimate would be the old one {scaled_by(factor)}. So its standard
@@ -562,13 +596,13 @@ $$C = {scaling(digits(se), factor)} = {digits(se * factor)}.$$""",
     )
 
 
-def recoded_t_value(change: Recoding, t: float) -> Number:
+def recoded_t_value(change: Recoding, name: str, t: float) -> Number:
     explanation = (
         "You thought that new units change the t value. Think what happens to the ratio of an estimate to its "
         "standard error, when both have the same units."
     )
     return number(
-        "What is D, its $t$ value?",
+        f"What is D, the new $t$ value of the slope of `{name}`?",
         t,
         from_earlier="part2 / part3",
         working=f"""The estimate and its standard error are both {scaled_by(change.slope_factor)}, so their ratio is
@@ -581,7 +615,7 @@ def recoded_r_squared(change: Recoding, r_squared: float) -> Number:
     if change.is_response:
         reason = "The new units multiply SSE and SST by the same number, which cancels in their ratio."
     else:
-        reason = "Nor do new units for a predictor. The response has not changed either, so SSE and SST have not."
+        reason = "Nor do new units for a predictor. The response is the same too, so SSE and SST are unchanged."
     explanation = (
         "You thought that new units change R². It is a ratio of two sums of squares that have the same units, "
         "and so it has no units itself."
@@ -611,8 +645,9 @@ def new_units_and_centring(rng: Generator) -> Question:
     se = {term: rounded(value) for term, value in fit.std_error.items()}
     t = {term: rounded(estimate[term] / se[term], 3) for term in estimate}
     r_squared = round(fit.r_squared, 3)
-    require(abs(t[asked.name]) > 1, "the slope was nearly zero")
+    require(all(t[x.name] * x.direction > 1 for x in data.predictors), "a slope was nearly zero, or had an odd sign")
 
+    fact = f", where {conversion.fact}" if conversion.fact else ""
     headings = ["Term", "Estimate", "Std. error", "$t$"]
     text = rf"""{data.story()} The least squares fit has $R^2 = {digits(r_squared)}$.
 
@@ -621,7 +656,7 @@ def new_units_and_centring(rng: Generator) -> Question:
 The data are now changed in two steps, and the model is fitted again.
 
 - First, `{centred.name}` is centred near its mean, by subtracting {digits(centre)} from every value.
-- Then `{converted.name}` is converted from {converted.units} to {conversion.units}, where {conversion.fact}.
+- Then `{converted.name}` is converted from {converted.units} to {conversion.units}{fact}.
 
 Here is part of the new table.
 
@@ -632,9 +667,9 @@ divided by its standard error. $R^2$ is $1 - \mathrm{{SSE}}/\mathrm{{SST}}$, whe
 $\mathrm{{SST}} = \sum (Y_i - \bar Y)^2$."""
     parts = [
         recoded_intercept(change, estimate["(Intercept)"], estimate[centred.name]),
-        recoded_slope(change, estimate[asked.name]),
-        recoded_standard_error(change, estimate[asked.name], se[asked.name]),
-        recoded_t_value(change, t[asked.name]),
+        recoded_slope(change, asked.name, estimate[asked.name]),
+        recoded_standard_error(change, asked.name, estimate[asked.name], se[asked.name]),
+        recoded_t_value(change, asked.name, t[asked.name]),
         recoded_r_squared(change, r_squared),
     ]
     return Question(text, parts)
@@ -662,7 +697,7 @@ SURVEYS = [
         "A letting agent models the rents of {n} flats",
         ("km miles", "the distance from the centre, in kilometres and in miles", 5),
         ("indoor balcony space", "the areas indoors and on the balcony"),
-        ("owners tenants empty", "the street's homes that are lived in by owners, let and empty"),
+        ("owners tenants empty", "the street's homes that are occupied by owners, occupied by tenants, and empty"),
         ("gas oil electric", "kinds of heating"),
     ),
     Survey(
@@ -733,13 +768,13 @@ SURVEYS = [
         ("days weeks", "the curing time, in days and in weeks", 28),
         ("cement ash binder", "the masses of cement and of ash"),
         ("fine medium coarse", "the stone that is fine, medium and coarse"),
-        ("air steam water", "ways of curing"),
+        ("air_cured steam_cured water_cured", "ways of curing"),
     ),
     Survey(
         "A dairy adviser models the milk yields of {n} cows",
         ("kg pounds", "the body weight, in kilograms and in pounds", 600),
         ("forage grain feed", "the daily masses of forage and of grain"),
-        ("lying standing walking", "the day that is spent lying, standing and walking"),
+        ("lying standing walking", "the day spent lying, standing and walking"),
         ("ayrshire holstein jersey", "breeds"),
     ),
 ]
@@ -761,7 +796,7 @@ ONES = r"$\mathbf{1}$"
 PAIRS = "You checked only pairs of columns."
 FORGOT_ONES = "You forgot the column of ones."
 UNITS = "You took one quantity in two units for independent columns."
-UNSIMPLIFIED = "You took a column for nonlinear without simplifying it."
+UNSIMPLIFIED = "You overlooked that a column which looks nonlinear can be simplified."
 NONLINEAR = "You took a nonlinear relation for linear dependence."
 CORRELATED = "You took correlated columns for dependent ones."
 ASSUMED_ONES = "You counted a column of ones that is not there."
@@ -783,9 +818,21 @@ COLUMNS = [
     Columns("measure", ["{a}", "{a}²"], False, NONLINEAR, "{a}² is a curved function of {a}, not a straight line."),
     Columns("measure", ["{a}", "{a}²", "{a}³"], False, NONLINEAR, "No power of {a} is a weighted sum of lower powers."),
     Columns("measure", ["{a}", "log({a})"], False, NONLINEAR, "log({a}) is a curved function of {a}."),
-    Columns("measure", ["{a}", "({a} − {k})²"], False, NONLINEAR, "({a} − {k})² holds {a}², which is not a column."),
+    Columns(
+        "measure",
+        ["{a}", "({a} − {k})²"],
+        False,
+        NONLINEAR,
+        "Multiplied out, ({a} − {k})² contains {a}², which cannot be made from the other columns.",
+    ),
     Columns("amounts", ["{a}", "{b}", "{c}"], True, PAIRS, "{c} is {a} plus {b}."),
-    Columns("amounts", ["{a}", "{b}", "({a} − {b})"], True, PAIRS, "({a} − {b}) is one column minus another."),
+    Columns(
+        "amounts",
+        ["{a}", "{b}", "({a} − {b})"],
+        True,
+        PAIRS,
+        "The column ({a} − {b}) is the column {a} minus the column {b}.",
+    ),
     Columns("amounts", ["{a}", "{c}", "({a} − {b})"], True, PAIRS, "({a} − {b}) is 2 times {a}, minus {c}."),
     Columns("amounts", ["{a}", "{b}", "{c}"], True, PAIRS, "{c} is {a} plus {b}.", has_ones=False),
     Columns(
@@ -867,7 +914,8 @@ def four_columns(rng: Generator, columns: Columns, survey: Survey) -> str:
 def odd_design_out(rng: Generator, survey: Survey, odd: Columns, others: Sequence[Columns]) -> Choice:
     verdict = {True: "These columns are dependent.", False: "These columns are independent."}
     options = [(four_columns(rng, columns, survey), columns) for columns in (odd, *others)]
-    reasons = [f"- {option}. {verdict[kind.is_dependent]} {reason_for(kind, survey)}" for option, kind in options]
+    right, *wrong = (f"- {option}: {reason_for(kind, survey)}" for option, kind in options)
+    rank = {True: "dependent", False: "independent"}
     return choice(
         "Each option lists all the columns of a design matrix. Which one "
         f"{'does **not** have' if odd.is_dependent else '**has**'} full column rank?",
@@ -879,8 +927,11 @@ def odd_design_out(rng: Generator, survey: Survey, odd: Columns, others: Sequenc
         points=2,
         working="\n".join(
             [
-                "A matrix has full column rank if no column is a weighted sum of the others, counting the ones.\n",
-                *reasons,
+                "A matrix has full column rank if no column is a weighted sum of the others, counting the ones. "
+                f"Only this option has {rank[odd.is_dependent]} columns:\n",
+                right,
+                f"\nThe other three have {rank[not odd.is_dependent]} columns:\n",
+                *wrong,
             ]
         ),
     )
@@ -896,8 +947,11 @@ def columns_to_remove(rng: Generator, survey: Survey, unused: Sequence[Columns])
         groups.append(pick(rng, suitable))
     groups.sort(key=lambda columns: FAMILIES.index(columns.family))
     names = [ONES, *(name for columns in groups for name in column_names(columns, survey))]
-    action = {True: "Remove one of these columns.", False: "Nothing need be removed."}
-    steps = "\n".join(f"- {reason_for(columns, survey)} {action[columns.is_dependent]}" for columns in groups)
+    action = {True: "Remove one of these columns.", False: "These columns are independent."}
+    steps = "\n".join(
+        f"- {', '.join(column_names(columns, survey))}: {reason_for(columns, survey)} {action[columns.is_dependent]}"
+        for columns in groups
+    )
     if dependences:
         result = r"so $X^\top X$ has no inverse. Removing the redundant columns does not change the fitted values"
     else:
@@ -910,12 +964,14 @@ def columns_to_remove(rng: Generator, survey: Survey, unused: Sequence[Columns])
         "You removed more columns than you need to. Only an exact weighted sum counts, and not a correlation or a "
         "curved relation. One dependence costs one column, however many columns it involves."
     )
+    if any("log({c})" in columns.templates for columns in groups):
+        too_many += " The logarithm of a sum is not the sum of the logarithms."
     return count(
-        f"Another design matrix has the columns {', '.join(names)}. What is the smallest number of columns that you "
-        "must remove to have full column rank? It may be 0.",
+        f"A design matrix has the columns {', '.join(names)}. What is the smallest number of columns that you "
+        "must remove to have full column rank? The answer may be 0.",
         dependences,
         points=2,
-        working=f"""Take the related columns together, with the ones.
+        working=f"""Check each group of related columns, together with the column of ones.
 
 {steps}
 
@@ -936,7 +992,7 @@ def full_column_rank(rng: Generator) -> Question:
     definitions = {
         "measure": f"{{a}} and {{b}} are {survey.measure[1]}, converted without rounding.",
         "amounts": f"{{a}} and {{b}} are {survey.amounts[1]}, and {{c}} is their total.",
-        "shares": f"{{a}}, {{b}} and {{c}} are the percentages of {survey.shares[1]}. These make up the whole.",
+        "shares": f"{{a}}, {{b}} and {{c}} are the percentages of {survey.shares[1]}. They add up to 100.",
         "levels": f"{{a}}, {{b}} and {{c}} are indicators of the three {survey.levels[1]}. Each observation is in "
         "exactly one of these groups.",
     }
