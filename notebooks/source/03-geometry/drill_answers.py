@@ -71,6 +71,6 @@ def missing_leverage(shown):
     leverage = total - sum(float(cell) for cell in cells if cell != "?")
     assert numbers_after("observation", shown.prompts[0]) == [cells.index("?") + 1]
     # A regression through the origin whose first observation has this leverage, and whose responses were all zero.
-    (rise,) = numbers_after("raised by", shown.prompts[1])
+    (rise,) = numbers_after("by adding", shown.prompts[1])
     fit = sm.OLS([rise, 0], np.sqrt([leverage, 1 - leverage])).fit()
     return [leverage, fit.resid[0] if "residual" in shown.prompts[1] else fit.fittedvalues[0]]

@@ -96,7 +96,7 @@ def residual_from_its_group(fit: SmallFit) -> Number:
     all_known = fit.e[fit.is_known].sum()
     only_zero_sum = (
         r"You used only the zero sum of all the residuals. That is one equation, and there are three unknowns. "
-        r"$X^\top e = 0$ has an equation for every column: see what the indicator's says."
+        r"$X^\top e = 0$ has an equation for every column. Use the equation for the indicator's column."
     )
     return number(
         "What is residual A?",
@@ -168,6 +168,11 @@ and so $B = {digits(e[b])}$.""",
                 "You made the residuals orthogonal to the predictor within one group. The two groups share one slope, "
                 f"so the dot product with `{name}` is zero only over all seven rows.",
             ),
+            (
+                fit.solve_for_b(x, known),
+                "You left a residual out of the dot product with the predictor. The sum is over all seven rows, so it "
+                "includes residual A.",
+            ),
             (-e[b], WRONG_SIGN),
         ],
     )
@@ -205,7 +210,7 @@ def missing_residuals(rng: Generator) -> Question:
 
 The model has an intercept, a slope for `{predictor.name}` and an indicator that is 1 where `{factor.name}` is
 {factor.levels[1]}. It is fitted by least squares. Three of the residuals are missing from the table, and the others are
-exact. You can find them without fitting the model.
+exact. You can find the missing ones without fitting the model.
 
 {table([factor.name, predictor.name, data.response.name, "Residual"], rows)}"""
     parts = [residual_from_its_group(fit), residual_from_the_predictor(fit, predictor.name), last_residual(fit)]
@@ -216,8 +221,8 @@ exact. You can find them without fitting the model.
 
 WRITTEN_OUT = r"X(X^\top X)^{-1}X^\top"
 SPLIT_INVERSE = (
-    r"You treated H as the identity matrix. $(X^\top X)^{-1}$ cannot be split into $X^{-1}(X^\top)^{-1}$, because $X$ "
-    "is not square and has no inverse. $H$ leaves a vector unchanged only if it is in the column space."
+    "You treated the hat matrix as the identity matrix. $H$ leaves a vector unchanged only if it is in the column "
+    r"space. And $(X^\top X)^{-1}$ cannot be split into $X^{-1}(X^\top)^{-1}$, because $X$ is not square."
 )
 SWAPPED = (
     "You mixed up H and I − H. $H$ keeps the part of a vector that is in the column space, and $I - H$ keeps the part "
@@ -232,25 +237,32 @@ class Rule(NamedTuple):
 
 PRODUCTS = Rule(
     rf"The hat matrix $H = {WRITTEN_OUT}$ is symmetric and idempotent: $H^\top = H$ and $H^2 = H$.",
-    "You did not simplify the products of H correctly. Multiply out any brackets, and keep track of the signs. Then "
-    r"use $H^\top = H$ and $H^2 = H$.",
+    "You did not simplify the products of the hat matrix correctly. Multiply out any brackets, and keep track of the "
+    r"signs. Then use $H^\top = H$ and $H^2 = H$.",
 )
+POWERS = Rule(f"The hat matrix $H = {WRITTEN_OUT}$ is idempotent: $H^2 = H$.", PRODUCTS.mistake)
 COLUMNS = Rule(
     rf"The hat matrix $H = {WRITTEN_OUT}$ leaves the columns of $X$ unchanged: $HX = X$.",
-    "You did not use the fact that H leaves the columns of X unchanged. Look for $HX$, and replace it with $X$.",
-)
-PROJECTION = Rule(
-    rf"The hat matrix $H = {WRITTEN_OUT}$ projects on the column space, so $HY = \hat Y$. It leaves $\hat Y$ "
-    r"unchanged, because that is in the column space. And $He = 0$, because $e$ is orthogonal to that space.",
-    r"You lost track of what H does to the fitted values and the residuals. Write $Y = \hat Y + e$, and ask of each "
-    "vector whether it is in the column space or orthogonal to it.",
+    "You did not use the fact that the hat matrix leaves the design matrix unchanged. Look for $HX$, and replace it "
+    "with $X$.",
 )
 RIGHT_ANGLE = Rule(
     r"We have $Y = \hat Y + e$, with $\hat Y = HY$ and $e = (I - H)Y$. The two parts are orthogonal: "
     r"$\hat Y^\top e = 0$.",
-    r"You did not split Y correctly into its two orthogonal parts. Write everything in terms of $\hat Y$ and $e$, and "
-    "multiply out. Those two are orthogonal to each other, but neither need be orthogonal to $Y$.",
+    r"You did not split the response correctly into its two orthogonal parts. Write everything in terms of $\hat Y$ "
+    "and $e$, and multiply out. Those two are orthogonal to each other, but neither need be orthogonal to $Y$.",
 )
+FITS = r"The projection of $Y$ is $HY = \hat Y$."
+KEEPS = r"The vector $\hat Y$ is already in the column space, so $H\hat Y = \hat Y$."
+REMOVES = "The vector $e$ is orthogonal to the column space, so $He = 0$."
+
+
+def projection(*facts: str) -> Rule:
+    return Rule(
+        " ".join([f"The hat matrix $H = {WRITTEN_OUT}$ projects on the column space of $X$.", *facts]),
+        "You lost track of what the hat matrix does to the fitted values and the residuals. Write "
+        r"$Y = \hat Y + e$, and ask of each vector whether it is in the column space or orthogonal to it.",
+    )
 
 
 class Identity(NamedTuple):
@@ -265,42 +277,48 @@ FIT, FIT_SQUARED, RESIDUAL_SQUARED, RESPONSE_SQUARED = r"\hat Y", r"\hat Y^\top 
 
 MATRICES = [
     Identity([r"H^\top H", "H^2", "H"], PRODUCTS, "I"),
-    Identity([rf"{WRITTEN_OUT} H", "H^2", "H"], PRODUCTS, "I"),
-    Identity(["I - (I - H)^2", "2H - H^2", "H"], PRODUCTS, "I"),
-    Identity(["H(2I - H)", "2H - H^2", "H"], PRODUCTS, "I"),
+    Identity([rf"{WRITTEN_OUT} H", "H^2", "H"], POWERS, "I"),
+    Identity(["I - (I - H)^2", "2H - H^2", "H"], POWERS, "I"),
+    Identity(["H(2I - H)", "2H - H^2", "H"], POWERS, "I"),
     Identity([r"X(X^\top H X)^{-1}X^\top", WRITTEN_OUT, "H"], COLUMNS, "I"),
     Identity([r"(I - H)^\top (I - H)", "I - 2H + H^2", "I - H"], PRODUCTS, "0"),
-    Identity(["(I + H)(I - H)", "I - H^2", "I - H"], PRODUCTS, "0"),
+    Identity(["(I + H)(I - H)", "I - H^2", "I - H"], POWERS, "0"),
     Identity([rf"I - H{WRITTEN_OUT}", f"I - {WRITTEN_OUT}", "I - H"], COLUMNS, "0"),
-    Identity(["(I - H)(I - 2H)", "I - 3H + 2H^2", "I - H"], PRODUCTS, "0"),
+    Identity(["(I - H)(I - 2H)", "I - 3H + 2H^2", "I - H"], POWERS, "0"),
     Identity([r"I - H H^\top H", "I - H^3", "I - H"], PRODUCTS, "0"),
-    Identity(["(I - 2H)^2", "I - 4H + 4H^2", "I"], PRODUCTS),
-    Identity(["H^2 + (I - H)^2", "I - 2H + 2H^2", "I"], PRODUCTS),
+    Identity(["(I - 2H)^2", "I - 4H + 4H^2", "I"], POWERS),
+    Identity(["H^2 + (I - H)^2", "I - 2H + 2H^2", "I"], POWERS),
     Identity([r"(I + H)(I - H) + H^\top", "I - H^2 + H", "I"], PRODUCTS),
-    Identity([rf"I - H^2 + {WRITTEN_OUT}", "I - H + H", "I"], PRODUCTS),
+    Identity([rf"I - H^2 + {WRITTEN_OUT}", "I - H + H", "I"], POWERS),
     Identity([r"H^\top (I - H)", "H - H^2", "0"], PRODUCTS),
     Identity([f"(I - H){WRITTEN_OUT}", r"(X - HX)(X^\top X)^{-1}X^\top", "0"], COLUMNS),
     Identity([r"(I - H) X X^\top", r"(X - HX) X^\top", "0"], COLUMNS),
-    Identity(["H(I + H)(I - H)", "H - H^3", "0"], PRODUCTS),
+    Identity(["H(I + H)(I - H)", "H - H^3", "0"], POWERS),
 ]
 VECTORS = [
-    Identity(["H^2 Y", r"H \hat Y", FIT], PROJECTION, "Y"),
-    Identity([f"{WRITTEN_OUT} Y", "HY", FIT], PROJECTION, "Y"),
+    Identity(["H^2 Y", r"H \hat Y", FIT], projection(FITS, KEEPS), "Y"),
+    Identity([f"{WRITTEN_OUT} Y", "HY", FIT], projection(FITS), "Y"),
     Identity([r"HX\hat\beta", r"X\hat\beta", FIT], COLUMNS),
-    Identity(["H(Y + e)", "HY + He", FIT], PROJECTION),
-    Identity([r"H(\hat Y + e)", r"H \hat Y + He", FIT], PROJECTION, "Y"),
-    Identity(["(I - H)e", "e - He", "e"], PROJECTION, "0"),
-    Identity([r"Y - H\hat Y", r"Y - \hat Y", "e"], PROJECTION),
-    Identity([f"Y - {WRITTEN_OUT} Y", "Y - HY", "e"], PROJECTION, "0"),
-    Identity([r"(I - H)(Y + \hat Y)", r"Y + \hat Y - 2\hat Y", "e"], PROJECTION, "0"),
-    Identity([f"{WRITTEN_OUT} e", "He", "0"], PROJECTION, "e"),
-    Identity([r"(I - H)\hat Y", r"\hat Y - H\hat Y", "0"], PROJECTION),
+    Identity(["H(Y + e)", "HY + He", FIT], projection(FITS, REMOVES)),
+    Identity([r"H(\hat Y + e)", r"H \hat Y + He", FIT], projection(KEEPS, REMOVES), "Y"),
+    Identity(["(I - H)e", "e - He", "e"], projection(REMOVES), "0"),
+    Identity([r"Y - H\hat Y", r"Y - \hat Y", "e"], projection(KEEPS)),
+    Identity([f"Y - {WRITTEN_OUT} Y", "Y - HY", "e"], projection(FITS), "0"),
+    Identity([r"(I - H)(Y + \hat Y)", r"Y + \hat Y - 2\hat Y", "e"], projection(FITS, KEEPS), "0"),
+    Identity([f"{WRITTEN_OUT} e", "He", "0"], projection(REMOVES), "e"),
+    Identity([r"(I - H)\hat Y", r"\hat Y - H\hat Y", "0"], projection(KEEPS)),
     Identity([r"(I - H)X\hat\beta", r"(X - HX)\hat\beta", "0"], COLUMNS),
-    Identity([r"H(Y - X\hat\beta)", "He", "0"], PROJECTION, "e"),
-    Identity([r"H\hat Y + (I - H)e", r"\hat Y + e", "Y"], PROJECTION, FIT),
-    Identity(["Y - He", "Y - 0", "Y"], PROJECTION, FIT),
+    Identity([r"H(Y - X\hat\beta)", "He", "0"], projection(REMOVES), "e"),
+    Identity([r"H\hat Y + (I - H)e", r"\hat Y + e", "Y"], projection(KEEPS, REMOVES), FIT),
+    Identity(["Y - He", "Y - 0", "Y"], projection(REMOVES), FIT),
     Identity([r"(I - H)Y + HX\hat\beta", r"e + X\hat\beta", "Y"], COLUMNS, FIT),
-    Identity([f"Y - {WRITTEN_OUT} e", "Y - He", "Y"], PROJECTION, FIT),
+    Identity([f"Y - {WRITTEN_OUT} e", "Y - He", "Y"], projection(REMOVES), FIT),
+    Identity([r"H(2Y - \hat Y)", r"2\hat Y - \hat Y", FIT], projection(FITS, KEEPS)),
+    Identity(["Y - (I - H)e", "Y - e", FIT], projection(REMOVES), "Y"),
+    Identity([r"(I - H)(e - \hat Y)", r"e - He - \hat Y + H\hat Y", "e"], projection(KEEPS, REMOVES), "0"),
+    Identity([r"H(Y - e) - \hat Y", r"H\hat Y - \hat Y", "0"], projection(KEEPS)),
+    Identity([r"HY - H\hat Y", r"\hat Y - \hat Y", "0"], projection(FITS, KEEPS), "e"),
+    Identity(["H(Y + e) + e", r"\hat Y + e", "Y"], projection(FITS, REMOVES)),
 ]
 SCALARS = [
     Identity([r"Y^\top H Y", r"(\hat Y + e)^\top \hat Y", FIT_SQUARED], RIGHT_ANGLE, RESPONSE_SQUARED),
@@ -315,6 +333,14 @@ SCALARS = [
     Identity([r"\lVert \hat Y - e \rVert^2", rf"{FIT_SQUARED} + e^\top e", RESPONSE_SQUARED], RIGHT_ANGLE),
     Identity([r"Y^\top H Y + Y^\top e", r"Y^\top (\hat Y + e)", RESPONSE_SQUARED], RIGHT_ANGLE),
     Identity([r"\lVert HY \rVert^2 + e^\top Y", rf"{FIT_SQUARED} + e^\top e", RESPONSE_SQUARED], RIGHT_ANGLE),
+    Identity([r"Y^\top (Y - e)", r"(\hat Y + e)^\top \hat Y", FIT_SQUARED], RIGHT_ANGLE),
+    Identity([r"Y^\top Y - e^\top Y", r"\hat Y^\top Y", r"\hat Y^\top (\hat Y + e)", FIT_SQUARED], RIGHT_ANGLE),
+    Identity([r"e^\top (Y + \hat Y)", r"e^\top (2\hat Y + e)", RESIDUAL_SQUARED], RIGHT_ANGLE),
+    Identity([r"(Y - HY)^\top Y", r"e^\top (\hat Y + e)", RESIDUAL_SQUARED], RIGHT_ANGLE, "0"),
+    Identity([r"e^\top (Y - e)", r"e^\top \hat Y", "0"], RIGHT_ANGLE),
+    Identity([r"\hat Y^\top Y - \hat Y^\top H Y", r"\hat Y^\top (Y - \hat Y)", r"\hat Y^\top e", "0"], RIGHT_ANGLE),
+    Identity([r"Y^\top (HY + e)", r"Y^\top (\hat Y + e)", RESPONSE_SQUARED], RIGHT_ANGLE),
+    Identity([r"\hat Y^\top Y + e^\top e", rf"{FIT_SQUARED} + e^\top e", RESPONSE_SQUARED], RIGHT_ANGLE),
 ]
 
 
@@ -337,16 +363,17 @@ def simplification(rng: Generator, noun: str, identities: Sequence[Identity], sw
         f"Simplify the {noun} ${expression}$.",
         f"${answer}$",
         wrong=[(f"${option}$", explanation(option)) for option in options if option != answer],
-        working=f"{identity.rule.statement} So\n\n$${expression}$$\n\n{lines}",
+        working=f"{identity.rule.statement} This gives\n\n$${expression}$$\n\n{lines}",
     )
 
 
 TRACE_IS_P = (
-    "You took the trace of H to be p. It is the number of columns of $X$, and the intercept has a column as well."
+    "You left the intercept out of the trace of the hat matrix. The trace is the number of columns of $X$, and not the "
+    "number of slopes."
 )
 TRACE_IS_N = (
-    r"You took the trace of H to be n. $H$ is $n \times n$, but it is not the identity matrix. Its trace is the "
-    "dimension of the column space."
+    r"You took the trace of the hat matrix to be the sample size. $H$ is $n \times n$, but it is not the identity "
+    "matrix. Its trace is the dimension of the column space."
 )
 #: Each matrix, and its multiples of I and of H.
 TRACES = [
@@ -357,6 +384,11 @@ TRACES = [
     ("I - 2H", 1, -2),
     ("2I - H", 2, -1),
     ("I + 3H", 1, 3),
+    ("I + 2H", 1, 2),
+    ("2I + H", 2, 1),
+    ("3I - H", 3, -1),
+    ("3I - 2H", 3, -2),
+    (f"2I - {WRITTEN_OUT}", 2, -1),
 ]
 
 
@@ -365,6 +397,10 @@ def trace_part(rng: Generator, n: int, p: int) -> Number:
     first = f"{n}" if of_i == 1 else rf"{of_i} \times {n}"
     second = signed(of_h * (p + 1)) if abs(of_h) == 1 else rf"{signed(of_h)} \times {p + 1}"
     trace = of_i * n + of_h * (p + 1)
+    from_habit = (
+        "You gave the residual degrees of freedom. Those are the trace of $I - H$, and this is another matrix. Take "
+        "its trace term by term, with each sign and multiple."
+    )
     return count(
         f"What is the trace of ${expression}$?",
         trace,
@@ -375,6 +411,7 @@ $${first} {second} = {trace}.$$""",
         mistakes=[
             (of_i * n + of_h * p, TRACE_IS_P),
             ((of_i + of_h) * n, TRACE_IS_N),
+            *([(n - p - 1, from_habit)] if (of_i, of_h) != (1, -1) else []),
             (
                 of_i + of_h * (p + 1),
                 r"You took the trace of the identity matrix to be 1. It has a 1 in each of its $n$ diagonal places.",
@@ -403,16 +440,18 @@ and the residuals $e$."""
 # A missing leverage
 
 LEVERAGES_SUM_TO_ONE = (
-    "You made the leverages add up to 1. It is each row of $H$ that adds up to 1. The diagonal adds up to the trace."
+    "You made the leverages add up to 1. They add up to the trace of $H$, which is the number of columns of $X$, "
+    "counting the intercept's column."
 )
+NOT_NEGATIVE = "A leverage cannot be negative."
 
 
 def effect_of_correction(rng: Generator, response: Variable, row: int, leverage: float) -> Number:
     """What a change in one response does to its own fit. Its leverage was asked for in part 1."""
     rise = rounded(response.sd * rng.uniform(0.5, 1.5), 2)
     idea = (
-        rf"Row {row} of $\hat Y = HY$ gives $Y_{row}$ the weight $h_{{{row}{row}}}$. $H$ depends only on $X$, so it "
-        "does not change."
+        rf"Row {row} of $\hat Y = HY$ gives $Y_{row}$ the weight $h_{{{row}{row}}}$. The correction does not "
+        "change $H$, which depends only on $X$."
     )
     if rng.random() < 0.5:
         quantity, share, formula = "fitted value", leverage, "part1"
@@ -423,13 +462,14 @@ $${digits(leverage)} \times {digits(rise)} = {digits(share * rise)}.$$"""
     else:
         quantity, share, formula = "residual", 1 - leverage, "(1 - part1)"
         working = rf"""{idea} So the fitted value rises by $h_{{{row}{row}}}$ times the correction, and the residual
-takes the rest:
+rises by the remainder:
 
 $$(1 - {digits(leverage)}) \times {digits(rise)} = {digits(share * rise)}.$$"""
         whole = "You took the fit to stay where it was. A least squares fit moves towards a response that is changed."
     return number(
-        f"The response of observation {row} was recorded wrongly. It is raised by {digits(rise)}, and the model is "
-        f"fitted again. By how much does the {quantity} of that observation rise, in {response.units}?",
+        f"The `{response.name}` of observation {row} was recorded wrongly. It is corrected by adding {digits(rise)}, "
+        f"and the model is fitted again. By how much does the {quantity} of observation {row} rise? Both amounts are "
+        f"in the units of `{response.name}`.",
         share * rise,
         from_earlier=f"{formula} * {digits(rise)}",
         working=f"{working}\n\nThe higher its leverage, the more an observation pulls the fit towards itself.",
@@ -471,10 +511,10 @@ $$h_{{{hidden + 1}{hidden + 1}}} = {p + 1} - {digits(printed)} = {digits(leverag
 This is {"above" if leverage > (p + 1) / n else "below"} the average leverage, which is
 ${p + 1}/{n} = {digits((p + 1) / n, 3)}$.""",
         mistakes=[
-            (p - printed, TRACE_IS_P),
-            # With one slope, this is the same number as the mistake above.
-            *([(1 - printed, LEVERAGES_SUM_TO_ONE)] if p > 1 else []),
-            (n - printed, TRACE_IS_N),
+            (1 - printed, f"{LEVERAGES_SUM_TO_ONE} {NOT_NEGATIVE}"),
+            # With one slope, this is the same number as the mistake above, whose explanation covers both.
+            *([(p - printed, f"{TRACE_IS_P} {NOT_NEGATIVE}")] if p > 1 else []),
+            (n - printed, f"{TRACE_IS_N} A leverage cannot be more than 1."),
             (
                 n - p - 1 - printed,
                 "You mixed up H and I − H. The residual degrees of freedom, $n - p - 1$, are the trace of $I - H$.",
