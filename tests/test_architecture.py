@@ -61,7 +61,7 @@ def test_imports_run_one_way(path):
     names = [name for name in imports(path) if name != "autograder"]
     assert own is not None, "give the new module a layer"
     assert not [name for name in names if (other := layer(name)) is not None and other < own]
-    if own >= layer("autograder"):
+    if own == layer("autograder.student") or own >= layer("autograder.records"):
         assert not [name for name in imports(path) if name.startswith(("nbgrader", "typer"))]
 
 
