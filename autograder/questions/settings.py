@@ -74,7 +74,7 @@ class Setting:
 
     @property
     def source_note(self) -> str:
-        return "The data are a sample from a real table." if self.load else "The data are simulated."
+        return "The data are a sample from a real data set." if self.load else "The data are simulated."
 
 
 def _read_settings() -> list[Setting]:

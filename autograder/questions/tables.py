@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 from scipy import special
@@ -61,11 +62,7 @@ def f_table(
 ) -> Quantiles:
     """Give pairs of degrees of freedom, the right pair first. Others are added, so that the right one does not show."""
     numerator, denominator = dfs[0]
-    neighbours = [
-        (top, bottom)
-        for top in _with_neighbours(rng, [numerator], 2)
-        for bottom in _with_neighbours(rng, [denominator], 2)
-    ]
+    neighbours = product(_with_neighbours(rng, [numerator], 2), _with_neighbours(rng, [denominator], 2))
     rows = sorted({*neighbours, *((int(top), int(bottom)) for top, bottom in dfs)})
     return _quantiles("$F$", rows, probabilities, lambda df, probability: special.fdtri(*df, probability))
 
