@@ -15,6 +15,7 @@ if TYPE_CHECKING:
         Exercise,
         Mistake,
         Option,
+        PersonalData,
         PracticeData,
         Property,
         Tolerance,
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
         multiple_choice,
     )
     from autograder.student.checks import check, hint, practice_data, solution
+    from autograder.student.personal import personal_data
     from autograder.student.practice import drills, practice
     from autograder.student.progress import progress
 
@@ -32,6 +34,7 @@ __all__ = [
     "Exercise",
     "Mistake",
     "Option",
+    "PersonalData",
     "PracticeData",
     "Property",
     "Tolerance",
@@ -41,6 +44,7 @@ __all__ = [
     "drills",
     "hint",
     "multiple_choice",
+    "personal_data",
     "practice",
     "practice_data",
     "progress",
@@ -53,6 +57,8 @@ def __getattr__(name: str) -> Any:
         raise AttributeError(f"module 'autograder' has no attribute {name!r}")
     if name == "progress":
         module = "autograder.student.progress"
+    elif name == "personal_data":
+        module = "autograder.student.personal"
     elif name in ("drills", "practice"):
         module = "autograder.student.practice"
     elif name in ("check", "hint", "practice_data", "solution"):

@@ -1,4 +1,4 @@
-"""Recognise the calls of `check` in a cell, without running it."""
+"""Recognise the calls of `check` and `personal_data` in a cell, without running it."""
 
 import ast
 import re
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 # A pattern, and not a parse, because a student's cell may not be valid Python.
 _CALL = re.compile(r"""\bcheck\(\s*["'](\w+)["']""")
+_TABLE_CALL = re.compile(r"""(?m)^[^#\n]*\bpersonal_data\(\s*(?:name\s*=\s*)?["'](\w+)["']""")
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,11 @@ class Check:
 def checked_names(code: str) -> list[str]:
     """The exercises that this code checks, in order."""
     return list(dict.fromkeys(_CALL.findall(code)))
+
+
+def loaded_tables(code: str) -> set[str]:
+    """The names of the personal data that this code loads."""
+    return set(_TABLE_CALL.findall(code)) if "personal_data" in code else set()
 
 
 def as_check(statement: ast.stmt) -> Check | None:

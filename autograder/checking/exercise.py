@@ -80,6 +80,8 @@ class Exercise:
     reference: Callable[..., Any]
     #: Draws the inputs to try. Put the smallest first, as it is shown when the answer is wrong.
     cases: Callable[[np.random.Generator], Sequence[Case]] | None = None
+    #: The name of a `PersonalData`. The reference and the mistakes then take the student's table.
+    data: str = ""
     mistakes: Sequence[Mistake] = ()
     properties: Sequence[Property] = ()
     #: From a nudge to nearly the method.
@@ -108,6 +110,10 @@ class Exercise:
     shared: bool = False
 
     def __post_init__(self) -> None:
+        if not isinstance(self.data, str):
+            raise TypeError('data takes the name of a PersonalData in quotes, as in data="my_table"')
+        if self.data and (self.cases or self.derivation):
+            raise ValueError("only a value can depend on personal data, and not a function or a derivation")
         if self.decimals is not None:
             object.__setattr__(self, "tolerance", Tolerance(relative=1e-12, decimals=self.decimals))
 
@@ -134,6 +140,14 @@ class PracticeData:
     #: Takes the student's id.
     make: Callable[[str], pd.DataFrame]
     needs_id: bool = False
+
+
+@dataclass(frozen=True)
+class PersonalData:
+    """A table that differs from student to student. `mlr release` draws them all, and hands out only the tables."""
+
+    #: The recipe, which takes a random generator and returns one student's table.
+    draw: Callable[[np.random.Generator], pd.DataFrame]
 
 
 def choice(right: str, wrong: Mapping[str, str], **details: Any) -> Exercise:

@@ -35,6 +35,13 @@ def course() -> Path | None:
     return Path(os.environ["MLR_COURSE"]) if is_running() and "MLR_COURSE" in os.environ else None
 
 
+def course_of_source() -> Path | None:
+    """The instructor's course, if this notebook lies in its source/."""
+    source = Path.cwd().parent
+    is_in_source = source.name == "source" and (source.parent / "nbgrader_config.py").is_file()
+    return source.parent if is_in_source else None
+
+
 def private_files(course: Path) -> list[Path]:
     """The modules that hold an instructor's own exercises."""
     return sorted((course / "exercises").glob("*.py"))

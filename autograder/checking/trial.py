@@ -12,6 +12,7 @@ import numpy as np
 from autograder.checking.attempt import Failure, failure_from
 from autograder.checking.exercise import Case, Exercise, Mistake
 from autograder.checking.plain import plain_copy, to_plain
+from autograder.checking.table_text import table_from_text
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +23,8 @@ class Trial:
     secret: str = ""
     #: What a value depends on, such as the student's id.
     given: Case = ()
+    #: The text of the student's personal table, if the value depends on one.
+    table: str = ""
 
     @cached_property
     def cases(self) -> Sequence[Case] | None:
@@ -42,7 +45,17 @@ class Trial:
     def mistaken(self) -> list[tuple[Mistake, list[Any]]]:
         return [(mistake, self.results(mistake.answer)) for mistake in self.exercise.mistakes]
 
+    def fault_in_reference(self) -> str:
+        """The exception that the reference raises, if any. A personal table may be one that it cannot handle."""
+        try:
+            _ = self.expected
+        except Exception as error:
+            return str(failure_from(error, {}))
+        return ""
+
     def _arguments(self) -> list[Case]:
+        if self.exercise.data:
+            return [(table_from_text(self.table),)]
         return [plain_copy(tuple(case)) for case in ([self.given] if self.cases is None else self.cases)]
 
     def results(self, method: Callable[..., Any]) -> list[Any | Failure]:

@@ -9,7 +9,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from autograder.cli.opening import course_launcher, open_and_upgrade, trusted_launcher
-from autograder.cli.options import CourseFolder, Groups, NoGroups, ProblemSet, Unconfined, refuse_both_group_options
+from autograder.cli.options import (
+    CourseFolder,
+    Groups,
+    IdColumn,
+    NoGroups,
+    ProblemSet,
+    Unconfined,
+    refuse_both_group_options,
+)
 from autograder.cli.output import (
     course_option,
     notes_by_student,
@@ -51,7 +59,7 @@ def grade(
     submissions: Annotated[Path | None, typer.Argument(help="A zip or folder. By default, submitted/.")] = None,
     folder: CourseFolder = Path(),
     roster: Annotated[Path | None, typer.Option(metavar="FILE", help="A class list, or Moodle's worksheet.")] = None,
-    id_column: Annotated[str | None, typer.Option(metavar="NAME", help="The roster's column of ids.")] = None,
+    id_column: IdColumn = None,
     groups: Groups = None,
     no_groups: NoGroups = False,
     jobs: Annotated[int | None, typer.Option(min=1, help="Submissions at once. By default, cores + 1.")] = None,

@@ -82,7 +82,7 @@ def _check_notebook(path: Path, *, with_rubrics: bool) -> bool:
         _show_rubrics(checked)
     else:
         _show_checked(path, checked)
-    return checked.passed == checked.total
+    return checked.passed == checked.total and not checked.table_problems
 
 
 def _show_changes(folder: Path, changes: "FolderChanges") -> None:
@@ -101,6 +101,8 @@ def _show_changes(folder: Path, changes: "FolderChanges") -> None:
 def _show_checked(path: Path, checked: "CheckedNotebook") -> None:
     for question in checked.result.questions:
         _show_question(question)
+    for problem in checked.table_problems:
+        say(problem)
     say_list("Warning: this notebook depends on the order in which you ran its cells.", checked.warnings)
     say_list("The grader would make these repairs:", checked.result.repairs)
     say_list("The course has gained these questions since your copy was made, and they do not count:", checked.newer)

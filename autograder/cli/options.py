@@ -13,6 +13,7 @@ Unconfined = Annotated[bool, typer.Option("--unconfined", help="Let students' co
 Undo = Annotated[bool, typer.Option("--undo", help="Take this decision back.")]
 Groups = Annotated[Path | None, typer.Option(metavar="FILE", help="Canvas's CSV of who is in which group.")]
 NoGroups = Annotated[bool, typer.Option("--no-groups", help="Say that this is not group work.")]
+IdColumn = Annotated[str | None, typer.Option(metavar="NAME", help="The roster's column of ids.")]
 DueTime = Annotated[str | None, typer.Option(metavar="WHEN", help='Such as "2027-02-01 23:59 America/New_York".')]
 
 

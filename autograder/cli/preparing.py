@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from autograder.cli.opening import course_launcher, open_and_upgrade
-from autograder.cli.options import CourseFolder, DueTime
+from autograder.cli.options import CourseFolder, DueTime, IdColumn
 from autograder.cli.output import course_option, say, say_list, short_path, show_publication
 from autograder.sandbox.launcher import CannotConfine
 from autograder.storage.course import Course, open_course
@@ -53,6 +53,9 @@ def new(
 def release(
     name: Annotated[str, typer.Argument(metavar="psN", help="A problem set, or lectures, or one such as lecture7.")],
     due: DueTime = None,
+    roster: Annotated[Path | None, typer.Option(metavar="FILE", help="The class list, for personal data.")] = None,
+    id_column: IdColumn = None,
+    replaces_tables: Annotated[bool, typer.Option("--replace-tables", help="Give everyone new personal data.")] = False,
     folder: CourseFolder = Path(),
 ) -> None:
     """Check that your solutions earn full marks and a blank none, and pack the student version to hand out."""
@@ -64,10 +67,19 @@ def release(
         say_list("Packed:", release_lectures(course, name))
         say(f"Hand out {short_path(course.handout(name))}.")
         return
+
+    def release_problem_set(*, confined: bool) -> "Release":
+        with course_launcher(course, course_limits(course), confined=confined) as launcher:
+            from autograder.tasks.release import release  # while the launcher's server loads
+
+            return release(
+                course, name, due, launcher, roster=roster, id_column=id_column, replaces_tables=replaces_tables
+            )
+
     try:
-        released = _release_problem_set(course, name, due, confined=True)
+        released = release_problem_set(confined=True)
     except CannotConfine:  # the code is the instructor's own, and grading will run the controls again
-        released = _release_problem_set(course, name, due, confined=False)
+        released = release_problem_set(confined=False)
     _show_release(course, name, released, due)
 
 
@@ -82,16 +94,13 @@ def slides(
     say_list("Open in a browser, and keep the folder lib beside it:", [str(path) for path in decks])
 
 
-def _release_problem_set(course: Course, name: str, due: str | None, *, confined: bool) -> "Release":
-    with course_launcher(course, course_limits(course), confined=confined) as launcher:
-        from autograder.tasks.release import release  # while the launcher's server loads
-
-        return release(course, name, due, launcher)
-
-
 def _show_release(course: Course, name: str, released: "Release", due: str | None) -> None:
     edition = released.edition
     say(f"{name} is worth {edition.max_score:g}. Your solutions earn all {edition.auto_max:g} automatic points.")
+    if tables := released.tables:
+        say(f"Students' own tables: {tables.new} drawn now, {tables.kept} unchanged.")
+        for notice in tables.notices:
+            say(notice)
     say_list("Packed:", released.packed)
     say_list("Not packed:", [f"{path}: {reason}" for path, reason in released.withheld.items()])
     due_sentence = f" It is due {due}." if due else ""

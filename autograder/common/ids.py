@@ -20,6 +20,11 @@ def id_key(student_id: str) -> str:
     return plain_id(folder_name(text)) if text else ""
 
 
+def table_code(file_digest: str) -> str:
+    """The short name by which a notebook and `mlr history` show one student's personal table."""
+    return file_digest[:8]
+
+
 def folder_name(text: str) -> str:
     """Safe on every system, in nbgrader's patterns, and in Formgrader's pages."""
     letters = unicodedata.normalize("NFC", text)

@@ -29,6 +29,11 @@ MESSAGE_BYTES = 8 * MB
 STAND_IN_BYTES = 200_000
 STAND_IN_ROWS = 2_000
 
+#: One student's personal table, and those of a whole class for one problem set.
+TABLE_VALUES = 100_000
+TABLE_BYTES = 3 * MB
+CLASS_TABLES_BYTES = 100 * MB
+
 COMMENT_TEXT = 10_000
 RUBRIC_ITEMS = 50
 TEAM_MEMBERS = 100

@@ -17,7 +17,7 @@ from types import ModuleType
 import pandas as pd
 
 from autograder import materials
-from autograder.checking.exercise import Exercise, PracticeData
+from autograder.checking.exercise import Exercise, PersonalData, PracticeData
 from autograder.checking.shared import names_in, shared_in
 from autograder.checking.stock import files_for
 from mlrlib.errors import unknown_name
@@ -34,19 +34,27 @@ def find(name: str, course: Path | None = None, beside: Path | None = None) -> E
         raise UnknownExercise('The name of the exercise comes first, in quotes: check("my_answer", my_answer).')
     exercise = find_if_any(name, course, beside)
     if exercise is None:
-        own = _instructors_exercises(_files_with(name, course))
+        defined = _instructors_definitions(_files_with(name, course))
+        own = [other for other, value in defined.items() if isinstance(value, Exercise)]
         handed_out = names_in(beside) if beside else []
         raise UnknownExercise(unknown_name("exercise", name, list(dict.fromkeys([*own, *handed_out, *catalogue()]))))
     return exercise
 
 
 def find_if_any(name: str, course: Path | None = None, beside: Path | None = None) -> Exercise | None:
-    own = _instructors_exercises(_files_with(name, course))
+    own = _instructors_definitions(_files_with(name, course))
     try:
         exercise = own.get(name) or _built_in(name) or (shared_in(beside, name) if beside else None)
     except ValueError as problem:
         raise UnknownExercise(str(problem)) from None
     return exercise if isinstance(exercise, Exercise) else None
+
+
+def find_personal_data(name: str, course: Path) -> PersonalData:
+    data = _instructors_definitions(_files_with(name, course)).get(name)
+    if not isinstance(data, PersonalData):
+        raise UnknownExercise(f"No file in exercises/ has a line `{name} = PersonalData(...)`. Check the name.")
+    return data
 
 
 def make_data(name: str, student_id: object) -> pd.DataFrame:
@@ -110,14 +118,15 @@ def _files_by_variable() -> dict[str, list[Path]]:
 
 
 @cache
-def _instructors_exercises(files: tuple[tuple[Path, bytes], ...]) -> dict[str, Exercise]:
+def _instructors_definitions(files: tuple[tuple[Path, bytes], ...]) -> dict[str, Exercise | PersonalData]:
     """Each file comes with its content, so that it is run again once it has changed."""
-    found: dict[str, Exercise] = {}
+    found: dict[str, Exercise | PersonalData] = {}
     for path, _ in files:
         try:
-            defined = {name: value for name, value in runpy.run_path(str(path)).items() if isinstance(value, Exercise)}
+            variables = runpy.run_path(str(path))
+            defined = {name: value for name, value in variables.items() if isinstance(value, Exercise | PersonalData)}
             for exercise in defined.values():
-                if exercise.derivation:
+                if isinstance(exercise, Exercise) and exercise.derivation:
                     _ = exercise.derivation.setting  # reading it finds any fault in its declaration
         except Exception as error:
             raise UnknownExercise(f"{path} raised {type(error).__name__}: {error}. Correct that file.") from error

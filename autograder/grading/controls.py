@@ -5,20 +5,22 @@ The instructor's solution must earn every automatic point, and the blank handout
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 
 from autograder.grading.judge import Judge
+from autograder.grading.personal import ClassTables
 from autograder.grading.result import Question, Result
 from autograder.notebooks.assignment import Assignment, Role
 from autograder.notebooks.repair import Placed, Repaired
 from autograder.records.reasons import Cause, Reason
 
 
-def grade_controls(judge: Judge) -> tuple[Result, Result]:
-    """The results of the instructor's solution and of the blank handout."""
+def grade_controls(judge: Judge, example: ClassTables | None = None) -> tuple[Result, Result]:
+    """The results of the instructor's solution and of the blank handout, on any `example` of personal data."""
     notebooks = [_solved_notebook(judge.assignment), _blank_notebook(judge.assignment)]
     with ThreadPoolExecutor(2) as pool:
         try:
-            results = pool.map(judge.grade, notebooks)
+            results = pool.map(partial(judge.grade, tables=example), notebooks)
             judge.work_out_right_answers()  # while those two wait for the sandbox to start
             solved, blank = results
         except BaseException:

@@ -4,7 +4,7 @@ The cells run first, then the visible cases, and the hidden cases last. Nothing 
 has seen a hidden case is shown to the student.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from autograder.checking.attempt import AnswerRun, Failure, StandIns
@@ -20,6 +20,7 @@ from autograder.checking.verdict import Outcome, Verdict
 from autograder.common.ids import plain_id
 from autograder.grading.assertions import run_assertions
 from autograder.grading.doubts import doubt_about, doubt_about_versions, passed_when_saved
+from autograder.grading.personal import TableLoader
 from autograder.grading.result import Question, Result
 from autograder.grading.running import CellRunner
 from autograder.notebooks.assignment import Assignment, Part, Role
@@ -32,6 +33,7 @@ from autograder.sandbox.session import OutOfTime, Session, Stopped
 
 #: The variables are remembered at each test, under its grade id, and at the end under this. No grade id has a space.
 _END_OF_NOTEBOOK = " end"
+_NOT_JUDGED = Verdict(Outcome.STOPPED, "This answer could not be checked against your table, so a person looks at it.")
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,9 @@ class NotebookGrader:
     notebook: Repaired
     session: Session
     runner: CellRunner
+    loader: TableLoader
+    #: The names of the personal data that the problem set uses.
+    table_names: Collection[str]
     _checks: list[_Checked] = field(default_factory=list)
     #: For each test that has assertions of the instructor's own: their verdict, and any exception.
     _assertion_verdicts: dict[Part, Verdict] = field(default_factory=dict)
@@ -74,6 +79,8 @@ class NotebookGrader:
     #: The tests that fail here in a part which the student could run too.
     _visibly_failed: set[Part] = field(default_factory=set)
     _out_of_time: set[Part] = field(default_factory=set)
+    #: The tests that cannot be judged, for want of a table or of a right answer for it.
+    _unjudged: dict[Part, Reason] = field(default_factory=dict)
     _data_id: str = ""
 
     def result(self) -> Result:
@@ -152,6 +159,7 @@ class NotebookGrader:
             doubt=doubt,
             value=next((checked.value for checked in reversed(checks) if checked.value), ""),
             test_failure=self._assertion_failures.get(part),
+            may_use_table=bool(part.points and self._tables_behind(part)),
         )
 
     def _with_its_cause(self, question: Question) -> Question:
@@ -187,6 +195,11 @@ class NotebookGrader:
     def _best_answer(self, test: Part, check: Check) -> _Checked:
         """An answer counts as it stood at its test, unless there was none by then, or a better one is added below."""
         trial = self.trials.visible[check.name]
+        if trial.exercise.data:
+            trial = replace(trial, table=self.loader.text_to_judge_by(trial.exercise.data))
+            if reason := _why_unjudged(trial):
+                self._unjudged[test] = reason
+                return _Checked(test, check, test.grade_id, trial, _NOT_JUDGED)
         at_test = self._judge(test, check, trial, test.grade_id)
         is_blank = at_test.verdict.outcome is Outcome.NOT_ATTEMPTED
         if is_blank or (not at_test.verdict.is_right and self._is_answered_again(test, check)):
@@ -218,7 +231,7 @@ class NotebookGrader:
             return attempt
 
         try:
-            if check.given:
+            if check.given and not trial.table:
                 checked.trial = replace(trial, given=self._given(check, found_at))
             checked.verdict = assess(checked.trial, run, earlier)
             if checked.verdict.note and trial.cases is None and not checked.value:
@@ -241,6 +254,8 @@ class NotebookGrader:
             for name in trial.exercise.builds_on
         }
         for checked in self._checks:
+            if checked.verdict is _NOT_JUDGED:
+                continue
             other = checked.check
             variable = other.answer if other.answer.isidentifier() else other.name
             answers[other.name] = EarlierAnswer(variable, checked.trial, checked.verdict.outcome)
@@ -258,6 +273,10 @@ class NotebookGrader:
             return from_repair
         if verdict.is_right:
             return None
+        if part in self._unjudged:
+            return self._unjudged[part]
+        if about_table := self._doubt_about_table(part, verdict):
+            return about_table
         if part in self._out_of_time:
             return Reason(Cause.OUT_OF_TIME)
         if from_repair and from_repair.cause is Cause.OLDER_HANDOUT:
@@ -276,6 +295,22 @@ class NotebookGrader:
         answer = self.assignment.answer_to(part)
         return by_versions or doubt_about(part, answer, verdict, self.notebook, self.runner.runs) or from_repair
 
+    def _doubt_about_table(self, part: Part, verdict: Verdict) -> Reason | None:
+        if self.loader.tables.from_handout:  # `mlr check` reports such problems itself
+            return None
+        for name in sorted(self._tables_behind(part)):
+            if not self.loader.text_to_judge_by(name):
+                return Reason(Cause.NO_TABLE)
+            if name not in self.loader.names_with_known_id and verdict.outcome is not Outcome.NOT_ATTEMPTED:
+                return Reason(Cause.TABLE_NOT_LOADED, (name,))
+        return None
+
+    def _tables_behind(self, part: Part) -> Collection[str]:
+        """The personal data that this answer may depend on. Only an exercise says for sure."""
+        if part.is_marked_by_hand or part.assertions:
+            return self.table_names
+        return {self.trials.visible[check.name].exercise.data for check in part.checks} - {""}
+
     # The student's cells.
 
     def _is_answered_again(self, test: Part, check: Check) -> bool:
@@ -292,6 +327,13 @@ class NotebookGrader:
     def _is_blank(self, part: Part) -> bool:
         answer = self.assignment.answer_to(part)
         return answer is not None and self.notebook.cell_of(answer).is_untouched
+
+
+def _why_unjudged(trial: Trial) -> Reason | None:
+    if not trial.table:
+        return Reason(Cause.NO_TABLE)
+    fault = trial.fault_in_reference()
+    return Reason(Cause.REFERENCE_FAILS, (fault,)) if fault else None
 
 
 def _own_value(trial: Trial, attempt: AnswerRun) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from autograder.checking.attempt import Failure
 from autograder.checking.verdict import Verdict
 from autograder.records.reasons import Reason
+from autograder.records.values import UsedTable
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ class Question:
     value: str = ""
     #: The error in the instructor's own assertions. It may quote a hidden test, so students never see it.
     test_failure: Failure | None = None
+    #: Whether the answer may depend on the student's personal table.
+    may_use_table: bool = False
 
     @property
     def credit(self) -> float | None:
@@ -69,3 +72,5 @@ class Result:
     partners: Sequence[str] = ()
     #: Whether the machine got in the way, so that another try may do better.
     was_interrupted: bool = False
+    #: The personal tables that the notebook was run on.
+    tables: Sequence[UsedTable] = ()

@@ -38,15 +38,18 @@ def names_used_in(code: str) -> set[str]:
     return set(_CALL.findall(code))
 
 
-def kit(handout_name: str, names: Collection[str], checks: Mapping[str, bytes]) -> bytes:
-    """`names` are the exercises and practice data to include, if they are ours. `checks` holds the instructor's own."""
+def kit(handout_name: str, names: Collection[str], own_files: Mapping[str, bytes]) -> bytes:
+    """`names` are the exercises and practice data to include, if they are ours.
+
+    `own_files` hold the instructor's checks and the personal tables.
+    """
     paths = [path for pattern in _STUDENTS_SIDE for path in PACKAGE.glob(pattern)]
     paths += PACKAGE.with_name("mlrlib").rglob("*.py")
     files = {path.relative_to(PACKAGE.parent).as_posix(): path.read_bytes() for path in sorted(paths)}
     files |= {f"mlrlib/_datasets/{path.name}": path.read_bytes() for path in sorted(materials.DATASETS.iterdir())}
     files["mlr_kit.py"] = Path(__file__).with_name("loader.py").read_bytes()
     files[f"{_SOURCE_IN_KIT}/{ROUTE_FILE.name}"] = ROUTE_FILE.read_bytes()
-    files |= {f"{_SOURCE_IN_KIT}/{file_name}": content for file_name, content in checks.items()}
+    files |= {f"{_SOURCE_IN_KIT}/{file_name}": content for file_name, content in own_files.items()}
     drill_files = sorted({skill.file for skill in skills().values()})
     files |= {f"{_SOURCE_IN_KIT}/{path.parent.name}/{path.name}": path.read_bytes() for path in drill_files}
     files |= _library_files()

@@ -47,9 +47,11 @@ def load() -> None:
 def _add_exercises(kit: Path, folder: Path) -> None:
     """Each kit has only its own handout's exercises, and a student may have uploaded several."""
     with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(kit) as archive:
-        archive.extractall(
-            folder, [name for name in archive.namelist() if name.endswith(("/exercises.py", "-checks.json"))]
-        )
+        for name in archive.namelist():
+            if name.endswith(("/exercises.py", "-checks.json")):
+                archive.extract(name, folder)
+            elif name.endswith(".jsonl"):  # personal tables, of which two kits may have different versions
+                (folder / name).with_suffix(f".{kit.stem}.jsonl").write_bytes(archive.read(name))
 
 
 def _show_with_a_still(explorer: Any) -> None:

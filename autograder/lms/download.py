@@ -222,7 +222,7 @@ def _folders_and_name(file: File) -> PathParts:
 def _is_litter(file: File) -> bool:
     is_unfinished = file.name.startswith(".") and file.name.endswith(".partial")
     in_litter = any(part.lower() in _LITTER for part in PurePosixPath(file.path).parts)
-    is_from_handout = file.name.startswith("mlr-kit") or file.name.endswith("-checks.json")
+    is_from_handout = file.name.startswith(("mlr-kit", "mlr-tables-")) or file.name.endswith("-checks.json")
     return file.name.startswith("._") or is_unfinished or in_litter or is_from_handout
 
 

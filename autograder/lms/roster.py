@@ -16,7 +16,7 @@ _ID_HEADER = re.compile(
 )
 _NAME_HEADER = re.compile(r"student|(student|full|first|last|given|family|sur|fore)?[ _]?name", re.IGNORECASE)
 #: The kind of id under each heading, which is written here without spaces or punctuation.
-_KINDS = {
+ID_KINDS = {
     "canvas": re.compile(r"canvas(user)?id"),
     "number": re.compile(r"sisuserid|userid|idnumber|student(id|number|no)|orgdefinedid|matrikelnummer"),
     "login": re.compile(r"(sis)?login(id)?|username|netid"),
@@ -25,7 +25,7 @@ _KINDS = {
 #: What people write where there is no id.
 _NO_ID = re.compile(r"[\W_0]*|n/?a|none|null|unknown|tb[ad]|pending", re.IGNORECASE)
 #: A long number that a spreadsheet has rounded, such as 1.23E+11.
-_ROUNDED_NUMBER = re.compile(r"[\d.,]+E\+\d+")
+ROUNDED_NUMBER = re.compile(r"[\d.,]+E\+\d+")
 _TEST_STUDENT = ("student, test", "test student")  # Canvas adds one when a teacher tries the student's view
 
 
@@ -58,6 +58,10 @@ def listings(sheet: Sheet, header_row: int, students: Mapping[int, str], *, is_c
     return found
 
 
+def is_canvas_sheet(sheet: Sheet) -> bool:
+    return any({"id", "sis login id"} <= set(sheet.headings(row)) for row in range(len(sheet.rows)))
+
+
 def _name_columns(header: Sequence[str]) -> list[int]:
     """The surname comes last."""
     columns = [column for column, heading in enumerate(header) if _NAME_HEADER.fullmatch(heading.strip())]
@@ -81,7 +85,7 @@ def _id_columns(sheet: Sheet, header_row: int, rows: Sequence[int], is_canvas: b
     headings = [re.sub(r"[\W_]", "", text) for text in sheet.headings(header_row)]
     kinds = {}
     for column, heading in enumerate(headings):
-        for kind, pattern in _KINDS.items():
+        for kind, pattern in ID_KINDS.items():
             if pattern.fullmatch(heading):
                 kinds[column] = kind
     # A column that is called only "ID" may hold anything, unless the sheet is Canvas's.
@@ -99,7 +103,7 @@ def _id_columns(sheet: Sheet, header_row: int, rows: Sequence[int], is_canvas: b
 
 def _as_id(kind: str, text: str) -> str:
     """Empty if the text is not an id of this kind."""
-    if _NO_ID.fullmatch(text) or _ROUNDED_NUMBER.fullmatch(text) or (kind == "email" and "@" not in text):
+    if _NO_ID.fullmatch(text) or ROUNDED_NUMBER.fullmatch(text) or (kind == "email" and "@" not in text):
         return ""
     key = id_key(text.removeprefix("#"))  # as Brightspace writes its numbers
     return number_id(kind, key) if key.isdigit() else key

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +11,8 @@ from autograder.notebooks.bundle import id_prefix, unbundled
 
 #: The first line of the result of a `check`: its sign, its outcome in words, and the exercise's name.
 _CARD = re.compile(r"([✓✗○]) [A-Z][\w ]{1,30}: (\w+)")
+#: The line that `personal_data` prints.
+_TABLE = re.compile(r"Loaded \w+, table ([0-9a-f]+):")
 _VERSIONS = re.compile(r"""data-versions="([\w ,.+-]{1,120})\"""")
 
 
@@ -23,6 +25,8 @@ class Witness:
     tests: Mapping[str, bool] = field(default_factory=dict)
     #: The versions of Python and the libraries that ran the notebook, as far as it gives them.
     versions: str = ""
+    #: The codes of the personal tables that it loaded.
+    tables: Collection[str] = ()
 
     def saw_pass(self, test: Part) -> bool | None:
         """Whether the test passed in the saved notebook. None if it was not run there."""
@@ -36,6 +40,7 @@ def witness_in(data: bytes) -> Witness:
     """`data` must be a file that `read_cells` can read."""
     checks: dict[str, bool] = {}
     tests: dict[str, bool] = {}
+    tables: set[str] = set()
     versions = ""
     for file_name, content in unbundled(data, "").items():
         notebook = json.loads(content, strict=False)
@@ -45,7 +50,9 @@ def witness_in(data: bytes) -> Witness:
             outputs = cell.get("outputs") if isinstance(cell, dict) else None
             if not isinstance(outputs, list):
                 continue
-            for sign, exercise in _CARD.findall(_shown(outputs, "text/plain")):
+            text = _shown(outputs, "text/plain")
+            tables.update(_TABLE.findall(text))
+            for sign, exercise in _CARD.findall(text):
                 checks[exercise] = sign == "✓"
             if in_card := _VERSIONS.search(_shown(outputs, "text/html")):
                 versions = in_card[1]
@@ -53,7 +60,7 @@ def witness_in(data: bytes) -> Witness:
                 case {"execution_count": int(), "metadata": {"nbgrader": {"grade_id": str(grade_id)}}}:
                     has_error = any(isinstance(output, dict) and "ename" in output for output in outputs)
                     tests[prefix + grade_id] = not has_error
-    return Witness(checks, tests, versions)
+    return Witness(checks, tests, versions, tables)
 
 
 def _python_version(notebook: dict[str, Any]) -> str:

@@ -8,6 +8,7 @@ Start at `facts`, and then read the function `standing.standing`. It asks these 
 | Which of the files that they sent counts?    | `attempts`              |
 | When was it due, and how late was it?        | `deadlines`, `lateness` |
 | What did each question earn?                 | `scores`, `marks`       |
+| Was the work on their own personal table?    | `personal`              |
 | Must a person decide something first?        | `holds`, `rivals`       |
 
 Some words have a narrow meaning here:

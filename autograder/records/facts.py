@@ -427,6 +427,23 @@ class Accommodated(Fact):
     days: float
 
 
+@dataclass(frozen=True)
+class TablesGiven(Fact):
+    """This student's personal tables went into the handout. Work on any that they were given earlier still counts.
+
+    As a fact about the class, it holds the example tables that the controls are run on.
+    """
+
+    #: The student's name and id.
+    owner: str
+    #: The ids that load these tables in a notebook, as `ids.id_key` writes them.
+    ids: Sequence[str]
+    #: By the name of the personal data, the file of the table.
+    files: Mapping[str, str]
+    #: The student's number in Moodle's worksheet, if that was the roster.
+    participant: str = ""
+
+
 # About one person alone.
 
 

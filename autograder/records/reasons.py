@@ -26,6 +26,10 @@ class Cause(StrEnum):
     PASSED_WHEN_SAVED = auto()
     DEPENDS_ON_VERSIONS = auto()
     NOTEBOOK_MISSING = auto()
+    OTHERS_TABLE = auto()
+    NO_TABLE = auto()
+    TABLE_NOT_LOADED = auto()
+    REFERENCE_FAILS = auto()
     #: Format 1 kept only the sentence.
     AS_WRITTEN = auto()
     # Reasons that a whole grade is not final.
@@ -67,6 +71,13 @@ SENTENCES = {
     Cause.DEPENDS_ON_VERSIONS: "The code fails here, with {}, in a way that it would not with other versions, such as "
     "Colab's ({}).",
     Cause.NOTEBOOK_MISSING: "{} was not among the files that were handed in, or cannot be read.",
+    Cause.OTHERS_TABLE: "The work is on the table of {}, and was checked against that table. If that is this student "
+    "under another id, use `mlr link`, or give `mlr grade` a roster with both ids. If it is a partner, use `mlr pair`.",
+    Cause.NO_TABLE: "This student was given no table. If the roster has them under another id, use `mlr link`. If not, "
+    "add them with `mlr release` and `--roster`. Then run `mlr grade` again.",
+    Cause.TABLE_NOT_LOADED: "The notebook does not load {} with the id of any student, so the answer may be for "
+    "another table. It was checked against this student's own.",
+    Cause.REFERENCE_FAILS: "The instructor's reference fails on this student's table ({}).",
     Cause.AS_WRITTEN: "{}",
     Cause.NOT_JUDGED: "Some of this work has not been checked yet. Run `mlr grade`.",
     Cause.STALE: "The problem set changed after grading. Run `mlr grade` again.",

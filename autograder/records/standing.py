@@ -22,6 +22,7 @@ from autograder.records.holds import holds_on_lateness, holds_on_work
 from autograder.records.lateness import Lateness, attempt_for_timing, lateness
 from autograder.records.marks import without_marks_on_others_work
 from autograder.records.people import Person
+from autograder.records.personal import doubt_about_tables
 from autograder.records.reasons import Cause, Reason
 from autograder.records.rivals import answers_left_out
 from autograder.records.scores import WHOLE_FILE, QuestionScore, comments_on, score_question, whole_file_question
@@ -267,10 +268,12 @@ def _doubts_about_questions(
     grader_failures = controls.failures if controls else {}
     left_out = {} if is_chosen else answers_left_out(attempts, counting)
     doubt_about_file = None if is_chosen else counting.received.caveat
+    others_table = doubt_about_tables(team, counting.result)
 
     doubts = {}
     for answer in counting.result.answers:
-        doubt = grader_failures.get(answer.grade_id) or left_out.get(answer.grade_id) or answer.doubt
+        about_table = others_table if answer.may_use_table else None
+        doubt = about_table or grader_failures.get(answer.grade_id) or left_out.get(answer.grade_id) or answer.doubt
         is_wrong = answer.verdict is not None and not answer.is_right
         if doubt is None and is_wrong:
             doubt = doubt_about_file

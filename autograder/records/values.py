@@ -173,6 +173,8 @@ class SavedAnswer:
     doubt: Reason | None = None
     #: The student's answer as text, if the question asks for a value.
     value: str = ""
+    #: Whether the answer may depend on the student's personal table.
+    may_use_table: bool = False
 
     @property
     def credit(self) -> float | None:
@@ -181,6 +183,15 @@ class SavedAnswer:
     @property
     def is_right(self) -> bool:
         return self.verdict is not None and self.verdict.outcome is SavedOutcome.RIGHT
+
+
+@dataclass(frozen=True)
+class UsedTable:
+    """A personal table that a notebook was run on."""
+
+    file: str
+    #: The name and id of the student whom it was drawn for.
+    owner: str
 
 
 @dataclass(frozen=True)
@@ -199,6 +210,7 @@ class SavedResult:
     partners: Sequence[str] = ()
     #: Whether the machine got in the way, so that another try may do better.
     was_interrupted: bool = False
+    tables: Sequence[UsedTable] = ()
 
     @property
     def auto_score(self) -> float:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
+from autograder.common.ids import table_code
 from autograder.records import facts as kinds
 from autograder.records.attempts import Attempt, same_attempt
 from autograder.records.directory import bare, is_local
@@ -181,6 +182,9 @@ def _about_person(fact: kinds.Fact) -> str:
             return "Withdrawn." if fact.is_withdrawn else "No longer withdrawn."
         case kinds.Linked():
             return f"{fact.one} and {fact.other} are {'one person' if fact.is_same_person else 'two people'}."
+        case kinds.TablesGiven() if fact.ids:
+            tables = ", ".join(f"{name} (table {table_code(file)})" for name, file in fact.files.items())
+            return f"The handout gives them {tables}."
         case kinds.Enrolled():
             return "On the class list."
         case kinds.Published(score=None):

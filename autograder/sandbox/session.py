@@ -39,9 +39,18 @@ class _Interrupted(Stopped):
 
 class Session:
     def __init__(
-        self, launcher: Launcher, code: str, files: Mapping[str, bytes], test_files: Mapping[str, bytes]
+        self,
+        launcher: Launcher,
+        code: str,
+        files: Mapping[str, bytes],
+        test_files: Mapping[str, bytes],
+        load_table: Callable[[str, object], str],
     ) -> None:
-        """`files` are in the notebook's folder throughout, and `test_files` only while the instructor's tests run."""
+        """`files` are in the notebook's folder throughout, and `test_files` only while the instructor's tests run.
+
+        `load_table` takes the arguments of `personal_data`, and returns the text of the table.
+        """
+        self._load_table = load_table
         self._launcher, self._code, self._files, self._test_files = launcher, code, files, test_files
         self._seconds_left = launcher.limits.total_seconds
         self._overruns = 0
@@ -114,7 +123,7 @@ class Session:
         with self._files_for(request), self._watchdog.step(seconds) as step, suppress(Broken):
             child.channel.send(**request)
             while (message := child.channel.receive()).keys() & {"statement", "stand_in", "data"}:
-                if (response := (_practice_data if "data" in message else listener)(message)) is not None:
+                if (response := (self._data if "data" in message else listener)(message)) is not None:
                     child.channel.send(**response)
             reply = message
         self._seconds_left -= step.computing + step.waiting
@@ -135,6 +144,14 @@ class Session:
         self.was_cut_short |= step.overrun is Overrun.WAITING
         raise Stopped(f"was still running after {allowed:g} seconds, so it was stopped")
 
+    def _data(self, message: Message) -> Message:
+        try:
+            if message.get("is_personal"):
+                return {"value": self._load_table(message["data"], message["student_id"])}
+            return {"value": to_plain(make_data(message["data"], message["student_id"]))}
+        except (LookupError, TypeError, ValueError) as error:
+            return {"error": str(error)}
+
     @contextmanager
     def _files_for(self, request: Message) -> Iterator[None]:
         lent = self._test_files if request["do"] == "test" else {}
@@ -147,10 +164,3 @@ class Session:
         for name in lent:
             with suppress(OSError):
                 (self._scratch / name).unlink()
-
-
-def _practice_data(message: Message) -> Message:
-    try:
-        return {"value": to_plain(make_data(message["data"], message["student_id"]))}
-    except (LookupError, TypeError, ValueError) as error:
-        return {"error": str(error)}

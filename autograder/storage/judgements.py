@@ -37,6 +37,7 @@ def judgement(ledger: Ledger, file: str, result: Result, checker_digest: str) ->
         data_id=result.data_id,
         partners=result.partners,
         was_interrupted=result.was_interrupted,
+        tables=result.tables,
     )
     return saved_judgement(ledger, file, saved, [saved_cell(cell) for cell in result.cells], checker_digest)
 
@@ -134,6 +135,7 @@ def _saved_answer(question: Question) -> SavedAnswer:
         is_blank=question.is_blank,
         doubt=question.doubt,
         value=question.value,
+        may_use_table=question.may_use_table,
     )
 
 

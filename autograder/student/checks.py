@@ -25,6 +25,7 @@ from autograder.checking.shared import form_in
 from autograder.checking.trial import Trial
 from autograder.checking.verdict import Verdict
 from autograder.exercises import UnknownExercise, find, find_if_any, make_data
+from autograder.student.personal import table_for_check
 
 
 def check(name: str, answer: Any, *given: Any, hidden: bool = False) -> Verdict | float | None:
@@ -36,7 +37,7 @@ def check(name: str, answer: Any, *given: Any, hidden: bool = False) -> Verdict 
     if form := _form(name):
         return _check_form(name, form, answer)
     try:
-        trial = Trial(name, _find(name), given=plain_copy(given))
+        trial = _trial(name, _find(name), plain_copy(given))
     except UnknownExercise as problem:
         if stock.is_running() or not isinstance(name, str):
             raise  # nbgrader would give full marks to a cell that ran to its end
@@ -96,9 +97,13 @@ def practice_data(name: str, student_id: str | int = "") -> pd.DataFrame:
 
 def _course() -> Path | None:
     """The instructor's course, if nbgrader is running this notebook, or if it lies in the course's source/."""
-    source = Path.cwd().parent
-    is_in_source = source.name == "source" and (source.parent / "nbgrader_config.py").is_file()
-    return stock.course() or (source.parent if is_in_source else None)
+    return stock.course() or stock.course_of_source()
+
+
+def _trial(name: str, exercise: Exercise, given: Case) -> Trial:
+    if exercise.data:
+        return Trial(name, exercise, table=table_for_check(exercise.data))
+    return Trial(name, exercise, given=given)
 
 
 def _find(name: str) -> Exercise:
@@ -174,7 +179,7 @@ def _can_stand_in(name: str, variable: Any, given: Case) -> bool:
         return False
     if exercise.cases:
         return isinstance(variable, FunctionType)
-    return exercise.is_value and len(exercise.parameters) in (0, len(given))
+    return exercise.is_value and (bool(exercise.data) or len(exercise.parameters) in (0, len(given)))
 
 
 def _earlier_answers(names: Iterable[str], notebook: Mapping[str, Any], given: Case) -> list[EarlierAnswer]:
@@ -186,7 +191,7 @@ def _earlier_answers(names: Iterable[str], notebook: Mapping[str, Any], given: C
             trial = Trial(name, exercise)
             verdict = _judge_function(trial, notebook.get(name))
         else:
-            trial = Trial(name, exercise, given=given if exercise.parameters else ())
+            trial = _trial(name, exercise, given if exercise.parameters else ())
             verdict = diagnose(trial, attempt(notebook.get(name), None, {}))
         earlier.append(EarlierAnswer(name, trial, verdict.outcome))
     return earlier

@@ -11,7 +11,7 @@ from dataclasses import astuple, dataclass
 from pathlib import Path
 
 from autograder.common.files import write_whole
-from autograder.records.facts import Edition, HandoutFound, Judged, SolutionsRun
+from autograder.records.facts import Edition, HandoutFound, Judged, SolutionsRun, TablesGiven
 from autograder.storage.course import Course
 from autograder.storage.encoding import to_json
 from autograder.storage.ledger import FACT_COLUMNS, Ledger, StoredFact
@@ -96,13 +96,17 @@ def write_stamps(gradebook: sqlite3.Connection, ledger: Ledger, *, afresh: bool 
 
 
 def _copy_facts(gradebook: sqlite3.Connection, ledger: Ledger, after: int) -> None:
-    """Copy the facts whose numbers are over `after`, with the instructor's notebooks. Students' are in submitted/."""
+    """Copy the facts whose numbers are over `after`, with the instructor's notebooks and the personal tables.
+
+    Students' notebooks are in submitted/.
+    """
     query = f"SELECT id, {FACT_COLUMNS} FROM fact WHERE id > ? AND kind NOT IN (?, ?)"
     for number, *columns in ledger.db.execute(query, (after, *_NOT_COPIED)):
         gradebook.execute("REPLACE INTO mlr_fact VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (number, *columns))
         row = StoredFact(*columns)
-        if row.kind in (Edition.__name__, HandoutFound.__name__):
+        if row.kind in (Edition.__name__, HandoutFound.__name__, TablesGiven.__name__):
             fields = json.loads(row.body)
             files = [fields[name] for name in ("source", "master", "handout") if name in fields]
+            files += fields.get("files", {}).values()
             for file in files:
                 gradebook.execute("INSERT OR IGNORE INTO mlr_file VALUES (?, ?)", (file, ledger.file(file)))

@@ -7,10 +7,12 @@ from functools import partial
 from pathlib import Path
 
 from autograder import materials
+from autograder.checking.tables_file import NoTable, table_in
 from autograder.common.errors import CourseError
 from autograder.exercises import UnknownExercise, find
 from autograder.grading.judge import Judge
 from autograder.grading.order import order_warnings
+from autograder.grading.personal import ClassTables
 from autograder.grading.result import Question, Result
 from autograder.lms.archive import read_file
 from autograder.notebooks.assignment import Assignment, Role, read_assignment
@@ -49,6 +51,8 @@ class CheckedNotebook:
     newer: Sequence[str] = ()
     #: Questions with a test that only the instructor has.
     unchecked: Sequence[str] = ()
+    #: Why the student's personal table could not be loaded.
+    table_problems: Sequence[str] = ()
     #: The titles of the written questions that are blank.
     unwritten: Sequence[str] = ()
     #: The course's rubrics for the written questions that have an answer.
@@ -182,13 +186,24 @@ def _check_handout(data: bytes, manifest: Manifest, folder: Path, launcher: Laun
 
     assignment = Assignment(manifest.assignment.name, parts, packing)
     notebook = repair(data, assignment)
-    result = Judge(assignment, partial(find, beside=folder), _PRACTICE_SECRET, launcher).grade(notebook)
+    table_problems: list[str] = []
+
+    def load_table(name: str, student_id: object) -> str:
+        try:
+            return table_in(folder, name, student_id)
+        except NoTable as problem:
+            table_problems.append(str(problem))
+            raise
+
+    judge = Judge(assignment, partial(find, beside=folder), _PRACTICE_SECRET, launcher)
+    result = judge.grade(notebook, ClassTables(from_handout=load_table))
     was_interrupted = _was_interrupted(result)
     result = replace(result, questions=[question for question in result.questions if question.grade_id not in untested])
     return CheckedNotebook(
         result=result,
         warnings=order_warnings(data, notebook, result),
         unchecked=unchecked,
+        table_problems=list(dict.fromkeys(table_problems)),
         unwritten=_unwritten_titles(assignment, result),
         was_interrupted=was_interrupted,
     )

@@ -13,6 +13,7 @@ from autograder.records.reasons import Cause, Reason
 from autograder.records.standing import latest_controls
 from autograder.storage.judgements import keep_cells, saved_cell
 from autograder.storage.ledger import Ledger
+from autograder.sync.personal import example_tables
 
 
 def needs_controls(ledger: Ledger, judge: Judge, checker: str) -> bool:
@@ -23,8 +24,9 @@ def needs_controls(ledger: Ledger, judge: Judge, checker: str) -> bool:
 
 def run_controls(ledger: Ledger, judge: Judge, checker: str) -> tuple[Controlled, Result]:
     """With the result of the instructor's solutions, whose figures are kept for markers."""
-    solved, blank = grade_controls(judge)
-    judge.supplied_figures = supplied_figures(solved, blank)
+    solved, blank = grade_controls(judge, example_tables(ledger))
+    if not judge.table_names:  # otherwise a figure that is the same in both may still differ between students
+        judge.supplied_figures = supplied_figures(solved, blank)
     was_interrupted = solved.was_interrupted or blank.was_interrupted
     controlled = Controlled(
         grading_digest=ledger.edition.grading_digest,
@@ -83,4 +85,6 @@ def _advice(evidence: str, judge: Judge) -> list[str]:
             )
     if re.search("ModuleNotFoundError|PermissionError", evidence) and judge.launcher.is_confined:
         advice.append("It ran confined, as students' code will, and so could read only installed packages.")
+    if judge.table_names:
+        advice.append("It ran on an example table. If you have changed the recipe since, add --replace-tables.")
     return [*advice, "Correct the solution or its test in source/, and run the command again."]

@@ -21,6 +21,7 @@ from autograder.sandbox.launcher import Launcher
 from autograder.storage.course import Course
 from autograder.storage.ledger import Ledger
 from autograder.sync.groups import dissolve_groups, take_in_canvas_groups
+from autograder.sync.personal import identify_participants, require_tables
 from autograder.sync.source import load_assignment
 from autograder.tasks.controls import needs_controls, run_controls
 from autograder.tasks.intake import Intake, not_counted, receive_download, take_in_roster
@@ -61,10 +62,12 @@ def grade(
         ledger = open_set.ledger
         assignment = load_assignment(ledger)
         judge = Judge(assignment, partial(find, course=course.root), course.secret(), launcher)
+        require_tables(ledger, judge.table_names)
         intake = _receive(ledger, download, assignment) if download else Intake()
         if not ledger.has_any(Received):
             raise _no_submissions(name, submitted)
         notices = take_in_roster(ledger, read_sheet(roster), id_column) if roster else []
+        identify_participants(ledger)
         if groups:
             notices += take_in_canvas_groups(ledger, read_sheet(groups), may_move=True)
         if is_individual:

@@ -9,6 +9,7 @@ from pathlib import Path
 import autograder
 import mlrlib.data
 from autograder import materials
+from autograder.common.errors import CourseError
 from autograder.common.files import write_whole, zipped
 from autograder.common.limits import Limits
 from autograder.exercises import find
@@ -75,6 +76,11 @@ def _require_controls_pass(course: Course, assignment: Assignment, limits: Limit
     """On Gradescope a score cannot wait for a person, so a question that fails a control must not get there."""
     with Launcher(limits, confined=False) as launcher:  # the code is the instructor's own
         judge = Judge(assignment, partial(find, course=course.root), course.secret(), launcher)
+        if judge.table_names:
+            raise CourseError(
+                f"{assignment.name} has personal data, so nothing was built. On Gradescope, work on another student's "
+                "table could not wait for a person. Grade it with `mlr grade`."
+            )
         solved, blank = grade_controls(judge)
     require_passed(failed_controls(solved, blank), solved, judge, "nothing was built")
 

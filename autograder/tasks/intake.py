@@ -13,7 +13,7 @@ from autograder.grading.submission import File, Submission, choose
 from autograder.lms import moodle
 from autograder.lms.archive import expanded
 from autograder.lms.download import Download, without_system_files
-from autograder.lms.roster import Listing, read_roster
+from autograder.lms.roster import Listing, is_canvas_sheet, read_roster
 from autograder.lms.sheet import Sheet
 from autograder.notebooks.assignment import Assignment
 from autograder.notebooks.cells import OtherNotebook, Unreadable, read_cells
@@ -223,14 +223,14 @@ def take_in_roster(ledger: Ledger, sheet: Sheet, id_column: str | None) -> list[
     else:
         rows = _roster_rows(ledger, sheet, receipts, id_column)
         students = [row.student for row in rows]
-        notices = _enrol(ledger, rows)
+        notices = enrol(ledger, rows)
     return notices + _warn_of_unlisted(ledger, sheet, enrolled_before, on_roster=students)
 
 
 def _roster_rows(ledger: Ledger, sheet: Sheet, receipts: Sequence[Received], id_column: str | None) -> list[Listing]:
     """With no `id_column`, the column of ids is found by comparing the sheet with the ids that we know."""
     is_from_canvas = any(receipt.origin.system is System.CANVAS for receipt in receipts)
-    if not id_column and is_from_canvas and _is_canvas_sheet(sheet):
+    if not id_column and is_from_canvas and is_canvas_sheet(sheet):
         id_column = "ID"
     ids_from_lms = [receipt.student for receipt in receipts if receipt.origin.system]
     ids_with_work = [receipt.student for receipt in receipts]
@@ -238,11 +238,7 @@ def _roster_rows(ledger: Ledger, sheet: Sheet, receipts: Sequence[Received], id_
     return read_roster(sheet, [ids_from_lms, ids_with_work, ids_in_course], id_column)
 
 
-def _is_canvas_sheet(sheet: Sheet) -> bool:
-    return any({"id", "sis login id"} <= set(sheet.headings(row)) for row in range(len(sheet.rows)))
-
-
-def _enrol(ledger: Ledger, rows: Sequence[Listing]) -> list[str]:
+def enrol(ledger: Ledger, rows: Sequence[Listing]) -> list[str]:
     """Record each row's ids, and that its student is expected to hand in. Returns notices."""
     has_participant_ids = any(local_id(ledger.name, id_key(row.student)) in ledger.directory for row in rows)
     identities = []

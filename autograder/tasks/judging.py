@@ -1,9 +1,9 @@
 """Judge every attempt whose result is missing or out of date, side by side, and record each as soon as it is done."""
 
 import os
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 
@@ -14,15 +14,18 @@ import scipy
 from autograder.common.errors import CourseError
 from autograder.common.files import digest
 from autograder.grading.judge import Judge
+from autograder.grading.personal import ClassTables
 from autograder.grading.result import Result
 from autograder.notebooks.cells import OtherNotebook, Unreadable
 from autograder.notebooks.repair import repair
-from autograder.records.facts import Judged, Received, every
+from autograder.records.facts import Judged, Received, TablesGiven, every
+from autograder.records.personal import tables_of
 from autograder.records.standing import Status
 from autograder.reports.views import program_digest
 from autograder.sandbox.launcher import Launcher
 from autograder.storage.judgements import judgement
 from autograder.storage.ledger import Ledger
+from autograder.sync.personal import class_tables
 
 
 @dataclass(frozen=True)
@@ -32,9 +35,13 @@ class Job:
     file: str
     #: The address and the file of each picture that came with it.
     pictures: tuple[tuple[str, str], ...] = ()
+    #: The personal tables of the student and their teammates.
+    tables: Sequence[TablesGiven] = field(default=(), compare=False)
 
     def checker_digest(self, checker: str) -> str:
-        """A new picture is a reason to run the notebook again."""
+        """A new picture or table is a reason to run the notebook again."""
+        if self.tables:
+            checker = digest(repr((checker, [sorted(given.files.items()) for given in self.tables])))
         return digest(repr((checker, self.pictures))) if self.pictures else checker
 
 
@@ -58,9 +65,10 @@ def outstanding(ledger: Ledger, checker: str) -> list[Job]:
         # Each member has judgements of their own, so that their grade is whole if the team splits up.
         own = every(Judged, standing.team.facts_of(standing.person))
         judgements = {judged.file: judged for judged in own if judged.grading_digest == ledger.edition.grading_digest}
+        tables = tables_of(standing.team)
         for attempt in standing.own_attempts:
             judged, received = judgements.get(attempt.received.file), attempt.received
-            job = Job(attempt.filed_under, received.file, tuple(received.pictures.items()))
+            job = Job(attempt.filed_under, received.file, tuple(received.pictures.items()), tables)
             is_done = (
                 judged and judged.checker_digest == job.checker_digest(checker) and not judged.result.was_interrupted
             )
@@ -72,9 +80,11 @@ def outstanding(ledger: Ledger, checker: str) -> list[Job]:
 def judge_all(
     ledger: Ledger, judge: Judge, jobs: Iterable[Job], checker: str, at_once: int
 ) -> Generator[Job, None, None]:
+    tables = class_tables(ledger)
+
     def task(job: Job) -> Callable[[], Result]:
         pictures = {address: ledger.file(file) for address, file in job.pictures if ledger.has_file(file)}
-        return partial(_result, judge, ledger.file(job.file), pictures)
+        return partial(_result, judge, ledger.file(job.file), pictures, replace(tables, own=job.tables))
 
     tasks = ((job, task(job)) for job in jobs)
     for job, result in _side_by_side(tasks, at_once, judge.launcher):
@@ -83,9 +93,9 @@ def judge_all(
         yield job
 
 
-def _result(judge: Judge, data: bytes, pictures: Mapping[str, bytes]) -> Result:
+def _result(judge: Judge, data: bytes, pictures: Mapping[str, bytes], tables: ClassTables) -> Result:
     try:
-        return judge.grade(repair(data, judge.assignment, pictures))
+        return judge.grade(repair(data, judge.assignment, pictures), tables)
     except Unreadable as problem:
         return Result(unreadable=str(problem), is_other_notebook=isinstance(problem, OtherNotebook))
     except (CourseError, OSError):

@@ -13,6 +13,7 @@ from typing import Any
 
 from autograder import materials
 from autograder.checking.shared_files import shared_files
+from autograder.checking.tables_file import tables_files
 from autograder.common.files import digest, write_whole
 from autograder.lms.archive import read_file
 from autograder.notebooks.cells import read_cells
@@ -38,7 +39,7 @@ class ProgressCache:
         files = {}
         # A notebook runs in an empty folder, which is given only the files that its handout lists.
         if manifest := manifest_in(data):
-            shared = [path.name for path in shared_files(notebook.parent)]
+            shared = [path.name for path in [*shared_files(notebook.parent), *tables_files(notebook.parent)]]
             files = {name: _file_digest(notebook.parent / name) for name in [*manifest.files, *shared]}
         return digest(json.dumps([digest(data), files, _file_digest(source), self._installation_digest]))
 

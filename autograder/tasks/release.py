@@ -26,6 +26,7 @@ from autograder.sync.source import load_assignment
 from autograder.tasks.controls import require_passed, run_controls
 from autograder.tasks.handout_checks import checks_file, names_in_handout
 from autograder.tasks.judging import checker_digest
+from autograder.tasks.personal import TablesReleased, give_tables, packed_tables
 from autograder.tasks.problem_set import open_problem_set
 
 
@@ -36,9 +37,20 @@ class Release:
     #: The files beside the notebook that were not packed, with the reason.
     withheld: Mapping[str, str]
     publication: Publication
+    #: None if the problem set has no personal data.
+    tables: TablesReleased | None
 
 
-def release(course: Course, name: str, due: str | None, launcher: Launcher) -> Release:
+def release(
+    course: Course,
+    name: str,
+    due: str | None,
+    launcher: Launcher,
+    *,
+    roster: Path | None = None,
+    id_column: str | None = None,
+    replaces_tables: bool = False,
+) -> Release:
     """Nothing changes unless the instructor's own solutions earn full marks, and the blank handout none."""
     if due is not None:
         read_time(due)
@@ -48,22 +60,27 @@ def release(course: Course, name: str, due: str | None, launcher: Launcher) -> R
         assignment = load_assignment(ledger)
         _require_releasable(assignment)
         judge = Judge(assignment, partial(find, course=course.root), course.secret(), launcher)
+        tables = give_tables(ledger, judge, roster, id_column, replaces=replaces_tables)
         controlled, solved = run_controls(ledger, judge, checker_digest(ledger, launcher))
         require_passed(controlled.failures, solved, judge, "nothing was released")
-        checks = checks_file(assignment, judge.exercises, course.secret())
+        own_files = checks_file(assignment, judge.exercises, course.secret()) | packed_tables(ledger, judge.table_names)
         if due is not None:
             ledger.add_if_changed(DueDate(due))
         ledger.commit()  # before the handout exists, so that the record knows of every one
 
         handout = ledger.file(edition.handout)
-        files = {**unbundled(handout, edition.notebook), **assignment.packing.handed_out, **checks}
+        files = {**unbundled(handout, edition.notebook), **assignment.packing.handed_out, **own_files}
         _write_release_folder(course, name, files)
         # The kit is not put in release/, because nbgrader would copy it from there to the code that is graded.
         if b"mlr_kit" in handout:
-            files[KIT_NAME] = kit(name, names_in_handout(assignment, judge.exercises), checks)
+            files[KIT_NAME] = kit(name, names_in_handout(assignment, judge.exercises), own_files)
         write_whole(course.handout(name), zipped(files))
         return Release(
-            edition=edition, packed=list(files), withheld=assignment.packing.withheld, publication=open_set.publish()
+            edition=edition,
+            packed=list(files),
+            withheld=assignment.packing.withheld,
+            publication=open_set.publish(),
+            tables=tables,
         )
 
 

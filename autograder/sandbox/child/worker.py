@@ -21,6 +21,7 @@ from autograder.checking.attempt import AnswerRun, RightValue, attempt_unshared,
 from autograder.checking.causes.repairs import try_edits
 from autograder.checking.plain import from_plain, to_plain
 from autograder.checking.recomputing import statements_of, with_stand_ins
+from autograder.checking.table_text import announced_table
 from autograder.sandbox.channel import Channel
 from autograder.sandbox.child.shell import Outputs, Shell
 from autograder.sandbox.child.snapshot import snapshot
@@ -60,6 +61,7 @@ class Worker:
         autograder.practice_data = lambda name, student_id="": self._ask(
             data=str(name), student_id=to_plain(student_id)
         )
+        vars(autograder).update(personal_data=self._personal_data)
         _seed()
         process = os.getpid()
         self.channel.send(ready=True)
@@ -150,6 +152,9 @@ class Worker:
         finally:
             notebook.update(set_aside | notebook)
         return {"token": token, "value": to_plain(value) if isinstance(value, numbers.Real | np.bool_) else None}
+
+    def _personal_data(self, name: str, student_id: object = "") -> pandas.DataFrame:
+        return announced_table(name, self._ask(data=str(name), student_id=to_plain(student_id), is_personal=True))
 
     def _stand_in(self, name: str) -> Callable[..., Any]:
         """The grader computes a stand-in's result, so its code never enters this process."""
