@@ -192,6 +192,12 @@ def test_work_on_another_table_waits_until_it_is_settled(hw):
     assert hw.scores("hw2")[TWO] is None
 
 
+def test_a_pair_may_type_numbers_from_either_table(hw):
+    hw("pair", "hw2", ONE, TWO)
+    hw("grade", "hw2", from_canvas({ONE: work(hw, ONE, slope(hw, TWO))}))
+    assert [hw.scores("hw2")[student] for student in (ONE, TWO)] == [2, 2]
+
+
 def test_without_an_id_the_uploaders_table_is_used(hw):
     typed = work(hw, None, slope(hw, ONE))
     blank = hw.course.release("hw2").read_bytes()
@@ -315,7 +321,7 @@ def test_a_faulty_recipe_or_question_releases_nothing(unreleased, old, new, phra
 def test_a_roster_is_needed_and_gradescope_is_refused(unreleased):
     assert "Add --roster" in refusal(unreleased)
     with pytest.raises(CourseError, match="has personal data"):
-        unreleased("gradescope", "hw2")
+        unreleased("export", "hw2", "--to", "gradescope")
 
 
 def test_a_table_keeps_its_types_and_digits():

@@ -71,11 +71,13 @@ class TableLoader:
         return [UsedTable(file, given.owner) for given in self._in_use() for file in given.files.values()]
 
     def alternatives(self) -> list[TablesGiven]:
-        """Other tables that the work may have been done on, such as those of an earlier handout."""
+        """Other tables that the work may have been done on, such as a partner's or those of an earlier handout."""
         in_use = self._in_use()
         in_saved_output = [given for given in self.tables.given if self._is_in_saved_output(given)]
+        is_on_own_table = all(given in self.tables.own for given in in_use)
+        own = self.tables.own if is_on_own_table else []
         others: list[TablesGiven] = []
-        for given in [*in_saved_output, *(self._possible or self.tables.own)]:
+        for given in [*in_saved_output, *self._possible, *own]:
             if not any(given.files == other.files for other in [*in_use[:1], *others]):
                 others.append(given)
         return others[:_MOST_ALTERNATIVES]
