@@ -106,9 +106,14 @@ def _image(picture: Mapping[str, str], description: str) -> str:
     return f'<img src="data:{media_type};base64,{data}" alt="{html.escape(description)}">'
 
 
-_PARSER = MarkdownIt("commonmark", {"html": False}).enable("table")
-_PARSER.use(dollarmath_plugin, renderer=_render_maths, allow_labels=False, double_inline=True)
-_PARSER.add_render_rule("fence", _render_code_block)
-_PARSER.add_render_rule("image", _render_picture)
-_PARSER.add_render_rule("link_open", _render_nothing)
-_PARSER.add_render_rule("link_close", _render_nothing)
+def new_parser() -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+    parser.use(dollarmath_plugin, renderer=_render_maths, allow_labels=False, double_inline=True)
+    parser.add_render_rule("fence", _render_code_block)
+    parser.add_render_rule("image", _render_picture)
+    parser.add_render_rule("link_open", _render_nothing)
+    parser.add_render_rule("link_close", _render_nothing)
+    return parser
+
+
+_PARSER = new_parser()

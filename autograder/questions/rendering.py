@@ -5,6 +5,7 @@ import html
 import re
 import struct
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 
 from autograder.common.markup import markdown
@@ -31,20 +32,20 @@ def stylesheet() -> str:
     return Path(__file__).with_name("question.css").read_text(encoding="utf-8")
 
 
-def to_html(text: str) -> str:
+def to_html(text: str, render: Callable[[str], str] = markdown) -> str:
     """Markdown with figures. Any HTML in it stays text."""
     before, *rest = PICTURE.split(text)
-    pieces = [str(markdown(before))]
+    pieces = [str(render(before))]
     for alt, png, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
-        pieces += [_image(alt, png), str(markdown(after))]
+        pieces += [_image(alt, png), str(render(after))]
     # A printout's formula may wrap on a phone, though its table may not. And no line should start with a full stop.
     rendered = re.sub(r"<pre>(Call: [^<\n]*)", r'<pre><span style="white-space:pre-wrap">\1</span>', "".join(pieces))
     return _MATHS_BEFORE_PUNCTUATION.sub(r'<span style="white-space:nowrap">\1\2</span>', rendered)
 
 
-def to_inline_html(text: str) -> str:
+def to_inline_html(text: str, render: Callable[[str], str] = markdown) -> str:
     """For an option, which stands on the same line as its letter."""
-    rendered = to_html(text).strip()
+    rendered = to_html(text, render).strip()
     return rendered.removeprefix("<p>").removesuffix("</p>") if rendered.count("<p>") == 1 else rendered
 
 
