@@ -80,7 +80,9 @@ def _render_text(_renderer: Any, tokens: Any, index: int, _options: Any, _env: A
 
 
 def _render_inline_maths(_renderer: Any, tokens: Any, index: int, _options: Any, _env: Any) -> str:
-    return rf"\({html.escape(tokens[index].content.strip())}\)"
+    formula = rf"\({html.escape(tokens[index].content.strip())}\)"
+    is_matrix = r"\begin" in formula  # without a margin, the matrices of two options would touch
+    return f'<span style="display:inline-block;margin:0.4em 0">{formula}</span>' if is_matrix else formula
 
 
 def _render_displayed_maths(_renderer: Any, tokens: Any, index: int, _options: Any, _env: Any) -> str:
