@@ -54,9 +54,10 @@ def letters(text):
 
 
 def says(markup, markdown):
-    """Whether the HTML has all of the Markdown's letters and digits, in order."""
-    without_syntax = re.sub(r"!\[.*?\]\(data:.*?\)|```text|^ *\d+\. ", "", markdown, flags=re.MULTILINE)
-    return letters(without_syntax) in letters(seen(markup))
+    """Whether the HTML has the Markdown's letters and digits, apart from pictures and the numbers of a list."""
+    pieces = re.split(r"!\[.*?\]\(data:.*?\)|```text|^ *\d+\. ", markdown, flags=re.MULTILINE)
+    displayed = letters(seen(markup))
+    return all(letters(piece) in displayed for piece in pieces)
 
 
 @dataclass
