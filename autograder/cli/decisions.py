@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from autograder.tasks.decisions import Decision
 
 Student = Annotated[str, typer.Argument(help="An id or a name.")]
+SetOrExam = Annotated[str, typer.Argument(metavar="psN", help="The problem set, such as ps1, or an exam.")]
 AllSets = Annotated[bool, typer.Option("--all-sets", help="For every problem set, past and to come.")]
 SetAndStudent = Annotated[
     list[str],
@@ -76,7 +77,7 @@ def time(
     _show_decision(f"The work of {decision.person.label} was handed in at {when}.", decision)
 
 
-def history(name: ProblemSet, student: Student, folder: CourseFolder = Path()) -> None:
+def history(name: SetOrExam, student: Student, folder: CourseFolder = Path()) -> None:
     """Show one student's attempts, marks and decisions, and how they give the grade."""
     from autograder.tasks.decisions import history_of
 
@@ -106,22 +107,32 @@ def choose(
 
 
 def retract(
-    name: ProblemSet,
+    name: SetOrExam,
     student: Student,
     attempt: Annotated[int | None, typer.Argument(help="Its number in `mlr history`, if they have several.")] = None,
     undo: Undo = False,
     folder: CourseFolder = Path(),
 ) -> None:
-    """Take back an attempt that was graded under the wrong student's id."""
+    """Take back an attempt that was graded under the wrong student's id, or a student's score in an exam."""
     from autograder.tasks.decisions import retract
+    from autograder.tasks.exam_decisions import retract_score
+    from autograder.tasks.exam_results import exams_of
 
-    decision, retracted = retract(open_and_upgrade(folder), name, student, attempt, undo=undo)
+    course = open_and_upgrade(folder)
+    if name in exams_of(course):
+        if attempt is not None:
+            raise CourseError(f"{name} is an exam, so it has no attempts. Leave out the number.")
+        person, publication = retract_score(course, name, student, undo=undo)
+        say(f"The score of {person.label} in {name} is {'restored' if undo else 'taken back'}.")
+        show_publication(publication)
+        return
+    decision, retracted = retract(course, name, student, attempt, undo=undo)
     state = "is again" if undo else "is no longer"
     _show_decision(f"{retracted.received.path} {state} an attempt of {decision.person.label}.", decision)
 
 
-def excuse(name: ProblemSet, student: Student, undo: Undo = False, folder: CourseFolder = Path()) -> None:
-    """Excuse a student from a problem set. They stay in the results, with no score."""
+def excuse(name: SetOrExam, student: Student, undo: Undo = False, folder: CourseFolder = Path()) -> None:
+    """Excuse a student from a problem set or an exam. They stay in the results, with no score."""
     from autograder.tasks.decisions import excuse
 
     decision = excuse(open_and_upgrade(folder), name, student, undo=undo)

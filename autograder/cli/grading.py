@@ -97,6 +97,8 @@ def grade(
 
 def recover(unconfined: Unconfined = False, folder: CourseFolder = Path()) -> None:
     """Repair a record that is missing, older than the results, or in two conflicting copies."""
+    from autograder.reports.publish import Publication
+    from autograder.tasks.exam_results import publish_exams
     from autograder.tasks.grade import grade
     from autograder.tasks.problem_set import graded_sets_with_source
     from autograder.tasks.recovery import recover
@@ -107,6 +109,7 @@ def recover(unconfined: Unconfined = False, folder: CourseFolder = Path()) -> No
         say("The record is the right one, so there is nothing to recover.")
         return
     _show_recovery(recovery)
+    show_publication(Publication(changes=publish_exams(course)), with_sets=True)
     with course_launcher(course, course_limits(course), confined=not unconfined) as launcher:
         for name in sorted(graded_sets_with_source(course)):
             with progress_bar(f"Grading {name}") as on_progress:

@@ -47,7 +47,7 @@ def totals(
 
 
 def export(
-    name: Annotated[str, typer.Argument(metavar="psN", help="A problem set, or totals.")],
+    name: Annotated[str, typer.Argument(metavar="psN", help="A problem set, an exam, or totals.")],
     to: Annotated[Destination, typer.Option(case_sensitive=False, help="Where the results go.")],
     sheet: Annotated[Path | None, typer.Option(metavar="FILE", help="The grade sheet that you downloaded.")] = None,
     out: Annotated[Path | None, typer.Option(metavar="PATH", help="By default, in results/.")] = None,
@@ -62,6 +62,8 @@ def export(
     folder: CourseFolder = Path(),
 ) -> None:
     """Write a sheet of grades for Canvas or Moodle and pack the feedback, or build a Gradescope autograder."""
+    from autograder.tasks.exam_results import exams_of
+
     refuse_both_group_options(groups, no_groups)
     course = open_and_upgrade(folder)
     is_totals = name == "totals" and name not in course.problem_sets()
@@ -70,6 +72,9 @@ def export(
         raise CourseError("--weights, --drop-lowest and --missing-as-zero are for `mlr export totals`.")
     if is_totals and (to is Destination.GRADESCOPE or groups or no_groups):
         raise CourseError("Totals go to Canvas or Moodle. Give --groups or --no-groups with each set, to `mlr grade`.")
+    is_exam = name in exams_of(course)
+    if is_exam and (to is Destination.GRADESCOPE or groups or no_groups):
+        raise CourseError(f"{name} is an exam, so it has no groups, and its scores go to Canvas or Moodle.")
 
     if to is Destination.GRADESCOPE:
         from autograder.tasks import gradescope
@@ -87,6 +92,10 @@ def export(
 
         rules = Rules(weights=read_weights(weights or []), drop=drop_lowest, is_missing_zero=missing_as_zero)
         exported = export_totals(course, rules, system=to, template=sheet, out=out, column=column)
+    elif is_exam:
+        from autograder.tasks.export_exam import export_exam
+
+        exported = export_exam(course, name, system=to, template=sheet, out=out, column=column, replace_higher=replace)
     else:
         from autograder.tasks.export import export_problem_set
 

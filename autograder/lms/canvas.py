@@ -12,6 +12,7 @@ from autograder.lms.export import TOTALS, body
 from autograder.lms.names import EntryNames, Label, letters, matches
 from autograder.lms.roster import Listing, listings
 from autograder.lms.sheet import GradeColumn, Sheet, as_number, candidates, columns_with
+from autograder.lms.titles import has_name, has_other_number
 from autograder.records.values import Origin, System
 
 #: All that follows the student's name in a file's name. It closes the group `reply`, which the patterns below open.
@@ -154,8 +155,8 @@ def grade_column(sheet: Sheet, name: str, wanted: str | None) -> GradeColumn:
         raise CourseError(f"{sheet.name} has no ID column. In Canvas, use Grades > Export, and give that file.")
     headings = sheet.headings(header_row)
     column = sheet.column_named(header_row, wanted) if wanted else _column_for(sheet, header_row, name)
-    points_row = _points_row(sheet, header_row, column)
-    points = None if points_row is None else sheet.cell(points_row, column)
+    row_of_points = points_row(sheet, header_row, column)
+    points = None if row_of_points is None else sheet.cell(row_of_points, column)
     if points is not None and not as_number(points):
         title = sheet.rows[header_row][column]
         raise CourseError(f"{title!r} is worth {points or 'no'} points in {sheet.name}. Set its points in Canvas.")
@@ -166,13 +167,13 @@ def grade_column(sheet: Sheet, name: str, wanted: str | None) -> GradeColumn:
         points=points,
         excused_as="EX",
         needed_columns=_student_columns(headings),
-        needed_rows=[] if points_row is None else [points_row],
+        needed_rows=[] if row_of_points is None else [row_of_points],
     )
     unassigned = [row for row in body(sheet, place) if sheet.cell(row, column).casefold() == "n/a"]
     return replace(place, closed=dict.fromkeys(unassigned, "not assigned to them in Canvas, which would drop a grade"))
 
 
-def _points_row(sheet: Sheet, header_row: int, column: int) -> int | None:
+def points_row(sheet: Sheet, header_row: int, column: int) -> int | None:
     """The row "Points Possible". That may be translated, so it is also known by having a number but no student's id."""
     id_column = sheet.headings(header_row).index("id")
     found = None
@@ -216,19 +217,13 @@ def _column_for(sheet: Sheet, header_row: int, name: str) -> int:
     for column, heading in enumerate(sheet.headings(header_row)):
         if match := _ASSIGNMENT.fullmatch(heading):
             titles[column] = match[1]
-    wanted = "total" if name == TOTALS else _tidied(name)
-    named = [column for column, title in titles.items() if re.search(rf"\b{re.escape(wanted)}(?!\d)", _tidied(title))]
+    wanted = "total" if name == TOTALS else name
+    named = [column for column, title in titles.items() if has_name(title, wanted)]
     if len(named) == 1:
         return named[0]
     if name != TOTALS and len(titles) == 1:
         ((column, title),) = titles.items()
-        numbers = re.findall(r"\d+", title)
-        if not numbers or numbers == re.findall(r"\d+", name):  # "Homework 2" is not ps1
+        if not has_other_number(title, name):
             return column
     choices = candidates(sheet.cell(header_row, column) for column in named or titles)
     raise CourseError(f"Cannot tell which column of {sheet.name} is {name}. Give one with --column: {choices}.")
-
-
-def _tidied(title: str) -> str:
-    """So that "Problem Set #01" reads as "ps1"."""
-    return re.sub(r"(?<=[a-z])\W*0*(?=\d)", "", re.sub(r"problem\W*set|pset", "ps", title.casefold()))

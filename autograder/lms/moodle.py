@@ -6,9 +6,10 @@ from collections.abc import Mapping, Sequence
 from autograder.common.errors import CourseError
 from autograder.common.ids import id_key
 from autograder.grading.submission import File
-from autograder.lms.export import body
+from autograder.lms.export import TOTALS, body
 from autograder.lms.names import EntryNames, Label, letters, matches, participant
 from autograder.lms.sheet import GradeColumn, Sheet, as_number, candidates, columns_with
+from autograder.lms.titles import has_name
 from autograder.records.values import Origin, System
 
 #: Moodle puts everyone who has no group in this one, which has no id. They need not have worked together.
@@ -76,8 +77,13 @@ def is_worksheet(sheet: Sheet) -> bool:
     return place.id_columns == [0] or "identifier" in sheet.headings(place.header_row)
 
 
-def gradebook_column(sheet: Sheet, wanted: str | None) -> GradeColumn:
-    """Where the totals go in the export of the course's gradebook, which does not say what a column is out of."""
+def column_in_any_sheet(sheet: Sheet, name: str, wanted: str | None) -> GradeColumn:
+    """Where the totals or an exam's scores go, in either a grading worksheet or the export of the gradebook."""
+    return grade_column(sheet, name, wanted) if is_worksheet(sheet) else _gradebook_column(sheet, name, wanted)
+
+
+def _gradebook_column(sheet: Sheet, name: str, wanted: str | None) -> GradeColumn:
+    """Where the grades go in the export of the course's gradebook, which does not say what a column is out of."""
     id_headings = ("email address", "id number", "username")
     header_row = sheet.first_row_with(*id_headings)
     if header_row is None:
@@ -90,27 +96,30 @@ def gradebook_column(sheet: Sheet, wanted: str | None) -> GradeColumn:
     return GradeColumn(
         header_row=header_row,
         id_columns=id_columns,
-        column=sheet.column_named(header_row, wanted) if wanted else _totals_column(sheet, header_row),
+        column=sheet.column_named(header_row, wanted) if wanted else _grade_item(sheet, header_row, name),
         points=None,
         needed_columns=[*name_columns, *id_columns],
     )
 
 
-def _totals_column(sheet: Sheet, header_row: int) -> int:
-    """The one grade item with "total" in its name, other than Moodle's own course total."""
+def _grade_item(sheet: Sheet, header_row: int, name: str) -> int:
+    """The one grade item with the exam's name in its title, or with "total", other than Moodle's own course total."""
     headings = sheet.headings(header_row)
     grade_items = [
         column
         for column, heading in enumerate(headings)
         if heading.endswith("(real)") and not heading.endswith("course total (real)")
     ]
-    totals = [column for column in grade_items if "total" in headings[column]]
-    if len(totals) != 1:
-        choices = candidates(sheet.rows[header_row][column] for column in totals or grade_items)
-        raise CourseError(
-            f"Cannot tell which column of {sheet.name} is for the totals. Give one with --column: {choices}."
-        )
-    return totals[0]
+    if name == TOTALS:
+        named = [column for column in grade_items if "total" in headings[column]]
+    else:
+        # A heading may start with the kind of activity, as "Quiz: Midterm (Real)" does.
+        named = [column for column in grade_items if has_name(headings[column].split(": ", 1)[-1], name)]
+    if len(named) != 1:
+        choices = candidates(sheet.rows[header_row][column] for column in named or grade_items)
+        what = "the totals" if name == TOTALS else name
+        raise CourseError(f"Cannot tell which column of {sheet.name} is for {what}. Give one with --column: {choices}.")
+    return named[0]
 
 
 def grade_column(sheet: Sheet, _: str, wanted: str | None) -> GradeColumn:

@@ -18,7 +18,7 @@ _NAME_HEADER = re.compile(r"student|(student|full|first|last|given|family|sur|fo
 #: The kind of id under each heading, which is written here without spaces or punctuation.
 ID_KINDS = {
     "canvas": re.compile(r"canvas(user)?id"),
-    "number": re.compile(r"sisuserid|userid|idnumber|student(id|number|no)|orgdefinedid|matrikelnummer"),
+    "number": re.compile(r"sid|sisuserid|userid|idnumber|student(id|number|no)|orgdefinedid|matrikelnummer"),
     "login": re.compile(r"(sis)?login(id)?|username|netid"),
     "email": re.compile(r"(student)?e?mail(address|adresse)?"),
 }
@@ -45,8 +45,8 @@ def listings(sheet: Sheet, header_row: int, students: Mapping[int, str], *, is_c
     """`students` has the id that downloads use, by row. A `header_row` of -1 means that there is none."""
     header = sheet.rows[header_row] if header_row >= 0 else []
     name_columns = _name_columns(header)
-    id_columns = _id_columns(sheet, header_row, list(students), is_canvas) if header else {}
-    ids_by_row = _own_ids(sheet, students, id_columns)
+    kinds = id_columns(sheet, header_row, list(students), is_canvas) if header else {}
+    ids_by_row = _own_ids(sheet, students, kinds)
 
     found = []
     for row, student in students.items():
@@ -68,19 +68,19 @@ def _name_columns(header: Sequence[str]) -> list[int]:
     return sorted(columns, key=lambda column: header[column].strip().casefold().startswith(("last", "family", "sur")))
 
 
-def _own_ids(sheet: Sheet, students: Mapping[int, str], id_columns: Mapping[int, str]) -> dict[int, list[str]]:
+def _own_ids(sheet: Sheet, students: Mapping[int, str], kinds: Mapping[int, str]) -> dict[int, list[str]]:
     """The ids in each row. One that several students share, such as a tutor's address, is left out."""
     ids_by_row = {}
     owners: dict[str, set[str | int]] = defaultdict(set)
     for row, student in students.items():
-        ids_by_row[row] = {_as_id(kind, sheet.cell(row, column)) for column, kind in id_columns.items()} - {""}
+        ids_by_row[row] = {as_id(kind, sheet.cell(row, column)) for column, kind in kinds.items()} - {""}
         for student_id in ids_by_row[row]:
             owners[student_id].add(id_key(student) or row)  # one student may have two rows
     shared = {student_id for student_id in owners if len(owners[student_id]) > 1}
     return {row: sorted(ids - shared) for row, ids in ids_by_row.items()}
 
 
-def _id_columns(sheet: Sheet, header_row: int, rows: Sequence[int], is_canvas: bool) -> dict[int, str]:
+def id_columns(sheet: Sheet, header_row: int, rows: Sequence[int], is_canvas: bool) -> dict[int, str]:
     """The kind of id in each column that holds one."""
     headings = [re.sub(r"[\W_]", "", text) for text in sheet.headings(header_row)]
     kinds = {}
@@ -101,7 +101,7 @@ def _id_columns(sheet: Sheet, header_row: int, rows: Sequence[int], is_canvas: b
     return kinds
 
 
-def _as_id(kind: str, text: str) -> str:
+def as_id(kind: str, text: str) -> str:
     """Empty if the text is not an id of this kind."""
     if _NO_ID.fullmatch(text) or ROUNDED_NUMBER.fullmatch(text) or (kind == "email" and "@" not in text):
         return ""
@@ -129,7 +129,7 @@ def read_roster(sheet: Sheet, students: Sequence[Collection[str]], wanted: str |
     comparison = _first_comparison_that_matches(sheet, students)
     if wanted:
         rows_with_heading = (row for row, cells in enumerate(sheet.rows) if id_key(wanted) in map(id_key, cells))
-        header_row = next(rows_with_heading, _fullest_row(sheet))
+        header_row = next(rows_with_heading, fullest_row(sheet))
         ids = comparison.columns[sheet.column_named(header_row, wanted)]
     else:
         ids = comparison.columns[_best_column(sheet, comparison)]
@@ -167,7 +167,7 @@ def _best_column(sheet: Sheet, comparison: _Comparison) -> int:
     best = [column for column, ids in enumerate(comparison.columns) if ids and comparison.known_counts[column] == most]
     contents = {_keys_without_heading(comparison.columns[column]) for column in best}
     if most == 0 or len(contents) > 1:
-        header_row = _fullest_row(sheet)
+        header_row = fullest_row(sheet)
         choices = candidates(sheet.cell(header_row, column) for column in best)
         example = f", such as {min(comparison.known.values())!r}" if comparison.known else ""
         raise CourseError(
@@ -177,7 +177,7 @@ def _best_column(sheet: Sheet, comparison: _Comparison) -> int:
     return best[0]
 
 
-def _fullest_row(sheet: Sheet) -> int:
+def fullest_row(sheet: Sheet) -> int:
     """The first row with the most cells filled, which is probably the header."""
     return max(range(len(sheet.rows)), key=lambda row: sum(map(bool, sheet.rows[row])), default=0)
 

@@ -11,6 +11,8 @@ Start at `facts`, and then read the function `standing.standing`. It asks these 
 | Was the work on their own personal table?    | `personal`              |
 | Must a person decide something first?        | `holds`, `rivals`       |
 
+An exam has only a score for each student, and its few rules are in `exam_standing`.
+
 Some words have a narrow meaning here:
 
 - An *edition* is one version of the problem set's source.

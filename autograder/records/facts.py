@@ -162,7 +162,7 @@ class LimitsSet(Fact):
 
 @dataclass(frozen=True)
 class Downloaded(Fact):
-    """A download was graded. If it is graded again, it says nothing new about which attempt is the latest."""
+    """A download was graded, or a sheet of scores was read. If it is given again, it says nothing new."""
 
     affects_grades = False
 
@@ -212,6 +212,34 @@ class Migrated(Fact):
     """The problem set has been brought in from an earlier format."""
 
     from_format: int
+
+
+# About an exam, or anything else that was marked elsewhere. Its name stands in place of a problem set's.
+
+
+@dataclass(frozen=True)
+class MaximumSet(Fact):
+    """What the exam is out of. This fact is what makes a name an exam's."""
+
+    decision_name = "maximum score"
+
+    #: None removes the exam.
+    out_of: float | None
+
+
+@dataclass(frozen=True)
+class Scored(Fact):
+    """One student's score in the exam."""
+
+    decision_name = "score"
+
+    #: None takes their score back.
+    score: float | None
+    out_of: float
+    #: The name of the file that it came from.
+    sheet: str = ""
+    #: Their other ids, if this takes the place of scores that came with those.
+    replaces: Sequence[str] = ()
 
 
 # About one person's work. In a team, these count for every member.

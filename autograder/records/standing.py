@@ -1,4 +1,4 @@
-"""Where one student stands. `standing` is the only place where a score, a penalty or a status is decided."""
+"""Where one student stands in a problem set. Only `standing` decides its score, penalty and status."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace

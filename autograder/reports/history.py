@@ -1,12 +1,13 @@
 """The lines that `mlr history` prints: one student's attempts and facts, and the grade that follows from them."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 
 from autograder.common.ids import table_code
 from autograder.records import facts as kinds
 from autograder.records.attempts import Attempt, same_attempt
 from autograder.records.directory import bare, is_local
+from autograder.records.exam_standing import ExamStanding
 from autograder.records.facts import Entry
 from autograder.records.people import Person, listed
 from autograder.records.scores import QuestionScore
@@ -34,12 +35,37 @@ def history(ledger: Ledger, student: str) -> Iterator[str]:
     yield from _grade(standing)
 
 
-def _heading(ledger: Ledger, standing: Standing) -> Iterator[str]:
+def exam_history(ledger: Ledger, standing: ExamStanding) -> Iterator[str]:
     yield f"{ledger.name}: {standing.person.label}"
-    ids = ledger.directory.ids(standing.person.key)
+    yield from _other_ids(ledger, standing.person)
+    yield ""
+    yield "Record:"
+    maximums = [entry for entry in ledger.class_entries() if isinstance(entry.fact, kinds.MaximumSet)]
+    entries = [*maximums, *_links(ledger, standing.person), *standing.entries]
+    for entry in sorted(entries, key=lambda entry: entry.number):
+        yield f"  {_time(entry, zone=None)}  {entry.who}: {_about_exam(entry.fact) or _about_person(entry.fact)}"
+    yield ""
+    if standing.score is not None:
+        yield f"Final grade: {number(standing.score)} of {number(standing.out_of)}."
+    else:
+        yield f"No final grade: {standing.status_in_words}. {standing.hold}".strip()
+
+
+def _other_ids(ledger: Ledger, person: Person) -> Iterator[str]:
+    ids = ledger.directory.ids(person.key)
     shown_ids = dict.fromkeys(student_id if is_local(student_id) else bare(student_id) for student_id in ids)
     if len(shown_ids) > 1:
         yield f"Their ids: {', '.join(shown_ids)}."
+
+
+def _time(entry: Entry, zone: tzinfo | None) -> str:
+    """With no zone, it is this computer's."""
+    return f"{datetime.fromisoformat(entry.at).replace(tzinfo=UTC).astimezone(zone):%Y-%m-%d %H:%M}"
+
+
+def _heading(ledger: Ledger, standing: Standing) -> Iterator[str]:
+    yield f"{ledger.name}: {standing.person.label}"
+    yield from _other_ids(ledger, standing.person)
     teammates = [member for member in standing.team.members[1:] if not member.is_group]
     if teammates:
         team = f"In the group {standing.team.group}" if standing.team.group else "Paired"
@@ -88,26 +114,39 @@ def _events(ledger: Ledger, standing: Standing) -> Iterator[str]:
         else:
             text = _about_class(fact) or _about_work(fact, member, standing) or _about_person(fact)
         if text:
-            time = datetime.fromisoformat(entry.at).replace(tzinfo=UTC).astimezone(standing.deadline.zone)
             for_teammate = "" if member == standing.person else f", for {member.student}"
-            yield f"  {time:%Y-%m-%d %H:%M}  {entry.who}{for_teammate}: {text}"
+            yield f"  {_time(entry, standing.deadline.zone)}  {entry.who}{for_teammate}: {text}"
 
 
 def _entries_in_order(ledger: Ledger, standing: Standing) -> list[tuple[Entry, Person]]:
     """Every entry of the record that affects this student, with the member of their team whom it is about."""
     person = standing.person
-    own_ids = ledger.directory.ids(person.key)
-    entries = [(entry, person) for entry in ledger.class_entries()]
-    for entry in ledger.directory_entries():
-        if isinstance(entry.fact, kinds.Linked) and (entry.fact.one in own_ids or entry.fact.other in own_ids):
-            entries.append((entry, person))
+    entries = [(entry, person) for entry in (*ledger.class_entries(), *_links(ledger, person))]
     for member_fact in standing.team.member_facts:
         if member_fact.member == person or not isinstance(member_fact.fact, _PERSONAL_KINDS):
             entries.append((member_fact.entry, member_fact.member))
     return sorted(entries, key=lambda pair: pair[0].number)
 
 
-# Each of the next three functions puts some kinds of fact into words, and returns "" for the other kinds.
+def _links(ledger: Ledger, person: Person) -> Iterator[Entry]:
+    own_ids = ledger.directory.ids(person.key)
+    for entry in ledger.directory_entries():
+        if isinstance(entry.fact, kinds.Linked) and (entry.fact.one in own_ids or entry.fact.other in own_ids):
+            yield entry
+
+
+# Each of the next four functions puts some kinds of fact into words, and returns "" for the other kinds.
+
+
+def _about_exam(fact: kinds.Fact) -> str:
+    match fact:
+        case kinds.MaximumSet():
+            return f"The exam is out of {number(fact.out_of)}." if fact.out_of else "The exam was removed."
+        case kinds.Scored(score=None):
+            return "Took back the score."
+        case kinds.Scored():
+            return f"Scored {number(fact.score)} of {number(fact.out_of)}, from {fact.sheet}."
+    return ""
 
 
 def _about_class(fact: kinds.Fact) -> str:

@@ -208,7 +208,7 @@ def _new_grade(problem_set: str, standing: Standing) -> _NewGrade | None:
     now = Published(standing.score, standing.edition.max_score)
     # Two ids that have just been linked each had a grade. The one to compare with is that of the id which stays.
     before = _published_under_own_id(standing) or latest(Published, facts) or Published(None, now.out_of)
-    if _is_same_grade(before, now):
+    if is_same_grade(before, now):
         return None
     change = Change(
         problem_set=problem_set,
@@ -227,7 +227,7 @@ def _published_under_own_id(standing: Standing) -> Published | None:
     return latest(Published, own_facts)
 
 
-def _is_same_grade(before: Published, now: Published) -> bool:
+def is_same_grade(before: Published, now: Published) -> bool:
     if before.score is None or now.score is None:
         return before.score is None and now.score is None
     return abs(before.score - now.score) < _ROUNDING_ERROR and abs(before.out_of - now.out_of) < _ROUNDING_ERROR

@@ -99,13 +99,6 @@ class Course:
         names = [folder.name for folder in (self.root / "source").iterdir()]
         return sorted(name for name in names if self.source(name).is_file())
 
-    def require_problem_set(self, name: str) -> None:
-        known = self.problem_sets()
-        if name not in known:
-            raise CourseError(
-                f"There is no source/{name}/{name}.ipynb in this course. Choose from: {', '.join(known)}."
-            )
-
     def secret(self) -> str:
         """The seed of the hidden cases. It stays the same, so that regrading is repeatable."""
         path = self.records / "secret"

@@ -14,6 +14,7 @@ from autograder.records.facts import (
     Marked,
     Retimed,
     Retracted,
+    Scored,
 )
 from autograder.storage.encoding import to_json
 from autograder.storage.ledger import FACT_COLUMNS, Ledger, StoredFact
@@ -102,6 +103,8 @@ def _is_same_decision(one: StoredFact, other: StoredFact) -> bool:
     """Whether two facts on one topic agree. Two links may name their ids in a different order."""
     if isinstance(one.fact, Linked) and isinstance(other.fact, Linked):
         return one.fact.is_same_person == other.fact.is_same_person
+    if isinstance(one.fact, Scored) and isinstance(other.fact, Scored):  # they may have come from different sheets
+        return (one.fact.score, one.fact.out_of) == (other.fact.score, other.fact.out_of)
     return one.body == other.body
 
 

@@ -218,6 +218,12 @@ class Ledger:
         """
         return [name for (name,) in self.db.execute(query, names)]
 
+    def first_numbers(self, *wanted: type[Fact]) -> dict[str, int]:
+        """By problem set, the number of its first such fact."""
+        names = [kind.__name__ for kind in wanted]
+        query = f"SELECT problem_set, min(id) FROM fact WHERE kind IN ({_placeholders(names)}) GROUP BY problem_set"
+        return dict(self.db.execute(query, names))
+
     def versions(self) -> dict[str, str]:
         """By each person's key, a text that changes whenever their standing may have changed."""
         query = f"""

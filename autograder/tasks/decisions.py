@@ -1,6 +1,6 @@
 """What an instructor decides about lateness, excuses, withdrawals and attempts.
 
-Throughout, `name` is a problem set, and `who` is a student's id or name as the instructor typed it.
+Throughout, `name` is a problem set or an exam, and `who` is a student's id or name as the instructor typed it.
 
 An extension for an id that nobody has yet is stored as a promise, and `people.keep_promises` applies it later. Once
 work has come in, an unknown id is refused as a likely mistake, unless it was promised an extension before.
@@ -35,6 +35,8 @@ from autograder.reports.publish import Publication
 from autograder.storage.course import Course
 from autograder.storage.ledger import ALL, Ledger
 from autograder.sync.submitted import retime
+from autograder.tasks.exam_decisions import exam_history_of
+from autograder.tasks.exam_results import exams_of, open_exam, publish_exam
 from autograder.tasks.people import course_wide_id, everyone, find_among, find_student, looks_like_id
 from autograder.tasks.problem_set import (
     OpenProblemSet,
@@ -42,6 +44,7 @@ from autograder.tasks.problem_set import (
     open_problem_set,
     republish,
     republish_all,
+    require_problem_set,
 )
 from autograder.tasks.record import open_record
 
@@ -97,7 +100,7 @@ def extend(course: Course, name: str, who: str, until: str | None, days: float |
 def accommodate(course: Course, name: str | None, who: str, days: float) -> Decision:
     """Give extra days for every problem set, past and to come. `name` is a set that knows the student's id."""
     if name:
-        course.require_problem_set(name)
+        require_problem_set(course, name)
     is_class_known = bool(graded_sets_with_source(course))
     is_promised = False
     with open_record(course, name or ALL) as ledger:
@@ -161,6 +164,8 @@ def retract(course: Course, name: str, who: str, number: int | None, *, undo: bo
 
 
 def excuse(course: Course, name: str, who: str, *, undo: bool) -> Decision:
+    if name in exams_of(course):
+        return _decide_in_exam(course, name, who, Excused(is_excused=not undo))
     with open_problem_set(course, name) as open_set:
         student = find_student(open_set.ledger, who)
         open_set.ledger.add_if_changed(Excused(is_excused=not undo), student.filed_under)
@@ -168,6 +173,8 @@ def excuse(course: Course, name: str, who: str, *, undo: bool) -> Decision:
 
 
 def withdraw(course: Course, name: str, who: str, *, undo: bool) -> Decision:
+    if name in exams_of(course):
+        return _decide_in_exam(course, name, who, Withdrawn(is_withdrawn=not undo))
     with open_problem_set(course, name) as open_set:
         student = find_student(open_set.ledger, who)
         open_set.ledger.add_if_changed(Withdrawn(is_withdrawn=not undo), student.filed_under)
@@ -176,7 +183,7 @@ def withdraw(course: Course, name: str, who: str, *, undo: bool) -> Decision:
 
 def withdraw_everywhere(course: Course, name: str | None, who: str, *, undo: bool) -> Decision:
     """Withdraw a student from every problem set. `name` is a set that knows the student's id."""
-    if name:
+    if name and name not in exams_of(course):
         republish(course, name)  # this records any work that nbgrader has collected, and so its ids
     with open_record(course, name or ALL) as ledger:
         student = find_among(ledger, who, everyone(ledger))
@@ -186,11 +193,20 @@ def withdraw_everywhere(course: Course, name: str | None, who: str, *, undo: boo
 
 
 def history_of(course: Course, name: str, who: str) -> tuple[list[str], Publication]:
+    if name in exams_of(course):
+        return exam_history_of(course, name, who)
     with open_problem_set(course, name) as open_set:
         student = find_among(open_set.ledger, who, open_set.ledger.people())
         publication = open_set.publish()
         lines = list(history(open_set.ledger, student.filed_under))
         return lines, replace(publication, notices=())
+
+
+def _decide_in_exam(course: Course, name: str, who: str, fact: Excused | Withdrawn) -> Decision:
+    with open_exam(course, name) as ledger:
+        student = find_among(ledger, who, everyone(ledger))
+        ledger.add_if_changed(fact, student.filed_under)
+        return Decision(person=student, publication=publish_exam(ledger))
 
 
 def _extension(ledger: Ledger, until: str | None, days: float | None) -> Extended:
@@ -257,7 +273,7 @@ def _publish(open_set: OpenProblemSet, student: Person) -> Decision:
 
 
 def _publish_everywhere(course: Course) -> Publication:
-    """If no set has been graded, publishing any one of them copies the new decision to the gradebook."""
-    if not graded_sets_with_source(course) and course.problem_sets():
+    """If nothing has been graded, publishing any one problem set copies the new decision to the gradebook."""
+    if not graded_sets_with_source(course) and not exams_of(course) and course.problem_sets():
         return republish(course, course.problem_sets()[0])
     return republish_all(course)

@@ -13,7 +13,7 @@ from autograder.lms.export import Filled, Grade, fill, ids_by_row
 from autograder.lms.roster import Listing, listings
 from autograder.lms.sheet import GradeColumn, Sheet, read_sheet
 from autograder.records.directory import bare
-from autograder.records.facts import ExportedTo, Identified, Judged, Published, Received, every, latest
+from autograder.records.facts import ExportedTo, Fact, Identified, Judged, Published, Received, every, latest
 from autograder.records.people import Person
 from autograder.records.standing import Standing, Status
 from autograder.reports.publish import Publication
@@ -23,7 +23,7 @@ from autograder.sync.groups import canvas_uploads, dissolve_groups, take_in_canv
 from autograder.sync.identities import identify_rows
 from autograder.sync.worksheets import take_in_worksheet
 from autograder.tasks.export_feedback import feedback_files
-from autograder.tasks.problem_set import open_problem_set
+from autograder.tasks.problem_set import open_problem_set, require_problem_set
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Export:
     out_of: str
     filled: Filled
     publication: Publication
-    #: The zip of feedback. Totals have none.
+    #: The zip of feedback. Totals and exams have none.
     feedback: Path | None = None
     #: Whose feedback is not in the zip, with the reason.
     unsent: Sequence[str] = ()
@@ -57,7 +57,7 @@ def export_problem_set(
 
     A higher grade that was entered in the LMS is left alone, unless `replace_higher`.
     """
-    course.require_problem_set(name)
+    require_problem_set(course, name)
     path = course.export_path(name, f"{system}.csv", out)
     refuse_overwriting(path, template, course.results(name) / "grades.csv")
     if groups and system != "canvas":
@@ -66,7 +66,7 @@ def export_problem_set(
     with open_problem_set(course, name) as open_set:
         ledger = open_set.ledger
         if system == "canvas":
-            grade_column = _canvas_column(ledger, sheet, column)
+            grade_column = canvas_column(ledger, sheet, column)
         else:
             grade_column = moodle.grade_column(sheet, name, column)
         if not ledger.has_any(Judged):
@@ -128,7 +128,7 @@ def take_in_canvas_sheet(
     return rows, identify_rows(ledger, identities)
 
 
-def _canvas_column(ledger: Ledger, sheet: Sheet, heading: str | None) -> GradeColumn:
+def canvas_column(ledger: Ledger, sheet: Sheet, heading: str | None) -> GradeColumn:
     """With no `heading`, the column that took the grades last time, even if it has been renamed."""
     if not heading:
         last_export = latest(ExportedTo, ledger.class_facts())
@@ -160,18 +160,18 @@ def _take_in_canvas(
     return {row.row: row.student for row in rows}, notices
 
 
+def published_shares(facts: Sequence[Fact]) -> list[float]:
+    """Each final grade so far, as a proportion. These tell a grade that we sent from one entered in the LMS."""
+    grades = every(Published, facts)
+    return [grade.score / grade.out_of for grade in grades if grade.score is not None and grade.out_of]
+
+
 def _grade(standing: Standing, *, replace_higher: bool) -> Grade:
-    # These tell a higher grade that we sent earlier from one that a person entered in the LMS.
-    earlier_proportions = [
-        published.score / published.out_of
-        for published in every(Published, standing.team.facts_of(standing.person))
-        if published.score is not None and published.out_of
-    ]
     return Grade(
         score=standing.score,
         reason=_why_no_grade(standing),
         is_excused=standing.status is Status.EXCUSED,
-        earlier_shares=None if replace_higher else earlier_proportions,
+        earlier_shares=None if replace_higher else published_shares(standing.team.facts_of(standing.person)),
     )
 
 

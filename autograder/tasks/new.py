@@ -7,22 +7,17 @@ from pathlib import Path
 from autograder.common.errors import CourseError
 from autograder.common.files import write_whole
 from autograder.storage.course import Course
+from autograder.tasks.exam_results import exams_of
+from autograder.tasks.names import require_usable_name
 
 _STARTER = Path(__file__).with_name("starter")
-_LONGEST_NAME = 50
-#: `mlr release` and `mlr export` give these a meaning of their own, and Windows forbids the last few.
-_RESERVED = re.compile(r"lectures|lecture\d+|totals|con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 
 
 def new_problem_set(course: Course, name: str) -> tuple[Path, Path]:
     """Returns the notebook, and the file with its exercises."""
-    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]*", name) or len(name) > _LONGEST_NAME:
-        raise CourseError(
-            f"{name!r} cannot be the name of a problem set. "
-            f"Use up to {_LONGEST_NAME} letters, digits, hyphens and underscores, as in hw1."
-        )
-    if _RESERVED.fullmatch(name):
-        raise CourseError(f"The name {name!r} has another use. Choose one such as hw1.")
+    require_usable_name(name, "a problem set", example="hw1")
+    if name.casefold() in [exam.casefold() for exam in exams_of(course)]:
+        raise CourseError(f"{name} is the name of an exam that has scores, so nothing was made. Choose another name.")
     notebook, exercises = course.source(name), course.root / "exercises" / f"{name}.py"
     for path in [*(course.root / "source").iterdir(), *course.own_exercises()]:
         if path.name.casefold() in (name.casefold(), exercises.name.casefold()):

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from autograder.common.errors import CourseError
 from autograder.common.ids import id_key
 from autograder.migrations import format_1
-from autograder.reports.publish import Change, Publication, publish
+from autograder.records.exam_standing import exam_maximum
+from autograder.reports.publish import Publication, publish
 from autograder.reports.views import View, filed_signatures, load_views
 from autograder.storage.course import Course
 from autograder.storage.ledger import Ledger
@@ -16,6 +17,7 @@ from autograder.sync.gradebook import Gradebook, open_gradebook
 from autograder.sync.source import take_up_source
 from autograder.sync.submitted import take_up_submitted
 from autograder.sync.takeup import take_up_gradebook
+from autograder.tasks.exam_results import exams_of, publish_exams
 from autograder.tasks.people import keep_promises
 from autograder.tasks.record import graded_sets, open_record
 
@@ -49,8 +51,10 @@ def open_problem_set(
     With `reread`, every file in submitted/ is read, and not only those whose size or time has changed.
     A caller that has the gradebook open already must pass it.
     """
-    course.require_problem_set(name)
+    require_problem_set(course, name)
     with open_record(course, name) as ledger:
+        if exam_maximum(ledger.class_facts()):
+            raise CourseError(f"{name} is the name of an exam that has scores. Give source/{name} another name.")
         format_1.migrate(ledger)
         take_up_source(ledger)
         views = load_views(course, name)
@@ -63,6 +67,22 @@ def open_problem_set(
             yield OpenProblemSet(
                 ledger=ledger, gradebook=opened, views=views, signatures=signatures, skipped_folders=skipped_folders
             )
+
+
+def require_problem_set(course: Course, name: str) -> None:
+    if name in course.problem_sets():
+        return
+    exams = exams_of(course)
+    if name in exams:
+        raise CourseError(
+            f"This command is for problem sets, and {name} is an exam, which has only scores. "
+            f"To change a score, give a sheet with the new one: mlr scores {name} FILE"
+        )
+    exams_sentence = f" The exams with scores are: {', '.join(exams)}." if exams else ""
+    raise CourseError(
+        f"There is no source/{name}/{name}.ipynb in this course. "
+        f"Choose from: {', '.join(course.problem_sets())}.{exams_sentence}"
+    )
 
 
 def _changed_folders(views: Mapping[str, View], signatures: Mapping[str, str]) -> tuple[list[str], set[str]]:
@@ -92,8 +112,8 @@ def graded_sets_with_source(course: Course) -> list[str]:
 
 
 def republish_all(course: Course) -> Publication:
-    """Publish every graded set. A set whose source has an error gives a notice, and does not stop the others."""
-    changes: list[Change] = []
+    """Publish every graded set and exam. A set whose source has an error gives a notice, and does not stop the rest."""
+    changes = publish_exams(course)
     notices: list[str] = []
     for name in sorted(graded_sets_with_source(course)):
         try:

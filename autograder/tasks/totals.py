@@ -1,4 +1,4 @@
-"""Write the term's totals, with a row for each student and a column for each problem set."""
+"""Write the term's totals, with a row for each student and a column for each problem set and exam."""
 
 import math
 from collections.abc import Sequence
@@ -7,15 +7,16 @@ from pathlib import Path
 
 from autograder.common.errors import CourseError
 from autograder.common.files import write_whole
-from autograder.records.facts import Received
+from autograder.records.facts import Received, Scored
 from autograder.records.standing import Status
 from autograder.records.totals import Rules, StudentTerm, Total, totals
-from autograder.reports.publish import Change, Publication
+from autograder.reports.publish import Publication
 from autograder.reports.tables import Row, as_csv
 from autograder.storage.course import Course
 from autograder.storage.ledger import Ledger
+from autograder.tasks.exam_results import exam_names, exam_results, has_scores, out_of, publish_exams
 from autograder.tasks.people import everyone
-from autograder.tasks.problem_set import graded_sets_with_source, republish
+from autograder.tasks.problem_set import graded_sets_with_source, republish, require_problem_set
 from autograder.tasks.record import graded_sets, open_record
 from autograder.tasks.set_results import set_results
 
@@ -46,7 +47,7 @@ def read_weights(options: Sequence[str]) -> dict[str, float]:
 def write_totals(course: Course, rules: Rules) -> TermTotals:
     with open_record(course) as ledger:
         require_usable_rules(ledger, rules)
-    changes: list[Change] = []
+    changes = publish_exams(course)
     notices: list[str] = []
     for name in sorted(graded_sets_with_source(course)):
         publication = republish(course, name)
@@ -54,6 +55,7 @@ def write_totals(course: Course, rules: Rules) -> TermTotals:
         notices += publication.notices
     with open_record(course) as ledger:
         sets = _sets_with_work(ledger)
+        exams = exam_names(ledger)
         students = _add_up(ledger, sets, rules)
 
     header: Row = ["student", *sets, "total", "out_of", "percent", "percent_so_far", "missed", "name", "notes"]
@@ -61,7 +63,7 @@ def write_totals(course: Course, rules: Rules) -> TermTotals:
     path = course.root / "results" / "totals.csv"
     write_whole(path, as_csv([header, *rows]))
     for name in sets:
-        if name not in course.problem_sets() and _counts(name, rules):
+        if name not in exams and name not in course.problem_sets() and _counts(name, rules):
             notices.append(
                 f"source/{name} is gone, but {name} was graded, and so it counts. "
                 "To leave it out, give it a weight of 0."
@@ -74,13 +76,13 @@ def require_usable_rules(ledger: Ledger, rules: Rules) -> None:
     """The weights, and the number of sets to drop, must fit the sets that have been graded."""
     sets = _sets_with_work(ledger)
     for name in rules.weights:
-        if name not in sets:
-            ledger.course.require_problem_set(name)
+        if name not in sets and name not in exam_names(ledger):
+            require_problem_set(ledger.course, name)
     without_weight = [name for name in sets if name not in rules.weights]
     if rules.weights and without_weight:
         raise CourseError(f"There is no weight for {', '.join(without_weight)}. Give each graded set one, if only 0.")
     if not sets:
-        raise CourseError("Nothing has been graded yet, so there are no totals. Run `mlr grade` first.")
+        raise CourseError("Nothing has been graded yet, so there are no totals. Run `mlr grade` or `mlr scores` first.")
     counted = sum(_counts(name, rules) for name in sets)
     if rules.drop >= counted:
         raise CourseError(f"Dropping {rules.drop} of the {counted} sets that count leaves none. Drop fewer.")
@@ -100,9 +102,18 @@ def _counts(name: str, rules: Rules) -> bool:
 
 
 def _sets_with_work(ledger: Ledger) -> list[str]:
-    """In the order of their names, with ps10 after ps9. A set whose only work was retracted is left out."""
-    names = [name for name in graded_sets(ledger) if _has_work(ledger.of_set(name))]
-    return sorted(names, key=lambda name: (len(name), name))
+    """In the order of their names, with ps10 after ps9. But an exam follows whatever was graded before it.
+
+    A set whose only work was retracted is left out, and so is an exam with no score left.
+    """
+    graded = [name for name in graded_sets(ledger) if _has_work(ledger.of_set(name))]
+    exams = [name for name in exam_names(ledger) if has_scores(ledger.of_set(name))]
+    names = sorted(graded, key=lambda name: (len(name), name))
+    started = ledger.first_numbers(Received, Scored)
+    for exam in sorted(exams, key=lambda name: started[name]):
+        places_after_earlier = [place + 1 for place, name in enumerate(names) if started[name] < started[exam]]
+        names.insert(max(places_after_earlier, default=0), exam)
+    return names
 
 
 def _has_work(ledger: Ledger) -> bool:
@@ -111,14 +122,19 @@ def _has_work(ledger: Ledger) -> bool:
 
 def _add_up(ledger: Ledger, sets: Sequence[str], rules: Rules) -> list[Total]:
     people = everyone(ledger)
-    results_by_set = {name: set_results(ledger.of_set(name), people) for name in sets}
+    exams = exam_names(ledger)
+    results_by_set = {}
+    points = {}
+    for name in sets:
+        set_ledger = ledger.of_set(name)
+        results_by_set[name] = exam_results(set_ledger, people) if name in exams else set_results(set_ledger, people)
+        points[name] = out_of(set_ledger) if name in exams else set_ledger.edition.max_score
     in_class = []
     for key, person in people.items():
         student_term = StudentTerm(person, {name: results_by_set[name][key] for name in sets})
         if _is_in_class(student_term):
             in_class.append(student_term)
     in_class.sort(key=lambda student_term: student_term.person.student)
-    points = {name: ledger.of_set(name).edition.max_score for name in sets}
     return totals(in_class, points, rules, ledger.directory)
 
 
