@@ -109,7 +109,7 @@ def test_a_course_with_no_students_takes_its_class_from_the_first_sheet(small):
         assert "now its class" in fresh("scores", "midterm", sheet, "--out-of", 50)
         assert sorted(filter(None, scores(fresh).values())) == [20.5, 45]
         assert "2 unchanged" in fresh("scores", "midterm", sheet)
-    section = "SID,score\n5009,30\n"
+    section = "SID,score\n5009.0,30\n"
     assert "--roster" in refusal(fresh, "scores", "midterm", section)
     fresh("scores", "midterm", section, "--roster", section)
     assert scores(fresh)["5009"] == 30
@@ -125,7 +125,16 @@ def test_a_student_number_is_not_taken_for_a_later_canvas_id(small):
 
 @pytest.mark.parametrize(
     ("text", "score"),
-    [("0", 0), ("45,5", 45.5), ("45 / 2000", 45), ("'7", 7), ("1,200.50", 1200.5), ("4.125", 4.125), (".5", 0.5)]
+    [
+        ("0", 0),
+        ("2.05E+01", 20.5),
+        ("45,5", 45.5),
+        ("45 / 2000", 45),
+        ("'7", 7),
+        ("1,200.50", 1200.5),
+        ("4.125", 4.125),
+        (".5", 0.5),
+    ]
     + [(text, None) for text in ("absent", "4 5", "1_0", "1e1", "nan", "90%", "45/50", "-1", "2001", "1,200", "N/A")],
 )
 def test_a_cell_is_a_score_or_a_problem(text, score):

@@ -21,10 +21,12 @@ def mark(
 ) -> None:
     """Open the marking desk, to mark written answers and settle doubts, one question at a time."""
     from autograder.tasks.mark import open_desk, run_formgrader
-    from autograder.tasks.problem_set import republish
+    from autograder.tasks.problem_set import republish, require_problem_set
     from autograder.tasks.serving import serve
 
     course = open_and_upgrade(folder)
+    if name:
+        require_problem_set(course, name)
     if formgrader:
         say("Opening Formgrader. Marks reach the results as you go. To stop it, press Ctrl+C here twice.")
         raise typer.Exit(run_formgrader(course))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from autograder.lms.score_columns import is_from_canvas
 from autograder.lms.sheet import Sheet, as_number
 
-_NUMBER = r"[-+]?(?:\d{1,3}(?:[., ]\d{3})+[.,]\d+|\d+[.,]?\d*|[.,]\d+)"
+_NUMBER = r"[-+]?(?:\d{1,3}(?:[., ]\d{3})+[.,]\d+|\d+[.,]?\d*(?:[eE][-+]\d+)?|[.,]\d+)"
 #: Such as 45, 45,5 or 45/50. An apostrophe makes a spreadsheet keep a number as text.
 _SCORE = re.compile(rf"'?(?P<score>{_NUMBER})(?: ?(?:/|out of) ?(?P<out_of>{_NUMBER}))?")
 #: 1,200 may be 1.2 or 1200.

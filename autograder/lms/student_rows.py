@@ -116,6 +116,7 @@ def _main_column(sheet: Sheet, header_row: int, rows: Sequence[int], kinds: dict
         return sum(is_known(text, kinds.get(column, "")) for text in texts(column))
 
     headed = [column for column in _id_headings(sheet, header_row) if texts(column)]
+    headed.sort(key=lambda column: kinds.get(column) != "canvas")  # Canvas's own id is the one in its downloads
     if any(map(known_count, headed)):
         return max(headed, key=known_count)
     mostly_known = [column for column in range(len(headings)) if 2 * known_count(column) > len(rows)]

@@ -96,8 +96,7 @@ def enrol(ledger: Ledger, roster: StudentRows, known: KnownStudents) -> list[str
                 ledger.add(Enrolled(owner.person.student, owner.person.name), owner.person.filed_under)
         elif not owner.problem and (student_id := _id_of_new_student(row, roster.kind)):
             identities.append(Identified((student_id, *row.ids), row.name))
-            shown_id = folder_name(row.student.lstrip("'")) if id_key(row.student) == bare(student_id) else ""
-            ledger.add(Enrolled(shown_id or bare(student_id), row.name), student_id)
+            ledger.add(Enrolled(_as_written(student_id, row), row.name), student_id)
     return identify_rows(ledger, identities)
 
 
@@ -115,6 +114,13 @@ def _new_ids(row: StudentRow, owner: Owner, known: KnownStudents) -> list[Identi
     has_new_id = any(student_id not in own_ids and bare(student_id) != bare(owner.student_id) for student_id in row.ids)
     name = "" if owner.person.name else row.name
     return [Identified((owner.student_id, *row.ids), name)] if has_new_id or name else []
+
+
+def _as_written(student_id: str, row: StudentRow) -> str:
+    """The id with its capitals and leading zeros, but without the "'" or ".0" that a spreadsheet may have added."""
+    if id_key(row.student) != bare(student_id):
+        return bare(student_id)
+    return folder_name(re.sub(r"^(\d+)[.,]0+$", r"\1", row.student.lstrip("'")))
 
 
 def _id_of_new_student(row: StudentRow, kind: str) -> str:
