@@ -115,6 +115,13 @@ def test_a_course_with_no_students_takes_its_class_from_the_first_sheet(small):
     assert scores(fresh)["5009"] == 30
 
 
+def test_a_later_roster_may_give_the_same_numbers_as_plain_ids(small):
+    small("scores", "midterm", "Student number,score\n1,10\n2,20\n", "--out-of", 50)
+    small("grade", "q1", {"1.ipynb": work(5)}, "--roster", "id,name\n1,A\n2,B\n")
+    small("totals", "--missing-as-zero")
+    assert [(row["student"], row["total"]) for row in small.table("totals.csv")] == [("1", "15"), ("2", "20")]
+
+
 def test_a_student_number_is_not_taken_for_a_later_canvas_id(small):
     small("scores", "midterm", "Student number,score\n1,10\n2,20\n", "--out-of", 50)
     roster = "Student,ID,SIS User ID,SIS Login ID\nA,1,2,a\nB,2,1,b\n"

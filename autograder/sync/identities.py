@@ -86,9 +86,13 @@ def identify_rows(ledger: Ledger, rows: Iterable[Identified]) -> list[str]:
     known_facts = set(ledger.directory_facts())
     numbers_on_files = _numbers_that_named_files(ledger) - {bare(row.ids[0]) for row in rows}
 
+    uploaders = {student for name in ledger.sets_with(Received) for student, _ in ledger.of_set(name).all_of(Received)}
+
     notices = []
     for row in rows:
         main_id, *other_ids = row.ids
+        if main_id not in uploaders:
+            other_ids += _same_student_number(directory, row)
         other_ids += [bare(other_id) for other_id in other_ids if bare(other_id) in numbers_on_files]
 
         for doubtful_id, rival in _ids_of_other_people(directory, row, other_ids):
@@ -107,6 +111,19 @@ def identify_rows(ledger: Ledger, rows: Iterable[Identified]) -> list[str]:
         if fact not in known_facts:  # so that an old sheet does not bring back an old name
             ledger.add(fact)
     return notices
+
+
+def _same_student_number(directory: Directory, row: Identified) -> list[str]:
+    """A row's first id may be new, and yet be the student number of someone who has no other. Returns their key."""
+    number = row.ids[0]
+    owners = directory.keys_with_number(number, ["number", "login"])
+    if number in directory or number_id("canvas", number) in row.ids or len(owners) != 1:
+        return []
+    (owner,) = owners
+    has_plain_number = any(student_id.isdigit() for student_id in directory.ids(owner))
+    names = [set(words_of(name)) for name in (row.name, directory.name(owner))]
+    has_other_name = all(names) and names[0].isdisjoint(names[1])
+    return [] if has_plain_number or has_other_name else [owner]
 
 
 def _link_by_number(ledger: Ledger, key: str, system: System) -> Identified | None:

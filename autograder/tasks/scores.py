@@ -17,7 +17,7 @@ from autograder.lms.sheet import read_sheet
 from autograder.lms.student_rows import StudentRow, StudentRows, student_rows
 from autograder.records.directory import bare, is_local
 from autograder.records.exam_standing import ExamStanding, exam_maximum
-from autograder.records.facts import Downloaded, Edition, Excused, MaximumSet, Named, Scored, latest
+from autograder.records.facts import Downloaded, Edition, Excused, MaximumSet, Scored, latest
 from autograder.records.standing import Status
 from autograder.reports.publish import Publication
 from autograder.storage.course import Course
@@ -26,7 +26,7 @@ from autograder.tasks.exam_decisions import add_score, require_usable_maximum
 from autograder.tasks.exam_results import exam_names, exam_standings, publish_exam
 from autograder.tasks.names import require_usable_name
 from autograder.tasks.people import everyone
-from autograder.tasks.record import graded_sets, open_record
+from autograder.tasks.record import open_record
 from autograder.tasks.row_owners import KnownStudents, Owner, enrol, identify
 
 _MOST_PROBLEMS_LISTED = 50
@@ -80,7 +80,7 @@ def take_in_scores(
             notices += enrol(ledger, _roster_rows(roster, id_heading, known), known)
             known = KnownStudents(ledger)
         table = student_rows(sheet, id_heading, known.is_known)
-        if not roster and not _has_class(ledger):
+        if not roster and not _keys_of_class(ledger):
             notices += enrol(ledger, table, known)
             known = KnownStudents(ledger)
             notices.append("The course had no students yet, so the ids in this sheet are now its class. Check them.")
@@ -140,8 +140,14 @@ def _require_free_name(ledger: Ledger) -> None:
             raise CourseError(f"There are scores called {exam} already. Write that name to add to them.")
 
 
-def _has_class(ledger: Ledger) -> bool:
-    return bool(graded_sets(ledger) or exam_names(ledger) or ledger.all_of(Named))
+def _keys_of_class(ledger: Ledger) -> set[str]:
+    """Someone who is known only from a grade sheet is left out, as they may be in another teacher's section."""
+    keys: set[str] = set()
+    for name in [*ledger.sets_with(Edition), *exam_names(ledger)]:
+        set_ledger = ledger.of_set(name)
+        keys.update(set_ledger.people())
+        keys.update(set_ledger.key(student) for student, _ in set_ledger.all_of(Scored))
+    return keys
 
 
 def _roster_rows(path: Path, id_heading: str | None, known: KnownStudents) -> StudentRows:
@@ -283,11 +289,7 @@ def _is_recorded(cell: ScoreCell, standing: ExamStanding) -> bool:
 
 
 def _without_score(ledger: Ledger, standings: Mapping[str, ExamStanding]) -> list[str]:
-    """Someone who is known only from a grade sheet may be in another teacher's section, and is not named."""
-    in_class: set[str] = set()
-    for name in [*graded_sets(ledger), *exam_names(ledger)]:
-        in_class |= ledger.of_set(name).people().keys()
-        in_class |= {ledger.key(student) for student, _ in ledger.of_set(name).all_of(Scored)}
+    in_class = _keys_of_class(ledger)
     missing = [standing for key, standing in standings.items() if key in in_class and standing.status is Status.MISSING]
     return sorted(standing.person.label for standing in missing)
 
