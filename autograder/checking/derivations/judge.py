@@ -17,6 +17,7 @@ from autograder.checking.derivations.reasons import Justification, ProvedResult,
 from autograder.checking.derivations.setting import Derivation, Setting
 from autograder.checking.derivations.spelling import pretty
 from autograder.checking.derivations.steps import StepChecker
+from autograder.checking.derivations.tokens import ParseError
 from autograder.checking.derivations.tree import (
     IDENTITY,
     ONE,
@@ -113,6 +114,8 @@ class _ProofReader:
             raise _CannotContinue(faults.unreadable(line, line.problem))
         if line.is_blank:
             raise _CannotContinue(faults.BLANK)
+        if line.is_about_distributions or line.inequalities:
+            raise _CannotContinue(faults.unreadable(line, ParseError("Only equalities can be checked.", 0)))
         if line.abbreviation:
             self.rows.append(replace(_row_without_reason(line), reason="Your abbreviation"))
             return
@@ -216,7 +219,7 @@ class _ProofReader:
 
 def _citations(needed: frozenset[str], justification: Justification) -> _Citations:
     required = needed.difference(*(result.assumptions for result in justification.results))
-    permitted = needed | {"A2"}
+    permitted = needed | {"A2", "H0"}
     if needed & {"A3", "A4"}:
         # As in the lectures, "A3 and A4" is enough for Var(Y) or E[εεᵀ], and the two may always be cited together.
         required -= {"A1"}

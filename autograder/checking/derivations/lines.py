@@ -5,19 +5,19 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from autograder.checking.derivations.parser import Vocabulary, expression, sides
-from autograder.checking.derivations.spelling import DECLARED_NAME, GREEK
+from autograder.checking.derivations.parser import Vocabulary
+from autograder.checking.derivations.statements import Statement, read_statements, with_abbreviations
 from autograder.checking.derivations.tokens import ParseError, without_layout
-from autograder.checking.derivations.tree import Kind, Node
 
 MAX_LINES = 60
 
 #: Without an r before the quotes, Python turns the start of these LaTeX commands into control characters.
 _CONTROL_CHARACTER = re.compile(r"[\a\b\f\v]|\t(?=op|ext|imes|ilde|frac)|\r(?=ight|Vert)|\n(?=abla)")
 _CITATION = r"(?<![A-Za-z])[Aa]\s?([1-5])(?!\d)"
+_NULL_HYPOTHESIS = re.compile(r"(?<![A-Za-z])(?:H[ _]?\{?[0₀]|h0|Ho\b)|(?i:null hypothesis|(?:under|by) (?:the )?null)")
 #: As in "does not need A3" and "instead of A3". Neither cites A3.
 _DENIAL = re.compile(
-    r"(?i)(?:\bno|\bnot|n['’]t|\bnever)\s+(?:\w+\s+)?(?:need|use|requir)|\b(?:not|no|without)\s+A[1-5]"
+    r"(?i)(?:\bno|\bnot|n['’]t|\bnever)\s+(?:\w+\s+)?(?:need|use|requir)|\b(?:not|no|without)\s+(?:A[1-5]|H_?0)"
 )
 _REPLACED = re.compile(r"(?i)\b(?:place of|instead of|rather than|replac(?:es|ing)|stands in for)\s+A[1-5].*")
 #: Where a comment begins.
@@ -32,24 +32,18 @@ _OPENING = re.compile(
     re.IGNORECASE,
 )
 _CLOSING = re.compile(r"(?:(?<!\.)[.,;])?\s{0,200}(?:Q\.?E\.?D\.?|qed|[□∎✓]|\\(?:black)?square|\\qed)?$")
-_LET = re.compile(r"\s*(?:(?:let|define|where|write|set)\s+(\S+?)\s*:?=|(\S+?)\s*:=)", re.IGNORECASE)
 _BLANK = re.compile(r"\.\.\.|…|\?")
-_RESERVED_NAMES = ("E", "I", "Var", "Cov", "tr", "n", "p")
 
 
 @dataclass(frozen=True)
-class Line:
+class Line(Statement):
+    """One statement of a derivation. Several that were typed on one line have the same number."""
+
     #: Empty lines, and lines with only a comment, are not counted.
     number: int
     text: str
     #: The assumptions that its comment cites.
     cited: frozenset[str] = frozenset()
-    #: The expressions between its equals signs.
-    sides: tuple[Node, ...] = ()
-    #: Whether an equals sign joins it to the line above.
-    continues: bool = False
-    #: The abbreviation that it defines, if it is a line such as `let A = X'X`.
-    abbreviation: Node | None = None
     #: Whether it still has the dots that the student should replace.
     is_blank: bool = False
     problem: ParseError | None = None
@@ -74,13 +68,13 @@ def citations(comment: str) -> frozenset[str]:
         numbers |= set(range(int(first), int(last) + 1))
     for run in re.findall(r"(?<![A-Za-z])[Aa][1-5]((?:[Aa]|[,/&+])[1-5](?:(?:[Aa]|[,/&+])[1-5])*)", comment):
         numbers |= set(map(int, re.findall(r"\d", run)))  # as in A3A4 or A3/4
-    return frozenset(f"A{number}" for number in numbers)
+    null_hypothesis = ["H0"] if _NULL_HYPOTHESIS.search(comment) else []
+    return frozenset([*(f"A{number}" for number in numbers), *null_hypothesis])
 
 
 def read_lines(text: str, vocabulary: Vocabulary) -> Iterator[Line]:
     """The lines of a derivation, up to and including the first that is blank or cannot be read."""
-    names = dict(vocabulary)
-    above_ends_with_equals = False
+    above: list[Statement] = []
     for number, raw in enumerate(_raw_lines(text), 1):
         try:
             if number > MAX_LINES:
@@ -88,24 +82,15 @@ def read_lines(text: str, vocabulary: Vocabulary) -> Iterator[Line]:
             if _BLANK.search(raw.mathematics):
                 yield Line(number, raw.typed, is_blank=True)
                 return
-            if let := _LET.match(raw.mathematics):
-                meaning = expression(" " * let.end() + raw.mathematics[let.end() :], names)
-                abbreviation = _abbreviation(let[1] or let[2], meaning)
-                names[abbreviation.text] = abbreviation
-                yield Line(number, raw.typed, abbreviation=abbreviation)
-                continue
-            found = sides(raw.mathematics, names)
+            # This tries distributions and independence first, then `let`, and then a chain.
+            statements = read_statements(raw.mathematics, with_abbreviations(vocabulary, above), above)
         except ParseError as problem:
             yield Line(number, raw.typed, problem=problem)
             return
-        yield Line(
-            number,
-            raw.typed,
-            cited=citations(raw.comment),
-            sides=tuple(side for side in found if side is not None),
-            continues=found[0] is None or above_ends_with_equals,
-        )
-        above_ends_with_equals = found[-1] is None
+        for statement in statements:
+            line = Line(number, raw.typed, cited=citations(raw.comment), **vars(statement))
+            yield replace(line, continues=True) if above and above[-1].is_continued and line.sides else line
+            above.append(statement)
 
 
 def _raw_lines(text: str) -> list[_RawLine]:
@@ -151,11 +136,3 @@ def _continues_expression(above: str, line: str) -> bool:
     follows_operator = above.rstrip()[-1] in "+-−*@"
     is_inside_brackets = above.count("(") > above.count(")")
     return starts_with_sign or follows_operator or is_inside_brackets
-
-
-def _abbreviation(typed_name: str, meaning: Node) -> Node:
-    words_for_letters = {letter: word for word, letter in GREEK.items()}
-    name = words_for_letters.get(typed_name, typed_name.lstrip("\\"))
-    if not DECLARED_NAME.fullmatch(name) or len(name) > 20 or name in _RESERVED_NAMES:
-        raise ParseError(f"`{typed_name[:20]}` cannot be used as a new name. Choose a letter, such as `A`.", 0)
-    return Node(Kind.ABBREVIATION, (meaning,), name)
