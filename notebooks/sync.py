@@ -20,10 +20,10 @@ from PIL import Image
 
 from autograder import materials
 from autograder.checking.display import WIDGET
-from autograder.materials.route import FOLDER, SOURCE, stages
+from autograder.materials.route import FOLDER, OPTIONAL, SOURCE, stages
 from notebooks.tools.directives import with_exercises, with_practice
 from notebooks.tools.tables import welcome_table, with_tables
-from notebooks.tools.timing import OPTIONAL, hours, time_note
+from notebooks.tools.timing import hours, time_note
 
 DOCUMENTS_WITH_TABLES = [FOLDER.parent / "README.md", FOLDER.parent / "docs" / "plan.md"]
 METADATA = {

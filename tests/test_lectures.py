@@ -10,9 +10,9 @@ import pytest
 from autograder import Exercise, materials
 from autograder.checking.calls import checked_names
 from autograder.exercises import catalogue, load
+from autograder.materials.route import optional_sections
 from notebooks import sync
 from notebooks.tools.tables import with_tables
-from notebooks.tools.timing import OPTIONAL
 from tests.helpers import printed_numbers
 
 LECTURES = sorted((sync.FOLDER / "lectures").glob("*.ipynb"))
@@ -117,12 +117,7 @@ def test_opens_by_recalling_earlier_lectures(path):
 
 
 def test_no_problem_set_rests_on_an_optional_section():
-    optional = set()
-    for path in materials.SOURCE.glob("[0-9]*/text.md"):
-        for section in re.split(r"^(?=## )", path.read_text(encoding="utf-8"), flags=re.MULTILINE):
-            if OPTIONAL in section:
-                titles = re.findall(r"^##+ (.*)", section, re.MULTILINE)
-                optional |= {f"lecture {int(path.parent.name[:2])}, {title}" for title in titles}
+    optional = optional_sections()
     asked = {name for path in materials.problem_sets() for name in checked_names(sources(path, "code"))}
     assert optional and not optional & {catalogue()[name].see for name in asked}
 

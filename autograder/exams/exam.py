@@ -56,6 +56,9 @@ class Exam:
     plan_digest: str
     #: The lectures that were asked for, if the plan was written by the command.
     lectures: Sequence[int] = ()
+    #: The first version in each file of papers.
+    file_starts: Sequence[int] = (1,)
+    version_count: int = 1
     format: int = FORMAT
 
 

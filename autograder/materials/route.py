@@ -14,6 +14,8 @@ PACKAGE = Path(__file__).resolve().parents[1]
 FOLDER = PACKAGE / "_notebooks" if (PACKAGE / "_notebooks").is_dir() else PACKAGE.parent / "notebooks"
 SOURCE = FOLDER / "source"
 ROUTE_FILE = SOURCE / "route.toml"
+#: Under a heading of a lecture's text, this marks a section as outside the core.
+OPTIONAL = "<!-- optional -->"
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,19 @@ def section_address(see: str) -> str:
                 # JupyterLab does not decode an apostrophe.
                 return f"{stage.folder}.ipynb#" + quote(match[2].replace(" ", "-"), safe="'")
     return ""
+
+
+@cache
+def optional_sections() -> frozenset[str]:
+    """The sections that are outside the core, and their subsections, each as "lecture N, Heading"."""
+    optional = set()
+    for stage in stages():
+        text = (SOURCE / stage.folder / "text.md").read_text(encoding="utf-8")
+        for section in re.split(r"^(?=## )", text, flags=re.MULTILINE):
+            if OPTIONAL in section:
+                headings = re.findall(r"^##+ (.*)", section, re.MULTILINE)
+                optional |= {f"lecture {stage.number}, {heading}" for heading in headings}
+    return frozenset(optional)
 
 
 @cache

@@ -120,8 +120,11 @@ class Course:
             yield
 
 
+def is_course(folder: Path) -> bool:
+    return (folder / "nbgrader_config.py").is_file() and (folder / "source").is_dir()
+
+
 def open_course(folder: Path) -> Course:
-    is_course = (folder / "nbgrader_config.py").is_file() and (folder / "source").is_dir()
-    if not is_course:
+    if not is_course(folder):
         raise CourseError(f"{folder.resolve()} is not a course. Give one with --course, or make one with `mlr init`.")
     return Course(folder.resolve())

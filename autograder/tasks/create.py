@@ -41,8 +41,9 @@ def continue_course(folder: Path, old: Course) -> tuple[Course, list[str]]:
 
 
 def _authored_files(course: Course) -> dict[str, bytes]:
-    """The files in source/ and exercises/, by their paths in the course, without hidden files and caches."""
-    files = {}
+    """By their paths in the course: the exams' plans, and all in source/ and exercises/ but hidden files and caches."""
+    plans = course.root.glob("exams/*/plan.toml")
+    files = {plan.relative_to(course.root).as_posix(): plan.read_bytes() for plan in plans}
     for subfolder in ("source", "exercises"):
         for path in (course.root / subfolder).rglob("*"):
             relative = path.relative_to(course.root)

@@ -13,7 +13,7 @@ from autograder.jupyter import commands as jupyter
 from autograder.notebooks.handout import cut
 from autograder.notebooks.study_manifest import MANIFEST, cells_digest, enclosing_study_folder, read_manifest
 
-_SUBFOLDERS = ("lectures", "assignments", "reference", "solutions", "datasets")
+_SUBFOLDERS = ("lectures", "assignments", "reference", "solutions", "datasets", "exams")
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from autograder.materials.route import stages, stages_by_question
-from notebooks.tools.timing import OPTIONAL, hours, in_words, text_of
+from autograder.materials.route import OPTIONAL, stages, stages_by_question
+from notebooks.tools.timing import hours, in_words, text_of
 
 _GENERATED = re.compile(r"(<!-- table: ([\w ]+)\. notebooks/sync\.py writes it -->\n\n)(?:\|.*\n)*")
 

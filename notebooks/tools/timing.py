@@ -3,11 +3,9 @@
 import re
 from functools import cache
 
-from autograder.materials.route import SOURCE, Stage
+from autograder.materials.route import OPTIONAL, SOURCE, Stage
 from notebooks.tools.directives import with_exercises
 
-#: Under a heading, this marks a section as outside the core.
-OPTIONAL = "<!-- optional -->"
 _WORDS_A_MINUTE = 150
 _TABLE_ROWS_A_MINUTE = 2
 #: By the first word of the exercise's name.
