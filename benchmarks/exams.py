@@ -21,8 +21,8 @@ DRILLS = (
     "t_test_of_a_value",
     "partial_f_from_printouts",
     "r_squared_and_adjusted",
-    "RESIDUAL_PLOT",
-    "QQ_PLOT",
+    "residual_plot_reading",
+    "normal_qq_plot_reading",
     "interval_for_mean_or_new_response",
 )
 VERSIONS = (6, 30, 300, 900)
