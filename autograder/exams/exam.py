@@ -80,12 +80,16 @@ def version_from_json(line: str) -> Version:
 def _question(fields: dict[str, Any]) -> ExamQuestion:
     if "parts" not in fields:
         return WrittenQuestion(**fields)
-    return Question(**fields | {"parts": tuple(map(_part, fields["parts"]))})
+    fields["parts"] = tuple(map(_part, fields["parts"]))
+    return Question(**fields)
 
 
 def _part(fields: dict[str, Any]) -> Part:
     if "options" in fields:
-        decision = Decision(**fields["from_earlier"]) if fields["from_earlier"] else None
-        return Choice(**fields | {"options": tuple(fields["options"]), "from_earlier": decision})
-    mistakes = {float(wrong): explanation for wrong, explanation in fields["mistakes"].items()}  # JSON's keys are text
-    return Number(**fields | {"accepted": tuple(fields["accepted"]), "mistakes": mistakes})
+        fields["options"] = tuple(fields["options"])
+        fields["from_earlier"] = Decision(**fields["from_earlier"]) if fields["from_earlier"] else None
+        return Choice(**fields)
+    fields["accepted"] = tuple(fields["accepted"])
+    # The keys of a JSON object are text.
+    fields["mistakes"] = {float(wrong): explanation for wrong, explanation in fields["mistakes"].items()}
+    return Number(**fields)

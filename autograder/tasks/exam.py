@@ -107,7 +107,7 @@ def add_versions(request: ExamRequest, on_progress: OnProgress) -> ExamResult:
     plan = read_plan(read_plan_text(folder.plan), str(folder.plan), request.course)
     numbers = _numbers_after(exam.version_count, holders)
     exam = replace(exam, version_count=numbers[-1], file_starts=[*exam.file_starts, *numbers[::VERSIONS_PER_FILE]])
-    versions = chain(folder.read_versions(), _undrawn(request, exam, plan, numbers, holders))
+    versions = chain[Version | Undrawn](folder.read_versions(), _undrawn(request, exam, plan, numbers, holders))
     with _staged(folder, exam, versions, on_progress, first_new=numbers[0]) as staged:
         _move_in(staged, folder)
     return ExamResult(exam, Change.ADDED, drawn=numbers)
