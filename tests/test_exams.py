@@ -142,8 +142,8 @@ def test_papers_have_the_questions_and_only_keys_have_the_answers(root, folder):
         assert papers.count(f"Version {version.number}Page") == 4
         for path in folder.path.iterdir():
             assert str(seed) not in path.read_text("utf-8") and secret not in path.read_text("utf-8")
-    assert "use a partial F-test" in keys and "A3 and A4" in keys
-    assert not re.search("use a partial F-test|A3 and A4|accepted|partial_f|seed", source)
+    assert "use a partial F-test" in keys and "An inverse cancels" in keys
+    assert not re.search("use a partial F-test|inverse cancels|accepted|partial_f|seed", source)
 
 
 def test_a_paper_is_the_same_whatever_the_answers_are(folder):

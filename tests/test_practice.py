@@ -45,7 +45,7 @@ def test_every_lecture_has_drills_and_ends_with_them():
         if not stage.is_problem_set:
             assert drills(stage.number)
             text = (SOURCE / stage.folder / "text.md").read_text(encoding="utf-8")
-            assert re.search(r"<!-- practice -->\n\n\*\*Next:\*\*(?:.+\n)+\Z", text)
+            assert re.search(r"<!-- practice -->\n\n\*\*Next:\*\*(?:.+\n)*.+\Z", text.strip())
 
 
 def test_a_seed_gives_one_question_and_no_seed_a_fresh_one(capsys):
