@@ -47,9 +47,8 @@ def main() -> None:
             assert status == 0
             memory = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
             size = sum(path.stat().st_size for path in folder.iterdir()) / 2**20
-            print(
-                f"| {versions} | {seconds:.1f} s | {1000 * seconds / versions:.0f} ms | {memory:.0f} MB | {size:.0f} MB |"
-            )
+            each = 1000 * seconds / versions
+            print(f"| {versions} | {seconds:.1f} s | {each:.0f} ms | {memory:.0f} MB | {size:.0f} MB |")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """`mlr exam`: the plan, the papers and keys, and that an exam never changes by itself."""
 
+import csv
 import random
 import re
 import tomllib
@@ -253,3 +254,27 @@ def test_every_command_in_the_teaching_plan_makes_an_exam():
     for name, lectures, minutes in commands:
         text = balanced_plan(name, read_lectures(lectures), int(minutes), random.Random(0))
         assert read_plan(text, "plan.toml", None).minutes == int(minutes)
+
+
+def test_a_class_goes_from_papers_to_a_canvas_sheet(root, folder):
+    sheet = root / "gradebook.csv"
+    sheet.write_text(
+        "Student,ID,SIS User ID,SIS Login ID,Section,Midterm (72)\n    Points Possible,,,,,36\n"
+        '"A, Student",11,1001,a1,1,\n"B, Student",12,1002,b2,1,\n"Student, Test",99,,x,1,\n'
+    )
+    assert "2 versions, 18 points" in command("exam", "midterm", "--roster", sheet)
+    for system, name in (("moodle", "midterm-moodle.xml"), ("Canvas", "midterm-canvas.zip")):
+        assert "not been tried on a live" in command("exam", "midterm", "--to", system)
+        assert b"Student" not in (folder.path / name).read_bytes()
+
+    (root / "marks.csv").write_text("id,score\n11,18\n21,4.5\n")
+    with pytest.raises(CourseError, match="Row 3, 21: No student has this id"):
+        command("scores", "midterm", "marks.csv")
+    (root / "marks.csv").write_text("id,score\n11,18\n12,4.5\n")
+    assert "out of 18" in command("scores", "midterm", "marks.csv")
+    command("totals")
+    totals = csv.DictReader((root / "results/totals.csv").read_text(encoding="utf-8-sig").splitlines())
+    assert {row["student"]: float(row["percent"]) for row in totals} == {"11": 100, "12": 25}
+    command("export", "midterm", "--to", "canvas", "--sheet", sheet)
+    exported = csv.DictReader((root / "results/midterm/midterm-canvas.csv").read_text("utf-8-sig").splitlines())
+    assert {row["ID"]: row["Midterm (72)"] for row in exported if row["ID"]} == {"11": "36", "12": "9"}

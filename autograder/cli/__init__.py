@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli import decisions, drills, grading, learning, marking, people, preparing, results, scores
+from autograder.cli import decisions, drills, exams, grading, learning, marking, people, preparing, results, scores
 from autograder.cli.output import say
 from autograder.common.errors import CourseError
 
@@ -29,6 +29,7 @@ _COMMANDS = (
     marking.merge,
     people.pair,
     people.link,
+    exams.exam,
     scores.scores,
     results.totals,
     decisions.late,

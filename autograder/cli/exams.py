@@ -51,7 +51,7 @@ def exam(
     if add and replace:
         raise CourseError("Give --add or --replace, not both.")
     course = open_course(place) if is_course(place) else None
-    exams = short_path(course.root if course else _study_folder(place)) / "exams"
+    exams = short_path(course.exams if course else _study_folder(place) / "exams")
     folder = ExamFolder(exams / _checked_name(name, course, exams))
     default_versions = _DEFAULT_VERSIONS_FOR_A_QUIZ if to else _DEFAULT_VERSIONS
     request = task.ExamRequest(
@@ -67,10 +67,9 @@ def exam(
     action = task.replace_exam if replace else task.make_exam
     with course.locked() if course else nullcontext(), progress_bar("Drawing the papers") as on_progress:
         result = (task.add_versions if add else action)(request, on_progress)
-        steps = _write_quiz(folder, to) if to else []
     _show_result(folder, result, course)
-    for line in steps:
-        say(line)
+    if to:
+        _write_quiz(folder, to)
 
 
 def _study_folder(place: Path) -> Path:
@@ -87,26 +86,27 @@ def _study_folder(place: Path) -> Path:
 
 def _checked_name(name: str | None, course: Course | None, exams: Path) -> str:
     """An exam's name in the letter case of its folder, if it has one."""
-    from autograder.tasks.new import require_usable_name
+    from autograder.tasks.names import require_usable_name
 
     if name is None:
         if course:
             raise CourseError("Give the exam a name, as in: mlr exam midterm --lectures 1-7")
         return next(mock for number in count(1) if not (exams / (mock := f"mock-{number}")).exists())
-    require_usable_name(name, "an exam")
+    require_usable_name(name, "an exam", example="midterm")
     if course and name.casefold() in map(str.casefold, course.problem_sets()):
         raise CourseError(f"{name} is the name of a problem set. Give the exam another.")
     return next((path.name for path in exams.glob("*") if path.name.casefold() == name.casefold()), name)
 
 
-def _write_quiz(folder: "ExamFolder", system: QuizSystem) -> list[str]:
-    """Returns what to tell the instructor."""
+def _write_quiz(folder: "ExamFolder", system: QuizSystem) -> None:
     from autograder.exams import canvas, moodle
 
     writer = moodle if system is QuizSystem.MOODLE else canvas
     quiz = writer.quiz_file(folder.read_exam(), list(folder.read_versions()))
     write_whole(folder.path / quiz.file_name, quiz.content)
-    return [f"Quiz:   {folder.path / quiz.file_name}", *quiz.next_steps]
+    say(f"Quiz:   {folder.path / quiz.file_name}")
+    for number, step in enumerate(quiz.next_steps, 1):
+        say(f"  {number}. {step}")
 
 
 def _show_result(folder: "ExamFolder", result: "ExamResult", course: Course | None) -> None:

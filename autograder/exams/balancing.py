@@ -18,8 +18,7 @@ _TOP = """\
 title = {title}
 minutes = {minutes:g}
 instructions = '''
-You may use a calculator. Show your working, and write each answer in its box. Give at least three significant figures.
-If you cannot find a value that a later part needs, choose a sensible value, say that you have done so, and go on.
+You may use a calculator.
 
 Unless a question says otherwise, the model is $Y = X\\beta + \\varepsilon$, with $n$ observations, an intercept and $p$
 slopes. The assumptions are A1 (linearity), A2 (full rank), A3 (constant variance), A4 (uncorrelated errors) and

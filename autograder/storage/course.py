@@ -54,6 +54,11 @@ class Course:
     def config(self) -> Path:
         return self.root / "nbgrader_config.py"
 
+    @property
+    def exams(self) -> Path:
+        """It has a folder for each exam that `mlr exam` has made."""
+        return self.root / "exams"
+
     def own_exercises(self) -> list[Path]:
         return private_files(self.root)
 

@@ -42,7 +42,7 @@ def continue_course(folder: Path, old: Course) -> tuple[Course, list[str]]:
 
 def _authored_files(course: Course) -> dict[str, bytes]:
     """By their paths in the course: the exams' plans, and all in source/ and exercises/ but hidden files and caches."""
-    plans = course.root.glob("exams/*/plan.toml")
+    plans = course.exams.glob("*/plan.toml")
     files = {plan.relative_to(course.root).as_posix(): plan.read_bytes() for plan in plans}
     for subfolder in ("source", "exercises"):
         for path in (course.root / subfolder).rglob("*"):

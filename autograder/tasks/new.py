@@ -16,8 +16,9 @@ _STARTER = Path(__file__).with_name("starter")
 def new_problem_set(course: Course, name: str) -> tuple[Path, Path]:
     """Returns the notebook, and the file with its exercises."""
     require_usable_name(name, "a problem set", example="hw1")
-    if name.casefold() in [exam.casefold() for exam in exams_of(course)]:
-        raise CourseError(f"{name} is the name of an exam that has scores, so nothing was made. Choose another name.")
+    exams = [*exams_of(course), *(folder.name for folder in course.exams.glob("*"))]
+    if name.casefold() in map(str.casefold, exams):
+        raise CourseError(f"{name} is the name of an exam, so nothing was made. Choose another name.")
     notebook, exercises = course.source(name), course.root / "exercises" / f"{name}.py"
     for path in [*(course.root / "source").iterdir(), *course.own_exercises()]:
         if path.name.casefold() in (name.casefold(), exercises.name.casefold()):

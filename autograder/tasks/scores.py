@@ -7,13 +7,14 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from autograder.common.errors import CourseError
 from autograder.common.files import digest
 from autograder.common.ids import id_key
 from autograder.lms.score_cells import ScoreCell, read_score
 from autograder.lms.score_columns import score_column, stated_maximum
-from autograder.lms.sheet import read_sheet
+from autograder.lms.sheet import Sheet, read_sheet
 from autograder.lms.student_rows import StudentRow, StudentRows, student_rows
 from autograder.records.directory import bare, is_local
 from autograder.records.exam_standing import ExamStanding, exam_maximum
@@ -28,6 +29,9 @@ from autograder.tasks.names import require_usable_name
 from autograder.tasks.people import everyone
 from autograder.tasks.record import open_record
 from autograder.tasks.row_owners import KnownStudents, Owner, enrol, identify
+
+if TYPE_CHECKING:
+    from autograder.exams.folder import ExamFolder
 
 _MOST_PROBLEMS_LISTED = 50
 _UNKNOWN = "No student has this id."
@@ -70,17 +74,21 @@ def take_in_scores(
     allow_extra_credit: bool = False,
     replace_later: bool = False,
 ) -> ScoresTaken:
-    """With no `out_of`, it is what the exam's earlier scores were out of, or else what the sheet says."""
+    """With no `out_of`, it is what the exam's earlier scores were out of, or else what the sheet or the papers say."""
     sheet = read_sheet(path)
     with open_record(course, name) as ledger:
         _require_free_name(ledger)
         known = KnownStudents(ledger)
         notices = []
-        if roster:
-            notices += enrol(ledger, _roster_rows(roster, id_heading, known), known)
+        has_class = bool(_keys_of_class(ledger))
+        class_list = _roster_rows(roster, id_heading, known) if roster else None
+        if not has_class and not class_list and (holders := _holders_of_papers(course, name)):
+            class_list = student_rows(holders, "id", known.is_known)
+        if class_list:
+            notices += enrol(ledger, class_list, known)
             known = KnownStudents(ledger)
         table = student_rows(sheet, id_heading, known.is_known)
-        if not roster and not _keys_of_class(ledger):
+        if not has_class and not class_list:
             notices += enrol(ledger, table, known)
             known = KnownStudents(ledger)
             notices.append("The course had no students yet, so the ids in this sheet are now its class. Check them.")
@@ -157,11 +165,34 @@ def _roster_rows(path: Path, id_heading: str | None, known: KnownStudents) -> St
     return student_rows(sheet, id_heading if has_heading else None, known.is_known)
 
 
+def _drawn_exam(course: Course, name: str) -> "ExamFolder | None":
+    """The folder that `mlr exam` made, if it did. Reading one loads NumPy, which a course without exams is spared."""
+    if not (course.exams / name).is_dir():
+        return None
+    from autograder.exams.folder import ExamFolder
+
+    folder = ExamFolder(course.exams / name)
+    return folder if folder.questions.is_file() else None
+
+
+def _holders_of_papers(course: Course, name: str) -> Sheet | None:
+    """The students whose names `mlr exam --roster` printed on the papers, as a class list."""
+    folder = _drawn_exam(course, name)
+    students = [version.student for version in folder.read_versions() if version.student] if folder else []
+    rows = [["id", "name"], *([student.id, student.name] for student in students)]
+    return Sheet(f"the papers of {name}", rows, ",", "utf-8") if students else None
+
+
+def _points_on_papers(course: Course, name: str) -> float | None:
+    folder = _drawn_exam(course, name)
+    return folder.read_exam().points if folder else None
+
+
 def _maximum(ledger: Ledger, given: float | None, in_sheet: float | None, sheet_name: str) -> float:
     """What the scores are out of. The instructor, the earlier scores and the sheet must agree, where they say."""
     name = ledger.name
     earlier = exam_maximum(ledger.class_facts())
-    maximum = given if given is not None else earlier or in_sheet
+    maximum = given if given is not None else earlier or in_sheet or _points_on_papers(ledger.course, name)
     if maximum is None:
         raise CourseError(f"{sheet_name} does not say what the scores are out of. Add that, as in --out-of 50.")
     require_usable_maximum(maximum)
