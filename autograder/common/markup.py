@@ -24,6 +24,8 @@ _REWRITTEN = (
     (re.compile(r"\{aligned\}"), "{align*}"),
     (re.compile(r"(?<=[=(<>]) ?-([0-9]+(?:\.[0-9]+)?)(?![0-9.]*[\^_])"), r"{-\1}"),
     (re.compile(r"(?<!\\)\|([A-Za-z])\|"), r"{|\1|}"),
+    (re.compile(r"\\lVert((?:(?!\\[lr]Vert).)*)\\rVert"), r"\\left\\|\1\\right\\|"),
+    (re.compile(r"(H_[01]) ?:"), r"\1\\,:\\;"),
     (re.compile(r"\\mathrm\{([A-Za-z])\}"), r"\\text{\1}"),
     (re.compile(r"(?<!\w\w)(?<=[0-9a-z]) ?(?=\\(log|ln|exp)\b)"), r"\\,"),
     (re.compile(r"\\(log|ln|exp)\b(?= ?[0-9A-Za-z\\])(?! ?\\(left|[,;!]))"), r"\\\1\\,"),
