@@ -43,14 +43,15 @@ def _pattern(x, e, in_order):
 
 def residual_plot_reading(shown):
     (axes,) = shown.axes
+    harmless = "predictor has a skewed|response has a skewed|observed"
     harms = [
-        ("no pattern", "can all be used"),
+        (harmless, "can all be used"),
         ("clear U|arch|in between", "fitted values are biased"),
         ("fan out|spread|runs|day before", "usual standard errors are not"),
         ("tail|skewed", "prediction intervals are not"),
     ]
     remedies = [
-        ("no pattern", "Keep the model"),
+        (harmless, "Keep the model"),
         ("clear U|arch|in between", "square of a predictor"),
         ("fan out|spread", "weighted"),
         ("runs|day before", "trend or a season"),

@@ -41,6 +41,11 @@ def standard(values: Array) -> Array:
     return (values - values.mean()) / values.std(ddof=1)
 
 
+def with_zeros(value: float) -> str:
+    """To three significant figures, with any zeros at the end kept."""
+    return f"{value:#.3g}" if 0.001 <= abs(value) < 99.9 else digits(value, 3)
+
+
 def residuals_of(y: Array, x: Array, degree: int = 1) -> Array:
     return y - np.polyval(np.polyfit(x, y, degree), x)
 
@@ -85,27 +90,27 @@ PATTERNS = {
     "curvature": Pattern(
         "The model misses curvature in the mean.",
         "a band whose centre bends, so that it is on one side of zero at both ends and on the other side in the middle",
-        "This is curvature. The errors do not have mean zero everywhere, so A1 fails.",
+        "This is curvature. The errors do not have mean zero everywhere, so the model for the mean is wrong.",
     ),
     "funnel": Pattern(
         "The errors have unequal variances.",
         "a band that is centred on zero, but whose spread changes steadily from one end to the other",
-        "This funnel shape shows heteroscedasticity, so A3 fails.",
+        "This funnel shape shows heteroscedasticity: the variance of the errors is not constant.",
     ),
     "skew": Pattern(
         "The errors are skewed, and so not normal.",
         "a sharp edge on one side of zero and a long tail on the other, all along the band",
-        "The errors are skewed, so A5 fails. A normal Q–Q plot would be curved.",
+        "The errors are skewed, so they are not normal. A normal Q–Q plot would be curved.",
     ),
     "outlier": Pattern(
         "One observation is an outlier.",
         "a single point far from an otherwise even band",
-        "The model suits the other observations, but A1 seems to fail for this one.",
+        "The model suits the other observations, but it does not seem to suit this one.",
     ),
     "runs": Pattern(
         "The errors are serially correlated.",
         "long runs above zero and below it, in which each residual is close to the one before",
-        "Neighbouring errors are positively correlated, so A4 fails.",
+        "Each error is positively correlated with the one before, so the errors are not independent.",
     ),
 }
 
@@ -149,14 +154,28 @@ def require_one_reading(pattern: str, x: Array, e: Array, *, in_order: bool) -> 
         require(measure > strong if name == pattern else measure < weak, f"it was unclear whether there was {name}")
 
 
+def uneven_sample(rng: Generator, n: int) -> tuple[Array, Array]:
+    """Sorted fitted values that thin out towards one end, and residuals whose spread is the same everywhere."""
+    everywhere = np.linspace(0, 1, 36) + rng.uniform(-0.012, 0.012, 36)
+    x = standard(np.sort(np.append(everywhere, 0.7 * rng.beta(1.3, 3.5, n - 36))))
+    # The sparse end has samples of its own, since a few points are often all small by chance.
+    errors = np.concatenate([typical_sample(rng, size) for size in (n - 18, 12, 6)])
+    e = standard(residuals_of(errors, x))
+    last_third = e[x > x.max() - np.ptp(x) / 3]
+    require(len(last_third) >= 12, "the sparse end of the plot had too few points")
+    for end, size in [(last_third, 1.5), (e[-6:], 1.1)]:
+        require(min(end.max(), -end.min()) > size, "the sparse end of the plot lacked large residuals of both signs")
+    return pick(rng, [(x, e), (-x[::-1], e[::-1])])
+
+
 def spreads_of_halves(x: Array, e: Array) -> tuple[float, float]:
     """The standard deviation of the residuals in the left half of the plot, and in the right half."""
     is_left = x < (x.min() + x.max()) / 2
     return float(e[is_left].std(ddof=1)), float(e[~is_left].std(ddof=1))
 
 
-def misread_pattern(seen: str, pattern: str, *, is_uneven: bool) -> str:
-    needed = f"Your choice would give {PATTERNS[seen].look}."
+def misread_pattern(seen: str, pattern: str, n: int, *, is_uneven: bool) -> str:
+    needed = f"If you were right, the plot would have {PATTERNS[seen].look}."
     if seen == "none":
         return (
             "You missed a clear pattern in a residual plot. From left to right, does the centre stay at zero, and does "
@@ -167,8 +186,18 @@ def misread_pattern(seen: str, pattern: str, *, is_uneven: bool) -> str:
             "You saw a funnel where the points are only denser. A region with many points is more likely to include "
             "a large residual. Compare the *typical* distance from zero at the two ends, and not the largest."
         )
+    if seen == "outlier":
+        return (
+            "You took the largest residual for an outlier. An outlier would be much further out than all the others. "
+            f"Among {n} residuals, even one near 3 standard deviations is not surprising."
+        )
     if pattern == "none":
         return f"You read a fault into the chance pattern of a residual plot. {needed}"
+    if (seen, pattern) == ("skew", "outlier"):
+        return (
+            "You put a pattern in the residuals down to non-normality. Skewness would show in many points, all along "
+            "the band. How many are far out here?"
+        )
     if seen == "skew":
         return (
             "You put a pattern in the residuals down to non-normality. Check the other assumptions first, since their "
@@ -190,10 +219,10 @@ def pattern_part(pattern: str, x: Array, e: Array, *, in_order: bool, is_uneven:
             f"of the residuals is {digits(left, 2)} in the left half of the plot, and {digits(right, 2)} in the right."
         )
     return choice(
-        "Which is the best reading of this plot?",
+        "Which is the best reading of the residual plot?",
         PATTERNS[pattern].option,
         wrong=[
-            (PATTERNS[seen].option, misread_pattern(seen, pattern, is_uneven=is_uneven))
+            (PATTERNS[seen].option, misread_pattern(seen, pattern, len(e), is_uneven=is_uneven))
             for seen in offered
             if seen != pattern
         ],
@@ -201,6 +230,16 @@ def pattern_part(pattern: str, x: Array, e: Array, *, in_order: bool, is_uneven:
     )
 
 
+#: Findings that are no evidence of a violation, each with the reason.
+HARMLESS = {
+    "one predictor has a skewed histogram": "The model makes no assumption about the distribution of a predictor.",
+    "the response has a skewed histogram, and the residuals have a symmetric one": (
+        "A skewed predictor can make the response skewed. It is the errors that are assumed to be normal."
+    ),
+    "the residuals tend to rise with the *observed* response": (
+        "The observed response is the fitted value plus the residual, so this happens even when the model is right."
+    ),
+}
 #: Ways of reporting what the checks of a regression found.
 FINDINGS = {
     "curvature": [
@@ -225,20 +264,20 @@ FINDINGS = {
         "one residual lies far above all the others",
         "one studentized residual is below −6, and the rest are between −3 and 3",
     ],
-    "none": [
-        "one predictor has a skewed histogram, but the residuals look normal and show no pattern",
-        "the response has a skewed histogram, but the residuals look normal and show no pattern",
-        "the residuals rise with the *observed* response, but show no pattern against the fitted values",
-    ],
+    "none": list(HARMLESS),
 }
 DIAGNOSES = {
-    "curvature": "This is curvature: the model for the mean is wrong, so A1 fails.",
-    "funnel": "The errors have unequal variances, so A3 fails.",
-    "runs": "The errors are serially correlated, so A4 fails.",
-    "skew": "The errors are skewed, so A5 fails.",
+    "curvature": "This is curvature: the model for the mean is wrong.",
+    "funnel": "The errors have unequal variances.",
+    "runs": "The errors are serially correlated.",
+    "skew": "The errors are skewed, and so are not normal.",
     "outlier": "That observation is an outlier.",
-    "none": "This can happen when A1 to A5 all hold, so it is no evidence of a violation.",
 }
+
+
+def diagnosis(finding: str, report: str) -> str:
+    return HARMLESS[report] if finding == "none" else DIAGNOSES[finding]
+
 
 #: For each kind of harm, its option and the reason for it.
 HARMS = {
@@ -248,12 +287,14 @@ HARMS = {
     ),
     "standard errors": (
         "The estimates are unbiased, but their usual standard errors are not valid.",
-        r"Unbiasedness needs only A1 and A2. But $\mathrm{Var}(\hat\beta) = \sigma^2 (X^\top X)^{-1}$ needs A3 and A4 "
-        "as well, so the printed standard errors, tests and intervals cannot be trusted.",
+        "Unbiasedness needs only the right model for the mean. But the formula "
+        r"$\mathrm{Var}(\hat\beta) = \sigma^2 (X^\top X)^{-1}$ also needs uncorrelated errors with equal variances, so "
+        "the printed standard errors, tests and intervals cannot be trusted.",
     ),
     "prediction": (
-        "The estimates and standard errors are valid, but prediction intervals are not.",
-        "The means and variances of the estimates do not need A5. A prediction interval does, because it is about a "
+        "The estimates are unbiased, with valid standard errors, but prediction intervals are not valid.",
+        "The means and variances of the estimates do not need normality. With several hundred observations, tests and "
+        "confidence intervals are nearly right too, by the central limit theorem. But a prediction interval is about a "
         "single new error. It is symmetric, and these errors are not.",
     ),
     "nothing": (
@@ -277,19 +318,22 @@ def misjudged_harm(harm: str, finding: str) -> str:
             "you would see here if they all held."
         )
     if finding == "curvature":
-        return "You trusted the estimates although the model for the mean is wrong. Their unbiasedness rests on A1."
+        return (
+            "You trusted the estimates although the model for the mean is wrong. They are unbiased only if the errors "
+            "have mean zero at all values of the predictors."
+        )
     if harm == "bias":
         return (
-            "You thought that a violation of A3, A4 or A5 biases the fit. Unbiasedness needs only A1 and A2, and "
-            "nothing here suggests that the model for the mean is wrong."
+            "You thought that unequal variances, correlation or skewness in the errors biases the fit. Unbiasedness "
+            "needs only the right model for the mean, and nothing here suggests that it is wrong."
         )
     if finding != "skew":
         return (
-            "You trusted the usual standard errors although A3 or A4 fails. Their formula starts from "
-            r"$\mathrm{Var}(\varepsilon) = \sigma^2 I$."
+            "You trusted the usual standard errors although the errors are correlated or have unequal variances. "
+            r"Their formula starts from $\mathrm{Var}(\varepsilon) = \sigma^2 I$."
         )
     if harm == "standard errors":
-        return "You thought that standard errors need normal errors. Their formula was derived from A1 to A4 alone."
+        return "You thought that standard errors need normal errors. Their formula uses only variances and covariances."
     return (
         "You thought that a large sample makes normality unnecessary for everything. The central limit theorem is "
         "about sums of many errors. Which result is about just one error?"
@@ -298,15 +342,16 @@ def misjudged_harm(harm: str, finding: str) -> str:
 
 def harm_part(rng: Generator) -> Choice:
     finding = pick(rng, ["curvature", "curvature", "funnel", "funnel", "runs", "skew", "skew", "none"])
+    report = pick(rng, FINDINGS[finding])
     right, reason = HARMS[HARM_OF[finding]]
     return choice(
-        f"In a second regression, with several hundred observations, {pick(rng, FINDINGS[finding])}. The other checks "
-        "find nothing wrong. What does this mean for the results?",
+        f"In a different regression, with several hundred observations, {report}. The other checks find nothing "
+        "wrong. What does this mean for the results of that regression?",
         right,
         wrong=[
             (option, misjudged_harm(harm, finding)) for harm, (option, _) in HARMS.items() if harm != HARM_OF[finding]
         ],
-        working=f"{DIAGNOSES[finding]} {reason}",
+        working=f"{diagnosis(finding, report)} {reason}",
     )
 
 
@@ -321,8 +366,8 @@ REMEDIES = {
         "Weighted least squares gives less weight to the observations whose errors have larger variances.",
     ),
     "runs": (
-        "Add a term for a trend or a season that neighbours share.",
-        "A term for a trend or a season removes what neighbouring errors have in common.",
+        "Add a term for a trend or a season over time, and fit again.",
+        "A term for a trend or a season removes what errors that are close in time have in common.",
     ),
     "skew": (
         "Model the logarithm or the square root of the response.",
@@ -349,7 +394,13 @@ def misplaced_remedy(remedy: str, finding: str) -> str:
 
 def remedy_part(rng: Generator) -> Choice:
     finding = pick(rng, list(REMEDIES))
+    report = pick(rng, FINDINGS[finding])
     right, reason = REMEDIES[finding]
+    if finding == "skew":
+        reason += (
+            " That tail matters here because prediction intervals are needed. Check the plots again afterwards, since "
+            "a transformation also changes the mean and the spread."
+        )
     unsuitable = [remedy for remedy in REMEDIES if remedy not in [finding, *ALSO_SENSIBLE.get(finding, [])]]
     wrong = [(REMEDIES[remedy][0], misplaced_remedy(remedy, finding)) for remedy in unsuitable]
     wrong.append(
@@ -360,29 +411,28 @@ def remedy_part(rng: Generator) -> Choice:
         )
     )
     return choice(
-        f"In a third regression, whose response is positive, {pick(rng, FINDINGS[finding])}. The other checks find "
-        "nothing wrong. Which of these is the best next step?",
+        f"Another regression has a positive response, and is to be used for prediction intervals. One check finds "
+        f"that {report}. The other checks find nothing wrong. Which of these is the best next step?",
         right,
         wrong=pick_several(rng, wrong, 3),
-        working=f"{DIAGNOSES[finding]} {reason}",
+        working=f"{diagnosis(finding, report)} {reason}",
     )
 
 
-@drill("Reading a residual plot", see="lecture 10, A gallery of violations", minutes=4)
+@drill("Reading a residual plot", see="lecture 10, A gallery of violations", minutes=4, essential=True)
 def residual_plot_reading(rng: Generator) -> Question:
     # A pattern is listed more often if more of its draws are rejected as unclear.
-    against_fitted = ["none"] * 2 + ["uneven"] * 7 + ["curvature"] * 5 + ["funnel"] * 6 + ["skew"] * 5 + ["outlier"] * 3
+    against_fitted = ["none"] + ["uneven"] * 12 + ["curvature"] * 5 + ["funnel"] * 6 + ["skew"] * 6 + ["outlier"] * 3
     against_order = ["none"] * 2 + ["runs"] * 10 + ["funnel", "outlier"]
     case, in_order = pick(rng, [(case, False) for case in against_fitted] + [(case, True) for case in against_order])
     is_uneven = case == "uneven"
     pattern = "none" if is_uneven else case
     n = int(rng.integers(100, 150))
-    x = np.sort(typical_sample(rng, n, "light"))
     if is_uneven:
-        x = np.sort(standard(pick(rng, [-1, 1]) * rng.beta(1.2, 3.5, n)))
-    if in_order:
-        x = standard(np.arange(n, dtype=float))
-    e = standard(residuals_of(errors_with(rng, pattern, x), x))
+        x, e = uneven_sample(rng, n)
+    else:
+        x = standard(np.arange(n, dtype=float)) if in_order else np.sort(typical_sample(rng, n, "light"))
+        e = standard(residuals_of(errors_with(rng, pattern, x), x))
     require_one_reading(pattern, x, e, in_order=in_order)
     if is_uneven:
         left, right = spreads_of_halves(x, e)
@@ -426,7 +476,7 @@ SHAPES = {
     "normal": Shape(
         "Their distribution is close to normal.",
         "stays close to the line, apart from small wobbles",
-        "The residuals are about as large as those of a normal sample, so there is no evidence against A5.",
+        "The residuals are about as large as those of a normal sample, so there is no evidence against normality.",
     ),
     "right": Shape(
         "They are skewed to the right.",
@@ -481,8 +531,8 @@ def clear_shape(values: Array) -> str:
 def misread_shape(seen: str, shape: str, response_shape: str) -> str:
     if seen == response_shape:
         return (
-            "You judged the response, and not the residuals. A5 is about the errors. The response also varies with the "
-            "predictors, so its distribution can have almost any shape."
+            "You judged the response, and not the residuals. It is the errors that are assumed to be normal. The "
+            "response also varies with the predictors, so its distribution can have almost any shape."
         )
     if seen == SHAPES[shape].opposite:
         mistake = "left and right skew" if shape in ("left", "right") else "heavy and light tails"
@@ -505,7 +555,8 @@ def misread_shape(seen: str, shape: str, response_shape: str) -> str:
     )
 
 
-#: For each way in which a result can depend on A5: its option, such results, and the reason.
+GAUSS_MARKOV = "least squares is the best linear unbiased estimator"
+#: For each way in which a result can depend on normality: its option, such results, and the reason.
 RELIANCE = {
     "not at all": (
         "It holds exactly, because it does not need normal errors.",
@@ -513,9 +564,10 @@ RELIANCE = {
             "the least squares slopes are unbiased",
             r"$s^2$ is an unbiased estimator of $\sigma^2$",
             r"the covariance matrix of $\hat\beta$ is $\sigma^2 (X^\top X)^{-1}$",
-            "least squares is the best linear unbiased estimator",
+            GAUSS_MARKOV,
         ],
-        "This was proved with means and variances alone, without A5. It holds for errors of any shape, at any $n$.",
+        "Its proof uses only the means, variances and covariances of the errors. So it holds for errors of any shape, "
+        "at any $n$.",
     ),
     "in small samples": (
         "It is not exact, but is nearly true in so large a sample.",
@@ -525,8 +577,8 @@ RELIANCE = {
             "a 90% confidence interval for a mean response contains the true mean 90% of the time",
             "each estimated slope has a normal distribution",
         ],
-        "The exact result needs A5. But the estimate is a weighted sum of many errors, so by the central limit theorem "
-        "it is close to normal, and the result is nearly true.",
+        "The exact result needs normal errors. But the estimate is a weighted sum of many errors, so by the central "
+        "limit theorem it is close to normal, and the result is nearly true.",
     ),
     "always": (
         "It can be far from true, however large the sample is.",
@@ -551,21 +603,27 @@ def misjudged_reliance(reliance: str) -> str:
     if reliance == "always":
         return (
             "You trusted a result about one new response although the errors are not normal. The statement depends on "
-            "the distribution of that response's own error."
+            "the distribution of that response's own error, and a large sample does not change that distribution."
         )
     return (
         "You misjudged how tests and confidence intervals depend on normality. Their exact levels were derived from "
-        "A5. But what is the distribution of a weighted sum of many errors?"
+        "normal errors. But what is the distribution of a weighted sum of many errors?"
     )
 
 
 def reliance_part(rng: Generator) -> Choice:
     reliance = pick(rng, list(RELIANCE))
     right, results, reason = RELIANCE[reliance]
+    result = pick(rng, results)
+    if result == GAUSS_MARKOV:
+        reason = (
+            "This is the Gauss–Markov theorem. It needs the right model for the mean, a design matrix of full rank, "
+            f"and uncorrelated errors with equal variances. {reason}"
+        )
     return choice(
-        f"Another regression has {100 * rng.integers(4, 10)} observations, none with high leverage. A1 to A4 hold, and "
-        f"the errors are independent, but they are clearly skewed. Under A1 to A5, {pick(rng, results)}. What becomes "
-        "of this result here?",
+        f"Another regression has {100 * rng.integers(4, 10)} observations, none with high leverage. Its model for the "
+        "mean is right. Its errors are independent and all have the same distribution, which is clearly skewed. If "
+        f"they were normal, we could say that {result}. What becomes of this result with the skewed errors?",
         right,
         wrong=[(option, misjudged_reliance(reliance)) for option, _, _ in RELIANCE.values() if option != right],
         working=reason,
@@ -595,7 +653,7 @@ def two_qq_plots(panels: list[tuple[str, Array]]) -> str:
     return figure(left, f"Normal Q–Q plots of the {first} and of the {second}, each with a dashed diagonal line.")
 
 
-@drill("Reading a normal Q–Q plot", see="lecture 10, Checking normality", minutes=3)
+@drill("Reading a normal Q–Q plot", see="lecture 10, Checking normality", minutes=3, essential=True)
 def normal_qq_plot_reading(rng: Generator) -> Question:
     # A shape is listed more often if more of its draws are rejected as unclear.
     shape = pick(rng, ["normal", "right", "left", "heavy"] * 3 + ["heavy"] * 2 + ["light"] * 2)
@@ -613,30 +671,29 @@ def normal_qq_plot_reading(rng: Generator) -> Question:
         SHAPES[shape].option,
         wrong=[(SHAPES[seen].option, misread_shape(seen, shape, response_shape)) for seen in SHAPES if seen != shape],
         working="The residuals estimate the errors, so read their plot. The plot of the response also reflects the "
-        f"values of the predictors, about which A5 says nothing.\n\nThe plot of the residuals {SHAPES[shape].look}. "
+        f"values of the predictors, which need not be normal.\n\nThe plot of the residuals {SHAPES[shape].look}. "
         f"{SHAPES[shape].meaning}",
     )
     parts = [reading, reliance_part(rng)]
     story = study(rng, n=n, p=(2, 3), simulated=True).story()
-    plots = two_qq_plots(pick_several(rng, [("Response", standard(y)), ("Residuals", r)], 2))
+    panels = pick_several(rng, [("Response", standard(y)), ("Residuals", r)], 2)
+    first, second = (title.lower() for title, _ in panels)
     text = (
         f"{story} After a least squares fit, the plot of the residuals against the fitted values shows no curvature "
-        "and no funnel. Here are normal Q–Q plots of the standardized residuals, and of the response in standard "
-        f"deviations from its mean.\n\n{plots}"
+        f"and no funnel. Here are normal Q–Q plots of the standardized {first} and of the standardized {second}."
+        f"\n\n{two_qq_plots(panels)}"
     )
     return Question(text, parts)
 
 
 # The outlier test
 
-ROOT_LEFT_OUT = "You left out the square root in a residual's standard deviation."
-
 
 def standardized_part(e: float, h: float, s: float) -> Number:
     root = np.sqrt(1 - h)
     r = e / (s * root)
     return number(
-        "What is its standardized residual, $r_i$?",
+        r"What is this observation's standardized residual, $r_i$, with $\sigma$ estimated from all the observations?",
         r,
         tolerance=0.004,
         also=[e / rounded(s * rounded(root, 3), 3), rounded(e / s, 3) / rounded(root, 3)],
@@ -649,10 +706,19 @@ $$= \frac{{{digits(e)}}}{{{digits(s)} \sqrt{{{digits(1 - h)}}}}} = {digits(r)}.$
         mistakes=[
             (
                 e / s,
-                "You divided the residual by s alone. That estimates the standard deviation of an *error*. A "
-                "residual's is smaller, by a factor that depends on the leverage.",
+                "You divided the residual by s alone. That estimates the standard deviation of an *error*. The "
+                "standard deviation of a residual is smaller, by a factor that depends on the leverage.",
             ),
-            (e / (s * (1 - h)), rf"{ROOT_LEFT_OUT} It is the *variance* of $e_i$ that is $\sigma^2 (1 - h_{{ii}})$."),
+            (
+                e / (s * (1 - h)),
+                "You left out the square root in a residual's standard deviation. It is the *variance* of $e_i$ that "
+                r"is $\sigma^2 (1 - h_{ii})$.",
+            ),
+            (
+                e / (s * np.sqrt(1 + h)),
+                "You added the leverage to 1, where you should subtract it. The factor $1 + h$ is for the error in "
+                "predicting a new observation. A residual has $1 - h_{ii}$.",
+            ),
             (
                 e * root / s,
                 "You multiplied by the leverage factor, where you should divide. The whole of the residual's standard "
@@ -665,15 +731,15 @@ $$= \frac{{{digits(e)}}}{{{digits(s)} \sqrt{{{digits(1 - h)}}}}} = {digits(r)}.$
 def deleted_part(e: float, h: float, data: Study) -> Number:
     d = e / (1 - h)
     return number(
-        f"What is its deleted residual, $d_i$, in {data.response.units}?",
+        f"What is this observation's deleted residual, $d_i$, in {data.response.units}?",
         d,
         working=rf"""The deleted residual is the error in predicting this observation from a fit to the others. No refit
 is needed:
 
 $$d_i = \frac{{e_i}}{{1 - h_{{ii}}}} = \frac{{{digits(e)}}}{{{digits(1 - h)}}} = {digits(d)}.$$
 
-So the response is {digits(abs(d), 3)} {"above" if d > 0 else "below"} what the other observations predict.
-The ordinary residual is closer to zero, because the observation pulls the fit towards itself.""",
+So the response, in {data.response.units}, is {digits(abs(d))} {"above" if d > 0 else "below"} what the other
+observations predict. The ordinary residual is closer to zero, because the observation pulls the fit towards itself.""",
         mistakes=[
             (
                 e / np.sqrt(1 - h),
@@ -705,7 +771,7 @@ def studentized_part(e: float, h: float, s: float, df: int) -> Number:
     rough_sse = rounded(rounded(s**2, 3) * df, 3) - rounded(rounded(e**2, 3) / (1 - h), 3)
     rough_s = rounded(np.sqrt(rounded(rough_sse / (df - 1), 3)), 3)
     return number(
-        r"What is its studentized residual, $t_i$, which estimates $\sigma$ from the other observations?",
+        r"What is this observation's studentized residual, $t_i$, with $\sigma$ estimated from the other observations?",
         t,
         points=2,
         tolerance=0.006,
@@ -741,8 +807,20 @@ $$t_i = \frac{{{digits(e)}}}{{{digits(s_without)} \sqrt{{{digits(1 - h)}}}}} = {
                 "this one, so SSE falls by $e_i^2 / (1 - h_{ii})$.",
             ),
             (
+                studentized(e, h, sse_without + s**2, df),
+                "You left the intercept out of the degrees of freedom. The fit to all the observations has "
+                "$n - p - 1$, where $p$ counts the slopes, and the fit without this one has one fewer.",
+            ),
+            (
                 e / (1 - h) / s_without,
-                rf"{ROOT_LEFT_OUT} It is the *variance* of $e_i$ that is $\sigma^2 (1 - h_{{ii}})$.",
+                "You divided the deleted residual by s alone, or left out a square root. Both give this number. The "
+                r"standard error of $d_i$ is $s_{(i)} / \sqrt{1 - h_{ii}}$, and that of $e_i$ is "
+                r"$s_{(i)} \sqrt{1 - h_{ii}}$.",
+            ),
+            (
+                e / s_without,
+                "You divided the residual by s alone. Even with $s_{(i)}$ in place of $s$, the standard deviation of "
+                "a residual has a factor that depends on the leverage.",
             ),
         ],
     )
@@ -777,8 +855,9 @@ def outlier_conclusion(rng: Generator, t: float, critical: float, probability: f
         )
         verdict = f"We do not reject $H_0$. The largest of {n} residuals can be this large by chance."
     return choice(
-        "The null hypothesis is that A1 to A5 hold for all the observations, including this one. What does a "
-        "two-sided outlier test conclude, if the chance of any Type I error must be at most 5%?",
+        "The null hypothesis $H_0$ is that every observation follows the model, with independent normal errors of "
+        "equal variance. What does a two-sided outlier test of this observation conclude, if the chance of any Type I "
+        f"error over all {n} observations must be at most 5%?",
         reject if rejects else retain,
         wrong=[wrong_decision, pick(rng, [says_delete, says_proved])],
         working=rf"""We picked the most extreme of {n} residuals, so in effect we ran {n} tests. The Bonferroni
@@ -842,7 +921,8 @@ $$D_i = \frac{{r_i^2}}{{p + 1}} \times \frac{{h_{{ii}}}}{{1 - h_{{ii}}}}$$
 
 $$= \frac{{{bracketed(r)}^2}}{{{p + 1}}} \times \frac{{{digits(h)}}}{{{digits(1 - h)}}} = {digits(cook)}.$$
 
-A value of 1 would mean that this observation moves the fit about as far as all the random errors together do.""",
+This is below 1, the value that marks a very influential observation. But values above 1 are rare, so it is also worth
+asking whether a distance is much larger than those of the other observations.""",
         mistakes=[
             (
                 cook * (p + 1) / p,
@@ -888,9 +968,9 @@ def misjudged_influence(chosen: Observation, observations: list[Observation]) ->
 def most_influential_part(observations: list[Observation], p: int) -> Choice:
     *_, second, first = sorted(observations, key=lambda observation: observation.cook(p))
     require(first.cook(p) > 1.25 * second.cook(p), "two observations were about equally influential")
-    distances = table(["Observation", "$D_i$"], [(each.row, digits(each.cook(p), 3)) for each in observations])
+    distances = table(["Observation", "$D_i$"], [(each.row, f"{each.cook(p):.3f}") for each in observations])
     return choice(
-        "Removing which one of the four would change the fitted values most?",
+        "Removing which one of the four observations would change the fitted values most?",
         f"Observation {first.row}",
         points=2,
         wrong=[
@@ -903,10 +983,26 @@ def most_influential_part(observations: list[Observation], p: int) -> Choice:
     )
 
 
+def wrong_cut_offs(n: int, p: int) -> list[tuple[float, str]]:
+    by_numerator = {
+        p + 1: "You gave the mean leverage as the cut-off. Many ordinary observations are above the mean.",
+        2 * p: "You left the intercept out of the sum of the leverages. They add up to the number of columns of $X$, "
+        "which includes the column of ones.",
+        3 * (p + 1): "You used three times the mean leverage as the cut-off. Some books and programs do, but the more "
+        "usual rule, which this course follows, uses twice the mean.",
+    }
+    if 4 in by_numerator:
+        by_numerator[4] += " Or you used $4 / n$, which gives the same number. That rule is for Cook's distance."
+    else:
+        by_numerator[4] = "You used a cut-off for Cook's distance. The one for leverage depends on $p$ as well as $n$."
+    return [(numerator / n, explanation) for numerator, explanation in by_numerator.items()]
+
+
 def leverage_cut_off_part(n: int, p: int, observations: list[Observation]) -> Number:
     cut_off = 2 * (p + 1) / n
     require(all(abs(each.h - cut_off) > 0.005 for each in observations), "a leverage was on the cut-off")
-    above = sum(each.h > cut_off for each in observations)
+    *others, last = (str(each.row) for each in observations if each.h > cut_off)
+    above = f"observations {', '.join(others)} and {last} are" if others else f"only observation {last} is"
     return number(
         "By the usual rule, above what value does a leverage count as high in this regression?",
         cut_off,
@@ -915,16 +1011,9 @@ twice their mean:
 
 $$\frac{{2(p + 1)}}{{n}} = \frac{{{2 * (p + 1)}}}{{{n}}} = {digits(cut_off)}.$$
 
-This is exceeded by {above} of the four. High leverage means that the values of the predictors are unusual. It says
+Of the four, {above} above this cut-off. High leverage means that the values of the predictors are unusual. It says
 nothing about the response.""",
-        mistakes=[
-            (cut_off / 2, "You gave the mean leverage as the cut-off. Many ordinary observations are above the mean."),
-            (
-                2 * p / n,
-                "You left the intercept out of the sum of the leverages. They add up to the number of columns of $X$, "
-                "which includes the column of ones.",
-            ),
-        ],
+        mistakes=wrong_cut_offs(n, p),
     )
 
 
@@ -985,8 +1074,8 @@ def misjudged_effect(seen: str, effect: str, *, has_leverage: bool) -> str:
     tilts = ("steeper", "flatter")
     if seen in tilts and effect in tilts:
         return (
-            "You turned the line the wrong way when a point was removed. The point pulls the line towards itself, so "
-            "without it the line moves away from it."
+            "You mixed up a steeper line and a less steep one. Steeper means further from horizontal, whatever the "
+            "sign of the slope. The point pulls the line towards itself, so without it the line moves away from it."
         )
     if effect in tilts:
         return (
@@ -1031,9 +1120,12 @@ def points_with_one_marked(rng: Generator, data: Study, kind: tuple[bool, bool])
     (predictor,), side = data.predictors, pick(rng, [-1, 1])
     is_outlier, has_leverage = kind
     others = 0.65 * typical_sample(rng, data.n - 1, "light")
-    x = np.append(rng.uniform(-0.1, 0.1), others)
     if has_leverage:
         x = side * (np.append(rng.uniform(3.1, 3.6), others) - 0.9)
+    else:
+        # A gap in the middle leaves room for the marked point and its label.
+        others += 0.13 * np.sign(others)
+        x = np.append(rng.uniform(-0.04, 0.04), others)
     error, slope = rng.uniform(-0.1, 0.1), rng.uniform(0.3, 0.6)
     if is_outlier:
         steepens = pick(rng, [True, False])
@@ -1057,12 +1149,12 @@ def point_parts(x: Array, y: Array, kind: tuple[bool, bool]) -> list[Choice]:
     require(abs(t) > 4.5 if is_outlier else abs(t) < 1, "it was unclear whether the point was an outlier")
 
     description = choice(
-        "Which describes observation A?",
+        "Which describes the point A?",
         KINDS_OF_POINT[kind],
         wrong=[(option, misread_point(seen, kind)) for seen, option in KINDS_OF_POINT.items() if seen != kind],
         working=f"""For leverage, look along the horizontal axis. A is {"far from" if has_leverage else "close to"}
 the mean of the predictor, so its leverage is {"high" if has_leverage else "low"}. Software gives {h:.2f}, and the usual
-cut-off is $4 / {n} = {4 / n:.2f}$.
+cut-off is $2(p + 1) / n = 4 / {n} = {4 / n:.2f}$.
 
 For an outlier, compare the response with the trend of the *other* points. A is
 {"far from" if is_outlier else "close to"} that trend, so it is {"an" if is_outlier else "not an"} outlier.
@@ -1075,6 +1167,8 @@ Its studentized residual is ${t:z.1f}$.""",
         "leverage is.",
     }
     influential = "An outlier with high leverage is influential. It pulls its end of the line towards itself."
+    before, after = with_zeros(slope), with_zeros(slope_without)
+    change = f"leaves the slope at ${before}$" if before == after else f"takes the slope from ${before}$ to ${after}$"
     removal = choice(
         "What would happen if the model were fitted without A?",
         EFFECTS[effect],
@@ -1083,8 +1177,8 @@ Its studentized residual is ${t:z.1f}$.""",
             for seen, option in EFFECTS.items()
             if seen != effect
         ],
-        working=f"{reasons.get(effect, influential)} Refitting without A takes the slope from ${digits(slope, 3)}$ to "
-        f"${digits(slope_without, 3)}$, and $s$ from {digits(s, 3)} to {digits(s_without, 3)}.",
+        working=f"{reasons.get(effect, influential)} Refitting without A {change}. The value of $s$ is "
+        f"{with_zeros(s)} with A, and {with_zeros(s_without)} without it.",
     )
     return [description, removal]
 
@@ -1094,6 +1188,8 @@ def unusual_point_in_a_plot(rng: Generator) -> Question:
     data = study(rng, n=(16, 22), p=1, simulated=True)
     kind = pick(rng, [(True, True)] * 3 + [(True, False), (False, True)] * 2 + [(False, False)])
     x, y = points_with_one_marked(rng, data, kind)
+    is_apart = (np.abs(x[1:] - x[0]) > 0.04 * np.ptp(x)) | (np.abs(y[1:] - y[0]) > 0.2 * np.ptp(y))
+    require(is_apart.all(), "another point was too near the marked one")
     parts = point_parts(x, y, kind)
 
     (predictor,) = data.predictors
@@ -1102,10 +1198,14 @@ def unusual_point_in_a_plot(rng: Generator) -> Question:
     axes.plot(ends, np.polyval(np.polyfit(x, y, 1), ends), color="#555555", linewidth=1.2, zorder=1)
     axes.scatter(x[1:], y[1:], s=20, **POINTS)
     axes.scatter(x[:1], y[:1], s=60, marker="^", color="black")
-    axes.annotate("A", (x[0], y[0]), xytext=(0, 7), textcoords="offset points", ha="center", fontsize=11, weight="bold")
-    axes.margins(0.07, 0.14)
+    away_from_line = (0, 8 if residuals_of(y, x)[0] > 0 else -16)
+    axes.annotate("A", (x[0], y[0]), away_from_line, textcoords="offset points", ha="center", size=11, weight="bold")
+    axes.margins(0.07, 0.16)
     plot = figure(
         axes, f"A scatter plot of {data.response.name} against {predictor.name}, with a line and a point marked A."
     )
-    text = f"{data.story()} The line is the least squares fit to all the points, including the triangle A.\n\n{plot}"
+    text = (
+        f"{data.story()} The line is the least squares fit to all the points, including the triangle A. Its residual "
+        f"standard error is called $s$.\n\n{plot}"
+    )
     return Question(text, parts)

@@ -38,6 +38,11 @@ def sum_of_squares(values: Array) -> float:
     return float(values @ values)
 
 
+def with_zeros(value: float) -> str:
+    """To three significant figures, with any zeros at the end kept."""
+    return f"{value:#.3g}" if 0.001 <= abs(value) < 99.9 else digits(value, 3)
+
+
 def log_likelihood(sse: float, n: int) -> float:
     return float(-n / 2 * (np.log(2 * np.pi * sse / n) + 1))
 
@@ -90,7 +95,10 @@ $$\mathrm{{AIC}} = -2\hat\ell + 2k$$
 $$= {-2 * fit:.2f} + 2 \times {k} = {aic:.2f}.$$
 
 This number means nothing alone. It is for comparing models of the same responses, and lower is better.""",
-        mistakes=miscounted_parameters(fit, 2, p),
+        mistakes=[
+            *miscounted_parameters(fit, 2, p),
+            (-2 * fit + k, "You did not double the number of parameters in AIC. The penalty is 2 for each."),
+        ],
     )
 
 
@@ -98,12 +106,12 @@ def bic_part(fit: float, p: int, n: int) -> Number:
     k = p + 2
     bic = -2 * fit + k * np.log(n)
     return number(
-        "What is its BIC, with the same parameters?",
+        r"What is the BIC of the full model? Count every estimated parameter, including $\sigma^2$.",
         bic,
         absolute_tolerance=0.15,
         # With the number of parameters that the student's own AIC implies.
         from_earlier=f"{-2 * fit:.2f} + (part1 - {-2 * fit:.2f}) / 2 * log({n})",
-        working=rf"""The penalty for each parameter is now the natural logarithm of $n$, which is
+        working=rf"""The penalty for each parameter is the natural logarithm of $n$, which is
 $\log {n} = {np.log(n):.3f}$.
 
 $$\mathrm{{BIC}} = -2\hat\ell + k \log n$$
@@ -111,6 +119,10 @@ $$\mathrm{{BIC}} = -2\hat\ell + k \log n$$
 $$= {-2 * fit:.2f} + {k} \times {np.log(n):.3f} = {bic:.2f}.$$""",
         mistakes=[
             *miscounted_parameters(fit, np.log(n), p),
+            (
+                -2 * fit + 2 * k * np.log(n),
+                r"You doubled the penalty of BIC. The factor $\log n$ replaces the 2 of AIC, and does not multiply it.",
+            ),
             (
                 -2 * fit + k * np.log10(n),
                 r"You used a logarithm to base 10. In statistics, $\log$ is the natural logarithm, which is the key "
@@ -241,6 +253,7 @@ def aic_bic_and_a_stepwise_move(rng: Generator) -> Question:
     # The SSE at which terms with these LRs would give the response its usual standard deviation.
     sse = (n - 1) * data.response.sd**2 / (1 + np.expm1(ratios / n).sum())
     fit = round(log_likelihood(sse * rng.uniform(0.8, 1.1), n), 2)
+    require(fit < 0, "the log-likelihood was positive")
     removals = [
         Removal(name, int(r), round(fit - ratio / 2, 2)) for name, r, ratio in zip(names, columns, ratios, strict=True)
     ]
@@ -270,14 +283,15 @@ def aic_bic_and_a_stepwise_move(rng: Generator) -> Question:
 def prediction_error_part(row: int, e: float, h: float) -> Number:
     d = e / (1 - h)
     return number(
-        f"The line is fitted again without observation {row}, and used to predict it. What is the prediction error, "
-        "observed minus predicted?",
+        f"The line is fitted again without observation {row}, and used to predict that observation's response. What "
+        "is the prediction error, observed minus predicted?",
         d,
         working=rf"""This is the deleted residual, and it needs no refit:
 
 $$d_{row} = \frac{{e_{row}}}{{1 - h_{{{row}{row}}}}} = \frac{{{digits(e)}}}{{{digits(1 - h)}}} = {digits(d)}.$$
 
-It is further from zero than $e_{row}$, because the observation pulled the first line towards itself.""",
+It is further from zero than $e_{row}$, because the observation pulled the line towards itself when it was
+included in the fit.""",
         mistakes=[
             (
                 e,
@@ -314,9 +328,9 @@ def cv_part(e: Array, h: Array, row: int) -> Number:
 
 {steps}
 
-The squares add up to {digits(press)}, which is PRESS. Their average is
+The squares add up to {digits(press, 5)}, which is PRESS. Their average is
 
-$$\mathrm{{CV}} = {digits(press)} / {n} = {digits(press / n)}.$$""",
+$$\mathrm{{CV}} = {digits(press, 5)} / {n} = {digits(press / n)}.$$""",
         mistakes=[
             (
                 float(np.mean(e**2 / (1 - h))),
@@ -329,6 +343,11 @@ $$\mathrm{{CV}} = {digits(press)} / {n} = {digits(press / n)}.$$""",
                 "optimistic, because each observation helped to choose its own fitted value.",
             ),
             (press, "You gave the sum of the squared prediction errors, and not their mean. The sum is PRESS."),
+            (
+                press / (n - 1),
+                "You divided by one less than the number of observations in CV. Each fit uses $n - 1$ observations, "
+                "but there are $n$ prediction errors to average.",
+            ),
             (
                 press / (n - 2),
                 "You divided by the residual degrees of freedom in CV. Each $d_i$ is already a true prediction error, "
@@ -348,7 +367,7 @@ def better_predictor_part(cv: float, rival_cv: float) -> Choice:
         "cannot show that a model predicts better.",
     )
     return choice(
-        "Which model do these results favour for predicting new observations, and why?",
+        "Is the straight line or the quadratic favoured for predicting new observations, and why?",
         line if line_wins else quadratic,
         wrong=[
             (
@@ -417,8 +436,9 @@ class WideSetting:
     predictors: tuple[str, str, str]
 
     def story(self, n: int) -> str:
+        meaning = "" if self.meaning == self.response else f"{self.meaning}, "
         return (
-            f"{self.analyst} has data on {n} {self.subjects}. The response is `{self.response}` ({self.meaning}, in "
+            f"{self.analyst} has data on {n} {self.subjects}. The response is `{self.response}` ({meaning}in "
             f"{self.units}), which is always positive. The data are simulated."
         )
 
@@ -475,16 +495,19 @@ def misread_power(seen: float, power: float) -> str:
 
 def transformation_part(power: float, peak: float, low: float, high: float) -> Choice:
     meanings = {
-        0.0: " As $\\lambda$ tends to 0, $(y^\\lambda - 1) / \\lambda$ tends to $\\log y$.",
-        1.0: " It only shifts $Y$.",
+        -1.0: "This is the reciprocal, since $Y^{-1} = 1 / Y$.",
+        -0.5: r"This is the reciprocal square root, since $Y^{-0.5} = 1 / \sqrt{Y}$.",
+        0.0: r"This is the logarithm, since $(Y^\lambda - 1) / \lambda$ tends to $\log Y$ as $\lambda$ tends to 0.",
+        0.5: r"This is the square root, since $Y^{0.5} = \sqrt{Y}$.",
+        1.0: "With this power the transformation is $Y - 1$, which gives the same slope and residuals as $Y$.",
     }
     return choice(
-        "Call the response $Y$. Which of these does the plot support?",
+        "Which of these does the Box–Cox plot support?",
         TRANSFORMATIONS[power],
         wrong=[(option, misread_power(seen, power)) for seen, option in TRANSFORMATIONS.items() if seen != power],
         working=f"The peak is near $\\lambda = {peak:z.2f}$. The curve is above the dashed line from about "
         f"${low:z.2f}$ to ${high:z.2f}$, which is an approximate 95% confidence interval. We prefer a power in it that "
-        f"is easy to interpret, and that is $\\lambda = {power:g}$.{meanings.get(power, '')}",
+        f"is easy to interpret, and that is $\\lambda = {power:g}$. {meanings[power]}",
     )
 
 
@@ -555,6 +578,11 @@ This can be compared with the AIC of any model for `{setting.response}` on the s
                 "logarithm is $-\\log y$, and AIC multiplies the log-likelihood by $-2$.",
             ),
             (
+                own - total,
+                "You added the log of the Jacobian to AIC, and not to the log-likelihood. AIC multiplies the "
+                "log-likelihood by $-2$, and so it multiplies this term by $-2$ as well.",
+            ),
+            (
                 own,
                 "You left AIC unchanged when the scale of the response changed. A density of $\\log Y$ is not a "
                 "density of $Y$, until it is multiplied by the Jacobian.",
@@ -595,8 +623,9 @@ def box_cox_plot_reading(rng: Generator) -> Question:
         axes, "The profile log-likelihood against the power. It is an arch, which a dashed line cuts near its top."
     )
     text = (
-        f"{setting.story(n)} Here is the Box–Cox plot for its regression on `{setting.predictors[0]}`. The dashed line "
-        f"is {DROP} below the maximum, and the upright lines are 0.1 apart.\n\n{plot}"
+        f"{setting.story(n)} Here is the Box–Cox plot for the regression of this response, $Y$, on "
+        f"`{setting.predictors[0]}`. The dashed line is {DROP} below the maximum, and the vertical grid lines are 0.1 "
+        f"apart.\n\n{plot}"
     )
     return Question(text, parts)
 
@@ -625,7 +654,7 @@ class Score:
 AIC = Score("AIC", "AIC", False, ("scale", "units", "observations"))
 BIC = Score("BIC", "BIC", False, ("scale", "units", "observations"))
 ADJUSTED = Score("adjusted $R^2$", "Adj. $R^2$", True, ("scale",))
-CV = Score("the leave-one-out error", "CV", False, ("scale", "units"))
+CV = Score("CV (the leave-one-out error)", "CV", False, ("scale", "units"))
 
 
 def simulated_columns(rng: Generator, setting: WideSetting, n: int) -> dict[str, Array]:
@@ -668,52 +697,77 @@ def two_candidates(rng: Generator, setting: WideSetting, n: int, difference: str
     return pick_several(rng, candidates, 2)
 
 
-def obstacle(score: Score, difference: str) -> tuple[str, str]:
-    """The mistake of comparing the scores in spite of this difference, and the reason that they cannot be compared."""
-    if difference == "observations":
+@dataclass(frozen=True)
+class Pair:
+    score: Score
+    #: A letter for each fit.
+    labels: str
+    difference: str
+    candidates: list[Candidate]
+    values: list[float]
+
+    @property
+    def is_fair(self) -> bool:
+        return self.difference not in self.score.obstacles
+
+
+def obstacle(pair: Pair, divisor: int) -> tuple[str, str]:
+    """The mistake of comparing the two scores, and the reason that they cannot be compared."""
+    if pair.difference == "observations":
         return (
             "You compared the scores of fits to different observations.",
             "The two values of $n$ differ. A log-likelihood has a term for each observation, so leaving some out "
             "changes it, whichever model is better. Both models must be fitted to the same observations.",
         )
-    if difference == "units":
-        reason = "CV is in the squared units of the response." if score == CV else "A density changes with its units."
+    if pair.difference == "units":
+        reason, remedy = "A density changes with its units", rf"raised by $2n \log {divisor}$"
+        if pair.score == CV:
+            reason, remedy = "CV is in the squared units of the response", f"multiplied by ${divisor}^2$"
         return (
             "You compared scores that depend on the units, for responses in different units.",
-            f"One response is the other divided by a constant. {reason} So the division alone lowers the score, "
-            "without making the fit any better.",
+            f"One response is the other divided by {divisor}. {reason}, so the division alone lowers the score, "
+            f"without making the fit any better. The score of the divided response must first be {remedy}.",
         )
+    first, second = (f"`{candidate.response}`" for candidate in pair.candidates)
     reasons = {
-        ADJUSTED: "Each value is a proportion of the variance of a different variable.",
-        CV: "Each value is an average of squared errors in different units.",
+        ADJUSTED: f"One value is a proportion of the variance of {first}, and the other of the variance of {second}.",
+        CV: f"One value averages squared errors in {first}, and the other in {second}, so their units differ.",
     }
-    reason = reasons.get(score, "Each likelihood is a density of a different variable, until a Jacobian is included.")
+    of_likelihoods = (
+        f"One likelihood is for {first}, and the other for {second}. They can be compared only after the Jacobian "
+        "correction."
+    )
     return (
         "You compared scores across different transformations of the response.",
-        f"The responses are on different scales. {reason}",
+        f"The responses are on different scales. {reasons.get(pair.score, of_likelihoods)}",
     )
 
 
-def why_comparable(difference: str) -> str:
-    if difference == "units":
-        return (
+def why_comparable(pair: Pair) -> str:
+    if pair.difference == "units":
+        reason = (
             "The responses differ only by a constant factor. It cancels in $R^2$ and in adjusted $R^2$, which have no "
             "units."
         )
-    return (
-        "The fits have the same response, on the same scale, and the same observations. The models need not be nested, "
-        "and their *predictors* may be transformed in any way."
-    )
+    else:
+        reason = (
+            "The fits have the same response, on the same scale, and the same observations. The models need not be "
+            "nested."
+        )
+    if any(term.startswith("log(") for candidate in pair.candidates for term in candidate.terms):
+        reason += " Transforming a *predictor* does not stop the scores from being compared."
+    return reason
 
 
-def comparison_part(score: Score, labels: str, values: list[float], difference: str) -> Choice:
+def comparison_part(pair: Pair, divisor: int) -> Choice:
+    score, labels, values = pair.score, pair.labels, pair.values
     prompt = f"What does {score.name}, as it is printed, say about fits {labels[0]} and {labels[1]}?"
     favours = [f"It is a fair comparison, and it favours fit {label}." for label in labels]
     unfair = "It is not a fair comparison of these two fits."
-    if difference in score.obstacles:
-        mistake, reason = obstacle(score, difference)
+    if not pair.is_fair:
+        mistake, reason = obstacle(pair, divisor)
         wrong = [(option, f"{mistake} {reason}") for option in favours]
-        return choice(prompt, unfair, wrong=wrong, working=f"{reason} So these two values cannot be compared.")
+        return choice(prompt, unfair, wrong=wrong, working=f"The values cannot be compared as printed. {reason}")
 
     least_gap = {ADJUSTED: 0.015, CV: 0.04 * min(values)}.get(score, 2.5)
     require(abs(values[0] - values[1]) > least_gap, "two scores were nearly equal")
@@ -721,16 +775,28 @@ def comparison_part(score: Score, labels: str, values: list[float], difference: 
     direction = "higher" if score.higher_is_better else "lower"
     wrong = [
         (favours[1 - best], f"You read a score in the wrong direction. For {score.name}, {direction} is better."),
-        (unfair, f"You refused a comparison of scores that is fair. {why_comparable(difference)}"),
+        (unfair, f"You refused a comparison of scores that is fair. {why_comparable(pair)}"),
     ]
-    working = f"{why_comparable(difference)} For {score.name}, {direction} is better, so it favours fit {labels[best]}."
+    working = f"{why_comparable(pair)} For {score.name}, {direction} is better, so it favours fit {labels[best]}."
     return choice(prompt, favours[best], wrong=wrong, working=working)
 
 
 def written(value: float, score: Score) -> str:
     if score == CV:
-        return digits(value, 3)
+        return with_zeros(value)
     return f"{value:z.3f}" if score == ADJUSTED else f"{value:z.1f}"
+
+
+def listing_of(pair: Pair, setting: WideSetting, n: int) -> str:
+    """The table of two fits, and a note on anything in it that needs one."""
+    rows, notes = [], []
+    for label, candidate, value in zip(pair.labels, pair.candidates, pair.values, strict=True):
+        rows.append((label, f"`{candidate.formula}`", candidate.n, written(value, pair.score)))
+        if candidate.n < n:
+            notes.append(f"Fit {label} was made before the last {n - candidate.n} observations were collected.")
+        if candidate.response.startswith("I("):
+            notes.append(f"`{candidate.response}` means `{setting.response}` divided by {setting.in_larger_unit}.")
+    return "\n\n".join([table(["Fit", "Model", "$n$", pair.score.heading], rows), *notes])
 
 
 @drill("Which scores can be compared", see="lecture 16, Comparing scales", minutes=4)
@@ -738,23 +804,24 @@ def comparable_scores(rng: Generator) -> Question:
     setting, n = pick(rng, WIDE_SETTINGS), int(rng.integers(60, 150))
     columns = simulated_columns(rng, setting, n)
     questions = [
-        (pick(rng, [AIC, BIC]), "AB", ["predictors"] * 5 + ["scale", "scale", "units", "observations"]),
+        (pick(rng, [AIC, BIC]), "AB", ["predictors"] * 6 + ["scale", "scale", "units", "observations"]),
         (ADJUSTED, "CD", ["predictors", "predictors", "units", "scale", "scale"]),
-        (CV, "EF", ["predictors"] * 4 + ["scale", "scale", "units"]),
+        (CV, "EF", ["predictors"] * 5 + ["scale", "scale", "units"]),
     ]
-    tables, parts = [], []
+    pairs = []
     for score, labels, differences in questions:
         difference = pick(rng, differences)
         candidates = two_candidates(rng, setting, n, difference)
         values = [score_of(candidate, score, columns) for candidate in candidates]
-        rows = [
-            (label, f"`{candidate.formula}`", candidate.n, written(value, score))
-            for label, candidate, value in zip(labels, candidates, values, strict=True)
-        ]
-        tables.append(table(["Fit", "Model", "$n$", score.heading], rows))
-        parts.append(comparison_part(score, labels, values, difference))
+        pairs.append(Pair(score, labels, difference, candidates, values))
+    require({pair.is_fair for pair in pairs} == {True, False}, "the comparisons were all fair, or all unfair")
+    models = {frozenset((each.response, frozenset(each.terms)) for each in pair.candidates) for pair in pairs}
+    require(len(models) == len(pairs), "two pairs had the same models")
     introduction = (
         f"{setting.story(n)} Three pairs of models are fitted by least squares, each to $n$ of the observations. Each "
         "score is as software prints it for that fit, with no correction."
     )
-    return Question("\n\n".join([introduction, *tables]), parts)
+    return Question(
+        "\n\n".join([introduction, *(listing_of(pair, setting, n) for pair in pairs)]),
+        [comparison_part(pair, setting.in_larger_unit) for pair in pairs],
+    )
