@@ -24,7 +24,7 @@ def number_of_predictors(text):
 def family_wise_error_rate(shown):
     m = int(numbers_after("in each of", shown.text)[0])
     (level,), (overall,) = numbers_after("run at the", shown.prompts[0]), numbers_after("at most", shown.prompts[1])
-    smallest = numbers_in(shown.prompts[3])
+    *smallest, _ = numbers_in(shown.prompts[3])
     rejected, _, _, each = multipletests(smallest + [1] * (m - len(smallest)), overall, "bonferroni")
     critical = np.sqrt(stats.f.isf(each, 1, 30))
     return [stats.binom.sf(0, m, level / 100), each, stats.t.sf(critical, 30), int(rejected.sum())]
@@ -77,13 +77,25 @@ def reduced_model_for_a_hypothesis(shown):
     return [r, letter, fit.f_test(np.eye(5)[1 : r + 1]).fvalue]
 
 
+def about_the_hypotheses(shown, p):
+    prompt = shown.prompts[0]
+    if "reduced model" in prompt:
+        return shown.option(1, "beta_0", "^[^x]*$")
+    if "true coefficients" in prompt:
+        (letter,) = (key for key, option in shown.options[0].items() if not any(numbers_in(option)[1:]))
+        return letter
+    if "null hypothesis" in prompt:
+        return shown.option(1, rf": \\beta_1 = \\dots = \\beta_{p} = 0", "at least one")
+    return shown.option(1, "At least one", "true", "apart from the intercept")
+
+
 def model_f_from_r_squared(shown):
     n, p = int(numbers_after("has data on", shown.text)[0]), number_of_predictors(shown.text)
     (r_squared,) = numbers_after(r"R\^2 =", shown.text)
     fit = fit_with_sums(n, [r_squared / p] * p, 1 - r_squared)
     (level,) = numbers_after("at the", shown.prompts[2])
     return [
-        shown.option(1, rf": \\beta_1 = \\dots = \\beta_{p} = 0", "at least one"),
+        about_the_hypotheses(shown, p),
         fit.fvalue,
         shown.option(3, "as a group" if fit.f_pvalue < level / 100 else "too little evidence"),
     ]

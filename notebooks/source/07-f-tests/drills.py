@@ -1,7 +1,7 @@
 """The drills of lecture 7."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
@@ -29,8 +29,21 @@ from autograder.questions import (
     table,
 )
 
-NOT_DIVIDED_BY_R = "You did not divide the extra sum of squares by the number of columns dropped."
-REDUCED_VARIANCE = "You used the reduced model's s² in the denominator."
+ASSUMPTIONS = "Suppose that the errors are independent and normal, with mean zero and constant variance."
+
+NOT_DIVIDED_BY_R = "You did not divide the extra sum of squares by its degrees of freedom."
+DIVIDED_BY_P = (
+    "You divided the extra sum of squares by the number of slopes in the full model. Divide it by the number of "
+    "predictors that are dropped."
+)
+REDUCED_VARIANCE = (
+    r"You used the reduced model's s² in the denominator. That $s^2$ tends to overestimate $\sigma^2$ when $H_0$ is "
+    "false, so $F$ uses the full model's."
+)
+WRONG_RESIDUAL_DF = (
+    "You used the wrong residual degrees of freedom. They are $n - p - 1$, since the full model loses one for each of "
+    "its $p$ slopes and one for the intercept."
+)
 SSE_NOT_DIVIDED = "You did not divide SSE by its degrees of freedom."
 NO_MEAN_SQUARES = "You left the degrees of freedom out of F."
 TOTAL_VARIANCE = "You used SST and not SSE in the denominator of F."
@@ -86,7 +99,10 @@ def joint_conclusion(
         "can never show that a coefficient is zero.",
     )
     if rejects:
-        verdict = "We reject $H_0$. At least one of the coefficients is not zero, but the test does not say which."
+        verdict = (
+            "We reject $H_0$. There is evidence that at least one of the tested coefficients is not zero, but the test "
+            "does not say which."
+        )
     else:
         verdict = "We do not reject $H_0$. That does not show that the coefficients are zero."
     return choice(
@@ -137,8 +153,8 @@ This is the family-wise error rate. It is far above the {level:g} of one test.""
         mistakes=[
             (
                 m * level,
-                "You gave mα as the exact probability of a Type I error. It is the expected *number* of errors, and "
-                "only an upper bound for the probability. First find the probability that no test makes an error.",
+                "You added the levels of the tests. Their sum is the expected *number* of errors, and only an upper "
+                "bound for the probability of at least one. First find the probability that no test makes an error.",
             ),
             (none, "You gave the probability of no Type I error. The question asks for the complementary event."),
             (
@@ -149,8 +165,8 @@ This is the family-wise error rate. It is far above the {level:g} of one test.""
             (level, f"You gave the error rate of a single test. Each of the {m} tests is a new chance of an error."),
             (
                 1 - level**m,
-                "You raised α to the power m, and not 1 − α. That power is the probability that *every* test makes an "
-                "error. You need the probability that none does.",
+                "You raised the level to a power, and not 1 minus the level. That power is the probability that "
+                "*every* test makes an error. You need the probability that none does.",
             ),
             (
                 1 - (1 - level / 2) ** m,
@@ -161,19 +177,24 @@ This is the family-wise error rate. It is far above the {level:g} of one test.""
     )
 
 
-def bonferroni_level(m: int, overall: float) -> Number:
+def bonferroni_level(m: int, overall: float, uncorrected: float) -> Number:
+    wrong_start = (
+        "You divided the level of a single test, and not the family-wise error rate. Start from the rate that is "
+        f"allowed for the whole family, which is {overall:g}."
+    )
     return number(
         f"The family-wise error rate must be at most {overall:g}. At what level does the Bonferroni correction run "
         "each test? Give it as a proportion.",
         overall / m,
         tolerance=0.005,
-        working=rf"""The probability of at least one error is at most the sum of the {m} levels. So share the
+        working=f"""The probability of at least one error is at most the sum of the {m} levels. So share the
 {overall:g} equally among the tests:
 
-$$\alpha / m = {overall:g} / {m} = {digits(overall / m)}.$$
+$${overall:g} / {m} = {digits(overall / m)}.$$
 
 This would work even if the tests were not independent.""",
         mistakes=[
+            *([(uncorrected / m, wrong_start)] if uncorrected != overall else []),
             (
                 overall / m / 2,
                 "You halved the level of a two-sided test. The level already counts both tails. Halve it only to "
@@ -193,10 +214,10 @@ This would work even if the tests were not independent.""",
     )
 
 
-def upper_tail_area(each: float) -> Number:
+def upper_tail_area(overall: float, each: float) -> Number:
     return number(
-        "At that level, each test rejects when $|t|$ is above a critical value $t^*$. What area under the $t$ density "
-        "lies to the right of $t^*$?",
+        f"With the Bonferroni correction for a family-wise error rate of {overall:g}, each test rejects when $|t|$ is "
+        "above a critical value $t^*$. What area under the $t$ density lies to the right of $t^*$?",
         each / 2,
         from_earlier="part2 / 2",
         working=f"""A two-sided test puts half of its level in each tail:
@@ -220,6 +241,16 @@ So $t^*$ is the {1 - each / 2:.5f} quantile of the test's $t$ distribution.""",
                 "You doubled the level, where you should split it between the tails. The two areas together must "
                 "equal the level of the test.",
             ),
+            (
+                1 - each / 2,
+                "You gave an area to the left of the critical value. A table of quantiles uses the area to the left, "
+                "but the question asks for the small area in the right tail.",
+            ),
+            (
+                overall / 2,
+                f"You left out the Bonferroni correction. The {overall:g} is for the whole family, so find the level "
+                "of each test before you split it between the tails.",
+            ),
         ],
     )
 
@@ -241,7 +272,7 @@ def bonferroni_rejections(rng: Generator, overall: float, each: float) -> Number
     terms = [f"(1 + (part2 - {value}) / abs(part2 - {value})) / 2" for value in p_values]
     return count(
         f"When the tests are run, the six smallest two-sided p-values are {joined(p_values)}. How many null hypotheses "
-        "are rejected with the Bonferroni correction?",
+        f"are rejected with the Bonferroni correction, for a family-wise error rate of {overall:g}?",
         rejected,
         from_earlier=" + ".join(terms),
         working=f"""A two-sided p-value already counts both tails, so compare it with the level of each test,
@@ -266,70 +297,91 @@ correction, {rejected + moderate} slopes would have been significant at the {ove
 def family_wise_error_rate(rng: Generator) -> Question:
     analyst, response, predictor, places = pick(rng, REPEATED_STUDIES)
     m = int(rng.integers(8, 36))
-    level, overall = pick(rng, [0.05, 0.05, 0.02, 0.01]), pick(rng, [0.05, 0.05, 0.1])
+    # If one were twice the other, to start from the wrong one would look like halving for the two tails.
+    level, overall = pick(rng, [(0.05, 0.05)] * 3 + [(0.02, 0.05), (0.01, 0.05), (0.02, 0.1), (0.01, 0.1)])
     text = (
         f"{analyst} regresses {response} on {predictor} in each of {m} {places}, and runs a two-sided t-test of "
-        rf"$H_0 : \beta_1 = 0$ in each. The samples are separate, so the {m} tests are independent. Suppose that A1 to "
-        "A5 hold. The numbers are invented."
+        rf"$H_0 : \beta_1 = 0$ in each. The samples are separate, so the {m} tests are independent. {ASSUMPTIONS} "
+        "The numbers are invented."
     )
     parts = [
         chance_of_any_error(m, level),
-        bonferroni_level(m, overall),
-        upper_tail_area(overall / m),
+        bonferroni_level(m, overall, level),
+        upper_tail_area(overall, overall / m),
         bonferroni_rejections(rng, overall, overall / m),
     ]
     return Question(text, parts)
 
 
-@drill("Partial F-test from two printouts", see="lecture 7, The partial F-test", minutes=6)
+@drill("Partial F-test from two printouts", see="lecture 7, The partial F-test", minutes=6, essential=True)
 def partial_f_from_printouts(rng: Generator) -> Question:
     kept, r = pick(rng, [(1, 2), (2, 2), (3, 2), (1, 3), (2, 3)])
     data = study(rng, n=(18, 45), p=kept + r)
     kept_terms = pick_several(rng, data.predictors, kept)
     dropped = [term.name for term in data.predictors if term not in kept_terms]
-    reduced = printout(data.fit(kept_terms), without=["Coefficients"])
-    full = printout(data.fit(), without=["Coefficients"])
+    smaller, larger = data.fit(kept_terms), data.fit()
+    level = pick(rng, [0.05, 0.05, 0.01])
+    quantiles = f_table(rng, (r, larger.df_resid))
+    critical = quantiles.at(1 - level, r, larger.df_resid)
+    # Printouts are slow to make, so this comes first.
+    unrounded_f = (smaller.sse - larger.sse) / r / larger.sigma**2
+    require(0.3 * critical < unrounded_f < 1.9 * critical, "the result of the test was obvious")
 
+    reduced, full = (printout(fit, without=["Coefficients"]) for fit in (smaller, larger))
     sse_reduced, sse = reduced.s**2 * reduced.df, full.s**2 * full.df
     extra = sse_reduced - sse
     f = extra / r / full.s**2
-    level = pick(rng, [0.05, 0.05, 0.01])
-    quantiles = f_table(rng, (r, full.df))
-    critical = quantiles.at(1 - level, r, full.df)
-    require(0.3 * critical < f < 1.9 * critical, "the result of the test was obvious")
+    f_from_r_squared = (full.r_squared - reduced.r_squared) / r / ((1 - full.r_squared) / full.df)
 
     text = (
         f"{data.story()} Here are the last lines of the summaries of two fits.\n\n{reduced}\n\n{full}\n\n"
         f"You want to test whether {listed(dropped)} can {'both' if r == 2 else 'all'} be dropped from the larger "
-        f"model. Suppose that A1 to A5 hold.\n\n{quantiles}"
+        f"model. {ASSUMPTIONS}\n\n{quantiles}"
     )
     statistic = number(
-        "What is the partial $F$ statistic?",
+        "What is the partial $F$ statistic? Keep all the printed digits in your working.",
         f,
         points=3,
-        also=[
-            (full.r_squared - reduced.r_squared) / r / ((1 - full.r_squared) / full.df),
-            (rounded(sse_reduced, 3) - rounded(sse, 3)) / r / full.s**2,
-        ],
+        also=[f_from_r_squared, (rounded(sse_reduced, 3) - rounded(sse, 3)) / r / full.s**2],
         working=rf"""A printout gives $s$, and $\mathrm{{SSE}} = s^2 \times \text{{df}}$. So
 
 $$\mathrm{{SSE}}_\text{{red}} = {digits(reduced.s)}^2 \times {reduced.df} = {digits(sse_reduced, 5)},$$
 
 $$\mathrm{{SSE}} = {digits(full.s)}^2 \times {full.df} = {digits(sse, 5)}.$$
 
-The reduced model drops $r = {r}$ columns. The denominator is $s^2$ from the *full* model, which estimates $\sigma^2$
-whether or not $H_0$ is true:
+The reduced model drops $r = {r}$ predictors. The denominator is $s^2$ from the *full* model, which estimates
+$\sigma^2$ whether or not $H_0$ is true:
 
-$$F = \frac{{({digits(sse_reduced, 5)} - {digits(sse, 5)}) / {r}}}{{{digits(full.s)}^2}} = {digits(f)}.$$""",
+$$F = \frac{{({digits(sse_reduced, 5)} - {digits(sse, 5)}) / {r}}}{{{digits(full.s)}^2}} = {digits(f)}.$$
+
+The two values of $R^2$ give a shorter route, with the same result apart from rounding:
+
+$$F = \frac{{({digits(full.r_squared)} - {digits(reduced.r_squared)}) / {r}}}
+{{(1 - {digits(full.r_squared)}) / {full.df}}} = {digits(f_from_r_squared)}.$$""",
         mistakes=[
             (
                 extra / full.s**2,
-                f"{NOT_DIVIDED_BY_R} Here $r = {r}$, and $F$ compares the decrease in SSE *per column* with $s^2$.",
+                f"{NOT_DIVIDED_BY_R} Here {r} predictors are dropped, and $F$ compares the decrease in SSE *per "
+                "predictor* with $s^2$.",
             ),
+            (extra / data.p / full.s**2, DIVIDED_BY_P),
+            (extra / r / reduced.s**2, REDUCED_VARIANCE),
             (
-                extra / r / reduced.s**2,
-                f"{REDUCED_VARIANCE} It is too large when $H_0$ is false, so $F$ uses "
-                f"the full model's, which is ${digits(full.s)}^2$.",
+                (reduced.s * reduced.df - full.s * full.df) / r / full.s,
+                "You did not square the residual standard error. The printout gives $s$, and SSE is $s^2$ times its "
+                "degrees of freedom.",
+            ),
+            # Adjusted R² is a linear function of s², so these two wrong methods give one number.
+            *(
+                (
+                    change / r * full.df,
+                    "You used adjusted R² in place of R², or s² in place of SSE. Those already allow for the "
+                    "degrees of freedom. Use Multiple R-squared, or multiply each $s^2$ by its degrees of freedom.",
+                )
+                for change in (
+                    (full.adj_r_squared - reduced.adj_r_squared) / (1 - full.adj_r_squared),
+                    (reduced.s**2 - full.s**2) / full.s**2,
+                )
             ),
             (
                 (reduced.s**2 - full.s**2) / r / full.s**2,
@@ -400,7 +452,7 @@ COMPARABLE = [
 # fmt: on
 
 #: How many slopes the null hypothesis makes equal to each other, and how many it sets to a given number.
-HYPOTHESES = [(2, 0), (2, 0), (0, 1), (0, 1), (3, 0), (2, 1), (2, 1), (0, 2), (4, 0), (3, 1), (2, 2)]
+HYPOTHESES = [(2, 0), (2, 0), (2, 0), (0, 1), (3, 0), (2, 1), (2, 1), (0, 2), (4, 0), (3, 1), (2, 2)]
 
 
 @dataclass(frozen=True)
@@ -514,9 +566,11 @@ def reduced_model(rng: Generator, equal: Sequence[int], known: Sequence[int], va
             "replaces the separate ones."
         )
     if known:
+        slopes = "slope" if len(known) == 1 else "slopes"
         steps.append(
-            f"The term ${value}{sum_of(known)}$ has nothing to estimate, so subtract it from both sides. The same "
-            "subtraction would not change the residuals of the full model, so the two values of SSE can be compared."
+            f"The term ${value}{sum_of(known)}$ has nothing to estimate, so subtract it from both sides. In the full "
+            f"model, subtracting it from $Y$ only lowers the fitted {slopes} of {joined([f'$x_{j}$' for j in known])} "
+            f"by {value}. That model's SSE stays the same, so the two values of SSE can be compared."
         )
     free = [j for j in range(1, 5) if j not in (*equal, *known)]
     answer, *wrong_models = offered_models(rng, equal, known, value)
@@ -534,19 +588,22 @@ def reduced_model(rng: Generator, equal: Sequence[int], known: Sequence[int], va
 def number_of_restrictions(equal: Sequence[int], known: Sequence[int]) -> Number:
     left = 4 - len(equal) - len(known) + bool(equal)
     r = 4 - left
-    # Where two wrong methods give the same count, the later and commoner one is named.
+    advice = "Count how many fewer coefficients there are to estimate when $H_0$ is true."
+    # Where two wrong methods give the same count, the later explanation is kept, and it is true of both.
     mistakes = {
-        left: "You counted the slopes that are left, and not the restrictions. Count how many fewer coefficients "
-        "there are to estimate when $H_0$ is true.",
-        4: "You used the number of slopes in the full model for r. That is right only for the model F-test. Count how "
-        "many fewer coefficients there are to estimate when $H_0$ is true.",
+        left: f"You counted the slopes that are left, and not the restrictions. {advice}",
+        bool(equal) + bool(known): "You counted too few restrictions. A statement with several equals signs makes "
+        f"several restrictions. {advice}",
         len(equal) + len(known): "You counted the coefficients that are named, and not the restrictions. Slopes that "
         "are equal still have one common value, which must be estimated.",
+        4: "You counted all the slopes of the full model, and not the restrictions. That is right only if $H_0$ leaves "
+        f"no slope to estimate. {advice}",
     }
     return count(
         "How many degrees of freedom, $r$, does the numerator of $F$ have?",
         r,
-        working=f"""The full model has 4 slopes to estimate, and under $H_0$ it has {left}. So
+        working=f"""The full model has 4 slopes to estimate, and under $H_0$ only {left}
+{"is" if left == 1 else "are"} left to estimate. So
 
 $$r = 4 - {left} = {r}.$$
 
@@ -561,16 +618,21 @@ def f_for_restrictions(rng: Generator, r: int, df: int, sigma: float) -> Number:
     extra = sse_reduced - sse
     f = extra / r / (sse / df)
     mistakes = [
+        (extra / r / (sse_reduced / (df + r)), REDUCED_VARIANCE),
+        # These are n - p, n - 1, n, and the reduced model's degrees of freedom.
+        *((extra / r / (sse / wrong), WRONG_RESIDUAL_DF) for wrong in (df + 1, df + 4, df + 5, df + r)),
         (
-            extra / r / (sse_reduced / (df + r)),
-            f"{REDUCED_VARIANCE} It is too large when $H_0$ is false, so $F$ uses the full model's.",
+            sse_reduced / (df + r) / (sse / df),
+            "You divided one model's s² by the other's. The numerator of $F$ uses the *difference* between the two "
+            "values of SSE.",
         ),
         (extra / r / sse, f"{SSE_NOT_DIVIDED} The denominator is $s^2$, which is SSE divided by $n - p - 1$."),
     ]
     if r > 1:
-        mistakes.append((f * r, f"{NOT_DIVIDED_BY_R} Each restriction removes one column, so divide by $r$."))
+        mistakes.append((f * r, f"{NOT_DIVIDED_BY_R} It has one for each restriction in $H_0$."))
     return number(
-        f"SSE is {digits(sse)} for the full model, and {digits(sse_reduced)} for the reduced model. What is $F$?",
+        f"SSE is {digits(sse)} for the full model, and {digits(sse_reduced)} for the reduced model. What is the "
+        "$F$ statistic?",
         f,
         from_earlier=f"{extra / (sse / df):.6f} / part1",
         working=rf"""The reduced model is a special case of the full one, so the partial F-test applies. The full model
@@ -603,7 +665,7 @@ predictors are {setting.measure} {kinds}. The numbers are invented. The full mod
 
 $$Y = \beta_0 + \beta_1 x_1 + \dots + \beta_4 x_4 + \varepsilon,$$
 
-and A1 to A5 hold. You want an F-test of
+with independent normal errors of mean zero and constant variance. You want an F-test of
 
 $$H_0 : {hypothesis}.$$
 
@@ -614,46 +676,132 @@ to the left side of the equation."""
     return Question(text, [restrictions, reduced_model(rng, equal, known, value), statistic])
 
 
-def model_hypotheses(rng: Generator, p: int) -> Choice:
-    """Two faults are offered, alone and together, so that the right option is no more typical than the others."""
-    faults = {
-        "intercept": "You included the intercept in the null hypothesis. The reduced model keeps it, so the test says "
-        "nothing about the intercept.",
-        "estimates": "You wrote a hypothesis about the estimates. We can see whether they are zero. A hypothesis is "
-        "about the unknown true coefficients.",
-        "every": "You took the alternative to be that every coefficient is nonzero. The alternative is only that "
-        "$H_0$ is false, and one nonzero coefficient is enough for that.",
-    }
+#: The ways to misstate the hypotheses of the model F-test.
+HYPOTHESIS_FAULTS = {
+    "intercept": "You included the intercept in the hypotheses. The reduced model keeps it, so the test says nothing "
+    "about the intercept.",
+    "estimates": "You wrote a hypothesis about the estimates. We can see whether they are zero. A hypothesis is about "
+    "the unknown true coefficients.",
+    "every": "You took the alternative to be that every coefficient is nonzero. The alternative is only that $H_0$ is "
+    "false, and one nonzero slope is enough for that.",
+}
 
+
+def meaning_of_the_test(p: int) -> str:
+    return f"""The model F-test compares the full model with one that has only an intercept. So $H_0$ says that all {p}
+slopes are zero, and leaves the intercept free. It is false if even one slope is not zero."""
+
+
+def choice_of_hypotheses(rng: Generator, p: int, prompt: str, written: Callable[..., str]) -> Choice:
+    """Two faults are offered, alone and together, so that the right option is no more typical than the others."""
+    one, other = pick_several(rng, list(HYPOTHESIS_FAULTS), 2)
+    return choice(
+        prompt,
+        written(),
+        wrong=[
+            (written(*made), " ".join(HYPOTHESIS_FAULTS[name] for name in made))
+            for made in ([one], [other], [one, other])
+        ],
+        working=rf"""{meaning_of_the_test(p)} A hypothesis is about a true coefficient $\beta_j$, and not about its
+estimate $\hat\beta_j$.""",
+    )
+
+
+def hypotheses_in_symbols(rng: Generator, p: int) -> Choice:
     def hypotheses(*made: str) -> str:
         symbol = r"\hat\beta" if "estimates" in made else r"\beta"
         first = 0 if "intercept" in made else 1
         how_many = "every one" if "every" in made else "at least one"
         return rf"$H_0 : {symbol}_{first} = \dots = {symbol}_{p} = 0$. Alternative: {how_many} of these is nonzero."
 
-    one, other = pick_several(rng, list(faults), 2)
+    return choice_of_hypotheses(rng, p, "What are the null hypothesis and the alternative?", hypotheses)
+
+
+def alternative_in_words(rng: Generator, p: int) -> Choice:
+    def alternative(*made: str) -> str:
+        how_many = "Every one" if "every" in made else "At least one"
+        kind = "estimated" if "estimates" in made else "true"
+        intercept = "including" if "intercept" in made else "apart from"
+        return f"{how_many} of the {kind} coefficients, {intercept} the intercept, is nonzero."
+
+    return choice_of_hypotheses(rng, p, "What does the alternative hypothesis of the model F-test say?", alternative)
+
+
+def model_under_the_null(rng: Generator, p: int) -> Choice:
+    terms, fault = pick(
+        rng,
+        [
+            (
+                rf"\beta_1 x_1 + \dots + \beta_{p} x_{p}",
+                "You kept all the predictors in the reduced model. The model F-test asks whether they are of any use.",
+            ),
+            (
+                r"\beta_1 x_1",
+                "You kept one predictor in the reduced model. The model F-test is about all the predictors.",
+            ),
+            (
+                rf"\beta_1 (x_1 + \dots + x_{p})",
+                "You took the null hypothesis to say only that the slopes are equal. With a common slope that is not "
+                "zero, the predictors are still of use.",
+            ),
+        ],
+    )
+    no_intercept = HYPOTHESIS_FAULTS["intercept"]
     return choice(
-        "What are the null hypothesis and the alternative?",
-        hypotheses(),
-        wrong=[(hypotheses(*made), " ".join(faults[name] for name in made)) for made in ([one], [other], [one, other])],
-        working=f"""The test compares the full model with one that has only an intercept. So $H_0$ says that the true
-values of all {p} slopes are zero, and leaves the intercept free. It is false if even one slope is not zero.""",
+        rf"Call the response $Y$, and the predictors $x_1, \dots, x_{p}$. With which reduced model does the model "
+        "F-test compare the full one?",
+        r"$Y = \beta_0 + \varepsilon$",
+        wrong=[
+            (r"$Y = \varepsilon$", no_intercept),
+            (rf"$Y = \beta_0 + {terms} + \varepsilon$", fault),
+            (rf"$Y = {terms} + \varepsilon$", f"{fault} {no_intercept}"),
+        ],
+        working=meaning_of_the_test(p),
+    )
+
+
+def coefficients_under_the_null(rng: Generator, p: int) -> Choice:
+    def option(intercept: int, slopes: Sequence[int]) -> str:
+        return f"An intercept of {intercept}, and slopes of {joined([f'${slope}$' for slope in slopes])}."
+
+    intercept, second, third = pick_several(rng, range(10, 60), 3)
+    slope = int(rng.integers(1, 5))
+    return choice(
+        "Which of these true coefficients would make the null hypothesis of the model F-test true?",
+        option(intercept, [0] * p),
+        wrong=[
+            (
+                option(0, pick_several(rng, [slope] + [0] * (p - 1), p)),
+                "You took the null hypothesis to be that some coefficients are zero. One nonzero slope is enough to "
+                "make it false, whatever the intercept is.",
+            ),
+            (
+                option(second, [slope] * p),
+                "You took the null hypothesis to say only that the slopes are equal. With a common slope that is not "
+                "zero, the predictors are still of use.",
+            ),
+            (
+                option(third, pick_several(rng, [slope, -slope] + [0] * (p - 2), p)),
+                "You took the null hypothesis to be that the slopes add up to zero. It makes a claim about each slope, "
+                "and slopes of different predictors do not cancel.",
+            ),
+        ],
+        working=meaning_of_the_test(p),
     )
 
 
 def model_f(r_squared: float, n: int, p: int) -> Number:
     df = n - p - 1
     ratio = r_squared / (1 - r_squared)
-    wrong_df = (
-        "You used the wrong residual degrees of freedom. They are $n - p - 1$, since one is lost for each slope and "
-        "one for the intercept."
-    )
     return number(
-        "What is the $F$ statistic?",
+        "What is the $F$ statistic of the model F-test?",
         ratio * df / p,
         points=2,
-        working=rf"""Divide the numerator and the denominator of $F$ by SST. Then SSR becomes $R^2$, and SSE becomes
-$1 - R^2$:
+        working=rf"""With $p$ slopes, the statistic is
+
+$$F = \frac{{\mathrm{{SSR}} / p}}{{\mathrm{{SSE}} / (n - p - 1)}}.$$
+
+Divide its numerator and its denominator by SST. Then SSR becomes $R^2$, and SSE becomes $1 - R^2$:
 
 $$F = \frac{{R^2 / p}}{{(1 - R^2) / (n - p - 1)}}.$$
 
@@ -670,7 +818,7 @@ Useless predictors would give a value near 1.""",
             ),
             (ratio, f"{NO_MEAN_SQUARES} Divide $R^2$ and $1 - R^2$ each by its own degrees of freedom first."),
             (ratio * df / (p + 1), f"{INTERCEPT_COUNTED} The numerator has one degree of freedom for each slope."),
-            *((ratio * wrong / p, wrong_df) for wrong in (n, n - 1, n - p)),
+            *((ratio * wrong / p, WRONG_RESIDUAL_DF) for wrong in (n, n - 1, n - p)),
             (
                 r_squared**2 / (1 - r_squared**2) * df / p,
                 f"You squared R² again. The {r_squared:.3f} is already the proportion of SST that is explained.",
@@ -692,7 +840,7 @@ def model_f_from_r_squared(rng: Generator) -> Question:
     text = (
         f"{data.story()} The regression on all the predictors, with an intercept, has $R^2 = {r_squared:.3f}$. "
         r"Recall that $R^2 = \mathrm{SSR} / \mathrm{SST}$. "
-        f"Suppose that A1 to A5 hold, and carry out the model F-test, also called the overall F-test.\n\n{quantiles}"
+        f"{ASSUMPTIONS} Carry out the model F-test, also called the overall F-test.\n\n{quantiles}"
     )
     statistic = model_f(r_squared, data.n, p)
     # These name no coefficients, which would give the hypotheses away.
@@ -704,7 +852,8 @@ def model_f_from_r_squared(rng: Generator) -> Question:
         f"Do not reject $H_0$. The test has shown that the predictors do not help to predict {response}.",
     )
     conclusion = joint_conclusion(rng, level, statistic.answer, critical, (p, df), says, "part2")
-    return Question(text, [model_hypotheses(rng, p), statistic, conclusion])
+    ask = pick(rng, [hypotheses_in_symbols, alternative_in_words, model_under_the_null, coefficients_under_the_null])
+    return Question(text, [ask(rng, p), statistic, conclusion])
 
 
 def decimals_for(mean_square: float) -> int:
@@ -774,7 +923,7 @@ class Anova:
 
 def regression_df(anova: Anova) -> Number:
     return count(
-        "What is A?",
+        "What is the entry A?",
         anova.p,
         working=f"The regression has one degree of freedom for each slope, so A is $p = {anova.p}$.",
         mistakes=[
@@ -794,6 +943,7 @@ def sample_size(anova: Anova) -> Number:
     if anova.shows_total_df:
         formula, mistakes = "", [(n - 1, total_is_n)]
         mistakes.append((n + p, "You took the total degrees of freedom for the residual ones. Check the row's name."))
+        mistakes.append((n - 2, "You subtracted 1 from the total degrees of freedom. They are already less than $n$."))
         working = f"""The total degrees of freedom are $n - 1 = {n - 1}$, so $n = {n}$. That leaves
 ${n - 1} - {p} = {df}$ for the residuals."""
     else:
@@ -821,7 +971,7 @@ def missing_sum_of_squares(anova: Anova) -> Number:
         ),
     ]
     return number(
-        "What is B?",
+        "What is the entry B?",
         anova.sums[asked],
         tolerance=0.005,
         also=[rounded(start, 3) + sign * rounded(anova.sums[first], 3), start + sign * rounded(anova.sums[first], 3)],
@@ -840,15 +990,16 @@ $$\mathrm{{{asked}}} = {anova.written(shown)} {operation} {anova.written(first)}
 def f_from_table(anova: Anova) -> Number:
     ssr, sse, sst = anova.sums.values()
     f = anova.msr / anova.mse
+    shown = anova.mean_square_shown
+    missing, df = ("MSE", anova.df) if shown == "MSR" else ("MSR", anova.p)
     return number(
-        "What is C?",
+        "What is the entry C?",
         f,
         from_earlier=f"{anova.formula('SSR')} / part1 / ({anova.formula('SSE')} / {anova.formula('df')})",
-        working=rf"""$F$ is the ratio of the two mean squares.
+        working=rf"""$F$ is the ratio of the two mean squares. The table gives
+$\mathrm{{{shown}}} = {anova.written(shown)}$, and the other is its sum of squares divided by its degrees of freedom:
 
-$$\mathrm{{MSR}} = {anova.written("SSR")} / {anova.p} = {anova.written("MSR")},$$
-
-$$\mathrm{{MSE}} = {anova.written("SSE")} / {anova.df} = {anova.written("MSE")},$$
+$$\mathrm{{{missing}}} = {anova.written(anova.other_sum)} / {df} = {anova.written(missing)},$$
 
 $$F = {anova.written("MSR")} / {anova.written("MSE")} = {digits(f)}.$$""",
         mistakes=[
@@ -905,7 +1056,7 @@ The predictors explain {ssr / sst:.0%} of the variation of the response about it
     )
 
 
-@drill("An ANOVA table with gaps", see="lecture 7, The ANOVA table", minutes=8)
+@drill("An ANOVA table with gaps", see="lecture 7, The ANOVA table", minutes=8, essential=True)
 def anova_table_with_gaps(rng: Generator) -> Question:
     data = study(rng, n=(14, 30), p=(2, 5), simulated=True)
     n, p = data.n, data.p
@@ -949,8 +1100,16 @@ def extra_sum_of_squares(tested: list[str], last: dict[str, float], other: dict[
     terms = [term for term in last if term != "Residuals"]
     kept = [term for term in terms if term not in tested]
     extra = sum(last[term] for term in tested)
+    *_, ends_other, _ = other
+    from_both_tables = []
+    if ends_other in tested and ends_other != terms[-1]:
+        explanation = (
+            "You added the last row of each table. Each of those rows tests one term while all the others stay in the "
+            "model, so together they do not test the group. Take all the rows from one table."
+        )
+        from_both_tables.append((last[terms[-1]] + other[ends_other], explanation))
     return number(
-        r"What is the extra sum of squares, $\mathrm{SSE}_\text{red} - \mathrm{SSE}$, for this test?",
+        "What is the extra sum of squares for this test: the reduced model's SSE minus the full model's?",
         extra,
         tolerance=0.005,
         also=[sum(rounded(last[term], 3) for term in tested)],
@@ -963,9 +1122,10 @@ The other table starts with a tested term, whose row takes no account of {listed
         mistakes=[
             (
                 sum(other[term] for term in tested),
-                "You used rows that do not come last in their table. A row shows what its term adds to those above "
-                f"it, so {listed(kept)} must be above every row that you use.",
+                "You used the table in which the tested terms are not all at the end. A row shows what its term adds "
+                f"to those above it, so {listed(kept)} must be above every row that you use.",
             ),
+            *from_both_tables,
             (
                 last[terms[-1]],
                 f"You used the last row alone. It tests only `{terms[-1]}`, with all the other predictors kept. The "
@@ -980,14 +1140,14 @@ The other table starts with a tested term, whose row takes no account of {listed
     )
 
 
-def f_from_rows(extra: float, r: int, sse: float, df: int) -> Number:
+def f_from_rows(extra: float, r: int, p: int, sse: float, df: int) -> Number:
     f = extra / r / (sse / df)
     return number(
         "What is the partial $F$ statistic?",
         f,
         points=2,
         from_earlier=f"part1 / {r} / ({digits(sse, 8)} / {df})",
-        working=rf"""The test drops $r = {r}$ columns. The Residuals row belongs to the full model, and gives
+        working=rf"""The test drops $r = {r}$ predictors. The Residuals row belongs to the full model, and gives
 
 $$s^2 = {digits(sse, 7)} / {df} = {digits(sse / df)}.$$
 
@@ -998,12 +1158,10 @@ This is also the *mean* of the F values in the {r} rows that we added.""",
             (
                 f * r,
                 f"{NOT_DIVIDED_BY_R} Adding the rows' F values is the same mistake. $F$ compares the decrease in SSE "
-                "*per column* with $s^2$.",
+                "*per predictor dropped* with $s^2$.",
             ),
-            (
-                extra / r / ((sse + extra) / (df + r)),
-                f"{REDUCED_VARIANCE} It is too large when $H_0$ is false, so use the Residuals row as it stands.",
-            ),
+            (f * r / p, DIVIDED_BY_P),
+            (extra / r / ((sse + extra) / (df + r)), f"{REDUCED_VARIANCE} Use the Residuals row as it is printed."),
             (extra / r / sse, f"{SSE_NOT_DIVIDED} The denominator is $s^2$, which is SSE divided by {df}."),
         ],
     )
@@ -1022,7 +1180,7 @@ def partial_f_from_sequential_tables(rng: Generator) -> Question:
     exact = sequential_sums(data, names)
     decimals = decimals_for(exact["Residuals"] / df)
     last = {term: round(value, decimals) for term, value in exact.items()}
-    statistic = f_from_rows(sum(last[term] for term in tested), r, last["Residuals"], df)
+    statistic = f_from_rows(sum(last[term] for term in tested), r, data.p, last["Residuals"], df)
     require(0.45 * critical < statistic.answer < 2.1 * critical, "the result of the test was obvious")
     # One tested term goes first, so that the other table cannot serve.
     first, *rest = pick_several(rng, tested, r)
@@ -1035,7 +1193,7 @@ def partial_f_from_sequential_tables(rng: Generator) -> Question:
     text = (
         f"{story} Here are two sequential ANOVA tables of the same model, with its terms in different orders.\n\n"
         f"{tables[0]}\n\n{tables[1]}\n\nYou want to test whether {listed(sorted(tested))} can "
-        f"{'both' if r == 2 else 'all'} be dropped from this model. Suppose that A1 to A5 hold.\n\n{quantiles}"
+        f"{'both' if r == 2 else 'all'} be dropped from this model. {ASSUMPTIONS}\n\n{quantiles}"
     )
     says = about_coefficients(sorted(tested))
     conclusion = joint_conclusion(rng, 0.05, statistic.answer, critical, (r, df), says, "part2")
