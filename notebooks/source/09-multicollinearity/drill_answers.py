@@ -108,5 +108,5 @@ def omitted_variable_bias(shown):
     story = shown.prompts[2]
     relation = ("to be higher" in story) - ("to be lower" in story)
     effect = (" rises as" in story) - (" falls as" in story)
-    direction = ["below", "equal", "above"][1 + round(bias_without_errors(relation, effect))]
+    direction = ["less", "equal", "greater"][1 + round(bias_without_errors(relation, effect))]
     return [bias, given - bias if "Correct it" in shown.prompts[1] else given + bias, shown.option(3, direction)]

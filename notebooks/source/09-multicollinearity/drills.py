@@ -51,9 +51,13 @@ RELATED = {
     "round": ("distance", "speed", 1),
     "runner": ("pulse", "training", -1),
     "worker": ("schooling", "test", 1),
-    "lake": ("farmland", "depth", -1),
+    "lake": ("farmland", "forest", -1),
     "cow": ("feed", "calving", -1),
 }
+#: The settings in which it is believable that the predictor of interest adds nothing to the other.
+MAY_ADD_NOTHING = {"patient", "runner", "worker", "lake"}
+
+ASSUMPTIONS = "Suppose that the errors are independent and normal, with mean zero and constant variance."
 
 
 class Related(NamedTuple):
@@ -79,17 +83,27 @@ def uncorrelated_columns(rng: Generator, n: int, how_many: int) -> Array:
     return math.sqrt(n - 1) * basis[:, 1:]
 
 
-def slope_of(x: Array, y: Array) -> float:
-    return float(np.polyfit(x, y, 1)[0])
+def ends_of_line(x: Array, y: Array) -> tuple[Array, Array]:
+    """The horizontal and the vertical positions of the two ends of the least squares line."""
+    ends = np.array([x.min(), x.max()])
+    return ends, np.polyval(np.polyfit(x, y, 1), ends)
+
+
+def slope_from_ends(x: Array, y: Array, slope: float) -> str:
+    (left, right), (start, end) = np.round(ends_of_line(x, y), 1)
+    up, across = f"{digits(end)} - {bracketed(start)}", f"{digits(right)} - {bracketed(left)}"
+    return rf"$$\frac{{{up}}}{{{across}}} \approx {digits(slope)}.$$"
 
 
 def plot_with_line(x: Array, y: Array, marked: int, labels: tuple[str, str]) -> tuple["Axes", str]:
     """The axes, and a description of what is on them."""
-    ends = np.array([x.min(), x.max()])
-    heights = y.mean() + slope_of(x, y) * (ends - x.mean())
+    ends, heights = ends_of_line(x, y)
     axes = new_axes(*labels, size=(4.4, 2.7))
     axes.grid(color="0.88", linewidth=0.7)
     axes.set_axisbelow(True)
+    # A question has two of these plots, and it is slow to let matplotlib place their labels.
+    axes.xaxis.set_label_coords(0.5, -0.14)
+    axes.yaxis.set_label_coords(-0.148, 0.5)
     axes.scatter(np.delete(x, marked), np.delete(y, marked), s=14, alpha=0.6, linewidths=0)
     axes.scatter(x[marked], y[marked], s=60, marker="^", color="black", zorder=3)
     axes.plot(ends, heights, color="C1", linewidth=1.6)
@@ -102,8 +116,8 @@ def plot_with_line(x: Array, y: Array, marked: int, labels: tuple[str, str]) -> 
     )
 
 
-def two_slopes(data: Study, simple: float, partial: float, decoy: float) -> Choice:
-    """`decoy` is offered as well when the two slopes are the same."""
+def two_slopes(data: Study, simple: float, partial: float, decoy: float, sums: Sequence[str]) -> Choice:
+    """`decoy` is offered as well when the two slopes are the same. `sums` has the arithmetic for each slope."""
     x, other = (f"`{predictor.name}`" for predictor in data.predictors)
 
     def option(alone: float, with_other: float) -> str:
@@ -111,8 +125,8 @@ def two_slopes(data: Study, simple: float, partial: float, decoy: float) -> Choi
 
     if simple == partial:
         misread = (
-            "You misread the slope of a line. Take two points far apart on each line, and divide the rise by the "
-            "run. The two plots have different scales."
+            "You misread the slope of a line. Take two points far apart on each line, and divide the vertical "
+            "change by the horizontal change. The two plots have different scales."
         )
         wrong = [(option(*pair), misread) for pair in [(simple, decoy), (decoy, simple), (decoy, decoy)]]
         meaning = f"Here, holding {other} fixed makes no difference to the slope."
@@ -120,32 +134,41 @@ def two_slopes(data: Study, simple: float, partial: float, decoy: float) -> Choi
         wrong = [
             (
                 option(partial, partial),
-                f"You read the added-variable plot's slope as the simple slope. That plot has {other} partialled out "
-                f"of both axes, and the simple regression ignores {other}.",
+                "You read the added-variable plot's slope as the simple slope. Both axes of that plot are "
+                f"adjusted for {other}, and the simple regression ignores {other}.",
             ),
             (
                 option(simple, simple),
-                f"You read the scatter plot's slope as the multiple regression slope. That plot ignores {other}, so "
-                f"its slope includes part of the slope for {other}.",
+                f"You read the scatter plot's slope as the multiple regression slope. That plot ignores {other}, "
+                f"which is correlated with {x}, so its slope mixes the contributions of the two predictors.",
             ),
             (
                 option(partial, simple),
-                "You swapped the simple slope and the multiple regression slope. Ask which of the plots has had "
-                f"{other} partialled out.",
+                "You swapped the simple slope and the multiple regression slope. Ask which plot has been adjusted "
+                f"for {other}.",
             ),
         ]
-        meaning = f"They differ because {x} is correlated with {other}, whose own coefficient is not zero."
+        meaning = f"The two slopes differ because {x} is correlated with {other}, whose own coefficient is not zero."
     return choice(
         f"What is the slope for {x} in the simple regression on {x} alone, and in the model with {other} as well?",
         option(simple, partial),
         wrong=wrong,
-        working=f"""The line in the scatter plot is the simple regression. Its rise divided by its run is about
-${digits(simple)}$. By the Frisch–Waugh–Lovell theorem, the line in the added-variable plot has the slope that {x}
-has in the multiple regression. That is about ${digits(partial)}$. {meaning}""",
+        working=f"""The line in the scatter plot is the simple regression. Between its two ends, the vertical change
+divided by the horizontal change is
+
+{sums[0]}
+
+By the Frisch–Waugh–Lovell theorem, the line in the added-variable plot has the slope that {x} has in the multiple
+regression. Its two ends give
+
+{sums[1]}
+
+{meaning}""",
     )
 
 
-def marked_observation(data: Study, x_residual: float, residual: float) -> Choice:
+def marked_observation(data: Study, x_residual: float, y_residual: float, residual: float) -> Choice:
+    """The first two residuals are the point's position in the added-variable plot, and the last is the full model's."""
     x, other = (f"`{predictor.name}`" for predictor in data.predictors)
 
     def option(across: float, up: float) -> str:
@@ -162,8 +185,11 @@ def marked_observation(data: Study, x_residual: float, residual: float) -> Choic
         "You misread a residual in the added-variable plot. The full model's residual is the vertical distance from "
         "the *line* in that plot. It is not measured from 0, or in the scatter plot."
     )
+    warning = ""
+    if y_residual * residual < 0:
+        warning = f" It is {'above' if y_residual > 0 else 'below'} 0, but that does not decide the residual's sign."
     return choice(
-        f"What do the plots show about the {data.setting.subject} that is marked with a triangle?",
+        f"What do the plots show about the {data.setting.subject} marked with a triangle?",
         option(x_residual, residual),
         wrong=[
             (option(-x_residual, residual), horizontal),
@@ -173,34 +199,62 @@ def marked_observation(data: Study, x_residual: float, residual: float) -> Choic
         working=f"""Both facts come from the added-variable plot. Its horizontal axis is the residual from
 regressing {x} on {other}, and the triangle is to the {"right" if x_residual > 0 else "left"} of 0. The vertical
 distances from its line are the residuals of the full model, and the triangle is
-{"above" if residual > 0 else "below"} the line.""",
+{"above" if residual > 0 else "below"} the line.{warning}""",
     )
+
+
+def slopes_in_steps(rng: Generator, related: Related) -> tuple[int, int]:
+    """The simple slope and the multiple regression slope. Neither is over 2, or steep lines would look alike."""
+    setting, x, other, sign = related
+    sizes = [0, 1, 2] if setting.subject in MAY_ADD_NOTHING else [1, 2]
+    if rng.random() < 0.15:
+        same = x.direction * pick(rng, [1, 2])
+        return same, same
+    pairs = [
+        (x.direction * size + sign * other.direction * gap, x.direction * size) for size in sizes for gap in (1, 2)
+    ]
+    return pick(rng, [(simple, partial) for simple, partial in pairs if abs(simple) <= 2])
+
+
+def columns_with_clear_point(rng: Generator, n: int, tilt: float) -> tuple[Array, list[int]]:
+    """Three uncorrelated columns, and the rows that may be marked in an added-variable plot.
+
+    That plot has `own` across and `tilt * own + noise` up. If its line is not flat, the rows are often ones that lie
+    between 0 and the line, where a student who measures the residual from 0 gets the wrong sign.
+    """
+    wants_between = tilt != 0 and rng.random() < 0.6
+    while True:
+        columns = uncorrelated_columns(rng, n, 3)
+        _, own, noise = columns.T
+        height = tilt * own + noise
+        is_clear = (np.abs(own) > 0.8) & (np.abs(noise) > 0.9) & (np.abs(height) > 0.5)
+        rows = np.flatnonzero(is_clear & ((height * noise < 0) == wants_between))
+        if len(rows):
+            return columns, rows.tolist()
 
 
 @drill("Reading an added-variable plot", see="lecture 9, Added-variable plots", minutes=3)
 def added_variable_plot(rng: Generator) -> Question:
-    ((setting, x, other, sign),) = related_predictors(rng)
+    (related,) = related_predictors(rng)
+    setting, x, other, sign = related
     response, n, r = setting.response, int(rng.integers(30, 46)), sign * rng.uniform(0.65, 0.8)
     # Both slopes are multiples of one round number, so that they can be told apart by eye.
     step = rounded(0.3 * response.sd / x.sd, 1)
-    partial = x.direction * pick(rng, [0, 1, 2]) * step
-    gap = sign * other.direction * pick(rng, [1, 2, 2]) * step
-    simple = partial if rng.random() < 0.2 else partial + gap
-    require(abs(partial + gap) < 2.5 * step, "two steep lines could not be told apart by eye")
+    simple, partial = (rounded(steps * step) for steps in slopes_in_steps(rng, related))
+    decoy = rounded(x.direction * 3 * step - partial)
 
-    z, own, noise = uncorrelated_columns(rng, n, 3).T
-    x_tilde = x.sd * math.sqrt(1 - r**2) * own
-    residuals = 0.75 * step * x.sd * noise
+    spread, sigma = x.sd * math.sqrt(1 - r**2), 0.65 * step * x.sd
+    columns, clear = columns_with_clear_point(rng, n, partial * spread / sigma)
+    z, own, noise = columns.T
+    x_tilde, residuals = spread * own, sigma * noise
     x_values = x.mean + r * x.sd * z + x_tilde
     y_tilde = partial * x_tilde + residuals
     y_values = response.mean + partial * (x_values - x.mean) + (simple - partial) / r * x.sd * z + residuals
     require(x_values.min() > 0 and y_values.min() > 0, "a value was negative")
-    clear = np.flatnonzero((np.abs(own) > 0.8) & (np.abs(noise) > 0.9))
-    require(len(clear), "no point was clearly away from the centre and from the line")
     # Where there is one, mark a point that the scatter plot would lead a student to misjudge.
     simple_residuals = y_values - response.mean - simple * (x_values - x.mean)
-    misleads = ((x_values - x.mean) * own < 0) | (simple_residuals * noise < 0) | (y_tilde * noise < 0)
-    marked = int(pick(rng, list(clear[misleads[clear]]) or list(clear)))
+    misleads = ((x_values - x.mean) * own < 0) | (simple_residuals * noise < 0)
+    marked = pick(rng, [row for row in clear if misleads[row]] or clear)
 
     data = Study(setting, [x, other], pd.DataFrame({x.name: x_values, response.name: y_values}))
     scatter = plot_with_line(x_values, y_values, marked, (x.axis_label, response.axis_label))
@@ -210,8 +264,9 @@ def added_variable_plot(rng: Generator) -> Question:
         f"Here is the added-variable plot for `{x.name}`, in the model with both predictors.\n\n{figure(*added)}\n\n"
         f"Each plot has its least squares line, and the triangle marks the same {setting.subject} in both."
     )
-    slopes = two_slopes(data, rounded(simple), rounded(partial), rounded(partial + gap))
-    return Question(text, [slopes, marked_observation(data, own[marked], noise[marked])])
+    sums = [slope_from_ends(x_values, y_values, simple), slope_from_ends(x_tilde, y_tilde, partial)]
+    observation = marked_observation(data, x_tilde[marked], y_tilde[marked], residuals[marked])
+    return Question(text, [two_slopes(data, simple, partial, decoy, sums), observation])
 
 
 def collinear_setting(analyst: str, subjects: str, *rows: tuple[str, str, str, float, float, int]) -> Setting:
@@ -369,10 +424,16 @@ def standard_error_part(rng: Generator, name: str, std_error: float, vif: float)
     )
     if pick(rng, [True, False]):
         given, power, operator, symbol = rounded(std_error, 3), -1, "/", "/"
-        prompt = f"The slope for `{name}` has a standard error of {digits(given)}. What would it be if {uncorrelated}?"
+        prompt = (
+            f"The slope for `{name}` has a standard error of {digits(given)}. What would its standard error be if "
+            f"{uncorrelated}?"
+        )
     else:
         given, power, operator, symbol = rounded(std_error / math.sqrt(vif), 3), 1, "*", r"\times"
-        prompt = f"If {uncorrelated}, its slope would have a standard error of {digits(given)}. What is the actual one?"
+        prompt = (
+            f"If {uncorrelated}, the slope for `{name}` would have a standard error of {digits(given)}. What is its "
+            "actual standard error?"
+        )
     answer = given * vif ** (power / 2)
     return number(
         prompt,
@@ -383,7 +444,7 @@ which is {digits(math.sqrt(vif))}. {"With" if power > 0 else "Without"} the coll
 
 $${digits(given)} {symbol} \sqrt{{{digits(vif)}}} = {digits(answer)}.$$
 
-The confidence interval is {digits(math.sqrt(vif), 3)} times as wide as it would be with uncorrelated predictors.""",
+The confidence interval is {math.sqrt(vif):.2f} times as wide as it would be with uncorrelated predictors.""",
         mistakes=[
             (
                 given * vif**power,
@@ -403,7 +464,7 @@ The confidence interval is {digits(math.sqrt(vif), 3)} times as wide as it would
     )
 
 
-@drill("The variance inflation factor", see="lecture 9, Variance inflation", minutes=3)
+@drill("The variance inflation factor", see="lecture 9, Variance inflation", minutes=3, essential=True)
 def variance_inflation_factor(rng: Generator) -> Question:
     t_values = [*rng.uniform(0.8, 2.6, 2), rng.uniform(-2, 2)]
     data = collinear_study(rng, int(rng.integers(30, 81)), rng.uniform(0.75, 0.96), rng.uniform(-0.3, 0.3), t_values)
@@ -424,8 +485,9 @@ def variance_inflation_factor(rng: Generator) -> Question:
     rows = [[f"`{formula}`", f"{value:.3f}"] for formula, value in zip(formulas, r_squared, strict=True)]
     rows[1:] = pick_several(rng, rows[1:], 3)
     text = (
-        f"{data.story()} The model of interest is `{formulas[0]}`, and A1 to A4 hold for it. Here is $R^2$ for that "
-        f"regression and for three others.\n\n{table(['Regression', '$R^2$'], rows)}"
+        f"{data.story()} The model of interest is `{formulas[0]}`. Suppose that its errors are uncorrelated, with mean "
+        "zero and constant variance. Here is $R^2$ for that regression and for three others."
+        f"\n\n{table(['Regression', '$R^2$'], rows)}"
     )
     vif = vif_part(name, auxiliary, [full, smaller], of_third)
     return Question(text, [vif, standard_error_part(rng, name, fits[0].std_error[name], vif.answer)])
@@ -441,7 +503,7 @@ SOUND_READINGS = [
     "The predictors are useful as a group, although no single one is shown to be needed.",
 ]
 DROPS_ALL = (
-    "You dropped several predictors at once on the strength of their t-tests. Each t-test asks whether one predictor "
+    "You dropped several predictors at once because of their t-tests. Each t-test asks whether one predictor "
     "can go *while the others stay*. To drop several, use a joint test."
 )
 TAKES_AS_ZERO = (
@@ -449,7 +511,7 @@ TAKES_AS_ZERO = (
     "zero and still not be significant."
 )
 TAKES_AS_VIOLATION = (
-    "You took collinearity for a violation of the assumptions. None of A1 to A5 asks for uncorrelated predictors, so "
+    "You took collinearity for a violation of the assumptions. The model does not assume uncorrelated predictors, so "
     "the estimates are unbiased, and the tests and intervals are valid."
 )
 UNSOUND_READINGS = [
@@ -491,7 +553,7 @@ def reading_of_the_tests(rng: Generator, a: str, b: str) -> Choice:
         working=f"""The F-test asks whether all the slopes are zero, and there is strong evidence that they are not.
 Each t-test asks whether one predictor adds anything to the other two. Since {a} and {b} are highly correlated, either
 can replace the other, and both slopes have large standard errors. No assumption is violated: the estimates are
-unbiased, and the tests and intervals are valid. But the data cannot say how to divide the credit between the two.""",
+unbiased, and the tests and intervals are valid. But the data cannot separate the two slopes well.""",
     )
 
 
@@ -530,9 +592,9 @@ def possible_changes(a: str, b: str, third: str) -> list[Change]:
         "You expected collinearity to affect a predictor that is not part of it. A slope's VIF depends on how well the "
         f"others predict *that* predictor, so look at the correlations of `{third}`."
     )
-    credit = (
+    shared_slope = (
         "You misjudged how a slope changes when a correlated predictor is dropped. The predictor that stays also "
-        f"stands in for `{b}`. Look at the signs of their correlation and of their two slopes."
+        f"represents `{b}`. Look at the signs of their correlation and of their two slopes."
     )
     lower_vif = f"Without `{b}`, the VIF of `{a}` falls to about 1, and $s$ hardly changes."
     stands_in = f"`{a}` rises with `{b}`, so it takes over the positive slope of `{b}` as well as keeping its own."
@@ -544,7 +606,7 @@ def possible_changes(a: str, b: str, third: str) -> list[Change]:
     return [
         Change([b], "the standard error", a, lower_vif, precision),
         Change([b], "the t value", a, f"{lower_vif} So the standard error is much smaller.", precision),
-        Change([b], "the estimate", a, stands_in, credit),
+        Change([b], "the estimate", a, stands_in, shared_slope),
         Change([b], "the standard error", third, apart, unrelated),
         Change([b], "$R^2$", "", replaced, one_goes),
         Change([b], "the residual standard error", "", replaced, one_goes),
@@ -557,27 +619,39 @@ def possible_changes(a: str, b: str, third: str) -> list[Change]:
 def effect_of_dropping(data: Study, fit: Fit, change: Change) -> Choice:
     smaller = data.fit([x for x in data.predictors if x.name not in change.dropped])
     before, after = change.measure(fit), change.measure(smaller)
+    rises = "It rises by more than a quarter of its value."
     outcomes = {
-        "It falls by more than a quarter.": after < 0.55 * before,
-        "It moves by less than a quarter.": 0.88 * before < after < 1.12 * before,
-        "It rises by more than a quarter.": after > 1.45 * before,
+        "It falls by more than a quarter of its value.": after < 0.55 * before,
+        "It changes by less than a quarter of its value.": 0.88 * before < after < 1.12 * before,
+        rises: after > 1.45 * before,
     }
     require(any(outcomes.values()), "the effect of dropping a predictor was not clear")
     dropped = " and ".join(f"`{name}`" for name in change.dropped)
-    from_to = f"from {digits(before, 3)} to {digits(round(after, 4), 3)}"
+    decimals = max(0, 2 - math.floor(math.log10(before)))
+    from_to = f"from {before:.{decimals}f} to {after:.{decimals}f}"
+    explanations = {outcome: change.explanation for outcome, happens in outcomes.items() if not happens}
+    remark = ""
+    if change.quantity == "$R^2$":
+        remark = " $R^2$ can never rise when a predictor is dropped."
+        explanations[rises] = (
+            "You expected R² to rise when a predictor is dropped. The smaller model is a special case of the larger "
+            "one, so its SSE cannot be smaller."
+        )
+    elif not change.term and after < before:
+        remark = " It can fall a little although SSE rises, since the residuals gain a degree of freedom."
     quantity = f"{change.quantity} for `{change.term}`" if change.term else change.quantity
     return choice(
         f"The model is fitted again without {dropped}. What do you expect to happen to {quantity}?",
         max(outcomes, key=lambda outcome: outcomes[outcome]),
-        wrong=[(outcome, change.explanation) for outcome, happens in outcomes.items() if not happens],
-        working=f"{change.reason} In these data, {quantity} goes {from_to}.",
+        wrong=explanations,
+        working=f"{change.reason} In these data, {quantity} goes {from_to}.{remark}",
     )
 
 
 def remedy(rng: Generator, data: Study, a: str, b: str, third: str) -> Choice:
     keep = "Change nothing, since the collinearity does little harm to this aim."
     test = f"Compare the models with and without {a} and {b} by a partial F-test."
-    collect = f"Collect cases in which {a} and {b} do not follow their usual relation."
+    collect = f"Collect new cases in which {a} is high and {b} is low, or the reverse."
     drop = f"Drop both {a} and {b} from the model, since neither is significant."
     response = f"`{data.response.name}`"
     aims = {
@@ -604,15 +678,16 @@ def remedy(rng: Generator, data: Study, a: str, b: str, third: str) -> Choice:
             (
                 f"to estimate the slope for {a} precisely, with the other two predictors held fixed",
                 f"The slope is estimated only from the part of {a} that the other predictors do not predict, and these "
-                f"data have little of that. Cases with a high {a} and a low {b}, or the reverse, supply it.",
+                f"data have little of that. Cases with a high value of {a} and a low value of {b}, or the reverse, "
+                "give more of it.",
             )
         ],
     }
     why_not = {
-        keep: "You kept a printout that cannot meet the aim. Its t-tests take one slope at a time, its F-test takes "
-        f"all three, and its slopes for {a} and {b} are imprecise.",
-        test: "You chose a joint test for an aim that is not a question about the group. It would say whether the pair "
-        "matters, and would change no estimate or prediction.",
+        keep: "You changed nothing, but this fit does not meet the aim. Its t-tests take one slope at a time, its "
+        f"F-test takes all three, and its slopes for {a} and {b} are imprecise.",
+        test: "You chose a joint test, which does not help with this aim. It says whether the pair matters, but it "
+        "makes no slope or prediction more precise.",
         collect: "You asked for new data that the aim does not need. Such cases help to separate the slopes of the "
         "correlated pair. Ask whether this aim needs them to be separated.",
         drop: DROPS_ALL,
@@ -620,7 +695,8 @@ def remedy(rng: Generator, data: Study, a: str, b: str, third: str) -> Choice:
     right = pick(rng, list(aims))
     aim, reason = pick(rng, aims[right])
     return choice(
-        f"Go back to the model with all three predictors. The aim is {aim}. What does the collinearity call for?",
+        f"You have the model with all three predictors, and your aim is {aim}. What should you do about the "
+        "collinearity?",
         right,
         wrong=[(step, why) for step, why in why_not.items() if step != right],
         working=reason,
@@ -643,7 +719,7 @@ def large_f_with_small_t_values(rng: Generator) -> Question:
     fit = data.fit()
     require(fit.p_value.iloc[1:].min() > 0.08 and fit.r_squared > 0.55, "the tests did not clearly disagree")
     dropping = effect_of_dropping(data, fit, pick(rng, possible_changes(a, b, third)))
-    text = f"{data.story()} Suppose that A1 to A5 hold.\n\n{printout(fit)}\n\n{correlation_table(data)}"
+    text = f"{data.story()} {ASSUMPTIONS}\n\n{printout(fit)}\n\n{correlation_table(data)}"
     a, b, third = f"`{a}`", f"`{b}`", f"`{third}`"
     return Question(text, [reading_of_the_tests(rng, a, b), dropping, remedy(rng, data, a, b, third)])
 
@@ -670,9 +746,9 @@ def size_of_bias(omission: Omission) -> Number:
     return number(
         f"What is the bias of the short model's slope for {kept}? Give its sign too.",
         bias,
-        working=rf"""We need the regression of the omitted predictor on the kept one. It says that one more unit
-of {kept} goes with a change of ${digits(omission.omitted_on_kept)}$ in {omitted}. Each unit of {omitted} changes the
-mean response by ${digits(omission.coefficient)}$. So the bias is
+        working=rf"""We need the slope from regressing the omitted predictor on the kept one. It says that one more
+unit of {kept} goes with a change of ${digits(omission.omitted_on_kept)}$ in {omitted}. Each unit of {omitted} changes
+the mean response by ${digits(omission.coefficient)}$. So the bias is
 
 $${digits(omission.omitted_on_kept)} \times {bracketed(omission.coefficient)} = {digits(bias)}.$$
 
@@ -710,8 +786,8 @@ def slope_with_bias(rng: Generator, omission: Omission, true_slope: float) -> Nu
     else:
         given, sign, operator = rounded(true_slope + bias, 3), -1, "-"
         prompt = (
-            f"The short model's fitted slope is ${digits(given)}$. Correct it for the bias, to estimate the "
-            f"coefficient of {kept} in the long model."
+            f"The short model's fitted slope is ${digits(given)}$. Correct it for omitted-variable bias, to estimate "
+            f"the coefficient of {kept} in the long model."
         )
         idea = "On average the short model's slope is the true value plus the bias, so subtract the bias"
     answer = given + sign * bias
@@ -754,12 +830,14 @@ def direction_of_bias(rng: Generator, related: Related) -> Choice:
     }
     signs = {1: "positive", -1: "negative", 0: "zero"}
     options = {
-        1: "On average it is above the true coefficient.",
-        -1: "On average it is below the true coefficient.",
+        1: "On average it is greater than the true coefficient.",
+        -1: "On average it is less than the true coefficient.",
         0: "On average it is equal to the true coefficient.",
     }
     bias = relation * effect
     if bias:
+        towards = "away from zero" if bias == kept.direction else "towards zero, or past it"
+        meaning = f" That coefficient is {signs[kept.direction]}, so this bias moves the estimate {towards}."
         why_not = {
             -bias: "You gave the bias the wrong sign. Find the sign of each of its two factors, and multiply them. "
             f"The sign of the coefficient of {x} plays no part.",
@@ -767,6 +845,7 @@ def direction_of_bias(rng: Generator, related: Related) -> Choice:
             "coefficient of zero, or is uncorrelated with the kept one.",
         }
     else:
+        meaning = ""
         both_needed = (
             "You assumed that leaving out a predictor always causes bias. The bias is a product of two factors, so "
             "check each of them."
@@ -776,11 +855,13 @@ def direction_of_bias(rng: Generator, related: Related) -> Choice:
         f"In a different study, of {setting.subjects}, {setting.response.description} is regressed on "
         f"{kept.description}, and {omitted.description} is left out. In the model with both, the true coefficient of "
         f"{x} is {signs[kept.direction]}, and the mean of {y} {moves[effect]} as {w} increases. In the sample, {w} "
-        f"{tends[relation]}. What can you say about the estimated slope for {x}?",
+        f"{tends[relation]}. What can you say about the estimated slope for {x} when {w} is left out? Here "
+        '"greater" means further to the right on the number line.',
         options[bias],
         wrong=[(options[wrong], why) for wrong, why in why_not.items()],
-        working=f"""The slope of {w} on {x} is {signs[relation]}, and the coefficient of {w} is {signs[effect]}. The
-bias is their product, so it is {signs[bias]}. The sign of the coefficient of {x} plays no part.""",
+        working=f"""The slope from regressing {w} on {x} is {signs[relation]}, and the coefficient of {w} is
+{signs[effect]}. The bias is their product, so it is {signs[bias]}. The coefficient of {x} plays no part in this
+product.{meaning}""",
     )
 
 
@@ -809,12 +890,12 @@ the other gives these lines.
 
 {table(["Regression", "Intercept", "Slope"], pick_several(rng, lines, 2))}
 
-Suppose that A1 and A2 hold for the long model, `{response.name} ~ {kept.name} + {omitted.name}`, and that the true
+Suppose that the long model, `{response.name} ~ {kept.name} + {omitted.name}`, has the right mean, and that the true
 coefficient of `{omitted.name}` in it is ${digits(omission.coefficient)}$. A report uses the short model,
 `{response.name} ~ {kept.name}`, to estimate the long model's coefficient of `{kept.name}`.
 
-The bias of such an estimate is the slope of the omitted predictor on the kept one, times the coefficient of the omitted
-predictor."""
+The bias of such an estimate is the product of two numbers: the slope from regressing the omitted predictor on the kept
+one, and the true coefficient of the omitted predictor."""
     parts: list[Number | Choice] = [
         size_of_bias(omission),
         slope_with_bias(rng, omission, true_slope),
