@@ -137,7 +137,7 @@ def test_a_step_that_holds_for_correlated_errors_needs_only_a3():
     assert [first_fault(check("derive_expected_sse", route.format(cited))) for cited in ("A3", "A3, A4")] == [None] * 2
 
 
-@pytest.mark.parametrize("name", DERIVATIONS)
+@pytest.mark.parametrize("name", [name for name, exercise in DERIVATIONS.items() if exercise.derivation.start])
 def test_no_exercise_is_passed_by_asserting_its_result(name):
     declared = DERIVATIONS[name].derivation
     joint = "\n" if "=" in declared.start else " = "

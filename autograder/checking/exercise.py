@@ -174,7 +174,7 @@ def multiple_choice(*options: Option, **details: Any) -> Exercise:
     return choice(right[0], wrong, option_texts=[option.text for option in options], **details)
 
 
-def derivation(start: str, goal: str, **details: Any) -> Exercise:
+def derivation(start: str = "", goal: str = "", **details: Any) -> Exercise:
     """A proof to write. `details` are fields of `Derivation`, and the hints, see, remark and solution of `Exercise`."""
     setting = {field.name: details.pop(field.name) for field in fields(Derivation) if field.name in details}
     return Exercise(reference=lambda: goal, derivation=Derivation(start, goal, **setting), **details)

@@ -98,7 +98,7 @@ def _fault_in_derivation(names: list[str], answer: Any) -> Verdict | None:
         if line.problem:
             message = f"Line {line.number} cannot be read, at character {line.problem.place + 1}. {line.problem}"
             return Verdict(Outcome.MISSHAPEN, message, example=line.text[:300])
-    is_begun = sum(len(line.sides) for line in lines) >= 2
+    is_begun = sum(len(line.sides) for line in lines) >= 2 or any(line.is_about_distributions for line in lines)
     return None if is_begun and not any(line.is_blank for line in lines) else NOT_ATTEMPTED
 
 

@@ -49,3 +49,36 @@ TWO_SURVEYS = (
     *("Var(Y_hat) = sigma^2 H", "Var(Y_new) = sigma^2 I"),
     *("Cov(eps_new, Y_hat) = 0", "Cov(eps_new, Y) = 0", "Cov(Y_new, Y_hat) = 0", "Cov(Y_new, Y) = 0"),
 )
+
+#: The two names of the residual standard error.
+ESTIMATE_OF_SIGMA = ("s = sqrt(SSE / (n - p - 1))", "sigma_hat = s", "MSE = SSE / (n - p - 1)")
+RESIDUAL_FORM = (*MOMENTS, "SSE = eps'(I - H) eps", "(I - H)(I - H) = I - H", "tr(I - H) = n - p - 1")
+NORMAL_ESTIMATES = "beta_hat ~ N(beta, sigma^2 C)"
+#: The first three results on sampling distributions.
+DISTRIBUTIONS = (
+    *INDEPENDENCE,
+    NORMAL_ESTIMATES,
+    "SSE / sigma^2 ~ chi2(n - p - 1)",
+    "beta_hat and SSE are independent",
+    "beta_hat and e are independent",
+)
+PIVOT = (*DISTRIBUTIONS, "(a'beta_hat - a'beta) / (s sqrt(a'C a)) ~ t(n - p - 1)")
+
+#: Two nested models, and the null hypothesis that the reduced one holds. It drops r columns.
+PARTIAL_F_TEST = {
+    "fixed": {"X_red": "n x q", "beta_red": "q x 1"},
+    # SSE is defined here, and is not an abbreviation, because that makes its known forms much quicker to check.
+    "define": ["H_red = X_red (X_red'X_red)^-1 X_red'", "SSE = e'e"],
+    "short": ["D = H - H_red", "r = p + 1 - q", "SSE_red = Y'(I - H_red) Y", *ESTIMATE_OF_SIGMA],
+    "given": ["H X_red = X_red", "X beta = X_red beta_red  # H0"],
+}
+EXTRA_SUM_OF_SQUARES = (
+    *DISTRIBUTIONS,
+    *("H_red H_red = H_red", "H H_red = H_red", "tr(H_red) = q", "H_red X_red = X_red"),
+    *("D D = D", "D X_red = 0", "SSE = Y'(I - H) Y", "SSE = eps'(I - H) eps", "Cov(D Y, e) = 0"),
+)
+PARTS_OF_F = (
+    *EXTRA_SUM_OF_SQUARES,
+    "(SSE_red - SSE) / sigma^2 ~ chi2(r)",
+    "SSE_red - SSE and SSE are independent",
+)

@@ -54,7 +54,9 @@ def _lecture_exercise(name: str) -> str:
 
 def _placeholder(name: str, exercise: Exercise) -> str:
     if exercise.derivation:
-        lines = exercise.outline or exercise.derivation.flawed or f"{exercise.derivation.start}\n..."
+        declared = exercise.derivation
+        ends = f"{declared.start}\n..." if declared.start else f"...\n{declared.goal}"
+        lines = exercise.outline or declared.flawed or ends
         return f'{name} = r"""\n{textwrap.dedent(lines).strip()}\n"""'
     if exercise.cases:
         parameters = ", ".join(exercise.parameters)

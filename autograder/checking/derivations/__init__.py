@@ -1,8 +1,9 @@
 """Check a derivation line by line. docs/derivations.md explains the method.
 
-- `setting` reads what the exercise declares, and `lines` and `parser` read what the student wrote.
+- `setting` reads what the exercise declares, and `lines`, `statements` and `parser` read what the student wrote.
 - `examples` gives every name a numerical value, and `evaluation` computes the value of an expression.
 - `steps` says whether a step is true. `reasons` finds the facts that a true step uses, and `false_steps` finds the
   mistake in a false one.
+- `distributions` checks lines about distributions, independence and inequalities.
 - `goal` says whether the proof is complete, and `judge` writes the reply.
 """

@@ -50,6 +50,8 @@ def unreadable(line: Line, problem: ParseError) -> ProofFault:
 
 
 def wrong_start(setting: Setting) -> ProofFault:
+    if setting.claim:
+        return ProofFault(Outcome.MISSHAPEN, "Write an expression before this sign.", label="Has no left side")
     start = " = ".join(map(typeset, setting.start))
     goal = " = ".join(map(typeset, setting.goal))
     message = f"The proof must lead from {start} to {goal}. Begin with {start}, unchanged."

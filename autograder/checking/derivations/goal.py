@@ -18,6 +18,8 @@ class Chain:
     last_line: int
     #: The assumptions that its steps need.
     assumptions: frozenset[str] = frozenset()
+    #: Whether a distribution or an inequality is stated of it. Then one expression is enough.
+    has_claim: bool = False
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from autograder.checking.derivations.distributions.claims import Claim, Distributed, inequality
+from autograder.checking.derivations.distributions.mistakes import mistake_in
+from autograder.checking.derivations.distributions.variables import Variables
 from autograder.checking.derivations.drawing import Symbol
 from autograder.checking.derivations.evaluation import Evaluator, NoExample, Undefined
 from autograder.checking.derivations.examples import SIZES, ExampleMaker
@@ -12,6 +15,7 @@ from autograder.checking.derivations.facts import MOMENTS_OF_A_NAME, RULES, Equa
 from autograder.checking.derivations.lines import citations
 from autograder.checking.derivations.parser import expression, sides
 from autograder.checking.derivations.spelling import DECLARED_NAME, pretty
+from autograder.checking.derivations.statements import read_statements
 from autograder.checking.derivations.tokens import ParseError, without_layout
 from autograder.checking.derivations.tree import Kind, Node, name
 from autograder.checking.derivations.values import are_equal
@@ -38,7 +42,8 @@ class BadDerivation(ValueError):
 class Derivation:
     """A proof to write. Expressions are written as students write them, and a fact may have a label after a `#`."""
 
-    #: The start and the goal are both expressions, or both equations.
+    #: The start and the goal are both expressions, or both equations. If the start is empty, the goal is a
+    #: distribution, an independence or an inequality.
     start: str
     goal: str
     #: More names, each with its shape: "n x 1", "p + 1 x q", "1 x 1", "symmetric n x n" or "diagonal n x n".
@@ -97,9 +102,12 @@ class Setting:
         introduced = filter(DECLARED_NAME.fullmatch, map(_left_side, [*definitions, *assumed]))
         self.vocabulary = _vocabulary([*symbols, *introduced, *SIZES[0]], abbreviations)
 
+        #: The goal, if it is a distribution, an independence or an inequality.
+        self.claim = self._claim(declared.goal)
+        known = {text: self._claim(text) for text in declared.known}
+        self.known_claims = [claim for claim in known.values() if claim]
         #: The start and the goal each hold one expression, or the two sides of an equation.
-        self.start = self._sides(declared.start)
-        self.goal = self._sides(declared.goal)
+        self.start, self.goal = self._start_and_goal()
         self.is_about_equations = len(self.start) == 2
 
         basic_facts = [*RULES]
@@ -114,7 +122,7 @@ class Setting:
         self.facts = _with_assumptions_joined(basic_facts)
         if declared.model and "e" not in own_names:
             self.facts.append(self._fact("e = Y - Y_hat", is_definition=True))
-        self.facts += map(self._fact, declared.known)
+        self.facts += (self._fact(text) for text, claim in known.items() if not claim)
 
         #: To make H X = X hold, an example changes H and never X.
         self.never_solved_for = {*SIZES[0], *model_symbols}
@@ -125,6 +133,31 @@ class Setting:
 
     def _sides(self, text: str) -> tuple[Node, ...]:
         return tuple(side for side in sides(without_layout(text), self.vocabulary) if side is not None)
+
+    def _claim(self, text: str) -> Claim | None:
+        """None if the text is an expression, or has only equations."""
+        statement, *others = read_statements(without_layout(text.partition("#")[0]), self.vocabulary)
+        if not statement.is_about_distributions and not statement.inequalities:
+            return None
+        if not others and not statement.continues:
+            match statement.sides, statement.inequalities, statement.distributions:
+                case (), (), ():
+                    return statement.claim
+                case (subject,), (), (distribution,):
+                    return Distributed(subject, distribution)
+                case (left, right), ((_, sign),), ():
+                    return inequality(left, sign, right)
+        raise BadDerivation(f"{text!r} must make one claim, such as U ~ N(0, 1).")
+
+    def _start_and_goal(self) -> tuple[tuple[Node, ...], tuple[Node, ...]]:
+        if bool(self.declared.start) == bool(self.claim):
+            raise BadDerivation(
+                "Give a start and a goal for an equality. For a distribution, an independence or an inequality, give "
+                'only the goal, as in derivation(goal="U ~ N(0, 1)").'
+            )
+        if self.claim:
+            return (self.claim.first,), (self.claim.first,)
+        return self._sides(self.declared.start), self._sides(self.declared.goal)
 
     def _fact(self, text: str, is_definition: bool = False) -> ProofFact:
         """Read equations that have semicolons between them, and perhaps a label after a `#`."""
@@ -152,9 +185,21 @@ class Setting:
             for equation in [claim, *equations_of(self.facts)]:
                 if not are_equal(evaluate(equation.left), evaluate(equation.right)):
                     raise BadDerivation(f"{equation} does not follow from what is defined and given.")
+            self._require_true_claims(evaluate)
         for equation in equations_of(self.facts, *MOMENTS_OF_A_NAME):
             if equation.subject not in self.random_names:
                 raise BadDerivation(f"In {equation}, E, Var or Cov must be of a random name, as in E[U].")
+
+    def _require_true_claims(self, evaluate: Evaluator) -> None:
+        claims = [claim for claim in (self.claim, *self.known_claims) if claim]
+        if not claims:
+            return
+        if self.is_about_equations or not self.random_names:
+            raise BadDerivation(f"{claims[0]} cannot be used in a proof with no random errors.")
+        variables = Variables(evaluate)
+        for claim in claims:
+            if mistake := mistake_in(claim, variables):
+                raise BadDerivation(f"{claim} does not follow from what is defined and given. {mistake.message}")
 
 
 def _vocabulary(names: Sequence[str], abbreviations: Sequence[str]) -> dict[str, Node]:
@@ -167,9 +212,9 @@ def _vocabulary(names: Sequence[str], abbreviations: Sequence[str]) -> dict[str,
 
 
 def _with_assumptions_joined(facts: Sequence[ProofFact]) -> list[ProofFact]:
-    """Join all the parts of A1 into one fact, and all the parts of A3 and A4 into another."""
+    """Join all the parts of A1 into one fact, and all the parts of A3 and A4 into another, and those of H0 too."""
     joined = [fact for fact in facts if not fact.assumptions]
-    for group in ({"A1"}, {"A3", "A4"}):
+    for group in ({"A1"}, {"A3", "A4"}, {"H0"}):
         parts = [fact for fact in facts if fact.assumptions & group]
         if parts:
             assumptions = frozenset(assumption for fact in parts for assumption in fact.assumptions)
@@ -205,7 +250,7 @@ def _require_well_formed(declared: Derivation) -> None:
     if declared.allowed not in (1, 2, 3) or not isinstance(declared.fewest_steps, int):
         raise BadDerivation("allowed must be 1, 2 or 3, and fewest_steps a whole number.")
     if any(citations(text.partition("#")[2]) & {"A2", "A5"} for text in (*declared.given, declared.errors)):
-        raise BadDerivation("A given equation can be part of A1, A3 or A4. A2 always holds, and A5 cannot be checked.")
+        raise BadDerivation("A given equation can be part of A1, A3, A4 or H0. A2 and A5 are built in.")
 
 
 def _left_side(equation: str) -> str:

@@ -17,6 +17,7 @@ from autograder.checking.derivations.parser import Vocabulary, expression, sides
 from autograder.checking.derivations.spelling import DECLARED_NAME, GREEK
 from autograder.checking.derivations.tokens import ParseError, in_plain_letters
 from autograder.checking.derivations.tree import ZERO, Kind, Node, product, transposed, wrap
+from autograder.checking.derivations.typeset import typeset
 
 _MOST_SEPARATORS = 12
 _MOST_SIGNS = 40
@@ -76,6 +77,14 @@ class Statement:
     @property
     def is_about_distributions(self) -> bool:
         return bool(self.distributions or self.claim)
+
+    def typeset(self) -> str:
+        if self.claim:
+            return str(self.claim)
+        signs = dict(self.inequalities)
+        pieces = [piece for i, side in enumerate(self.sides) for piece in (signs.get(i, "="), typeset(side))]
+        pieces += [f"∼ {distribution}" for distribution in self.distributions]
+        return " ".join(pieces if self.continues else pieces[1:])
 
 
 def read_statements(text: str, names: Vocabulary, above: Sequence[Statement] = ()) -> list[Statement]:

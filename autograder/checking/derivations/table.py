@@ -14,7 +14,7 @@ _ACCENTS = {"\u0302": "ˆ", "\u0303": "˜", "\u0304": "¯"}
 _PIECE = re.compile(
     rf"(?P<superscript>[{''.join(_FROM_SUPERSCRIPT)}]+)"
     rf"|(?P<subscript>[{''.join(SUBSCRIPTS.values())}]+|_[A-Za-z0-9]+|_\([^()]*\))"
-    r"|(?P<upright>Var|Cov|SSE|rank|tr(?=\()|E(?=\[))|(?P<letter>[^\W\d_𝟏][\u0300-\u036f]?)|.",
+    r"|(?P<upright>Var|Cov|SSE|rank|tr(?=\()|E(?=\[)|and|are|is|independent|jointly|normal)|(?P<letter>[^\W\d_𝟏][\u0300-\u036f]?)|.",
 )
 _CELL = "padding:0.25em 1.2em 0.25em 0.3em;text-align:left;vertical-align:baseline;border:0;background:none"
 _MATHS = "font-family:'STIX Two Text',Cambria,'Times New Roman','Liberation Serif',serif;font-size:1.25em"

@@ -123,7 +123,7 @@ def _unknown(text: str, place: int, names: Collection[str]) -> ParseError:
     words = re.finditer(r"\\?\w+", text)
     word = next((match for match in words if match.start() <= place < match.end()), None)
     if word is None:
-        advice = " Only equalities can be checked." if text[place] in "<>≤≥~≈≠" else ""
+        advice = " Only exact statements can be checked." if text[place] in "≈≠" else ""
         return ParseError(f"The symbol `{text[place]}` has no meaning here.{advice}", place)
     known = ", ".join(f"`{name}`" for name in names)
     return ParseError(

@@ -384,3 +384,33 @@ derive_cross_term = derivation(
         """
     ''',
 )
+
+derive_gauss_markov = derivation(
+    goal="Var(a'beta_tilde) >= Var(a'beta_hat)",
+    fixed={"D": "p + 1 x n", "a": "p + 1 x 1"},
+    short=["B = W + D", "beta_tilde = B Y"],
+    given=["D X = 0"],
+    known=[*MOMENTS, "Var(beta_tilde) = Var(beta_hat) + sigma^2 D D'"],
+    outline="""
+        Var(a'beta_tilde)
+        = a'Var(beta_tilde) a
+        = ...
+        >= Var(a'beta_hat)
+    """,
+    see="lecture 4, The Gauss-Markov theorem",
+    hints=[
+        "You have just found Var(β̃). Substitute it, and multiply out.",
+        "One of the two terms is the variance of aᵀβ̂. Why can the other not be negative?",
+        "aᵀDDᵀa is the dot product of the vector Dᵀa with itself, so it is a sum of squares.",
+    ],
+    remark="The two variances are equal only if Dᵀa = 0. If that holds for every a, the estimator is least squares.",
+    solution='''
+        derive_gauss_markov = r"""
+        Var(a'beta_tilde)
+        = a'Var(beta_tilde) a
+        = a'Var(beta_hat) a + sigma^2 a'D D'a
+        = Var(a'beta_hat) + sigma^2 ||D'a||^2
+        >= Var(a'beta_hat)
+        """
+    ''',
+)

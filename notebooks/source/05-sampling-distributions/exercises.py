@@ -10,7 +10,11 @@ from autograder.exercises.properties import (
     MADE_OF_SQUARES,
 )
 from autograder.exercises.results import (
+    DISTRIBUTIONS,
+    ESTIMATE_OF_SIGMA,
     MOMENTS,
+    NORMAL_ESTIMATES,
+    RESIDUAL_FORM,
 )
 from mlrlib.arrays import Array
 
@@ -249,6 +253,115 @@ derive_uncorrelated = derivation(
         = C X' Var(Y) (I - H)'
         = sigma^2 C X'(I - H)    # A3 A4
         = 0
+        """
+    ''',
+)
+
+derive_normal_estimates = derivation(
+    goal="beta_hat ~ N(beta, sigma^2 C)",
+    known=MOMENTS,
+    outline="""
+        eps ~ ...
+        beta_hat = ...
+        beta_hat ~ N(beta, sigma^2 C)
+    """,
+    see="lecture 5, The distribution of the estimates",
+    hints=[
+        "Which vector do the assumptions say is normal? Give its distribution, and cite the assumption.",
+        "A fixed vector plus a fixed matrix times a normal vector is normal. Write β̂ in that form.",
+        "Substitute Y = Xβ + ε in β̂ = CXᵀY. Lecture 4 has already found the mean and the covariance.",
+    ],
+    remark="Only the shape is new. The mean and the covariance did not need normal errors.",
+    solution='''
+        derive_normal_estimates = r"""
+        eps ~ N(0, sigma^2 I)    # A3 A4 A5
+        beta_hat = C X'(X beta + eps)    # A1
+        = beta + C X'eps
+        beta_hat ~ N(beta, sigma^2 C)
+        """
+    ''',
+)
+
+derive_chi_squared = derivation(
+    goal="SSE / sigma^2 ~ chi2(n - p - 1)",
+    short=ESTIMATE_OF_SIGMA,
+    known=[*RESIDUAL_FORM, NORMAL_ESTIMATES],
+    outline="""
+        (I - H)(I - H) = I - H
+        tr(I - H) = ...
+        SSE / sigma^2 = ...
+        ~ chi2(n - p - 1)    # Which assumption does the lemma need?
+    """,
+    see="lecture 5, The distribution of the variance estimator",
+    hints=[
+        "The projection lemma is about εᵀPε / σ². What is P here?",
+        "You have just written SSE in terms of ε. Divide that by σ².",
+        "P is I − H, and its trace gives the degrees of freedom. The lemma needs normal errors, so cite A5.",
+    ],
+    remark="The degrees of freedom are the trace of I − H: the number of directions in which the residuals can vary.",
+    solution='''
+        derive_chi_squared = r"""
+        (I - H)(I - H) = I - H
+        tr(I - H) = n - p - 1
+        SSE / sigma^2 = eps'(I - H) eps / sigma^2
+        ~ chi2(n - p - 1)    # A3 A4 A5
+        """
+    ''',
+)
+
+derive_independence = derivation(
+    goal="beta_hat and SSE are independent",
+    short=ESTIMATE_OF_SIGMA,
+    known=[*RESIDUAL_FORM, "Cov(beta_hat, e) = 0", NORMAL_ESTIMATES, "SSE / sigma^2 ~ chi2(n - p - 1)"],
+    outline="""
+        Cov(beta_hat, e) = 0
+        ...
+        beta_hat and SSE are independent
+    """,
+    see="lecture 5, The estimates and the variance estimator are independent",
+    hints=[
+        "Zero covariance gives independence only for vectors that are jointly normal. Is SSE normal?",
+        "SSE is a function of a vector that is normal. Work with that vector first.",
+        "β̂ and e are both linear in ε, so A5 makes them jointly normal. Say what follows, and then use SSE = eᵀe.",
+    ],
+    remark="Normality is needed once, to go from uncorrelated to independent. Then any function of e will do.",
+    solution='''
+        derive_independence = r"""
+        Cov(beta_hat, e) = 0
+        beta_hat and e are independent    # A5
+        beta_hat and SSE are independent
+        """
+    ''',
+)
+
+derive_t = derivation(
+    goal="(a'beta_hat - a'beta) / (s sqrt(a'C a)) ~ t(n - p - 1)",
+    fixed={"a": "p + 1 x 1"},
+    short=ESTIMATE_OF_SIGMA,
+    known=DISTRIBUTIONS,
+    outline="""
+        let Z = (a'beta_hat - a'beta) / (sigma sqrt(a'C a))
+        let V = ...
+        ...
+        (a'beta_hat - a'beta) / (s sqrt(a'C a)) ~ t(n - p - 1)
+    """,
+    see="lecture 5, The t distribution",
+    hints=[
+        "The definition of the t distribution needs three things. Give each its own line.",
+        "Result 1 gives the distribution of Z, and result 2 gives a χ² variable to call V.",
+        "Z is a function of β̂, and V of SSE, so result 3 applies. Then form Z / √(V / (n − p − 1)).",
+    ],
+    remark="Each of the first three results gave one part of the definition, and the unknown σ cancelled.",
+    solution='''
+        derive_t = r"""
+        let Z = (a'beta_hat - a'beta) / (sigma sqrt(a'C a))
+        let V = SSE / sigma^2
+        Z ~ N(0, 1)
+        V ~ chi2(n - p - 1)
+        Z and V are independent
+        (a'beta_hat - a'beta) / (s sqrt(a'C a))
+        = Z / sqrt(V / (n - p - 1))
+        ~ t(n - p - 1)
         """
     ''',
 )

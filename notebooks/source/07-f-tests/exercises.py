@@ -8,7 +8,12 @@ from autograder.exercises.properties import (
     MADE_OF_SQUARES,
 )
 from autograder.exercises.results import (
+    DISTRIBUTIONS,
+    ESTIMATE_OF_SIGMA,
+    EXTRA_SUM_OF_SQUARES,
     NESTED,
+    PARTIAL_F_TEST,
+    PARTS_OF_F,
     TWO_HATS,
 )
 from mlrlib import lm, load_nyc, partial_f_test
@@ -306,6 +311,139 @@ derive_extra_uncorrelated = derivation(
         = sigma^2 D (I - H)    # A3 A4
         = sigma^2 (H - H H - H_red + H_red H)
         = 0
+        """
+    ''',
+)
+
+derive_extra_chi_squared = derivation(
+    goal="(SSE_red - SSE) / sigma^2 ~ chi2(r)",
+    **PARTIAL_F_TEST,
+    known=EXTRA_SUM_OF_SQUARES,
+    outline="""
+        D Y = ...
+        = D eps
+        tr(D) = ...
+        (SSE_red - SSE) / sigma^2 = ...
+        ~ chi2(r)
+    """,
+    see="lecture 7, The distribution of the F statistic",
+    hints=[
+        "The projection lemma needs a quadratic form in ε, an idempotent matrix, and that matrix's trace.",
+        "Under H₀, Y = X_red β_red + ε, and D X_red = 0. The trace of a hat matrix is its number of columns: p + 1 for "
+        "H, and q for H_red.",
+        "The extra sum of squares is YᵀDY, which is (DY)ᵀ(DY). Substitute DY = Dε, and cite A5 for the lemma.",
+    ],
+    remark="This is the only part of the F-test that needs H₀. If H₀ is false, DY does not have mean 0.",
+    solution='''
+        derive_extra_chi_squared = r"""
+        D Y = D (X_red beta_red + eps)    # A1 H0
+        = D eps
+        tr(D) = tr(H) - tr(H_red)
+        = r
+        (SSE_red - SSE) / sigma^2 = Y'D Y / sigma^2
+        = (D Y)'(D Y) / sigma^2
+        = eps'D eps / sigma^2
+        ~ chi2(r)    # A3 A4 A5
+        """
+    ''',
+)
+
+derive_extra_independent = derivation(
+    goal="SSE_red - SSE and SSE are independent",
+    **PARTIAL_F_TEST,
+    known=[*EXTRA_SUM_OF_SQUARES, "(SSE_red - SSE) / sigma^2 ~ chi2(r)"],
+    see="lecture 7, The distribution of the F statistic",
+    hints=[
+        "Follow lecture 5's proof that β̂ and SSE are independent.",
+        "Each sum of squares is the squared length of a normal vector. Which two vectors are they?",
+        "You have shown that Cov(DY, e) = 0. With A5, what follows about DY and e?",
+    ],
+    remark="This holds whether or not H₀ is true. SSE_red itself is not independent of SSE, since it contains SSE.",
+    solution='''
+        derive_extra_independent = r"""
+        Cov(D Y, e) = 0
+        D Y and e are independent    # A5
+        SSE_red - SSE = Y'D Y = (D Y)'(D Y)
+        SSE_red - SSE and SSE are independent
+        """
+    ''',
+)
+
+derive_f = derivation(
+    goal="((SSE_red - SSE) / r) / (SSE / (n - p - 1)) ~ F(r, n - p - 1)",
+    **PARTIAL_F_TEST,
+    known=PARTS_OF_F,
+    see="lecture 7, The distribution of the F statistic",
+    hints=[
+        "The definition of the F distribution needs three things. Give each its own line.",
+        "Divide each sum of squares by σ², and name the results with `let`. One of their distributions needs `# H0`.",
+        "Say that U and V are independent. Then form (U / r) / (V / (n − p − 1)), in which σ² cancels.",
+    ],
+    remark="As in the t statistic, the unknown σ cancels. Only the numerator's distribution needed H₀.",
+    solution='''
+        derive_f = r"""
+        let U = (SSE_red - SSE) / sigma^2
+        let V = SSE / sigma^2
+        U ~ chi2(r)    # H0
+        V ~ chi2(n - p - 1)
+        U and V are independent
+        ((SSE_red - SSE) / r) / (SSE / (n - p - 1))
+        = (U / r) / (V / (n - p - 1))
+        ~ F(r, n - p - 1)
+        """
+    ''',
+)
+
+derive_f_is_t_squared = derivation(
+    "(SSE_red - SSE) / s^2",
+    "(u'beta_hat / (s sqrt(u'C u)))^2",
+    fixed={"u": "p + 1 x 1"},
+    define=["v = X C u", "D = v v' / (v'v)", "SSE_red = SSE + Y'D Y"],
+    short=ESTIMATE_OF_SIGMA,
+    known=["D D = D"],
+    see="lecture 7, The F-test of one coefficient is the t-test",
+    hints=[
+        "The extra sum of squares is YᵀDY, and here D = vvᵀ / (vᵀv).",
+        "Find vᵀY and vᵀv first, each in a chain of its own, from v = XCu.",
+        "vᵀY is uᵀβ̂, and vᵀv is uᵀCu. Substitute both in (vᵀY)² / (vᵀv).",
+    ],
+    remark="No assumption about the errors was needed. The two statistics agree for any data.",
+    solution='''
+        derive_f_is_t_squared = r"""
+        v'Y = u'C X'Y = u'beta_hat
+        v'v = u'C X'X C u = u'C u
+        (SSE_red - SSE) / s^2
+        = Y'D Y / s^2
+        = (v'Y)^2 / (s^2 v'v)
+        = (u'beta_hat)^2 / (s^2 u'C u)
+        = (u'beta_hat / (s sqrt(u'C u)))^2
+        """
+    ''',
+)
+
+derive_square_of_t = derivation(
+    goal="((a'beta_hat - a'beta) / (s sqrt(a'C a)))^2 ~ F(1, n - p - 1)",
+    fixed={"a": "p + 1 x 1"},
+    short=ESTIMATE_OF_SIGMA,
+    known=DISTRIBUTIONS,
+    see="lecture 7, The F-test of one coefficient is the t-test",
+    hints=[
+        "Begin with the Z and V from which lecture 5 built the t statistic.",
+        "The definition of F needs two independent χ² variables. What is the distribution of Z²?",
+        "Z² is χ² on 1 degree of freedom, and is independent of V. Write t² as (Z² / 1) / (V / (n − p − 1)).",
+    ],
+    remark="Both tails of t become the upper tail of F, so the two tests have the same p-value.",
+    solution='''
+        derive_square_of_t = r"""
+        let Z = (a'beta_hat - a'beta) / (sigma sqrt(a'C a))
+        let V = SSE / sigma^2
+        Z ~ N(0, 1)
+        Z^2 ~ chi2(1)
+        V ~ chi2(n - p - 1)
+        Z^2 and V are independent
+        ((a'beta_hat - a'beta) / (s sqrt(a'C a)))^2
+        = (Z^2 / 1) / (V / (n - p - 1))
+        ~ F(1, n - p - 1)
         """
     ''',
 )

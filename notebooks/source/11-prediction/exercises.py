@@ -6,6 +6,8 @@ import scipy
 from autograder import Case, Exercise, Mistake, Option, derivation, multiple_choice
 from autograder.exercises.cases import small_designs
 from autograder.exercises.results import (
+    DISTRIBUTIONS,
+    ESTIMATE_OF_SIGMA,
     NEW_ROW,
     PREDICTION,
 )
@@ -222,6 +224,37 @@ derive_prediction_variance = derivation(
         = Var(eps_0) + Var(Y_hat_0)    # A4
         = sigma^2 + sigma^2 h_0    # A3 A4
         = sigma^2 (1 + h_0)
+        """
+    ''',
+)
+
+derive_prediction_t = derivation(
+    goal="(Y_0 - Y_hat_0) / (s sqrt(1 + h_0)) ~ t(n - p - 1)",
+    **NEW_ROW | {"short": [*NEW_ROW["short"], *ESTIMATE_OF_SIGMA]},
+    known=[
+        *dict.fromkeys([*PREDICTION, *DISTRIBUTIONS]),
+        "Var(Y_0 - Y_hat_0) = sigma^2 (1 + h_0)",
+        "eps_0 and eps are independent",
+    ],
+    see="lecture 11, A prediction interval for one new response",
+    hints=[
+        "As in lecture 5, you need a standard normal Z, a χ² variable V, and their independence.",
+        "The prediction error is linear in the old errors and the new one, which are normal by A5. You have its "
+        "variance, so standardise it.",
+        "Z is a function of β̂ and ε₀, and SSE is independent of both. Then form Z / √(V / (n − p − 1)).",
+    ],
+    remark="This needs the new error itself to be normal. No amount of data can make up for that.",
+    solution='''
+        derive_prediction_t = r"""
+        Y_0 - Y_hat_0 ~ N(0, sigma^2 (1 + h_0))    # A5
+        let Z = (Y_0 - Y_hat_0) / (sigma sqrt(1 + h_0))
+        let V = SSE / sigma^2
+        Z ~ N(0, 1)
+        V ~ chi2(n - p - 1)
+        Z and V are independent
+        (Y_0 - Y_hat_0) / (s sqrt(1 + h_0))
+        = Z / sqrt(V / (n - p - 1))
+        ~ t(n - p - 1)
         """
     ''',
 )

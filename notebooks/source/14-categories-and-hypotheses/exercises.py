@@ -8,6 +8,7 @@ from autograder.exercises.cases import coefficients, fit_of, regression
 from autograder.exercises.properties import (
     MADE_OF_SQUARES,
 )
+from autograder.exercises.results import DISTRIBUTIONS, ESTIMATE_OF_SIGMA
 from mlrlib import lm, load_penguins
 from mlrlib.arrays import Array
 
@@ -355,4 +356,37 @@ what_to_adjust_a_refit_for = multiple_choice(
     remark="The model with all three would fit best, and would answer the question badly. Even (a) gives the effect "
     "only if there is no other confounder, such as an ambitious new owner.",
     see="lecture 14, What to adjust for",
+)
+
+derive_general_f = derivation(
+    goal="g'G^-1 g / (r s^2) ~ F(r, n - p - 1)",
+    fixed={"L": "q x p + 1"},
+    short=["r = q", "g = L beta_hat - d", "G = L C L'", "B = X C L'", *ESTIMATE_OF_SIGMA],
+    given=["d = L beta  # H0"],
+    known=DISTRIBUTIONS,
+    see="lecture 14, The general linear hypothesis",
+    hints=[
+        "You need a χ² variable for the numerator, another for the denominator, and their independence.",
+        "Under H₀, g = Bᵀε with B = XCLᵀ, and BᵀB = G. So gᵀG⁻¹g is εᵀPε. What is P?",
+        "P = B(BᵀB)⁻¹Bᵀ. Show that PP = P and find its trace, and the projection lemma applies. The numerator is a "
+        "function of β̂, so it is independent of SSE.",
+    ],
+    remark="The t-test and the partial F-test are both special cases. H₀ was used once, to give g the mean 0.",
+    solution='''
+        derive_general_f = r"""
+        g = L (beta_hat - beta)    # H0
+        = B'eps
+        let P = B (B'B)^-1 B'
+        P P = P
+        tr(P) = tr((B'B)^-1 B'B) = r
+        let U = g'G^-1 g / sigma^2
+        U = eps'P eps / sigma^2
+        ~ chi2(r)    # A3 A4 A5
+        let V = SSE / sigma^2
+        V ~ chi2(n - p - 1)
+        U and V are independent
+        g'G^-1 g / (r s^2) = (U / r) / (V / (n - p - 1))
+        ~ F(r, n - p - 1)
+        """
+    ''',
 )

@@ -1,9 +1,9 @@
-"""What a line can claim about distributions. `str` typesets a claim."""
+"""What a line can claim, apart from an equality. `str` typesets a claim."""
 
 from dataclasses import dataclass
 from enum import Enum
 
-from autograder.checking.derivations.tree import Kind, Node, product, wrap
+from autograder.checking.derivations.tree import Kind, Node, negated, product, wrap
 from autograder.checking.derivations.typeset import typeset
 
 
@@ -38,6 +38,11 @@ class Distributed:
         return f"{typeset(self.written)} ∼ {self.distribution}"
 
     @property
+    def first(self) -> Node:
+        """The expression with which the claim begins."""
+        return self.written
+
+    @property
     def subject(self) -> Node:
         """What has the distribution. It is SSE / σ² in the claim SSE ∼ σ²χ²(k)."""
         factor = self.distribution.factor
@@ -64,6 +69,10 @@ class Independent:
     def __str__(self) -> str:
         return f"{typeset_group(self.left)} and {typeset_group(self.right)} are independent"
 
+    @property
+    def first(self) -> Node:
+        return self.left[0]
+
 
 @dataclass(frozen=True)
 class JointlyNormal:
@@ -73,8 +82,35 @@ class JointlyNormal:
         verb = "is normal" if len(self.parts) == 1 else "are jointly normal"
         return f"{' and '.join(map(typeset, self.parts))} {verb}"
 
+    @property
+    def first(self) -> Node:
+        return self.parts[0]
 
-Claim = Distributed | Independent | JointlyNormal
+
+@dataclass(frozen=True)
+class Inequality:
+    larger: Node
+    smaller: Node
+    is_strict: bool = False
+
+    def __str__(self) -> str:
+        return f"{typeset(self.larger)} {'>' if self.is_strict else '≥'} {typeset(self.smaller)}"
+
+    @property
+    def first(self) -> Node:
+        return self.larger
+
+    @property
+    def difference(self) -> Node:
+        return wrap(Kind.SUM, self.larger, negated(self.smaller))
+
+
+def inequality(left: Node, sign: str, right: Node) -> Inequality:
+    larger, smaller = (left, right) if sign in "≥>" else (right, left)
+    return Inequality(larger, smaller, is_strict=sign in "<>")
+
+
+Claim = Distributed | Independent | JointlyNormal | Inequality
 
 
 def typeset_group(group: Group) -> str:
