@@ -139,7 +139,7 @@ def test_papers_have_the_questions_and_only_keys_have_the_answers(root, folder):
         assert version_from_json(to_json(version)) == version
         statistic = question.parts[0]
         assert rendering.answer_text(statistic) in keys and rendering.with_minus(statistic.answer) in grid
-        assert all(f"{rendering.with_minus(wrong)}: You" in keys for wrong in statistic.mistakes)
+        assert all(re.search(rf"{rendering.with_minus(wrong)}(: You| or )", keys) for wrong in statistic.mistakes)
         assert papers.count(f"Version {version.number}Page") == 4
         for path in folder.path.iterdir():
             assert str(seed) not in path.read_text("utf-8") and secret not in path.read_text("utf-8")
@@ -171,6 +171,7 @@ def test_an_exam_changes_only_when_it_is_replaced(root, folder):
     (root / "exercises/mine.py").write_text(OWN_DRILL.replace("Double {x}", "Find twice {x}"))
     assert "were not changed" in command("exam", "MidTerm", "--versions", 2)
     folder.pages("keys", 1).unlink()
+    folder.plan.unlink()
     assert "written again" in command("exam", "midterm")
     for arguments in (["--versions", 3], ["--versions", 1], ["--lectures", "1-3"], ["--minutes", 30]):
         with pytest.raises(CourseError, match="was not changed.*--replace"):
@@ -234,6 +235,18 @@ def test_damaged_questions_are_reported_and_never_drawn_again(folder):
         command("exam", "midterm")
     assert snapshot(folder.path) == before
 
+    folder.questions.unlink()
+    with pytest.raises(CourseError, match="is missing, so nothing was changed"):
+        command("exam", "midterm")
+    assert "earlier papers" in command("exam", "midterm", "--replace", "--versions", 1)
+
+
+def test_an_exam_names_the_lectures_that_it_has_no_time_for(root, monkeypatch):
+    monkeypatch.chdir(root / "source")
+    said = command("exam", "short", "--lectures", "4", "--lectures", "6,12", "--minutes", 10, "--versions", 1)
+    assert "no question on these lectures" in said and "12." in said
+    assert ExamFolder(root / "exams/short").read_exam().lectures == [4, 6, 12]
+
 
 def test_a_learner_gets_a_fresh_mock_exam_each_time(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -278,3 +291,8 @@ def test_a_class_goes_from_papers_to_a_canvas_sheet(root, folder):
     command("export", "midterm", "--to", "canvas", "--sheet", sheet)
     exported = csv.DictReader((root / "results/midterm/midterm-canvas.csv").read_text("utf-8-sig").splitlines())
     assert {row["ID"]: row["Midterm (72)"] for row in exported if row["ID"]} == {"11": "36", "12": "9"}
+
+    folder.plan.write_text(PLAN.replace("points = 8", "points = 10"), encoding="utf-8")
+    command("exam", "midterm", "--replace")
+    with pytest.raises(CourseError, match="have been replaced, and are out of 20"):
+        command("scores", "midterm", "marks.csv")

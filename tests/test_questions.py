@@ -123,6 +123,7 @@ def test_a_draw_that_cannot_tell_a_mistake_from_the_answer_is_not_used():
         (lambda rng: Question("", [number("?", float("nan"), working="")]), "not a finite number"),
         (lambda rng: Question("", [number("?", 1, working="", mistakes=[(1.001, "Near.")])]), "too near the mistake"),
         (lambda rng: Question("", [number("?", 1, working="", from_earlier="2")]), "from_earlier gives 2 in part 1"),
+        (lambda rng: Question("", [number("?", 1, working="", from_earlier="part1")]), "from_earlier in part 1 cannot"),
         (lambda rng: Question("", [choice("?", "a", wrong=[("a", "")], working="")]), "options .* were the same"),
     ],
 )

@@ -42,6 +42,12 @@ def course_of_source() -> Path | None:
     return source.parent if is_in_source else None
 
 
+def enclosing_course(start: Path) -> Path | None:
+    """The instructor's course that `start` is, or is in."""
+    start = start.resolve()
+    return next((folder for folder in [start, *start.parents] if (folder / "nbgrader_config.py").is_file()), None)
+
+
 def private_files(course: Path) -> list[Path]:
     """The modules that hold an instructor's own exercises."""
     return sorted((course / "exercises").glob("*.py"))

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from autograder.checking.stock import enclosing_course
 from autograder.cli.options import CourseFolder
 from autograder.cli.output import say, say_list
 from autograder.common.errors import CourseError
@@ -30,6 +31,7 @@ def drill(
     from autograder.questions.fairness import try_drill
     from autograder.reports.question_pages import sample_page
 
+    course = enclosing_course(course) or course
     try:
         if not names:
             _list_drills(course)

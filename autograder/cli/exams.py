@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from autograder.checking.stock import enclosing_course
 from autograder.cli.output import course_option, progress_bar, say, say_list, short_path
 from autograder.common.errors import CourseError
 from autograder.common.files import write_whole
-from autograder.storage.course import Course, is_course, open_course
+from autograder.notebooks.study_manifest import enclosing_study_folder
+from autograder.storage.course import Course, open_course
 
 if TYPE_CHECKING:
     from autograder.exams.folder import ExamFolder
@@ -30,12 +32,12 @@ class QuizSystem(StrEnum):
 
 def exam(
     name: Annotated[str | None, typer.Argument(metavar="NAME", help="Such as midterm. A learner needs none.")] = None,
-    lectures: Annotated[str | None, typer.Option(metavar="1-7", help="The lectures to examine.")] = None,
+    lectures: Annotated[list[str] | None, typer.Option(metavar="1-7", help="The lectures to examine.")] = None,
     minutes: Annotated[int | None, typer.Option(min=1, max=_LONGEST_MINUTES, help="By default, 50.")] = None,
     versions: Annotated[int | None, typer.Option(min=1, help="How many. By default 4, or 30 for a quiz.")] = None,
     roster: Annotated[Path | None, typer.Option(metavar="FILE", help="Make a paper for each student.")] = None,
     id_column: Annotated[str | None, typer.Option(metavar="NAME", help="The roster's column of ids.")] = None,
-    to: Annotated[QuizSystem | None, typer.Option(case_sensitive=False, help="Also write it as a quiz.")] = None,
+    to: Annotated[list[QuizSystem] | None, typer.Option(case_sensitive=False, help="Also write it as a quiz.")] = None,
     add: Annotated[bool, typer.Option("--add", help="Keep the versions that exist, and draw more.")] = False,
     replace: Annotated[bool, typer.Option("--replace", help="Draw it again, as after editing its plan.")] = False,
     place: Annotated[Path, typer.Option("--course", metavar="DIR", help="The course or study folder.")] = Path(),
@@ -50,7 +52,8 @@ def exam(
         raise CourseError("Give --versions or --roster, not both.")
     if add and replace:
         raise CourseError("Give --add or --replace, not both.")
-    course = open_course(place) if is_course(place) else None
+    root = None if enclosing_study_folder(place) else enclosing_course(place)
+    course = open_course(root) if root else None
     exams = short_path(course.exams if course else _study_folder(place) / "exams")
     folder = ExamFolder(exams / _checked_name(name, course, exams))
     default_versions = _DEFAULT_VERSIONS_FOR_A_QUIZ if to else _DEFAULT_VERSIONS
@@ -58,7 +61,7 @@ def exam(
         folder=folder,
         secret=course.secret() if course else secrets.token_hex(32),
         course=course.root if course else None,
-        lectures=None if lectures is None else read_lectures(lectures),
+        lectures=read_lectures(",".join(lectures)) if lectures else None,
         minutes=minutes,
         versions=versions,
         students=students_in(roster, id_column) if roster else None,
@@ -68,13 +71,13 @@ def exam(
     with course.locked() if course else nullcontext(), progress_bar("Drawing the papers") as on_progress:
         result = (task.add_versions if add else action)(request, on_progress)
     _show_result(folder, result, course)
-    if to:
-        _write_quiz(folder, to)
+    for system in dict.fromkeys(to or ()):
+        _write_quiz(folder, system)
+    if add and result.drawn and not to and folder.quizzes():
+        say("The quiz does not have the new versions. To write it again, run this command with --to.")
 
 
 def _study_folder(place: Path) -> Path:
-    from autograder.notebooks.study_manifest import enclosing_study_folder
-
     folder = enclosing_study_folder(place) or enclosing_study_folder(place / "mlr-study")
     if folder is None:
         raise CourseError(
@@ -123,7 +126,11 @@ def _show_result(folder: "ExamFolder", result: "ExamResult", course: Course | No
         case _:
             say(f"Made {made.name}: {size}.")
     if result.change is Change.REPLACED:
-        say(f"All its numbers are new. The earlier papers and keys are in {folder.replaced / str(made.edition - 1)}")
+        kept = folder.replaced / str(made.edition - 1)
+        say(f"All its numbers are new. The earlier papers, keys and quizzes are in {kept}")
+    if result.lectures_left_out:
+        left_out = ", ".join(map(str, result.lectures_left_out))
+        say(f"It has no question on these lectures, for lack of time or of a drill on a core section: {left_out}.")
     say_list("These were missing, and have been written again:", [str(path) for path in result.restored])
 
     starts = [start for start in made.file_starts if start in result.drawn] or made.file_starts

@@ -54,6 +54,8 @@ class Exam:
     edition: int
     #: To tell whether the plan has been edited since.
     plan_digest: str
+    #: The plan as it was, so that it can be restored.
+    plan_text: str = ""
     #: The lectures that were asked for, if the plan was written by the command.
     lectures: Sequence[int] = ()
     #: The first version in each file of papers.

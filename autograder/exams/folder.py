@@ -41,7 +41,12 @@ class ExamFolder:
 
     def made_files(self) -> list[Path]:
         """All that was made from the questions, with any PDFs that were printed from it. The questions are first."""
-        patterns = (self.questions.name, "papers*", "keys*", "*-moodle.xml", "*-canvas.zip")
+        return [*self._matching(self.questions.name, "papers*", "keys*"), *self.quizzes()]
+
+    def quizzes(self) -> list[Path]:
+        return self._matching("*-moodle.xml", "*-canvas.zip")
+
+    def _matching(self, *patterns: str) -> list[Path]:
         return [path for pattern in patterns for path in sorted(self.path.glob(pattern))]
 
     def read_exam(self) -> Exam:

@@ -69,6 +69,7 @@ def _likely_column(sheet: Sheet) -> tuple[int, int]:
         headings = [re.sub(r"[\W_]", "", heading) for heading in sheet.headings(row)]
         columns = [column for column, heading in enumerate(headings) if _is_id_heading(heading)]
         if columns:
+            columns.sort(key=lambda column: "mail" in headings[column])  # an address is the last choice
             return row, max(columns, key=lambda column: len(set(_texts(sheet, row, column))))
 
     first_row = _first_full_row(sheet)

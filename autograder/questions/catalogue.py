@@ -17,7 +17,9 @@ def find_drill(name: str, course: Path | None = None) -> Drill:
         return getattr(load(skills()[name].file), name)
     own = own_drills(course) if course else {}
     if name not in own:
-        raise DrillError(unknown_name("drill", name, [*own, *skills()]))
+        known = [*own, *skills()]
+        containing = [other for other in known if name and name.lower() in other]
+        raise DrillError(unknown_name("drill", name, containing or known))
     return own[name]
 
 

@@ -82,12 +82,18 @@ class Drill:
                 raise TypeError(f"{label} must be made by number, count or choice")
             if not part.points > 0:
                 raise ValueError(f"{label} must be worth more than 0 points")
-            if isinstance(part, Number):
-                part = _allowing_for_earlier_rounding(part, parts, label)
-                _require_distinct_answers(part, label)
-            else:
-                _require_clear_decision(part, parts, label)
-                part = _shuffled(part, rng)
+            try:
+                if isinstance(part, Number):
+                    part = _allowing_for_earlier_rounding(part, parts, label)
+                    _require_distinct_answers(part, label)
+                else:
+                    _require_clear_decision(part, parts, label)
+                    part = _shuffled(part, rng)
+            except arithmetic.NoValue:
+                raise ValueError(
+                    f"from_earlier in {label} cannot be worked out. It must be arithmetic on the numbers of earlier "
+                    "parts, which are called part1, part2 and so on"
+                ) from None
             parts.append(part)
         return Question(question.text.strip(), tuple(parts), question.see or self.see, self.name, self.title)
 

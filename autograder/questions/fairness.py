@@ -53,7 +53,7 @@ def try_drill(drill: Drill, seeds: Sequence[int]) -> DrillReport:
     faults = [*faults_in_text.values(), *_faults_in_variety(questions)]
     if drill.draw(seeds[0]) != questions[0]:
         faults.append("One seed gives different questions. Take every random number from `rng`.")
-    if rejections.total() > _MOST_TRIES_ON_AVERAGE * len(seeds):
+    if rejections.total() > _MOST_TRIES_ON_AVERAGE * (len(seeds) + 10):
         faults.append("Nearly every draw is rejected, so some seed may give no question. Draw fairer numbers.")
     return DrillReport(questions, faults, rejections, statistics.median(seconds))
 

@@ -125,11 +125,8 @@ class Course:
             yield
 
 
-def is_course(folder: Path) -> bool:
-    return (folder / "nbgrader_config.py").is_file() and (folder / "source").is_dir()
-
-
 def open_course(folder: Path) -> Course:
-    if not is_course(folder):
+    is_course = (folder / "nbgrader_config.py").is_file() and (folder / "source").is_dir()
+    if not is_course:
         raise CourseError(f"{folder.resolve()} is not a course. Give one with --course, or make one with `mlr init`.")
     return Course(folder.resolve())

@@ -9,6 +9,7 @@ from numbers import Integral
 from pathlib import Path
 
 from autograder.checking.display import show_page
+from autograder.checking.stock import enclosing_course
 from autograder.materials.route import stages
 from autograder.materials.skills import Skill, skills
 from autograder.notebooks.study_manifest import enclosing_study_folder, is_unedited
@@ -52,7 +53,7 @@ def drills(lecture: int | None = None) -> list[str]:
     """The names of the drills, in the order of the course, or those of one lecture."""
     if lecture is not None:
         return [skill.name for skill in _skills_of(lecture)]
-    course = _course()
+    course = enclosing_course(Path())
     return [*skills(), *(own_drills(course) if course else ())]
 
 
@@ -69,7 +70,7 @@ def _choose_drill(what: object, seed: int | None, folder: Path) -> Drill:
     if isinstance(what, Drill):
         return what
     if isinstance(what, str) and not what.strip().isdecimal():
-        return find_drill(what.strip(), _course())
+        return find_drill(what.strip(), enclosing_course(Path()))
     attempts = read_attempts(folder)
     if what is None:
         lectures = started_lectures(_started_folders(folder), attempts)
@@ -101,12 +102,6 @@ def _started_folders(folder: Path) -> Sequence[str]:
             if (folder / f"{stage.folder}.ipynb").is_file() or not is_unedited(folder, stage.notebook):
                 started.append(stage.folder)
     return started
-
-
-def _course() -> Path | None:
-    """The instructor's course that this notebook is in, if any."""
-    here = Path.cwd()
-    return next((folder for folder in [here, *here.parents] if (folder / "nbgrader_config.py").is_file()), None)
 
 
 def _is_whole_number(value: object) -> bool:

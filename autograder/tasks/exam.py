@@ -16,8 +16,9 @@ from autograder.exams.balancing import balanced_plan
 from autograder.exams.drawing import Drawing, seed_from
 from autograder.exams.exam import Exam, Student, Version
 from autograder.exams.folder import ExamFolder
-from autograder.exams.plan import Plan, plan_digest, read_plan, read_plan_text
+from autograder.exams.plan import DrillQuestion, Plan, plan_digest, read_plan, read_plan_text
 from autograder.exams.writing import VERSIONS_PER_FILE, Undrawn, write_exam
+from autograder.materials.skills import skills
 
 MOST_VERSIONS = 5_000
 DEFAULT_MINUTES = 50
@@ -59,20 +60,27 @@ class ExamResult:
     change: Change
     #: The numbers of the versions that were drawn just now.
     drawn: range = range(0)
-    #: Pages that were missing, and have been written again from the stored questions.
+    #: Files that were missing, and have been written again from the stored questions.
     restored: Sequence[Path] = ()
+    #: Those that were asked for, but for which there was no time.
+    lectures_left_out: Sequence[int] = ()
 
 
 def make_exam(request: ExamRequest, on_progress: OnProgress) -> ExamResult:
     """If the exam exists already, the request must agree with it."""
     folder = request.folder
     if not folder.questions.exists():
+        if folder.made_files():
+            raise CourseError(
+                f"{folder.questions} is missing, so nothing was changed. The papers and keys beside it still hold. "
+                "Restore it from a backup. Or, to draw the exam again with new numbers, add --replace."
+            )
         if folder.plan.exists() and (request.lectures or request.minutes):
             raise CourseError(
                 f"{folder.plan} exists already. To use it, leave out --lectures and --minutes. "
                 "To write another in its place, add --replace."
             )
-        return _new_edition(request, _holders(request, ()), Change.MADE, on_progress)
+        return _new_edition(request, _holders(request, ()), on_progress)
     exam = folder.read_exam()
     _require_same_plan(request, exam)
     stored = [version.student for version in folder.read_versions()]
@@ -87,6 +95,9 @@ def make_exam(request: ExamRequest, on_progress: OnProgress) -> ExamResult:
         with _staged(folder, exam, folder.read_versions(), on_progress) as staged:
             for path in missing:
                 (staged.path / path.name).replace(path)
+    if not folder.plan.exists():
+        write_whole(folder.plan, exam.plan_text)
+        missing.append(folder.plan)
     return ExamResult(exam, Change.NONE, restored=missing)
 
 
@@ -99,12 +110,10 @@ def add_versions(request: ExamRequest, on_progress: OnProgress) -> ExamResult:
         raise CourseError("With --add, give the number of versions that you want in all with --versions, or --roster.")
     exam = folder.read_exam()
     _require_same_plan(request, exam)
-    if not folder.plan.exists():
-        raise CourseError(f"More versions cannot be drawn without {folder.plan}. Restore it.")
     holders = _holders_to_add(request, [version.student for version in folder.read_versions()])
     if not holders:
         return ExamResult(exam, Change.NONE)
-    plan = read_plan(read_plan_text(folder.plan), str(folder.plan), request.course)
+    plan = read_plan(exam.plan_text, str(folder.plan), request.course)
     numbers = _numbers_after(exam.version_count, holders)
     exam = replace(exam, version_count=numbers[-1], file_starts=[*exam.file_starts, *numbers[::VERSIONS_PER_FILE]])
     versions = chain[Version | Undrawn](folder.read_versions(), _undrawn(request, exam, plan, numbers, holders))
@@ -115,13 +124,13 @@ def add_versions(request: ExamRequest, on_progress: OnProgress) -> ExamResult:
 
 def replace_exam(request: ExamRequest, on_progress: OnProgress) -> ExamResult:
     """Draw it again, with new numbers. The earlier edition is kept, as its papers may have been printed."""
-    exists = request.folder.questions.exists()
-    needs_earlier_holders = exists and not request.versions and not request.students
-    earlier = [version.student for version in request.folder.read_versions()] if needs_earlier_holders else []
-    return _new_edition(request, _holders(request, earlier), Change.REPLACED if exists else Change.MADE, on_progress)
+    folder = request.folder
+    needs_earlier_holders = folder.questions.exists() and not request.versions and not request.students
+    earlier = [version.student for version in folder.read_versions()] if needs_earlier_holders else []
+    return _new_edition(request, _holders(request, earlier), on_progress)
 
 
-def _new_edition(request: ExamRequest, holders: Holders, change: Change, on_progress: OnProgress) -> ExamResult:
+def _new_edition(request: ExamRequest, holders: Holders, on_progress: OnProgress) -> ExamResult:
     folder = request.folder
     numbers = _numbers_after(0, holders)
     text, lectures = _plan_text(request)
@@ -138,6 +147,7 @@ def _new_edition(request: ExamRequest, holders: Holders, change: Change, on_prog
         instructions=plan.instructions,
         edition=max(last_kept + must_keep, _stored_edition(folder)) + 1,
         plan_digest=plan.digest,
+        plan_text=text,
         lectures=lectures,
         file_starts=list(numbers[::VERSIONS_PER_FILE]),
         version_count=len(numbers),
@@ -148,7 +158,10 @@ def _new_edition(request: ExamRequest, holders: Holders, change: Change, on_prog
         if has_other_plan or not folder.plan.exists():
             write_whole(folder.plan, text)
         _move_in(staged, folder)
-    return ExamResult(exam, change, drawn=numbers)
+    drilled = [question.drill for question in plan.questions if isinstance(question, DrillQuestion)]
+    asked = {skills()[name].lecture for name in drilled if name in skills()}
+    left_out = [lecture for lecture in request.lectures or () if lecture not in asked]
+    return ExamResult(exam, Change.REPLACED if must_keep else Change.MADE, drawn=numbers, lectures_left_out=left_out)
 
 
 def _plan_text(request: ExamRequest) -> tuple[str, Sequence[int]]:
@@ -158,8 +171,11 @@ def _plan_text(request: ExamRequest) -> tuple[str, Sequence[int]]:
     with suppress(OSError, CourseError):
         earlier = folder.read_exam()
     lectures = request.lectures or (earlier.lectures if earlier else ())
-    if folder.plan.exists() and not request.lectures and not request.minutes:
-        return read_plan_text(folder.plan), lectures
+    if not request.lectures and not request.minutes:
+        if folder.plan.exists():
+            return read_plan_text(folder.plan), lectures
+        if earlier:
+            return earlier.plan_text, lectures
     if not lectures:
         raise CourseError("Say which lectures the exam is on, as in --lectures 1-7.")
     minutes = request.minutes or (earlier.minutes if earlier else DEFAULT_MINUTES)

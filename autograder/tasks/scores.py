@@ -31,6 +31,7 @@ from autograder.tasks.record import open_record
 from autograder.tasks.row_owners import KnownStudents, Owner, enrol, identify
 
 if TYPE_CHECKING:
+    from autograder.exams.exam import Exam
     from autograder.exams.folder import ExamFolder
 
 _MOST_PROBLEMS_LISTED = 50
@@ -183,16 +184,22 @@ def _holders_of_papers(course: Course, name: str) -> Sheet | None:
     return Sheet(f"the papers of {name}", rows, ",", "utf-8") if students else None
 
 
-def _points_on_papers(course: Course, name: str) -> float | None:
+def _exam_on_paper(course: Course, name: str) -> "Exam | None":
     folder = _drawn_exam(course, name)
-    return folder.read_exam().points if folder else None
+    return folder.read_exam() if folder else None
 
 
 def _maximum(ledger: Ledger, given: float | None, in_sheet: float | None, sheet_name: str) -> float:
     """What the scores are out of. The instructor, the earlier scores and the sheet must agree, where they say."""
     name = ledger.name
     earlier = exam_maximum(ledger.class_facts())
-    maximum = given if given is not None else earlier or in_sheet or _points_on_papers(ledger.course, name)
+    papers = None if given is not None or in_sheet else _exam_on_paper(ledger.course, name)
+    if papers and earlier and papers.edition > 1 and papers.points != earlier:
+        raise CourseError(
+            f"The earlier scores of {name} are out of {earlier:g}, but its papers have been replaced, and are out of "
+            f"{papers.points:g}. Nothing was recorded. Say what these scores are out of, with --out-of."
+        )
+    maximum = given if given is not None else earlier or in_sheet or (papers.points if papers else None)
     if maximum is None:
         raise CourseError(f"{sheet_name} does not say what the scores are out of. Add that, as in --out-of 50.")
     require_usable_maximum(maximum)
