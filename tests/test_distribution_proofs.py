@@ -25,6 +25,7 @@ U_AND_V = "let U = (SSE_red - SSE) / sigma^2 | let V = SSE / sigma^2"
 F_PARTS = f"{U_AND_V} | U ~ chi2(r) # H0 | V ~ chi2(n - p - 1)"
 EXTRA = "D Y = D (X_red beta_red + eps) = D eps # A1 H0 | SSE_red - SSE = Y'D Y = (D Y)'(D Y) = eps'D eps"
 GENERAL = "g = L (beta_hat - beta) = B'eps # H0 | let P = B G^-1 B' | g'G^-1 g = eps'P eps"
+GAP = "Var(a'beta_tilde) - Var(a'beta_hat)"
 VARIANCES = "Var(a'beta_tilde) = a'Var(beta_tilde) a = Var(a'beta_hat) + sigma^2 a'D D'a"
 
 
@@ -147,6 +148,12 @@ SOUND = [
         "L beta_hat ~ N(L beta, sigma^2 G) | g'G^-1 g/sigma^2 ~ chi2(r) # H0 | g ⊥ SSE"
         " | g'G^-1 g/(r s^2) ~ F(r, n-p-1)",
     ),
+    ("normal_estimates", r"Y \mid X \sim N(X\beta, \sigma^2 I_n) # A5 | beta_hat|X ~ N(beta, sigma^2 C)"),
+    ("t", f"{T_PARTS} | Z ⊥ s2 | {T} ~ N(0,1) / sqrt(chi2(n-p-1) / (n-p-1)) = t(n-p-1)"),
+    ("f", f"{F_PARTS} | U ⊥ V | (U/r) / (V/(n-p-1)) ~ (chi2_r/r) / (chi2_{{n-p-1}}/(n-p-1)) = F(r, n-p-1)"),
+    ("extra_chi_squared", "SSE_red - SSE = Y'D Y = eps'D eps # H0 | tr(D) = r | eps'D eps ~ sigma^2 chi2(r) # A5"),
+    ("gauss_markov", "Var(a'beta_tilde) = Var(a'beta_hat) + sigma^2 a'D D'a >= Var(a'beta_hat)"),
+    ("gauss_markov", "D D' >= 0 | Var(beta_tilde) >= Var(beta_hat) | Var(a'beta_tilde) >= Var(a'beta_hat)"),
     ("gauss_markov", f"{VARIANCES} >= Var(a'beta_hat)"),
     ("gauss_markov", f"{VARIANCES} | a'D D'a = ||D'a||^2 ≥ 0 | Var(a'beta_hat) <= Var(a'beta_tilde)"),
     (
@@ -251,6 +258,9 @@ def test_the_reason_names_the_rule_and_what_it_rests_on(name, lines, rule):
         ("gauss_markov", "eps'H eps >= sigma^2", Cause.NO_INEQUALITY),
         ("gauss_markov", f"{VARIANCES} > Var(a'beta_hat)", proof.STRICT_INEQUALITY),
         ("gauss_markov", "Var(a'beta_tilde) = a'Var(beta_tilde) a >= Var(a'beta_hat)", proof.NOT_A_SUM_OF_SQUARES),
+        ("gauss_markov", f"sigma^2 ||D'a||^2 >= 0 | {GOALS['gauss_markov']}", proof.NOT_A_SUM_OF_SQUARES),
+        ("gauss_markov", f"{GAP} = sqrt({GAP})^2 >= 0", proof.NOT_A_SUM_OF_SQUARES),
+        ("gauss_markov", f"{GAP} = ||{GAP}|| >= 0", proof.NOT_A_SUM_OF_SQUARES),
         ("independence", "Cov(beta_hat, SSE) = 0", proof.COVARIANCE_OF_SQUARES),
     ],
 )
@@ -280,6 +290,8 @@ def test_a_mistake_is_named_on_its_own_line(name, lines, cause):
         ("t", f"{T_PARTS} | {GOALS['t']}", Gap.INDEPENDENCE),
         ("t", f"{T_PARTS} | Cov(beta_hat, e) = 0 | Z / sqrt(V / (n-p-1)) ~ t(n-p-1) # A5", Gap.INDEPENDENCE),
         ("f", f"{F_PARTS} | {GOALS['f']}", Gap.INDEPENDENCE),
+        ("f", f"SSE_red - SSE ⊥ SSE | {GOALS['f']} # H0", Gap.CHI_SQUARED_NUMERATOR),
+        ("extra_independent", f"beta_hat ⊥ SSE | {GOALS['extra_independent']}", Gap.FUNCTIONS),
         ("normal_estimates", "beta_hat and e are independent # A5", Gap.ZERO_COVARIANCE),
         ("independence", "Cov(beta_hat, e) = 0 | beta_hat and SSE are independent # A5", Gap.INDEPENDENT_VECTORS),
     ],

@@ -75,7 +75,7 @@ PARTIAL_F_TEST = {
 EXTRA_SUM_OF_SQUARES = (
     *DISTRIBUTIONS,
     *("H_red H_red = H_red", "H H_red = H_red", "tr(H_red) = q", "H_red X_red = X_red"),
-    *("D D = D", "D X_red = 0", "SSE = Y'(I - H) Y", "SSE = eps'(I - H) eps", "Cov(D Y, e) = 0"),
+    *("D D = D", "D X_red = 0", "D X beta = 0", "SSE = Y'(I - H) Y", "SSE = eps'(I - H) eps", "Cov(D Y, e) = 0"),
 )
 PARTS_OF_F = (
     *EXTRA_SUM_OF_SQUARES,

@@ -52,6 +52,7 @@ _FACTOR_STARTS = {
     "summation",
     "solve",
     "sigma squared",
+    "s squared",
     "row name",
 }
 #: The kinds of token that follow a factor and change it.
@@ -184,8 +185,8 @@ class _Parser:
                 return self._named(token.text)
             case "row name":
                 return self._known(token.text.upper(), token)
-            case "sigma squared":
-                return wrap(Kind.POWER, self._known("sigma", token), TWO)
+            case "sigma squared" | "s squared":
+                return wrap(Kind.POWER, self._known(token.kind.split()[0], token), TWO)
             case "identity":
                 size = re.search(r"[npqr0-9][npqr0-9+ -]*", in_plain_letters(token.text))
                 return wrap(Kind.IDENTITY, expression(size[0], self.vocabulary)) if size else wrap(Kind.IDENTITY)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from autograder.checking.derivations.distributions.claims import Distribution, Group, Independent, JointlyNormal
-from autograder.checking.derivations.distributions.notation import read_distribution
+from autograder.checking.derivations.distributions.notation import read_distributions
 from autograder.checking.derivations.excerpts import (
     excerpt,
     outside_brackets,
@@ -26,7 +26,6 @@ _RESERVED_NAMES = ("E", "I", "Var", "Cov", "tr", "n", "p")
 _LET = re.compile(r"\s*(?:(?:let|define|where|write|set|put)\s+(\S+?)\s*:?=|(\S+?)\s*:=)", re.IGNORECASE)
 #: A name that is short enough to be defined without `let`, if the exercise does not have it.
 _SHORT_NAME = re.compile(r"\s*((?:[A-Za-z]|[A-Z]{2,3}|df|se|nu)(?:_?\d|_[A-Za-z]+)?)\s*=(?!=)")
-_EQUALS = re.compile(r"=")
 _INEQUALITIES = {
     "≥": r">=|≥|⩾|\\geq?(?:slant)?(?![a-z])",
     "≤": r"<=(?![=>])|≤|⩽|\\leq?(?:slant)?(?![a-z])",
@@ -53,7 +52,8 @@ _HAS_PROPERTIES = re.compile(
     rf"(?P<matrix>.+?) is (?P<properties>{_PROPERTY}(?:,? (?:and )?{_PROPERTY})*)"
     r"(?:,? (?:with|of|and has) (?P<measure>trace|rank) (?P<size>[^=]+))?\s*"
 )
-_AND = re.compile(r",\s*and\b|,|\band\b")
+_GIVEN_X = re.compile(r"(?:(?<!\|)\||\\mid)\s*X\s*$")
+_AND = re.compile(r",\s*and\b|[,;]|\band\b")
 _SEPARATOR = re.compile(r"[,;](?:\s*(?:and|with)\b)?|\b(?:and|with)\b|(?<=[)}])\s+(?=(?:is |are )?indep)")
 
 
@@ -158,11 +158,12 @@ def _about_distributions(text: str, names: Vocabulary, above: Sequence[Statement
 
 def _with_distribution(before: str, after: str, names: Vocabulary) -> list[Statement]:
     statements = [Statement(continues=True)]
+    before = _GIVEN_X.sub("", before)  # X is fixed, so to condition on it changes nothing
     if before.strip():
         statements = _with_abbreviation(before, names) or [_chain(before, names)]
     if abbreviation := statements[-1].abbreviation:
         statements.append(Statement(sides=(abbreviation,)))
-    distributions = tuple(read_distribution(part, names) for part in split(_EQUALS, after))
+    distributions = read_distributions(after, names)
     return [*statements[:-1], replace(statements[-1], distributions=distributions, is_continued=False)]
 
 

@@ -62,6 +62,7 @@ _KINDS = {
     "gradient": r"(?:∇|\\?nabla|grad(?:ient)?)(?:_b|_\{b\})?|d/db|∂/∂b",
     "bare T": "[Tt]",
     "sigma squared": r"sigma_?(?:2|sq(?:uared)?)|σ2",
+    "s squared": r"s_?sq(?:uared)?(?!rt)|s2|sigma_?hat_?2|sigma_?2_?hat",
     "row name": r"[hx](?=\s*_\s*\{?[ijkl]|[ᵢⱼₖₗ]|\[[ijkl])",
 }
 _PATTERNS = {kind: re.compile(text) for kind, text in _KINDS.items()}

@@ -390,7 +390,12 @@ derive_gauss_markov = derivation(
     fixed={"D": "p + 1 x n", "a": "p + 1 x 1"},
     short=["B = W + D", "beta_tilde = B Y"],
     given=["D X = 0"],
-    known=[*MOMENTS, "Var(beta_tilde) = Var(beta_hat) + sigma^2 D D'"],
+    known=[
+        *MOMENTS,
+        "Var(a'beta_tilde) = a'Var(beta_tilde) a",
+        "Var(beta_tilde) = Var(beta_hat) + sigma^2 D D'",
+    ],
+    allowed=3,
     outline="""
         Var(a'beta_tilde)
         = a'Var(beta_tilde) a

@@ -234,6 +234,7 @@ derive_prediction_t = derivation(
     known=[
         *dict.fromkeys([*PREDICTION, *DISTRIBUTIONS]),
         "Var(Y_0 - Y_hat_0) = sigma^2 (1 + h_0)",
+        *("Cov(eps_0, e) = 0", "Cov(Y_0, e) = 0", "Cov(Y_hat_0, e) = 0"),
         "eps_0 and eps are independent",
     ],
     see="lecture 11, A prediction interval for one new response",

@@ -78,9 +78,9 @@ class Established:
         """The random names in these expressions, and those that are defined from them alone, as Ŷ is from β̂."""
         names = self.random_names(*nodes)
         definitions = equations_of(self.setting.axioms, Form.DEFINITION)
-        return names | {
-            equation.subject for equation in definitions if set() < self.random_names(equation.right) <= names
-        }
+        while new := {eq.subject for eq in definitions if set() < self.random_names(eq.right) <= names} - names:
+            names |= new
+        return names
 
     def are_alike(self, a: Node, b: Node) -> bool:
         """Whether, by algebra and definitions, one is a fixed multiple of the other plus a constant."""

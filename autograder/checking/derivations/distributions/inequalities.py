@@ -1,6 +1,6 @@
 """The rule for an inequality: what is dropped from the larger side must be written as a sum of squares."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
 
 from autograder.checking.derivations.distributions.claims import Inequality
@@ -14,9 +14,11 @@ from autograder.checking.derivations.tree import (
     edited_once,
     factors_of,
     name,
+    names_in,
     negated,
     product,
     transposed,
+    walk,
     wrap,
 )
 
@@ -26,16 +28,44 @@ _RESIDUAL_DEGREES = wrap(Kind.SUM, name("n"), negated(name("p")), negated(ONE))
 
 def reason_for_inequality(claim: Inequality, established: Established) -> Reason | None:
     checker = established.checker
-    written: list[tuple[list[Node], Sources]] = [([claim.larger, negated(claim.smaller)], ())]
-    written += [(chain.expressions, (chain.last_line,)) for chain in reversed(established.chains)]
+    written: list[tuple[Sequence[Node], Sources]] = [([claim.larger, negated(claim.smaller)], ())]
+    written += [(expressions, (source,)) for expressions, source in established.equalities()]
+    written += [
+        ([premise.claim.larger], (premise.source,))
+        for premise in established.premises
+        if isinstance(premise.claim, Inequality)
+    ]
     for expressions, lines in written:
         for dropped in (part for expression in expressions for part in _parts(expression)):
-            if checker.is_true(Equation(claim.difference, dropped)) and _is_never_negative(dropped, checker):
+            if checker.is_true(Equation(claim.difference, dropped)) and _is_sum_of_squares(dropped, checker):
                 equality = established.one_step(claim.larger, wrap(Kind.SUM, claim.smaller, dropped))
                 if equality is None:
                     equality = established.one_step(claim.difference, dropped)
-                if equality is not None:
+                is_own_work = any(isinstance(source, int) for source in equality or ())
+                if equality is not None and (is_own_work or not _is_the_goal(claim, established)):
                     return Reason("A sum of squares is never negative", (*lines, *equality))
+    return _from_an_earlier_inequality(claim, established)
+
+
+def _is_the_goal(claim: Inequality, established: Established) -> bool:
+    goal = established.setting.claim
+    return isinstance(goal, Inequality) and established.checker.equal_by_algebra(claim.difference, goal.difference)
+
+
+def _from_an_earlier_inequality(claim: Inequality, established: Established) -> Reason | None:
+    """The sides equal those of an earlier A ≥ B, or they equal vᵀAv and vᵀBv for a fixed v."""
+    vectors = [ONE, *map(name, sorted(names_in(claim.difference) - established.setting.random_names))]
+    for premise in established.premises:
+        if not isinstance(premise.claim, Inequality):
+            continue
+        for vector in vectors:
+            larger, smaller = (
+                product(transposed(vector), side, vector) for side in (premise.claim.larger, premise.claim.smaller)
+            )
+            links = [established.one_step(claim.larger, larger), established.one_step(claim.smaller, smaller)]
+            if None not in links:
+                rule = "An inequality above" if vector == ONE else "If A ≥ B, then vᵀAv ≥ vᵀBv"
+                return Reason(rule, (premise.source, *(source for link in links for source in link or ())))
     return None
 
 
@@ -52,16 +82,23 @@ def _parts(expression: Node) -> Iterator[Node]:
     yield from islice(edited_once(expression, with_fewer_terms), _MOST_CANDIDATES)
 
 
+def _is_sum_of_squares(node: Node, checker: StepChecker) -> bool:
+    # With a root, anything could be written as a square. That x equals (√x)² or √(x²) is what must be proved.
+    exponents = [checker.evaluate(part.parts[1]).array.item(0) for part in walk(node) if part.kind is Kind.POWER]
+    has_a_root = any(part.kind is Kind.ROOT for part in walk(node)) or any(power.real % 1 for power in exponents)
+    return not has_a_root and _is_never_negative(node, checker)
+
+
 def _is_never_negative(node: Node, checker: StepChecker) -> bool:
     """Whether its form shows that. For a matrix, this means positive semidefinite."""
     match node.kind:
-        case Kind.NUMBER | Kind.NORM | Kind.IDENTITY:
+        case Kind.NUMBER | Kind.IDENTITY:
             return True
         case Kind.NAME:
             return node.text in ("sigma", "n", "p", "q")
         case Kind.COVARIANCE:
             return len(node.parts) == 1
-        case Kind.BRACKETS | Kind.ABBREVIATION | Kind.DIVISOR | Kind.INVERSE | Kind.ROOT | Kind.SUMMATION:
+        case Kind.BRACKETS | Kind.ABBREVIATION | Kind.DIVISOR | Kind.INVERSE | Kind.SUMMATION:
             return _is_never_negative(node.inner, checker)
         case Kind.MEAN | Kind.TRACE | Kind.TRANSPOSE:
             return _is_never_negative(node.inner, checker)

@@ -36,13 +36,34 @@ _FILLER = re.compile(
 )
 _STANDARD_NORMAL = re.compile(r"(?i)\s*standard normal\s*")
 _LENGTH = re.compile(r"\s*(?:_\s*(?:\{([^{}]*)\}|\(([^()]*)\)|([\w+]+))|([npqr](?:\+1)?))(?=\s*[(\[])")
+_EQUALS = re.compile(r"=")
+_PUNCTUATION = re.compile(r"[\s_()\[\]{}]")
 _COMMA = re.compile(r",|;|\band\b")
 _SUBSCRIPT_MARK = re.compile(r"^\s*_")
 _LATE_SQUARE = re.compile(rf"^\s*(?:{_SQUARED})")
 _FINAL_TIMES = re.compile(r"(?:[*·×]|\\cdot|\\times)\s*$")
 
 
-def read_distribution(text: str, names: Vocabulary) -> Distribution:
+def read_distributions(text: str, names: Vocabulary) -> tuple[Distribution, ...]:
+    """Distributions that have equals signs between them."""
+    *earlier, last = split(_EQUALS, text)
+    return tuple(
+        _distribution(part, names) for part in [*(other for other in earlier if not _defines(other, last)), last]
+    )
+
+
+def _defines(text: str, distribution: str) -> bool:
+    """Whether the text is the usual shorthand for this t or F distribution, such as N(0, 1) / sqrt(chi2(k) / k)."""
+    text, distribution = (
+        _PUNCTUATION.sub("", _NAMES[Family.CHI_SQUARED].sub("χ", part)) for part in (text, distribution)
+    )
+    if t := re.fullmatch(r"N0,1/(?:\\?sqrt|√)χ(.+)/\1", text):
+        return distribution == f"t{t[1]}"
+    f = re.fullmatch(r"χ(.+)/\1/χ(.+)/\2", text)
+    return f is not None and distribution == f"F{f[1]},{f[2]}"
+
+
+def _distribution(text: str, names: Vocabulary) -> Distribution:
     text = blanked(_FILLER, in_plain_letters(text).replace("₋", "-"))
     if _STANDARD_NORMAL.fullmatch(text):
         return Distribution(Family.NORMAL, (ZERO, ONE))

@@ -41,6 +41,7 @@ class Gap(StrEnum):
     CHI_SQUARED_NUMERATOR = "no line above gives the χ² distribution in the numerator."
     CHI_SQUARED_DENOMINATOR = "no line above gives the χ² distribution in the denominator."
     INDEPENDENCE = "no line above says that the numerator and the denominator are independent."
+    FUNCTIONS = "no line above writes these as functions of the vectors that are independent."
     ZERO_COVARIANCE = "no line above shows that their covariance is 0."
     INDEPENDENT_VECTORS = (
         "no line above gives two independent vectors of which these are functions. A zero covariance is enough "
@@ -266,6 +267,8 @@ def _premises_of_ratio(claim: Distributed, ratio: Ratio, established: Establishe
             values = established.variables(part).values
             others = (established.variables(other.subject).values for other, _ in _distributions(family, established))
             return Gap.EQUALITY if any(multiple(values, other) for other in others) else gap
+        if part is ratio.numerator and not isinstance(found[1][0], int):
+            return gap  # with this premise known too, almost nothing would be left to write
         used.append(found[0])
         sources += found[1]
     # Even if it is known, the student must say it: this is the premise that is most often forgotten.
@@ -288,15 +291,30 @@ def _have_same_degrees(claim: Distributed, premises: Sequence[Distributed], esta
     return all(established.one_step(a, b) is not None for a, b in zip(earlier, claim.parameters, strict=True))
 
 
-def _functions_of_independent_things(claim: Independent, established: Established) -> Iterator[Reason]:
+def _functions_of_independent_things(claim: Independent, established: Established) -> Iterator[Reason | Gap]:
     for known in established.setting.known_claims:
         if isinstance(known, Independent) and established.says_as_much(known, claim):
             yield Reason("A known result")
     left, right = established.variables(*claim.left), established.variables(*claim.right)
-    # Where independence is the point of the exercise, a known one must be written out before it is used.
-    pairs = _independent_pairs(established, only_own=isinstance(established.setting.claim, Independent))
-    if sources := _covering(pairs, left, right):
-        yield Reason("Functions of independent things are independent", sources)
+    # Where independence is the point of the exercise, the premise and the functions must both be written out.
+    must_be_written = isinstance(established.setting.claim, Independent)
+    if sources := _covering(_independent_pairs(established, only_own=must_be_written), left, right):
+        if must_be_written and not _are_written_as_functions(claim, established):
+            yield Gap.FUNCTIONS
+        else:
+            yield Reason("Functions of independent things are independent", sources)
+
+
+def _are_written_as_functions(claim: Independent, established: Established) -> bool:
+    premises = [premise.claim for premise in established.premises if premise.is_own]
+    groups = [group for other in premises if isinstance(other, Independent) for group in (other.left, other.right)]
+    names = [
+        established.names_built_from(*(form for node in group for form in established.forms(node))) for group in groups
+    ]
+    return all(
+        any(established.written_in(node, allowed) is not None for allowed in names)
+        for node in (*claim.left, *claim.right)
+    )
 
 
 def _normal_and_uncorrelated(claim: Independent, established: Established) -> Iterator[Reason | Gap]:
