@@ -29,7 +29,9 @@ def reply(exercise, arguments, body, before=""):
 
 
 def labelled_answers():
-    """Answers that a model wrote and labelled without seeing the checker.
+    """Answers that a model wrote and labelled. All have since been used to tune the checker.
+
+    Those in answers_habits.json were written with sight of the checker, and the others without.
 
     `cause` is the label. `identity` is the cause that the checker must name. A model compared each identity with the
     answer and its label. A `note` says if the identity is less than the whole cause. A `known_failure` describes a
@@ -126,6 +128,36 @@ def test_a_mistake_that_one_edit_fixes_is_named(body, right, words):
     assert words in verdict.message
 
 
+@pytest.mark.parametrize(
+    ("exercise", "arguments", "body"),
+    [
+        ("adjusted_r_squared", "X, y", FIT + "return (1 - e @ e / n / y.var()) * (n - k) / n"),
+        ("estimate_correlations", "X", "return np.cos(np.linalg.inv(X.T @ X) * (1 - np.eye(X.shape[1])))"),
+        ("ols_coefficients", "X, y", "return np.linalg.inv(X.T @ X * (1 + np.eye(X.shape[1]) / 1e7)) @ X.T @ y"),
+    ],
+)
+def test_one_odd_mistake_is_not_said_to_be_two_common_ones(exercise, arguments, body):
+    verdict = reply(exercise, arguments, body)
+    assert not verdict.is_right and "two mistakes" not in verdict.message
+
+
+@pytest.mark.parametrize(
+    ("exercise", "arguments", "body", "line"),
+    [
+        (
+            "model_f",
+            "X, y",
+            "n = len(y)\n    k = X.shape[1]\n    f = X @ np.linalg.lstsq(X, y)[0]\n"
+            "    mse = np.sum((y - f) ** 2) / (n - k - 1)\n    return np.sum((f - y.mean()) ** 2) / (k - 1) / mse",
+            5,
+        ),
+        ("residuals", "X, y", "b = np.linalg.lstsq(X, y)[0]\n    fitted = X @ b\n    return y + fitted", 4),
+    ],
+)
+def test_a_right_line_is_not_blamed_for_a_later_one(exercise, arguments, body, line):
+    assert f"Look at line {line}." in reply(exercise, arguments, body).message
+
+
 def test_a_number_from_the_notebook_is_named():
     body = "e = y - X @ np.linalg.lstsq(X, y)[0]\n    return e @ e / (n - X.shape[1])"
     assert "`n` comes from the notebook" in reply("sigma2_hat", "X, y", body, before="n = 168").message
@@ -183,6 +215,12 @@ def test_the_grader_names_causes_and_the_report_counts_them(course, launcher, tm
     assert grades(course)["b"]["hat_matrix"] == "0"
     report = (course.results("ps1") / "report.html").read_text(encoding="utf-8")
     assert report.count("multiplies entry by entry") == 1 and "Look at line" not in report
+
+
+def test_the_grader_names_a_fault_that_no_edit_fixes(course, launcher, tmp_path):
+    answer = "e = (y - X @ b).reshape(-1, 1)\nreturn pd.DataFrame(e, columns=['e']) * pd.DataFrame(e)"
+    grade(course, launcher, hand_in(tmp_path / "in", a=undrawn_ps1(course, {"sse-answer": answer})))
+    assert "pandas matches values by their labels" in feedback(course, "a")
 
 
 def test_a_fault_in_the_hidden_cases_alone_is_not_explained(course, launcher, tmp_path):

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from autograder.checking.attempt import LIBRARIES, AnswerRun, Failure
-from autograder.checking.compare import Misshapen, agrees, as_word, describe, is_same
+from autograder.checking.compare import Misshapen, agrees, as_array, as_word, describe, is_same
 from autograder.checking.derivations.judge import judge
 from autograder.checking.derivations.setting import Derivation
 from autograder.checking.exercise import Exercise, Mistake, Tolerance
@@ -19,6 +19,12 @@ from autograder.checking.trial import Trial
 from autograder.checking.verdict import Outcome, Verdict
 
 NOT_ATTEMPTED = Verdict(Outcome.NOT_ATTEMPTED, "Write your answer, run its cell, and check again.")
+#: True, but it names no cause. So `explain` still looks for one.
+SAME_ANSWER = "Your function gives the same answer whatever its input. Compute the answer from its arguments."
+_FLOORED = (
+    "One of the right values is tiny, and yours stops at a lower limit. R prints `< 2.2e-16` for such a value, "
+    "but that is only how it is displayed. Return the value itself."
+)
 _ROUNDED = 2e-3
 
 
@@ -131,8 +137,18 @@ def _recognise(trial: Trial, attempt: AnswerRun) -> Mistake | None:
     for tolerance in (exact, replace(exact, absolute=exact.absolute + 1e-15)):
         for mistake, results in trial.mistaken:
             if _matches(attempt, results, tolerance):
+                is_floored = _has_zero(results) and not _has_zero(attempt.answers)
+                if tolerance is not exact and is_floored and _matches(attempt, trial.expected, tolerance):
+                    return replace(mistake, message=_FLOORED)
                 return mistake
     return None
+
+
+def _has_zero(values: Sequence[Any]) -> bool:
+    try:
+        return not all(as_array(value).all() for value in values)
+    except (TypeError, ValueError):
+        return False
 
 
 def _general_mistake(trial: Trial, attempt: AnswerRun) -> Mistake | None:
@@ -149,7 +165,7 @@ def _general_mistake(trial: Trial, attempt: AnswerRun) -> Mistake | None:
             "Use only its arguments, so that it works on any data."
         )
     elif len(answers) > 1 and _all_alike(answers) and not _all_alike(trial.expected):
-        message = "Your function gives the same answer whatever its input. Compute the answer from its arguments."
+        message = SAME_ANSWER
     else:
         return None
     return Mistake(lambda: None, message)

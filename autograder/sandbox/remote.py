@@ -117,7 +117,7 @@ def try_edits(
             [name[:60] for name in reply[part][:9] if name.isidentifier()]
             for part in ("unused_arguments", "global_numbers")
         )
-        return Report(repairs, unused, numbers)
+        return Report(repairs, unused, numbers, [_repair(raw, 0) for raw in reply["symptoms"]])
 
 
 def _repair(raw: Message, n_cases: int) -> Repair:
@@ -130,6 +130,7 @@ def _repair(raw: Message, n_cases: int) -> Repair:
         str(raw["quoted"])[:60],
         *place,
         list(map(from_plain, raw["answers"])),
+        bool(raw["only_adds"]),
     )
 
 

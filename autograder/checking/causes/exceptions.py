@@ -5,8 +5,39 @@ import re
 from autograder.checking.attempt import Failure
 from autograder.checking.causes.finding import Finding
 
+_FROM_R_OR_MATLAB = (
+    "nrow|ncol|dim|length|numel|size|cbind|rbind|crossprod|rowSums|colSums|rowMeans|colMeans|lm|fitlm|regress|cor|"
+    "cov2cor|rep|seq|[pq](?:t|f|norm|chisq)|(?:t|f|norm|chi2)(?:inv|cdf)|TRUE|FALSE"
+)
 #: A pattern for the exception's text, and what it means. Each {} is a group of the pattern.
 _MEANINGS = (
+    (
+        rf"NameError: name '({_FROM_R_OR_MATLAB})' is",
+        "`{}` is a name from R or MATLAB, and Python does not have it. Look for its counterpart in NumPy or SciPy.",
+    ),
+    (
+        r"unexpected keyword argument '(\w+)'",
+        "This function has no option called `{}`. Its options may differ from those in R or in another library.",
+    ),
+    (
+        r"solve\(\) missing 1 required",
+        "NumPy's `solve` needs a right-hand side. It does not invert a matrix, as R's does.",
+    ),
+    (r"Incompatible dimensions", "`lstsq` needs a matrix and a response that have the same number of rows."),
+    (
+        r"only integers, slices|indices must be integers|cannot be interpreted as an integer",
+        "An index or a size must be an integer, and this is not one. `/` gives a float, even for whole numbers.",
+    ),
+    (
+        r"list (?:assignment )?index out of range",
+        "This position is not in the list. A list does not grow when you assign beyond its end, and Python "
+        "counts from 0.",
+    ),
+    (
+        r"setting an array element with a sequence",
+        "This puts an array where there is room for only one number, or joins parts of different lengths.",
+    ),
+    (r"matrices are not aligned", "pandas multiplies tables by matching their labels, and these labels differ."),
     (r"bitwise_xor|for \^", "`^` is not a power in Python. It is a bitwise operation on whole numbers."),
     (
         r"matmul: Input operand \d does not have enough dim",
@@ -18,11 +49,11 @@ _MEANINGS = (
     ),
     (
         r"could not be broadcast|could not broadcast",
-        "These arrays have different shapes, so they cannot be combined entry by entry. `*` is not a matrix product.",
+        "These arrays have different shapes, so they cannot be combined entry by entry.",
     ),
     (
         r"Last 2 dimensions of the array must be square",
-        "Only a square matrix has an inverse, and this one is not square.",
+        "`inv` and `solve` need a square matrix, and this one is not square.",
     ),
     (r"\d-dimensional array given. Array must be", "This needs a matrix, but was given a vector or a number."),
     (
@@ -96,9 +127,11 @@ _MEANINGS = (
 
 
 def in_plain_words(failure: Failure) -> Finding | None:
+    if "name 't' is" in failure.message and re.search(r"(?<![\w.])t\(\w+\)", failure.line):
+        return Finding("`t()` is R's transpose, and Python does not have it. An array has the attribute `T`.")
     for pattern, meaning in _MEANINGS:
         if match := re.search(pattern, str(failure)):
-            shapes = f" On this line, {failure.shapes}." if failure.shapes else ""
+            shapes = f" On this line, {failure.shapes}." if failure.shapes and failure.kind != "NameError" else ""
             details = [group for group in match.groups() if group]
             return Finding(meaning.format(*details) + shapes, cause=meaning.replace("{}", "…"))
     return None

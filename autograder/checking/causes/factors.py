@@ -12,6 +12,8 @@ from mlrlib.arrays import Array
 
 #: With fewer cases, a factor that depends on the data could match by chance.
 FEWEST_CASES = 3
+#: The powers of s² in a variance, a standard error, t and F.
+VARIANCE_POWERS = (1, 0.5, -0.5, -1)
 #: In every message, {} names the answer or one part of it.
 _CONSTANT_FACTORS = {
     2: "{} is twice what it should be.",
@@ -36,8 +38,13 @@ class Factor:
     see: str = ""
 
 
-def possible_factors(cases: Sequence[Mapping[str, Any]]) -> list[Factor]:
-    """The factors to look for. Each case gives the exercise's arguments by name."""
+def possible_factors(
+    cases: Sequence[Mapping[str, Any]], variance_powers: Sequence[float] = VARIANCE_POWERS
+) -> list[Factor]:
+    """The factors to look for. Each case gives the exercise's arguments by name.
+
+    A wrong estimate of σ² is blamed only if the answer is proportional to one of the `variance_powers` of it.
+    """
     factors = [
         Factor(np.full(len(cases), value), message, is_common=value in (2, 0.5))
         for value, message in _CONSTANT_FACTORS.items()
@@ -51,13 +58,13 @@ def possible_factors(cases: Sequence[Mapping[str, Any]]) -> list[Factor]:
         if all(name in of_case for of_case in by_case)
     }
     with np.errstate(all="ignore"):
-        factors += _variance_factors(quantities)
+        factors += _variance_factors(quantities, variance_powers)
         factors += _prediction_factors(quantities)
         factors += _powers_of(quantities)
     return [factor for factor in factors if np.isfinite(factor.values).all() and not np.allclose(factor.values, 1)]
 
 
-def _variance_factors(quantities: Mapping[str, Array]) -> Iterator[Factor]:
+def _variance_factors(quantities: Mapping[str, Array], powers: Sequence[float]) -> Iterator[Factor]:
     """The factors that result from a wrong estimate of σ²."""
     if "n − p − 1" not in quantities:
         return
@@ -67,20 +74,24 @@ def _variance_factors(quantities: Mapping[str, Array]) -> Iterator[Factor]:
     wrong_divisors = {"n": n, "n − 1": n - 1, "n − 2": n - 2, "n − p": n - p, "n − p − 2": n - p - 2}
     for name, divisor in wrong_divisors.items():
         message = f"{{}} is what you get if you divide SSE by {name}, instead of by its degrees of freedom."
-        yield from _effects_of_wrong_variance(df / divisor, message, is_common=True)
+        yield from _effects_of_wrong_variance(df / divisor, powers, message, is_common=True)
     if "SST" in quantities:
         s_squared = quantities["s²"]
         message = (
             "{} is what you get if you estimate σ² from the deviations of y from its mean, not from the residuals."
         )
         for divisor in (n, n - 1, df):
-            yield from _effects_of_wrong_variance(quantities["SST"] / divisor / s_squared, message)
-        yield from _effects_of_wrong_variance(s_squared**-0.5, "{} is what you get if you use s where s² is needed.")
+            yield from _effects_of_wrong_variance(quantities["SST"] / divisor / s_squared, powers, message)
+        yield from _effects_of_wrong_variance(
+            s_squared**-0.5, powers, "{} is what you get if you use s where s² is needed."
+        )
 
 
-def _effects_of_wrong_variance(ratio: Array, message: str, is_common: bool = False) -> Iterator[Factor]:
-    """If the estimate of σ² is multiplied by `ratio`: the effect on a variance, a standard error, t and F."""
-    for power in (1, 0.5, -0.5, -1):
+def _effects_of_wrong_variance(
+    ratio: Array, powers: Sequence[float], message: str, is_common: bool = False
+) -> Iterator[Factor]:
+    """If the estimate of σ² is multiplied by `ratio`: the effect on an answer that has each of these powers of it."""
+    for power in powers:
         yield Factor(ratio**power, message, is_common=is_common, see=section_on("variance_estimator"))
 
 
@@ -143,6 +154,13 @@ def _regression_quantities(case: Mapping[str, Any], designs: Sequence[Array]) ->
         sse = float(np.sum((y - X @ np.linalg.lstsq(X, y)[0]) ** 2))
         quantities |= {"s²": sse / (n - k), "SSE": sse, "SST": float(np.var(y) * n)}
     return quantities
+
+
+def with_residuals_doubled(case: Mapping[str, Any]) -> dict[str, Any]:
+    """The same case, but with an s² that is four times as large. It must have a design matrix and `y`."""
+    X = max(filter(is_design_matrix, case.values()), key=lambda design: design.shape[1])
+    y = case["y"]
+    return {**case, "y": 2 * y - X @ np.linalg.lstsq(X, y)[0]}
 
 
 def is_design_matrix(value: Any) -> bool:

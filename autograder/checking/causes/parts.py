@@ -1,6 +1,7 @@
 """Split answers into named parts, such as the columns of a table, and find which parts are wrong."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,19 @@ def wrong_parts(answers: Sequence[Any], expected: Sequence[Any]) -> Finding | No
     listed = " and ".join(name[0].lower() + name[1:] for name in wrong)
     verb = "is" if len(wrong) == 1 else "are"
     return Finding(f"Only {listed} {verb} wrong. The rest is right.")
+
+
+def with_parts_left_out(answers: Sequence[Any]) -> Iterator[list[Any]]:
+    """The answers with only some of their parts, in each possible way. They must all have the same few parts."""
+    if not all(isinstance(answer, dict | tuple | list) or np.ndim(answer) == 1 for answer in answers):
+        return
+    by_case = [list(answer.values() if isinstance(answer, dict) else answer) for answer in answers]
+    count = len(by_case[0])
+    if count > len(_ORDINALS) or any(len(parts) != count for parts in by_case):
+        return
+    for size in range(1, count):
+        for kept in combinations(range(count), size):
+            yield [tuple(parts[i] for i in kept) if size > 1 else parts[kept[0]] for parts in by_case]
 
 
 def wrong_container(answer: Any, right: Any) -> Finding | None:

@@ -61,6 +61,10 @@ _FROM_RIGHT_TO_WRONG = (
     _Relation(lambda right: np.roll(right, -1, axis=-1), "{} has the first entry or column at the end."),
     _Relation(np.diag, "{} is a diagonal where a whole matrix is needed, or the reverse.", is_common=True),
     _Relation(np.sum, "{} is the sum of the right values. Give each of them."),
+    _Relation(
+        lambda right: np.sum(right**2) if right.size > 1 else np.nan,
+        "{} is the sum of the squares of the right values, such as `lstsq` returns. Give each value.",
+    ),
     _Relation(np.mean, "{} is the mean of the right values. Give each of them."),
     _Relation(
         lambda right: right[1:],
@@ -131,7 +135,10 @@ def _explain_part(
     if is_second_mistake or len(given) < FEWEST_CASES:
         return None
     for first_message, corrected in _with_one_mistake_undone(given, wanted, factors):
-        if second := next(_relations_that_hold(corrected, wanted, factors, common_only=True), None):
+        if np.shape(corrected[0]) != np.shape(wanted[0]):
+            continue  # the second relation would only change the shape back
+        second = next(_relations_that_hold(corrected, wanted, factors, common_only=True), None)
+        if second and second.message != first_message:
             second_finding = Finding(second.message.format("Apart from that, it"), see=second.see)
             return Finding(first_message.format(name)).with_another(second_finding)
     return None

@@ -4,6 +4,7 @@ import ast
 import copy
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from types import CodeType
 from typing import Any
@@ -14,13 +15,17 @@ from autograder.checking.attempt import StandIns, silenced
 from autograder.checking.causes.code_mistakes import CodeMistake
 from autograder.checking.causes.edits import edits_to_try
 from autograder.checking.causes.edits.building import NUMPY, CodeEdit
+from autograder.checking.causes.edits.habits import edits_of_habits
+from autograder.checking.causes.evidence import supported
 from autograder.checking.causes.guards import Runaway, memory_capped, only_computes, run_guarded
+from autograder.checking.causes.observing import RECORD, Observed, Observer
 from autograder.checking.causes.sources import FunctionSource, read_sources
+from autograder.checking.causes.symptoms import symptoms_in
 from autograder.checking.exercise import Case
 from autograder.checking.plain import plain_copy
 
 #: The CPU time for all the edits together. If the function is slow, only the first edits are tried.
-SECONDS = 0.6
+SECONDS = 0.35
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,8 @@ class Repair:
     is_in_helper: bool
     #: One for each case.
     answers: Sequence[Any]
+    #: Whether the edit only puts something round the student's expression.
+    only_adds: bool = False
 
 
 @dataclass(frozen=True)
@@ -46,6 +53,8 @@ class Report:
     unused_arguments: Sequence[str] = ()
     #: The notebook's variables that the function reads, and that hold numbers.
     global_numbers: Sequence[str] = ()
+    #: The faults that were seen in the unedited function. They have no answers.
+    symptoms: Sequence[Repair] = ()
 
 
 def try_edits(
@@ -53,23 +62,29 @@ def try_edits(
 ) -> Report:
     """Try the edits whose numbers are `chosen`, or all of them if that is None.
 
+    The edits depend on the values in the first case, so the same numbers need the same first case.
     The helpers named in `spared` are not edited, because they are exercises with checks of their own.
     """
     sources = list(read_sources(answer, cases[0], spared))
     if not sources or not all(only_computes(source.function, source.tree) for source in sources):
         return Report()
     main = sources[0]
-    edits = [(source, edit) for source in sources for edit in edits_to_try(source.tree, source.scope)]
-    # Specific edits come before general ones, and among each the main function comes before its helpers.
-    edits.sort(key=lambda pair: (pair[1].kind.is_general, pair[0] is not main))
     unedited = {source: source.compiled() for source in sources}
     run = run_guarded if _has_loop(sources) else _run_directly
 
     repairs = []
     deadline = time.thread_time() + SECONDS
     with _floating_point_errors(sources), silenced(), memory_capped():
+        observed = _observe(sources, cases[0], stand_ins, run)
+        symptoms = [
+            _repair(0, CodeEdit(kind, node, node, quoted), source, [], is_in_helper=source is not main)
+            for source in sources
+            for kind, node, quoted in symptoms_in(source.tree, source.scope, observed)
+        ]
+        is_random = any(symptom.kind is CodeMistake.RANDOM for symptom in symptoms)
+        edits = [] if is_random else _edits_in_order(sources, observed)
         for number in range(len(edits)) if chosen is None else chosen:
-            if time.thread_time() > deadline:
+            if time.thread_time() > deadline or number >= len(edits):
                 break
             source, edit = edits[number]
             try:
@@ -82,7 +97,26 @@ def try_edits(
         repairs=repairs,
         unused_arguments=[name for name in main.scope.parameters if name in main.scope.unused],
         global_numbers=[name for source in sources for name in source.scope.global_numbers],
+        symptoms=symptoms,
     )
+
+
+def _observe(sources: Sequence[FunctionSource], case: Case, stand_ins: StandIns, run: Callable[..., Any]) -> Observed:
+    """The values that the unedited functions compute, up to any exception."""
+    observer = Observer()
+    with suppress(Exception, SystemExit, Runaway):
+        compiled = {source: source.compiled_as(observer.with_recording(source.tree)) for source in sources}
+        run(_define(compiled, stand_ins, record=observer.record), copy.deepcopy(case))
+    return observer.values
+
+
+def _edits_in_order(sources: Sequence[FunctionSource], observed: Observed) -> list[tuple[FunctionSource, CodeEdit]]:
+    """The likeliest come first, in case the time runs out."""
+    edits = []
+    for source in sources:
+        every = [*edits_of_habits(source.tree, source.scope, observed), *edits_to_try(source.tree, source.scope)]
+        edits += [(source, edit) for edit in supported(every, source.tree, observed)]
+    return sorted(edits, key=lambda pair: (pair[1].kind is CodeMistake.WRONG_NAME, pair[1].only_adds))
 
 
 def _has_loop(sources: Sequence[FunctionSource]) -> bool:
@@ -102,11 +136,18 @@ def _floating_point_errors(sources: Sequence[FunctionSource]) -> np.errstate:
     return np.errstate(all="ignore")
 
 
-def _define(compiled: Mapping[FunctionSource, CodeType], stand_ins: StandIns) -> Callable[..., Any]:
+def _define(
+    compiled: Mapping[FunctionSource, CodeType], stand_ins: StandIns, record: Callable[..., Any] | None = None
+) -> Callable[..., Any]:
     """Define all the functions in a copy of the notebook's variables, and return the first."""
     answer = next(iter(compiled)).function
     closure = zip(answer.__code__.co_freevars, answer.__closure__ or (), strict=True)
-    namespace = {**answer.__globals__, **{name: cell.cell_contents for name, cell in closure}, NUMPY: np}
+    namespace = {
+        **answer.__globals__,
+        **{name: cell.cell_contents for name, cell in closure},
+        NUMPY: np,
+        RECORD: record,
+    }
     # A lambda is the value of its code. A `def` has no value, and puts its function in the namespace.
     functions = [eval(code, namespace) or namespace[source.function.__name__] for source, code in compiled.items()]
     namespace.update(stand_ins)
@@ -123,4 +164,5 @@ def _repair(number: int, edit: CodeEdit, source: FunctionSource, answers: list[A
         line=source.lines[line_index].strip()[:200],
         is_in_helper=is_in_helper,
         answers=answers,
+        only_adds=edit.only_adds,
     )

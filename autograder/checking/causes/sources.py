@@ -30,11 +30,15 @@ class FunctionSource:
     def compiled(self) -> CodeType:
         return _compiled(self.tree)
 
+    def compiled_as(self, tree: ast.AST) -> CodeType:
+        """Compile a changed copy of the whole function."""
+        return _compiled(ast.fix_missing_locations(tree))
+
     def compiled_with(self, edit: CodeEdit) -> CodeType:
         """Compile the function with one edit. The tree is changed and then restored, because copying it is slow."""
-        _add_positions(edit.new)
         if edit.old is self.tree:
-            return _compiled(edit.new)
+            return self.compiled_as(edit.new)
+        _add_positions(edit.new)
         parent, field = self._parents[edit.old]
         original = getattr(parent, field)
         if isinstance(original, list):
@@ -67,11 +71,12 @@ def read_sources(answer: Any, case: Case, skipped: Collection[str]) -> Iterator[
     for function in functions:  # the list grows as helpers are found
         try:
             lines, first_line = inspect.getsourcelines(function)
-            module = ast.parse(textwrap.dedent("".join(lines)))
+            text = textwrap.dedent("".join(lines))
+            module = ast.parse(text)
         except (OSError, SyntaxError):
             return
         tree = next(node for node in ast.walk(module) if isinstance(node, ast.FunctionDef | ast.Lambda))
-        scope = _scope(function, tree, case if function is answer else None)
+        scope = _scope(function, tree, text, case if function is answer else None)
         yield FunctionSource(function=function, tree=tree, lines=lines, first_line=first_line, scope=scope)
         for name in sorted(global_names(function.__code__).difference(skipped)):
             helper: Any = notebook.get(name)
@@ -80,7 +85,7 @@ def read_sources(answer: Any, case: Case, skipped: Collection[str]) -> Iterator[
                 functions.append(helper)
 
 
-def _scope(function: FunctionType, tree: ast.FunctionDef | ast.Lambda, case: Case | None) -> Scope:
+def _scope(function: FunctionType, tree: ast.FunctionDef | ast.Lambda, text: str, case: Case | None) -> Scope:
     names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
     arguments = [node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)]
     assigned = [name.id for name in names if isinstance(name.ctx, ast.Store)]
@@ -93,6 +98,7 @@ def _scope(function: FunctionType, tree: ast.FunctionDef | ast.Lambda, case: Cas
         variables=variables,
         unused=[name for name in variables if name not in read and name != "_"],
         global_numbers=sorted(global_numbers),
+        text=text,
     )
 
 

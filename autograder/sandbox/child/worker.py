@@ -122,11 +122,14 @@ class Worker:
         namespace.update(self.snapshots[key])
         helpers = {name: self._stand_in(name) for name in stand_ins}
         report = try_edits(eval(answer, namespace), from_plain(cases), helpers, spared, chosen)
-        repairs = [
-            vars(repair) | {"kind": repair.kind.name, "answers": list(map(to_plain, repair.answers))}
-            for repair in report.repairs
-        ]
-        return vars(report) | {"repairs": repairs}
+        repairs, symptoms = (
+            [
+                vars(repair) | {"kind": repair.kind.name, "answers": list(map(to_plain, repair.answers))}
+                for repair in found
+            ]
+            for found in (report.repairs, report.symptoms)
+        )
+        return vars(report) | {"repairs": repairs, "symptoms": symptoms}
 
     def test(self, tools: str, code: str, asked_for: list[str], token: str) -> dict[str, Any]:
         """Run the instructor's assertions with the helpers that they were written for. `token` marks the end."""

@@ -116,8 +116,8 @@ p_value_for_greater = Exercise(
         ),
         Mistake(
             lambda estimate, std_error, value, df: 1 - scipy.stats.t.cdf((estimate - value) / std_error, df),
-            "Your formula is right, but one of the p-values is tiny, and subtracting from 1 has rounded it to 0. "
-            "Compute the tail area directly.",
+            "One of the p-values is tiny, and you have rounded it to 0, perhaps by subtracting from 1. "
+            "Compute the tail area directly, and keep its full precision.",
             see="lecture 6, Very small p-values",
         ),
     ],

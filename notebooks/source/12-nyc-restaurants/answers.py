@@ -28,5 +28,6 @@ WRONG = {
         (lambda s0, df0, s1, df1: (df0 * s0**2 - df1 * s1**2) / s1**2, "number of predictors dropped"),
         (lambda s0, df0, s1, df1: (df0 * s0**2 - df1 * s1**2) / (df0 - df1) / s0**2, "reduced model's s²"),
         (lambda s0, df0, s1, df1: (s0**2 / s1**2 - 1) * df1 / (df0 - df1), "as if it were SSE"),
+        (lambda s0, df0, s1, df1: s0**2 / s1**2, "two variance estimates"),
     ],
 }

@@ -169,6 +169,11 @@ f_from_printouts = Exercise(
             "You treated s² as if it were SSE. Each s² has already been divided by its own degrees of freedom, "
             "so undo that first.",
         ),
+        Mistake(
+            lambda s_reduced, df_reduced, s_full, df_full: (s_reduced / s_full) ** 2,
+            "That is the ratio of the two variance estimates, which come from the same data and are not independent. "
+            "The numerator of F is the rise in SSE for each column that is dropped.",
+        ),
     ],
     hints=[
         "Turn each model's s and degrees of freedom back into its SSE.",

@@ -88,6 +88,7 @@ WRONG = {
         (lambda coef, new: [coef[0] + coef[new], *others(coef, new)], "own coefficient is 0"),
         (lambda coef, new: [coef[0] + coef[new], *others(-level_means(coef), new)], "wrong sign"),
         (lambda coef, new: [coef[0] + coef[new], *(level_means(coef) - level_means(coef)[new])], "no indicator"),
+        (lambda coef, new: [coef[0] + coef[new], -coef[new], *coef[1:new], *coef[new + 1 :]], "still measured"),
     ],
     "best_fit_that_obeys": [
         (lambda X, y, L, d: by_lagrange(X, y, L, np.zeros(len(L))), "Lb = 0"),
@@ -107,5 +108,7 @@ WRONG = {
         (lambda se, k, df, level: margin(se, df, level, k - 1), "with the baseline"),
         (lambda se, k, df, level: margin(se, df, level, k * (k - 1)), "twice"),
         (lambda se, k, df, level: se * stats.t.ppf(1 - (1 - level) / comb(k, 2), df), "one tail"),
+        (lambda se, k, df, level: se * stats.t.ppf((1 + level ** (1 / (k * (k - 1) / 2))) / 2, df), "Šidák"),
+        (lambda se, k, df, level: (se**2 * (k - 1) * stats.f.isf(1 - level, k - 1, df)) ** 0.5, "Scheffé"),
     ],
 }

@@ -131,6 +131,11 @@ coefficients_from_new_baseline = Exercise(
             lambda coef, new: np.append(coef[0] + coef[new], np.append(0, coef[1:]) - coef[new]),
             "You kept an entry of 0 for the new baseline. It has no indicator, so it has no coefficient.",
         ),
+        Mistake(
+            lambda coef, new: np.append([coef[0] + coef[new], -coef[new]], np.delete(coef, [0, new])),
+            "The other levels are still measured from the old baseline. Every difference changes when the "
+            "baseline does.",
+        ),
     ],
     hints=[
         "The fitted means do not change. Start by finding all k of them.",
@@ -312,6 +317,17 @@ margin_for_all_pairs = Exercise(
             lambda se, k, df, level: _margin(se, df, 2 * (1 - level) / (k * (k - 1))),
             "You put all of a pair's error probability in one tail. The true value can lie on either side of an "
             "interval, so put half in each tail.",
+        ),
+        Mistake(
+            lambda se, k, df, level: _margin(se, df, (1 - level ** (2 / (k * (k - 1)))) / 2),
+            "This is Šidák's margin, which multiplies the intervals' confidence levels. Bonferroni's method adds their "
+            "error probabilities.",
+        ),
+        Mistake(
+            lambda se, k, df, level: se * np.sqrt((k - 1) * scipy.stats.f.ppf(level, k - 1, df)),
+            "This is Scheffé's margin, which covers every contrast. Bonferroni's method covers only the pairs, "
+            "and uses "
+            "a t quantile.",
         ),
     ],
     hints=[

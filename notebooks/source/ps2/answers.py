@@ -52,6 +52,7 @@ WRONG = {
         (lambda X, y: np.sqrt(s2(X, y)) * inv(X.T @ X), "σ̂, not σ̂²"),
         (lambda X, y: s2(X, y) * (X.T @ X), "left out the inverse"),
         (lambda X, y: np.diag(s2(X, y) / (X**2).sum(axis=0)), "inverted the diagonal"),
+        (lambda X, y: (X - X.mean(0)).T @ (X - X.mean(0)) / (len(X) - 1), "columns of X"),
     ],
     "standard_errors": [
         *each(DIVISORS, lambda divisor, X, y: se(X, y, divisor)),
@@ -60,6 +61,7 @@ WRONG = {
         (lambda X, y: s2(X, y) * np.diag(inv(X.T @ X)) ** 0.5, "σ̂² where σ̂"),
         (lambda X, y: np.sqrt(s2(X, y) / np.diag(X.T @ X)), "inverted the diagonal"),
         (lambda X, y: np.sqrt(np.diag(cov(X, y)) / len(y)), "√n"),
+        (lambda X, y: np.sqrt(X.var(0) / (len(y) - 1)), "means of the columns"),
     ],
     "difference_standard_error": [
         (both(np.add), "added the standard errors"),

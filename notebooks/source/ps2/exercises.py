@@ -123,6 +123,12 @@ covariance_matrix = Exercise(
         ),
         Mistake(lambda X, y: _s(X, y) ** 2 * np.diag(1 / np.diag(X.T @ X)), _DIAGONAL_ONLY),
         *wrong_divisors(lambda ratio, X, y: ratio * _cov(X, y)),
+        Mistake(
+            lambda X, y: np.cov(X, rowvar=False),
+            "That is the covariance matrix of the columns of X. The question asks how the estimates vary from "
+            "one sample "
+            "to another.",
+        ),
     ],
     hints=["Var(β̂) has a formula with one unknown in it.", "Replace that unknown with your estimate from question 1."],
     see=_COVARIANCE,
@@ -153,6 +159,11 @@ standard_errors = Exercise(
             "You divided by √n, as for a sample mean. The sample size is already inside XᵀX, so it now counts twice.",
         ),
         *wrong_divisors(lambda ratio, X, y: np.sqrt(ratio) * _se(X, y)),
+        Mistake(
+            lambda X, y: X.std(axis=0, ddof=1) / np.sqrt(len(y)),
+            "Those are the standard errors of the means of the columns of X. A coefficient's comes from the covariance "
+            "matrix of the estimates.",
+        ),
     ],
     hints=["Where in a covariance matrix are the variances?", "`np.diag` of a matrix gives its diagonal."],
     see=_STANDARD_ERRORS,

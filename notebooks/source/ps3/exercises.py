@@ -132,8 +132,8 @@ p_values = Exercise(
         Mistake(lambda t, df: 2 * scipy.stats.norm.sf(np.abs(t)), _Z_FOR_T),
         Mistake(
             lambda t, df: 2 * (1 - scipy.stats.t.cdf(np.abs(t), df)),
-            "The formula 1 − cdf is right, but far out in the tail the cdf rounds to 1, and your p-value to "
-            "exactly 0. Compute the tail area directly.",
+            "Far out in the tail, your p-value is exactly 0. This happens if you round it, or if you use 1 − cdf, "
+            "because the cdf rounds to 1. Compute the tail area directly.",
             credit=0.5,
         ),
         Mistake(

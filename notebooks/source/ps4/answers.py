@@ -57,6 +57,7 @@ WRONG = {
         (lambda X, y: sum((X @ beta(X, y)) ** 2) / sum(y**2), "uncentred"),
         (lambda X, y: np.corrcoef(y, X @ beta(X, y))[0, 1], "its square"),
         (adjusted, "adjusted"),
+        (lambda X, y: sum(stats.pearsonr(x, y)[0] ** 2 for x in X.T[1:]), "cannot be added"),
     ],
     "adjusted_r_squared": [
         (lambda X, y: 1 - (1 - r2(X, y)) * (len(y) - 1) / (len(y) - X.shape[1] - 1), "SSE has"),
@@ -64,6 +65,7 @@ WRONG = {
         (lambda X, y: 1 - s2(X, y) / np.var(y), "SST has"),
         (lambda X, y: 1 - (1 - r2(X, y)) * df(X) / (len(y) - 1), "inverted"),
         (r2, "plain"),
+        (lambda X, y: r2(X, y) * df(X) / (len(y) - 1), "R² itself"),
     ],
     "partial_f": [
         (lambda A, B, y: (sse(B, y) - sse(A, y)) / (df(A) - df(B)) / s2(B, y), "SSEs are swapped"),
@@ -85,6 +87,7 @@ WRONG = {
         (lambda X, y: (sst(y) - sse(X, y)) / s2(X, y), "SSR by p"),
         (lambda X, y: sum((X @ beta(X, y)) ** 2) / (X.shape[1] - 1) / s2(X, y), "predicts 0"),
         (lambda X, y: r2(X, y) / (1 - r2(X, y)), "mean squares"),
+        (lambda X, y: np.mean((beta(X, y) ** 2 / np.diag(np.linalg.inv(X.T @ X)))[1:]) / s2(X, y), "squared t"),
     ],
     "location_test": [(lambda: location([]), "all five"), (lambda: location([*BASE, "lat"]), "`long` alone")],
     "four_adjusted": [(lambda: four(r2), "plain")],

@@ -89,6 +89,11 @@ r_squared = Exercise(
             "That is adjusted R². Plain R² compares sums of squares, with no degrees of freedom.",
             credit=0.5,
         ),
+        Mistake(
+            lambda X, y: np.sum(np.corrcoef(y, X[:, 1:].T)[0, 1:] ** 2),
+            "You added up the squared correlations of Y with each predictor. Correlated predictors explain some of the "
+            "same variation, so their shares cannot be added. Fit them together.",
+        ),
     ],
     hints=[
         "Compare the model's residuals with those from predicting Ȳ for every observation.",
@@ -120,6 +125,10 @@ adjusted_r_squared = Exercise(
             "Your ratio of degrees of freedom is inverted, so a useless predictor is rewarded and not penalised.",
         ),
         Mistake(lambda X, y: fit_of(X, y).r_squared, "That is plain R², which has no penalty for the predictors."),
+        Mistake(
+            lambda X, y: fit_of(X, y).r_squared * fit_of(X, y).df_resid / (len(y) - 1),
+            "You adjusted R² itself. The degrees of freedom belong with SSE and SST, so it is 1 − R² that is adjusted.",
+        ),
     ],
     hints=["Turn each sum of squares into a variance estimate.", "It compares s² with the sample variance of Y."],
     see=_ADJUSTED,
@@ -201,8 +210,8 @@ f_p_value = Exercise(
         ),
         Mistake(
             lambda f, df_num, df_den: 1 - scipy.stats.f.cdf(f, df_num, df_den),
-            "1 − cdf is right in theory, but for a large F the cdf rounds to 1, and your p-value to exactly 0. "
-            "Compute the tail area directly.",
+            "For a large F, your p-value is exactly 0. This happens if you round it, or if you use 1 − cdf, "
+            "because the cdf rounds to 1. Compute the tail area directly.",
             credit=0.5,
         ),
     ],
@@ -241,6 +250,11 @@ model_f = Exercise(
             lambda X, y: fit_of(X, y).ssr / fit_of(X, y).sse,
             "That is a ratio of sums of squares. F is a ratio of mean squares, so divide each sum by its degrees of "
             "freedom.",
+        ),
+        Mistake(
+            lambda X, y: np.mean(fit_of(X, y).t_value.to_numpy()[1:] ** 2),
+            "That is the average of the slopes' squared t statistics. It equals F only if the estimates are "
+            "uncorrelated. Compare the sums of squares.",
         ),
     ],
     hints=["It is a partial F-test. What is the reduced model?", "`X[:, :1]` is the column of ones, kept as a matrix."],

@@ -171,6 +171,7 @@ WRONG = {
         (lambda X, y, w: beta(X * w[:, None] ** 0.5, y), "but not y"),
         (lambda X, y, w: inv(X.T @ np.diag(w) @ X) @ X.T @ y, "but not y"),
         (lambda X, y, w: beta(ones_first(X[:, 1:] * w[:, None] ** 0.5), y * w**0.5), "column of ones"),
+        (lambda X, y, w: np.linalg.lstsq(X, w * y)[0], "y but not X"),
     ],
     "leave_one_out_mse": [
         (lambda X, y: sse(X, y) / len(y), "a fit that includes it"),
@@ -179,6 +180,7 @@ WRONG = {
         (lambda X, y: np.sum(deleted_residuals(X, y) ** 2) / df(X), "degrees of freedom"),
         (lambda X, y: np.mean(residuals(X, y) ** 2 / (1 - hat_diagonal(X))), "only once"),
         (lambda X, y: np.mean((residuals(X, y) * (1 - hat_diagonal(X))) ** 2), "You multiplied"),
+        (lambda X, y: len(y) * np.linalg.lstsq(X, y)[1][0] / (len(y) - X.shape[1]) ** 2, "average leverage"),
     ],
     "engel_slope_under_weights": [
         (lambda: np.polyfit(INCOME, FOOD, 1)[0], "without weights"),

@@ -287,6 +287,10 @@ weighted_coefficients = Exercise(
             "You left the column of ones as it was. The intercept is part of each observation's equation, so its "
             "column is rescaled with the rest.",
         ),
+        Mistake(
+            lambda X, y, w: np.linalg.solve(X.T @ X, X.T @ (w * y)),
+            "You weighted y but not X. The weights belong on both sides of the normal equations.",
+        ),
     ],
     hints=[
         "Rescale each row so that its error has variance σ², and then use ordinary least squares.",
@@ -321,6 +325,11 @@ leave_one_out_mse = Exercise(
             lambda X, y: _mean_square(X, y, -1),
             "You multiplied by 1 − hᵢᵢ, which shrinks the residuals. The error in predicting an observation is "
             "larger when it is left out of the fit.",
+        ),
+        Mistake(
+            lambda X, y: _mean_square(X, y, 0) / (1 - X.shape[1] / len(X)) ** 2,
+            "You gave every observation the average leverage, as generalised cross-validation does. Use each "
+            "one's own.",
         ),
     ],
     hints=[

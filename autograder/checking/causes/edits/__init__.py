@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from autograder.checking.causes.edits.building import CodeEdit, Scope
 from autograder.checking.causes.edits.calls import edits_of_call
-from autograder.checking.causes.edits.operations import edits_of_operation
+from autograder.checking.causes.edits.operations import edits_of_comparison, edits_of_operation
 from autograder.checking.causes.edits.statements import edits_of_statement
 from autograder.checking.causes.edits.values import (
     edits_of_any_value,
@@ -30,6 +30,8 @@ def edits_to_try(function: ast.AST, scope: Scope) -> Iterator[CodeEdit]:
             yield from edits_of_any_value(node, parent, scope, in_index=is_index(node, parents))
             if isinstance(node, ast.BinOp):
                 yield from edits_of_operation(node, parent)
+            elif isinstance(node, ast.Compare):
+                yield from edits_of_comparison(node)
             elif isinstance(node, ast.Call):
                 yield from edits_of_call(node)
             elif isinstance(node, ast.Subscript):

@@ -29,6 +29,11 @@ class CodeEdit:
     #: The line that the message points to, if that is not the first line of `old`.
     line: int = 0
 
+    @property
+    def only_adds(self) -> bool:
+        """Whether it keeps the student's expression, and puts something round it."""
+        return literal_number(self.old) is None and self.old in ast.walk(self.new)
+
 
 @dataclass(frozen=True)
 class Scope:
@@ -42,6 +47,8 @@ class Scope:
     unused: Sequence[str]
     #: The notebook's variables that the function reads, and that hold numbers.
     global_numbers: Sequence[str]
+    #: The function's source.
+    text: str = ""
 
 
 def code(template: str, **parts: ast.expr) -> ast.expr:

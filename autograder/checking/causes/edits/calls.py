@@ -10,6 +10,7 @@ from autograder.checking.causes.edits.building import (
     code,
     copy_with,
     function_name,
+    literal_number,
     with_two_swapped,
 )
 
@@ -20,7 +21,7 @@ _OTHER_FUNCTIONS: dict[str, list[tuple[str, CodeMistake]]] = {
     "ppf": [("isf", CodeMistake.TAIL), ("cdf", CodeMistake.DENSITY), ("sf", CodeMistake.DENSITY)],
     "isf": [("ppf", CodeMistake.TAIL)],
     "pdf": [("sf", CodeMistake.DENSITY), ("cdf", CodeMistake.DENSITY), ("ppf", CodeMistake.DENSITY)],
-    "mean": [("sum", CodeMistake.MEAN_FOR_SUM)],
+    "mean": [("sum", CodeMistake.MEAN_FOR_SUM), ("max", CodeMistake.FUNCTION)],
     "sum": [("mean", CodeMistake.SUM_FOR_MEAN), ("max", CodeMistake.FUNCTION)],
     "var": [("std", CodeMistake.NO_ROOT)],
     "std": [("var", CodeMistake.EXTRA_ROOT)],
@@ -32,7 +33,15 @@ _OTHER_FUNCTIONS: dict[str, list[tuple[str, CodeMistake]]] = {
     "maximum": [("max", CodeMistake.FUNCTION)],
     "minimum": [("min", CodeMistake.FUNCTION)],
     "median": [("mean", CodeMistake.FUNCTION)],
-    "log10": [("log", CodeMistake.FUNCTION)],
+    "log10": [("log", CodeMistake.BASE)],
+    "log2": [("log", CodeMistake.BASE)],
+    "log": [("exp", CodeMistake.FUNCTION), ("cbrt", CodeMistake.FUNCTION)],
+    "log1p": [("log", CodeMistake.FUNCTION)],
+    "sqrt": [("cbrt", CodeMistake.FUNCTION)],
+    "cumsum": [("sum", CodeMistake.FUNCTION)],
+    "empty": [("zeros", CodeMistake.FUNCTION)],
+    "multiply": [("matmul", CodeMistake.FUNCTION)],
+    "spearmanr": [("pearsonr", CodeMistake.FUNCTION)],
     "exp": [("log", CodeMistake.FUNCTION)],
     "trace": [("diag", CodeMistake.FUNCTION)],
     "zeros": [("ones", CodeMistake.FUNCTION)],
@@ -61,6 +70,12 @@ _REMOVABLE = {
     "reshape": CodeMistake.COLUMN,
 }
 _TAKES_AXIS = {"sum", "mean", "var", "std", "max", "min", "norm", "stack", "concatenate", "delete", "insert", "append"}
+#: An option that the student may have needed: the mistake, the keyword and its value.
+_OPTIONS = {
+    "qr": (CodeMistake.FULL_FACTORS, "mode", "'reduced'"),
+    "svd": (CodeMistake.FULL_FACTORS, "full_matrices", "False"),
+    "reshape": (CodeMistake.FILL_ORDER, "order", "'F'"),
+}
 #: What arguments in the wrong order mean, where there is more to say than that they are in the wrong order.
 _SWAPPED_ARGUMENTS = {"append": CodeMistake.PLACE, "dot": CodeMistake.ORDER, "matmul": CodeMistake.ORDER}
 
@@ -82,6 +97,18 @@ def edits_of_call(node: ast.Call) -> Iterator[CodeEdit]:
             yield CodeEdit(CodeMistake.NO_SQUARE, node, code("A ** 2.0", A=node))
         if name == "len":
             yield CodeEdit(CodeMistake.DIMENSION, node, code("A.shape[1]", A=operand))
+            yield CodeEdit(CodeMistake.LENGTH, node, code("np.linalg.norm(A)", A=operand))
+        if name == "outer":
+            yield CodeEdit(CodeMistake.NO_DIAGONAL, node, code("np.diag(np.diag(A))", A=node))
+        if name == "clip":
+            yield CodeEdit(CodeMistake.CLIPPED, node, operand, quoted=name)
+    if name in ("max", "min", "maximum", "minimum") and len(node.args) == 2:
+        for kept in node.args:
+            if literal_number(kept) is None and any(literal_number(limit) is not None for limit in node.args):
+                yield CodeEdit(CodeMistake.CLIPPED, node, kept, quoted=name)
+    if name in _OPTIONS:
+        kind, keyword, value = _OPTIONS[name]
+        yield CodeEdit(kind, node, _with_keyword(node, keyword, value), quoted=name)
     if name in ("dot", "inner") and len(node.args) == 2:
         yield CodeEdit(CodeMistake.OUTER, node, code(OUTER_PRODUCT, A=node.args[0], B=node.args[1]))
 
@@ -107,6 +134,12 @@ def edits_of_call(node: ast.Call) -> Iterator[CodeEdit]:
             yield CodeEdit(kind, node, copy_with(node, args=arguments), quoted=name)
     if name == "range" and len(node.args) == 1:
         yield CodeEdit(CodeMistake.INDEX, node, copy_with(node, args=[ast.Constant(1), *node.args]))
+    if name in ("range", "arange") and len(node.args) == 2:
+        start, stop = node.args
+        counted_from_0 = [code("A - 1", A=start), code("A - 1", A=stop)]
+        yield CodeEdit(CodeMistake.INDEX, node, copy_with(node, args=counted_from_0))
+        yield CodeEdit(CodeMistake.PART_OF_RANGE, node, copy_with(node, args=[stop]))
+        yield CodeEdit(CodeMistake.DIRECTION, node, copy_with(node, args=[start, stop, ast.Constant(-1)]))
 
 
 def _operand(call: ast.Call) -> ast.expr | None:
@@ -114,9 +147,8 @@ def _operand(call: ast.Call) -> ast.expr | None:
     if isinstance(call.func, ast.Attribute):
         name = call.func.attr
         owner = call.func.value
-        is_numpy_round = name == "round" and ast.unparse(owner) in ("np", "numpy")
-        is_method = not call.args or name in ("reshape", "astype", "round")
-        if is_method and not is_numpy_round:
+        is_method = not call.args or name in ("reshape", "astype", "round", "clip")
+        if is_method and ast.unparse(owner) not in ("np", "numpy"):
             return owner
     return call.args[0] if call.args else None
 

@@ -10,7 +10,6 @@ from autograder.checking.causes.edits.building import OUTER_PRODUCT, CodeEdit, c
 
 #: What to try in place of each operator. In a template, A is the left operand and B the right one.
 _REPLACEMENTS: dict[type, list[tuple[CodeMistake, str]]] = {
-    ast.BitXor: [(CodeMistake.CARET, "A ** B")],
     ast.Mult: [
         (CodeMistake.ELEMENTWISE, "A @ B"),
         (CodeMistake.TIMES_FOR_DIVIDE, "A / B"),
@@ -48,6 +47,13 @@ def edits_of_operation(node: ast.BinOp, parent: ast.AST) -> Iterator[CodeEdit]:
         yield CodeEdit(CodeMistake.BRACKETS, node, new)
 
 
+def edits_of_comparison(node: ast.Compare) -> Iterator[CodeEdit]:
+    yield CodeEdit(CodeMistake.TRUTH, node, node.left)
+    for operator in (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq):
+        if len(node.ops) == 1 and not isinstance(node.ops[0], operator):
+            yield CodeEdit(CodeMistake.COMPARISON, node, copy_with(node, ops=[operator()]))
+
+
 def _edits_of_power(node: ast.BinOp) -> Iterator[CodeEdit]:
     number = literal_number(node.right)
     if isinstance(node.op, ast.Pow):
@@ -57,6 +63,8 @@ def _edits_of_power(node: ast.BinOp) -> Iterator[CodeEdit]:
             yield CodeEdit(CodeMistake.EXTRA_SQUARE, node, node.left)
         elif number == 0.5:
             yield CodeEdit(CodeMistake.EXTRA_ROOT, node, node.left)
+        if literal_number(node.left) in (2, 10):
+            yield CodeEdit(CodeMistake.BASE, node, code("np.exp(A)", A=node.right))
     elif isinstance(node.op, ast.Mult) and number == 2:
         yield CodeEdit(CodeMistake.NO_SQUARE, node, code("A ** 2.0", A=node.left))
 
@@ -70,6 +78,8 @@ def _edits_of_operands(node: ast.BinOp) -> Iterator[CodeEdit]:
             yield CodeEdit(CodeMistake.NOT_IDENTITY, node, copy_with(node, **{side: identity}))
         if isinstance(node.op, ast.Mult | ast.Div) and number in (2, 0.5):
             yield CodeEdit(CodeMistake.FACTOR_OF_2, node, other)
+        elif isinstance(node.op, ast.Mult | ast.Div) and number == 100:
+            yield CodeEdit(CodeMistake.PERCENTAGE, node, other)
         elif isinstance(node.op, ast.Sub) and side == "left" and number == 1:
             yield CodeEdit(CodeMistake.COMPLEMENT, node, other)
         elif number is None:
@@ -90,8 +100,6 @@ def _edits_throughout(node: ast.BinOp) -> Iterator[CodeEdit]:
     operators = [type(part.op) for part in ast.walk(node) if isinstance(part, ast.BinOp)]
     if operators.count(ast.Mult) > 1:
         yield edit(CodeMistake.ELEMENTWISE, text.replace(" * ", " @ "))
-    if ast.BitXor in operators:  # even one, since ** binds more tightly than ^
-        yield edit(CodeMistake.CARET, text.replace(" ^ ", " ** "))
 
 
 def _with_other_brackets(node: ast.BinOp, parent: ast.AST) -> Iterator[ast.expr]:

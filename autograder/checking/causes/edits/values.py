@@ -79,6 +79,9 @@ def edits_of_any_value(node: ast.expr, parent: ast.AST, scope: Scope, in_index: 
     if number is None:
         if not in_index:
             yield from _edits_of_computed_value(node, parent, scope)
+    elif in_index and number in (0, 1) and not isinstance(parent, ast.Slice | ast.Call):
+        for name in scope.unused:
+            yield CodeEdit(CodeMistake.FIXED_INDEX, node, code(name), quoted=f"{number:g}")
     elif number not in (0, -1) and not is_exponent:
         for new in _numbers_from_arguments(scope, is_integer=isinstance(number, int)):
             yield CodeEdit(CodeMistake.FIXED_NUMBER, node, new, quoted=f"{number:g}")
@@ -106,7 +109,10 @@ def _edits_of_computed_value(node: ast.expr, parent: ast.AST, scope: Scope) -> I
         for name in scope.unused:
             for template in ("A - B", "A + B", "A * B", "A / B"):
                 yield CodeEdit(CodeMistake.UNUSED, node, code(template, A=node, B=code(name)), quoted=name)
-    if isinstance(node, ast.Attribute) and node.attr == "T":
+    if isinstance(node, ast.Attribute) and node.attr == "size":
+        for template in ("len(A)", "A.shape[1]"):
+            yield CodeEdit(CodeMistake.SIZE, node, code(template, A=node.value))
+    elif isinstance(node, ast.Attribute) and node.attr == "T":
         yield CodeEdit(CodeMistake.TRANSPOSE, node, node.value, quoted=ast.unparse(node))
     elif isinstance(node, ast.Attribute):
         yield CodeEdit(CodeMistake.NOT_CALLED, node, code("A()", A=node), quoted=ast.unparse(node))
@@ -141,7 +147,7 @@ def edits_of_name(node: ast.Name, parent: ast.AST, scope: Scope) -> Iterator[Cod
         yield CodeEdit(CodeMistake.NOT_CENTRED, node, code("A - np.mean(A, axis=0)", A=node), quoted=name)
     if scope.parameters.get(name) == 1:
         yield CodeEdit(CodeMistake.UNSORTED, node, code("np.sort(A)", A=node), quoted=name)
-    if isinstance(parent, ast.Assign):
+    if isinstance(parent, ast.Assign) or (isinstance(parent, ast.Call) and function_name(parent) == "append"):
         yield CodeEdit(CodeMistake.SHARED, node, code("np.array(A)", A=node), quoted=name)
 
 
