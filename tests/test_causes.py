@@ -59,7 +59,7 @@ def test_model_written_answers(answer, monkeypatch):
             "standard_errors",
             "X, y",
             FIT + "return np.diag(C) * (e @ e) / n",
-            ["two mistakes", "variances", "SSE by n,"],
+            ["two mistakes", "square root missing", "SSE by n."],
         ),
         ("sigma2_hat", "X, y", FIT + "return e @ e / n - k", ["line 6", "Brackets"]),
         ("hat_matrix", "X", "return X * np.linalg.inv(X.T * X) * X.T", ["line 2", "entry by entry"]),
@@ -218,7 +218,9 @@ def test_the_grader_names_causes_and_the_report_counts_them(course, launcher, tm
 
 
 def test_the_grader_names_a_fault_that_no_edit_fixes(course, launcher, tmp_path):
-    answer = "e = (y - X @ b).reshape(-1, 1)\nreturn pd.DataFrame(e, columns=['e']) * pd.DataFrame(e)"
+    answer = (
+        "import pandas as pd\ne = (y - X @ b).reshape(-1, 1)\nreturn pd.DataFrame(e, columns=['e']) * pd.DataFrame(e)"
+    )
     grade(course, launcher, hand_in(tmp_path / "in", a=undrawn_ps1(course, {"sse-answer": answer})))
     assert "pandas matches values by their labels" in feedback(course, "a")
 

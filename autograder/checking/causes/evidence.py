@@ -28,8 +28,9 @@ def supported(edits: Iterable[CodeEdit], tree: ast.AST, observed: Observed) -> I
             parent = parents[edit.old]
             is_term = isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Add | ast.Sub)
             numbers = numbers_in(observed.get(parent if is_term else edit.old))
-            if isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Mult) and literal_number(edit.old) == 1:
-                continue  # a factor of 0 would remove the whole term
+            is_factor = isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Mult | ast.Div)
+            if is_factor and literal_number(edit.old) in (1, 2):
+                continue  # a factor of 1 or 2 is not a count
             if (numbers != np.round(numbers)).any():
                 yield replace(edit, kind=CodeMistake.ONE)
             elif not (isinstance(parent, ast.Assign) and _defines_sample_size(parent)):

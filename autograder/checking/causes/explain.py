@@ -53,6 +53,7 @@ _SECOND_SLIPS = {
     CodeMistake.RECIPROCAL,
     CodeMistake.TAIL,
     CodeMistake.UNSORTED,
+    CodeMistake.WHOLE_NUMBERS,
     CodeMistake.WHOLE_RESULT,
 }
 #: The symptoms that can lead to an exception on a later line.

@@ -102,6 +102,8 @@ def find_relation(
     and every wrong part must be explained.
     """
     given, wanted = split_alike(answers, expected)
+    if is_second_mistake and not any(array.any() for arrays in given.values() for array in arrays):
+        return None  # there are many ways to get nothing but zeros
     with np.errstate(all="ignore"):
         wrong = [name for name in wanted if not are_close(given[name], wanted[name])]
         if len(wrong) > 1 and _is_in_another_order(given, wanted):

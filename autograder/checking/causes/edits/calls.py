@@ -98,6 +98,8 @@ def edits_of_call(node: ast.Call) -> Iterator[CodeEdit]:
         if name == "len":
             yield CodeEdit(CodeMistake.DIMENSION, node, code("A.shape[1]", A=operand))
             yield CodeEdit(CodeMistake.LENGTH, node, code("np.linalg.norm(A)", A=operand))
+        if name == "copy":
+            yield CodeEdit(CodeMistake.WHOLE_NUMBERS, node, code("A.astype(float)", A=node))
         if name == "outer":
             yield CodeEdit(CodeMistake.NO_DIAGONAL, node, code("np.diag(np.diag(A))", A=node))
         if name == "clip":
