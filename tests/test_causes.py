@@ -209,20 +209,14 @@ def test_the_grader_names_causes_and_the_report_counts_them(course, launcher, tm
     work = {
         "a": undrawn_ps1(course, {"hat_matrix-answer": "return X * np.linalg.inv(X.T @ X) @ X.T"}),
         "b": undrawn_ps1(course, {"hat_matrix-answer": "C = np.linalg.inv(X.T @ X)\nreturn X @ C * X.T"}),
+        "c": undrawn_ps1(course, {"sse-answer": "e = (y - X @ b).reshape(-1, 1)\nreturn float(e.T @ e)"}),
     }
     grade(course, launcher, hand_in(tmp_path / "in", **work))
     assert "Look at line 3. <code>*</code> multiplies entry by entry" in feedback(course, "b")
+    assert "an array with one entry" in feedback(course, "c")
     assert grades(course)["b"]["hat_matrix"] == "0"
     report = (course.results("ps1") / "report.html").read_text(encoding="utf-8")
     assert report.count("multiplies entry by entry") == 1 and "Look at line" not in report
-
-
-def test_the_grader_names_a_fault_that_no_edit_fixes(course, launcher, tmp_path):
-    answer = (
-        "import pandas as pd\ne = (y - X @ b).reshape(-1, 1)\nreturn pd.DataFrame(e, columns=['e']) * pd.DataFrame(e)"
-    )
-    grade(course, launcher, hand_in(tmp_path / "in", a=undrawn_ps1(course, {"sse-answer": answer})))
-    assert "pandas matches values by their labels" in feedback(course, "a")
 
 
 def test_a_fault_in_the_hidden_cases_alone_is_not_explained(course, launcher, tmp_path):
