@@ -60,7 +60,7 @@ def value_verdict(expected, answer):
         (..., Outcome.NOT_ATTEMPTED, ""),
         (lambda X, y: X[:, 1] + y, Outcome.MISSHAPEN, "Expected a vector of 3 numbers, but got a vector of 6"),
         (lambda X, y: f"{X}{y}", Outcome.MISSHAPEN, "got text"),
-        (np.linalg.lstsq, Outcome.MISSHAPEN, "tuple"),
+        (np.linalg.lstsq, Outcome.MISTAKE, "more than the question asks"),
         (np.ones(3), Outcome.MISSHAPEN, "the function itself"),
         (lambda X, y: X @ y, Outcome.MISTAKE, "`X` has shape (6, 3), `y` has shape (6,)"),
         (lambda X, y: int("six"), Outcome.ERROR, 'lambda X, y: int("six")'),
