@@ -14,6 +14,7 @@ from autograder.common.errors import CourseError
 from autograder.questions import (
     Decision,
     Question,
+    Variable,
     choice,
     count,
     critical_t,
@@ -23,6 +24,7 @@ from autograder.questions import (
     printout,
     require,
     t_table,
+    with_zeros,
 )
 from autograder.questions.arithmetic import NoValue, readings
 from autograder.questions.drill import DrillError
@@ -108,7 +110,7 @@ def test_a_draw_that_cannot_tell_a_mistake_from_the_answer_is_not_used():
     def squares(rng):
         x = int(rng.integers(1, 5))
         mistakes = [(2 * x, "You doubled."), (x + 3, "You added.")]
-        return Question(f"{x}", [number("Its square?", x**2, working="w", mistakes=mistakes)])
+        return Question(f"{x}", [number("Its square?", x**2, working="w", mistakes=mistakes, may_be_printed=True)])
 
     assert {squares.draw(seed).text for seed in range(30)} == {"1", "4"}
 
@@ -227,3 +229,28 @@ def test_the_guides_drill_can_be_tried_and_practised(tmp_path, monkeypatch, caps
         command("drill", "effect_of_a_step")
     with pytest.raises(CourseError, match="Did you mean 'effect_of_a_step'"):
         command("drill", "effect_of_step")
+
+
+@pytest.mark.parametrize(
+    ("text", "answer", "can_be_copied"),
+    [("s is 2.01.", 2, True), ("| −2.0 |", -2, True), ("p is 2e-05", 2e-5, True), ("$x_2^2 + C_{2} - x2$", 2, False)],
+)
+def test_an_answer_cannot_be_copied_from_the_question_unless_that_is_the_task(text, answer, can_be_copied):
+    def asking(**settings):
+        return drill("Copy")(lambda rng: Question(text, [number("So?", answer, working="w", **settings)]))
+
+    assert asking(may_be_printed=True).draw(1).parts[0].answer == answer
+    if can_be_copied:
+        with pytest.raises(DrillError, match="may_be_printed=True"):
+            asking().draw(1)
+    else:
+        assert asking().draw(1).parts[0].answer == answer
+
+
+def test_zeros_at_the_end_can_be_kept():
+    assert [with_zeros(value) for value in (-1, 0.05, 9.996, 1234.5, 0)] == ["-1.00", "0.0500", "10.0", "1234", "0.00"]
+
+
+def test_an_axis_does_not_repeat_its_name_as_its_units():
+    assert Variable("hours", "opening time", "hours", "hour", 60, 8).axis_label == "hours"
+    assert Variable("age", "age", "years", "year", 60, 8).axis_label == "age (years)"

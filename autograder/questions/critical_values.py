@@ -51,6 +51,7 @@ def critical_t(
         prompt,
         answer,
         tolerance=0.001,
+        may_be_printed=True,
         working=f"""With {n} observations and {p} {"slope" if p == 1 else "slopes"}, the degrees of freedom are
 
 $$n - p - 1 = {n} - {p} - 1 = {df}.$$

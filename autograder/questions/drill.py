@@ -1,5 +1,6 @@
 """A drill, and how a fair question is drawn from it."""
 
+import re
 import traceback
 import zlib
 from collections import Counter
@@ -11,6 +12,7 @@ from string import ascii_lowercase
 import numpy as np
 
 from autograder.questions import arithmetic
+from autograder.questions.figures import PICTURE
 from autograder.questions.numbers import Range, is_within, range_around, rounded
 from autograder.questions.question import Choice, Number, Part, Question
 
@@ -18,6 +20,8 @@ from autograder.questions.question import Choice, Number, Part, Question
 MOST_TRIES = 200
 #: An accepted range may reach this far from the answer, as a proportion of it.
 _WIDEST_TOLERANCE = 0.05
+#: A number that is not a subscript, a power or a piece of a name.
+_PRINTED_NUMBER = re.compile(r"(?<![\w.^])(?<![_^]\{)-?\d+(?:\.\d+)?(?:e[-+]?\d+)?")
 
 DrillFunction = Callable[[np.random.Generator], Question]
 
@@ -95,6 +99,7 @@ class Drill:
                     "parts, which are called part1, part2 and so on"
                 ) from None
             parts.append(part)
+        _require_nothing_to_copy(question.text, parts)
         return Question(question.text.strip(), tuple(parts), question.see or self.see, self.name, self.title)
 
     def _error_message(self, error: Exception, seed: int) -> str:
@@ -153,6 +158,20 @@ def _require_distinct_answers(part: Number, label: str) -> None:
     for (first, one), (second, other) in combinations(part.mistakes.items(), 2):
         is_apart = one == other or not _overlap(part.range_near(first), part.range_near(second))
         require(is_apart, f"in {label}, the mistake {mistake_name(one)!r} was too near {mistake_name(other)!r}")
+
+
+def _require_nothing_to_copy(text: str, parts: Sequence[Part]) -> None:
+    """Copying a number from the question must not earn the points for working one out."""
+    options = [option for part in parts if isinstance(part, Choice) for option in part.options]
+    shown = "\n".join([text, *(part.prompt for part in parts), *options])
+    printed = {float(found) for found in _PRINTED_NUMBER.findall(PICTURE.sub("", shown).replace("−", "-"))}
+    for position, part in enumerate(parts, 1):
+        if isinstance(part, Number) and not part.is_count and not part.may_be_printed:
+            low, high = part.accepted
+            require(
+                not any(low <= value <= high for value in printed),
+                f"part {position} accepted a number that the question prints (if it should, set may_be_printed=True)",
+            )
 
 
 def _require_clear_decision(part: Choice, earlier: Sequence[Part], label: str) -> None:

@@ -1,5 +1,6 @@
 """Round numbers and write them, for the text of a question and for its accepted ranges."""
 
+import math
 from collections.abc import Iterable
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 
@@ -25,6 +26,16 @@ def digits(value: float, figures: int = 4) -> str:
     if abs(value) >= 10**figures:
         return f"{value:.0f}"
     return f"{Decimal(repr(rounded(value, figures))).normalize():f}"
+
+
+def decimals_for(value: float, figures: int = 3) -> int:
+    """How many decimals show `value` to so many significant figures."""
+    return max(0, figures - 1 - math.floor(math.log10(abs(value) or 1)))
+
+
+def with_zeros(value: float, figures: int = 3) -> str:
+    """As `digits`, with any zeros at the end kept, so that 1.00 does not look less precise than its neighbours."""
+    return f"{value:.{decimals_for(rounded(value, figures), figures)}f}"
 
 
 def signed(value: float, figures: int = 4) -> str:

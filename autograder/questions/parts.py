@@ -25,11 +25,12 @@ def number(
     absolute_tolerance: float | None = None,
     also: Iterable[float] = (),
     from_earlier: str = "",
+    may_be_printed: bool = False,
 ) -> Number:
     """A part that accepts `answer`, the results of other sound routes in `also`, and anything between them.
 
     The range is widened by `tolerance`, a proportion of the answer, or else by `absolute_tolerance`. It always holds
-    the answer to three significant figures.
+    the answer to three significant figures. Unless `may_be_printed`, it holds no number that the question prints.
     """
     routes = [float(answer), *map(float, also)]
     require(all(map(math.isfinite, routes)), f"the answer to {prompt!r} is not a finite number")
@@ -44,6 +45,7 @@ def number(
         points=points,
         has_relative_error=absolute_tolerance is None,
         from_earlier=from_earlier,
+        may_be_printed=may_be_printed,
     )
 
 

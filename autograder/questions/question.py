@@ -24,6 +24,8 @@ class Number:
     has_relative_error: bool = True
     #: The answer as arithmetic on earlier answers, which are called part1, part2 and so on.
     from_earlier: str = ""
+    #: Whether the answer may be a number that the question prints, as when the task is to find it in a table.
+    may_be_printed: bool = False
 
     @property
     def is_count(self) -> bool:

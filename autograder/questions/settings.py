@@ -38,7 +38,7 @@ class Variable:
 
     @property
     def axis_label(self) -> str:
-        return f"{self.name} ({self.units})"
+        return self.name if self.name == self.units else f"{self.name} ({self.units})"
 
     def from_standard(self, z: Any) -> Any:
         """Values that lie z standard deviations from the mean, as they would be recorded. None is 0 or less."""

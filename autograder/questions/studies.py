@@ -9,6 +9,7 @@ import pandas as pd
 
 from autograder.questions.drill import require
 from autograder.questions.settings import REAL, SIMULATED, Factor, Setting, Variable
+from autograder.questions.words import joined
 from mlrlib import Fit, lm
 
 Item = TypeVar("Item")
@@ -59,7 +60,7 @@ class Study:
         if len(descriptions) == 1:
             sentences.append(f"The predictor is {descriptions[0]}.")
         elif descriptions:
-            sentences.append(f"The predictors are {', '.join(descriptions[:-1])} and {descriptions[-1]}.")
+            sentences.append(f"The predictors are {joined(descriptions)}.")
         return " ".join([*sentences, setting.source_note])
 
 

@@ -64,13 +64,14 @@ def faults_of(sentence, prompt, response, models):
     """What is wrong with a sentence about the slope that the prompt names."""
     x, model = re.search(r"slope of `(\w+)` in model (\d)", prompt).groups()
     slopes = models[int(model) - 1]
-    opening, claim = re.fullmatch(r"(With .*? held equal(?:, measured or not)?), (.*)", sentence).groups()
+    openings = "With .*? held equal(?:, measured or not)?|Among .*? (?:taken together|and `[^`]+`)"
+    opening, claim = re.fullmatch(f"({openings}), (.*)", sentence).groups()
     assert abs(slopes[x]) in [float(found) for found in re.findall(r"\d+\.?\d*", claim)]
     assert ("lower" in claim) == (slopes[x] < 0)
     checks = {
         "held equal": "everything" in opening or set(names_in(opening)) != set(slopes) - {x},
         "a cause": re.search("would|causes", claim),
-        "single cases": "mean" not in claim,
+        "single cases": not re.search("mean|average", claim),
         "units": "per cent " in claim or "per cent." in claim or f"mean `{x}`" in claim or response not in claim,
     }
     return [fault for fault, is_there in checks.items() if is_there]
@@ -90,7 +91,7 @@ def slope_in_words(shown):
 
     options = shown.options[1]
     (letter,) = (letter for letter in options if not faults_of(options[letter], shown.prompts[1], response, models))
-    (fault,) = faults_of(re.search("“(.*)”", shown.prompts[2])[1], shown.prompts[2], response, models) or ["Nothing"]
+    (fault,) = faults_of(re.search("“(.*)”", shown.prompts[2])[1], shown.prompts[2], response, models)
     return [difference, letter, shown.option(3, fault)]
 
 

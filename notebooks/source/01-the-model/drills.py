@@ -20,6 +20,7 @@ from autograder.questions import (
     count,
     digits,
     drill,
+    listed,
     matrix,
     number,
     pick,
@@ -43,11 +44,6 @@ USUAL_ORDER = {
     "soil": ["sand", "chalk", "clay", "loam"],
     "type": ["terrace", "cottage", "bungalow", "villa"],
 }
-
-
-def listed(names: Iterable[str]) -> str:
-    *others, last = (f"`{name}`" for name in names)
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def amount(value: float, variable: Variable) -> str:
@@ -180,16 +176,15 @@ def larger_design(rng: Generator, data: Study) -> tuple[str, list[Number]]:
     two, four = data.setting.factors
     numerical = data.predictors[: pick(rng, [2, 3, 4])]
     crossed = numerical[: pick(rng, [1, 2])]
-    factors = pick(rng, [[four], [four, two]])
+    factors = [four, two]
     # Each term, with its number of columns.
     widths = {variable.name: 1 for variable in numerical}
     widths |= {factor.name: len(factor.levels) - 1 for factor in factors}
     widths |= {f"{variable.name}:{four.name}": 3 for variable in crossed}
     p = sum(widths.values())
-    second_factor = f", and `{two.name}` is a factor with two levels" if two in factors else ""
     paragraph = (
         f"Model 2 is `{data.response.name} ~ {' + '.join(widths)}`, also with an intercept. It is fitted to another, "
-        f"larger sample. There `{four.name}` has four levels{second_factor}. The predictors "
+        f"larger sample. There `{four.name}` has four levels, and `{two.name}` has two levels. The predictors "
         f"{listed(variable.name for variable in numerical)} are numerical."
     )
     columns = count(
@@ -334,9 +329,11 @@ def wrong_comparison(slope: Slope) -> tuple[str, str]:
 
 
 def reading(slope: Slope, kind: str, wording: int) -> str:
-    """Two consecutive values of `wording` never give the same template."""
+    return filled_in(READINGS[kind][wording % len(READINGS[kind])], slope)
+
+
+def filled_in(template: str, slope: Slope) -> str:
     x, y, size = slope.predictor, slope.data.response, abs(slope.value)
-    template = READINGS[kind][wording % len(READINGS[kind])]
     require("1 per cent" not in template or x.unit != "percentage point", "a per cent could be read as the unit")
     return template.format(
         subject=slope.data.setting.subject,
@@ -361,8 +358,9 @@ def what_is_compared(slope: Slope) -> str:
     )
 
 
-def choice_of_sentence(rng: Generator, slope: Slope, wording: int) -> Choice:
-    kind = pick(rng, ["cause", "cause", "individual", "individual", "reversed", "per cent"])
+def choice_of_sentence(rng: Generator, slope: Slope, kind: str) -> Choice:
+    """`kind` is the misreading that is offered."""
+    wording = int(rng.integers(6))
     opening, (wrong_opening, why) = held_equal(slope.others), wrong_comparison(slope)
     if rng.random() < 0.25:
         wrong_opening, why = "With everything else held equal, measured or not", HELD_TOO_MUCH
@@ -383,11 +381,6 @@ data are observational, so the slope describes an association, and need not be t
 
 #: For each fault: the option that names it, and the reply when the sentence does not have it.
 FAULTS = {
-    "none": (
-        "Nothing: it is a fair reading of that slope.",
-        "You accepted a sentence that misreads a slope. Check what it holds equal, what its units are, whether it is "
-        "about a mean, and whether it claims a cause.",
-    ),
     "cause": (
         "It claims a cause, and not an association.",
         "You saw a causal claim in a sentence that makes none. It compares observations, and does not say what would "
@@ -409,21 +402,49 @@ FAULTS = {
 }
 
 
-def choice_of_fault(rng: Generator, slope: Slope, wording: int) -> Choice:
-    fault = pick(rng, list(FAULTS))
-    opening = wrong_comparison(slope)[0] if fault == "comparison" else held_equal(slope.others)
-    kind = {"cause": "cause", "individual": "individual", "units": "per cent"}.get(fault, "mean")
+#: What a report may claim. These are worded unlike READINGS, so that one part is no model for the other.
+CLAIMS = {
+    "mean": [
+        "the average {y} is about {b_y} {higher} for each step of {one_x} in {x}",
+        "each step of {one_x} in {x} goes with an average {y} that is about {b_y} {higher}",
+    ],
+    "cause": [
+        "adding {one_x} to {x} would leave the average {y} about {b_y} {higher}",
+        "each step of {one_x} in {x} causes the average {y} to be about {b_y} {higher}",
+    ],
+    "individual": [
+        "{y} is always exactly {b_y} {higher} for each step of {one_x} in {x}",
+        "in every pair that differ by {one_x} in {x}, the one with more has {y} exactly {b_y} {higher}",
+    ],
+    "per cent": [
+        "the average {y} is about {b} per cent {higher} for each step of {one_x} in {x}",
+        "each step of {one_x} in {x} goes with an average {y} that is about {b} per cent {higher}",
+    ],
+}
+KIND_OF_CLAIM = {"cause": "cause", "individual": "individual", "comparison": "mean", "units": "per cent"}
+
+
+def report(slope: Slope, equal: Sequence[str], claim: str) -> str:
+    subjects = slope.data.setting.subjects
+    among = f"Among {subjects} with the same {listed(equal)}" if equal else f"Among all {subjects} taken together"
+    return f"“{among}, {filled_in(claim, slope)}.”"
+
+
+def choice_of_fault(rng: Generator, slope: Slope, fault: str) -> Choice:
+    """The report always has a fault, since a sound one could be matched with an option of the part before."""
+    wording = int(rng.integers(2))
+    wrongly_equal = [*slope.others, *slope.left_out] if slope.left_out else []
+    equal = wrongly_equal if fault == "comparison" else slope.others
     diagnosis = {
-        "none": "The sentence compares means, has the right units and claims no cause.",
         "cause": "The sentence says what a change would do, which observational data like these cannot show.",
         "individual": "The sentence forgets the errors, by which single observations differ from their means.",
         "comparison": "The sentence describes another comparison, which would have another slope.",
         "units": "The sentence speaks of per cent, but the model uses each variable in its own units.",
     }[fault]
-    if fault != "none":
-        diagnosis += f" A correct reading is: “{held_equal(slope.others)}, {reading(slope, 'mean', wording)}.”"
+    diagnosis += f" A correct reading is: {report(slope, slope.others, CLAIMS['mean'][wording])}"
     return choice(
-        f"A report describes {slope.label}: “{opening}, {reading(slope, kind, wording)}.” What is wrong with this?",
+        f"A report misreads {slope.label}: {report(slope, equal, CLAIMS[KIND_OF_CLAIM[fault]][wording])} What is "
+        "wrong with this?",
         FAULTS[fault][0],
         wrong=[FAULTS[other] for other in FAULTS if other != fault],
         working=f"{what_is_compared(slope)} {diagnosis}",
@@ -483,9 +504,11 @@ def slope_in_words(rng: Generator) -> Question:
     else:
         difference = difference_in_means(rng, together[0], alone, multiple[INTERCEPT])
         to_read = pick_several(rng, [alone, *together[1:]], 2)
-    # The two parts are worded differently, so that neither hints at the other.
-    wording = int(rng.integers(6))
-    readings = [choice_of_sentence(rng, to_read[0], wording), choice_of_fault(rng, to_read[1], wording + 1)]
+    # The two parts have different misreadings, so that neither hints at the other.
+    fault = pick(rng, list(FAULTS))
+    kinds = ["cause", "cause", "individual", "individual", "reversed", "per cent"]
+    kind = pick(rng, [kind for kind in kinds if kind != KIND_OF_CLAIM[fault]])
+    readings = [choice_of_sentence(rng, to_read[0], kind), choice_of_fault(rng, to_read[1], fault)]
     return Question(text, [difference, *readings])
 
 
@@ -686,6 +709,9 @@ This estimates the mean `{data.response.name}` of all {data.setting.subjects} wi
 
 
 def meaning_of_residual(data: Study, residual: float) -> Choice:
+    # These are equally long, so that an option's length is no clue.
+    estimated, true = "model's estimated", "population's true"
+
     def option(side: float, reference: str) -> str:
         return (
             f"The observed `{data.response.name}` is {higher_or_lower(side)} than the {reference} mean for "
@@ -701,16 +727,16 @@ def meaning_of_residual(data: Study, residual: float) -> Choice:
     )
     return choice(
         f"What does the residual for this {data.setting.subject} tell us for certain?",
-        option(residual, "estimated"),
+        option(residual, estimated),
         wrong=[
-            (option(-residual, "estimated"), wrong_side),
-            (option(residual, "true"), error),
-            (option(-residual, "true"), error),
+            (option(-residual, estimated), wrong_side),
+            (option(residual, true), error),
+            (option(-residual, true), error),
         ],
         working=rf"""The residual is {"positive" if residual > 0 else "negative"}, so the observed value is
 {higher_or_lower(residual)} than the fitted value, which is the *estimated* mean. The difference from the *true* mean is
 the error $\varepsilon_i$. We never see it, because we do not know $\beta$.""",
-        from_earlier=Decision("part2", 0, above=option(1, "estimated"), below=option(-1, "estimated")),
+        from_earlier=Decision("part2", 0, above=option(1, estimated), below=option(-1, estimated)),
     )
 
 

@@ -604,6 +604,7 @@ def recoded_t_value(change: Recoding, name: str, t: float) -> Number:
     return number(
         f"What is D, the new $t$ value of the slope of `{name}`?",
         t,
+        may_be_printed=True,
         from_earlier="part2 / part3",
         working=f"""The estimate and its standard error are both {scaled_by(change.slope_factor)}, so their ratio is
 still ${digits(t)}$. The evidence about a slope cannot depend on the units that we choose.""",
@@ -623,6 +624,7 @@ def recoded_r_squared(change: Recoding, r_squared: float) -> Number:
     return number(
         "What is the new $R^2$, as a proportion?",
         r_squared,
+        may_be_printed=True,
         working=f"""Centring does not change the fitted values, because the intercept makes up for it. {reason} So $R^2$
 is still {digits(r_squared)}.""",
         mistakes=[(r_squared * change.factor**power, explanation) for power in (-2, -1, 1, 2)],

@@ -52,7 +52,7 @@ def wrong_degrees_of_freedom(n: int, p: int) -> WrongNumbers:
     ]
 
 
-def s_from_sse(prompt: str, data: Study, sse: float) -> Number:
+def s_from_sse(prompt: str, data: Study, sse: float, smaller_s: float) -> Number:
     n, p = data.n, data.p
     df = n - p - 1
     s = sqrt(sse / df)
@@ -76,6 +76,10 @@ This is the residual standard error. Among {data.setting.subjects} with the same
 that the standard deviation of `{data.response.name}`, in {data.response.units}, is {digits(s, 3)}.""",
         mistakes=[
             *((sqrt(sse / wrong), why) for wrong, why in wrong_degrees_of_freedom(n, p)),
+            (
+                smaller_s,
+                "You gave the other model's s. The printout is of the smaller model.",
+            ),
             (sse / df, "You gave s² in place of s. That is in squared units, so take its square root."),
             (sqrt(sse), "You did not divide SSE by its degrees of freedom. SSE is a total, which grows with $n$."),
             (
@@ -136,7 +140,7 @@ def residual_standard_error(rng: Generator) -> Question:
     ]
     prompt = f"{pick(rng, prompts)}, in {data.response.units}?"
     smaller_sse = sse_from_s(smaller.s, data.n, smaller.df, data.n - data.p - 1)
-    return Question(text, [s_from_sse(prompt, data, sse), smaller_sse])
+    return Question(text, [s_from_sse(prompt, data, sse, smaller.s), smaller_sse])
 
 
 def standard_error_of_slope(name: str, j: int, s: float, C: np.ndarray) -> Number:
@@ -328,6 +332,7 @@ The bias is ${digits(mean)} - {digits(slope)} = {digits(mean - slope, 3)}$."""
     return number(
         r"What is the mean of $\tilde\beta_1$?",
         mean,
+        may_be_printed=True,
         points=2,
         working=rf"""The errors have mean zero, so $\mathrm{{E}}[Y_i] = \beta_0 + \beta_1 x_i$. Put this in place of
 each $Y_i$ in the numerator. The coefficient of $\beta_0$ is the sum of the multiples of the responses, which is

@@ -57,7 +57,7 @@ def distribution_of_a_quantity(shown):
 
     vectors = {
         r"\\bar": errors - errors.mean(axis=0),
-        r"SSE|e_i\^2|e\^\\top e|\\hat Y_i": residuals,
+        r"X\\hat\\beta|e_i\^2|e\^\\top e|\\hat Y_i": residuals,
         r"H \\varepsilon|\\hat Y - X": fitted_errors,
         r"varepsilon_i|Y - X": errors,
         r"s\^2|\\hat\\sigma": s[None],

@@ -134,7 +134,8 @@ So the numerator is normal, with variance $\sigma^2 {numerator.entry}$ and mean 
 
 def sum_of_squared_residuals(rng: Generator, n: int, p: int) -> tuple[str, int, str]:
     """The sum in LaTeX, its degrees of freedom, and the reason for them."""
-    spellings = [r"\mathrm{SSE}", r"\mathrm{SSE}", r"\sum_i e_i^2", r"e^\top e", r"\sum_i (Y_i - \hat Y_i)^2"]
+    # It is never called SSE, so that it must be recognised, as the other sums must.
+    spellings = [r"\lVert Y - X\hat\beta \rVert^2", r"\sum_i e_i^2", r"e^\top e", r"\sum_i (Y_i - \hat Y_i)^2"]
     reason = (
         r"The numerator is SSE, which is $\varepsilon^\top (I - H) \varepsilon$, where $H$ is the hat matrix. The "
         f"trace of $I - H$ is $n - p - 1 = {n} - {p} - 1 = {n - p - 1}$."
@@ -269,6 +270,7 @@ def quantile_for_limit(end: str, data: Study, tail: float, quantiles: Quantiles)
     return number(
         f"Which quantile in the table is needed for the *{end}* limit of the interval? Give its value.",
         quantiles.at(probability, df),
+        may_be_printed=True,
         points=2,
         tolerance=0.001,
         working=rf"""With normal errors, $\mathrm{{SSE}} / \sigma^2$ is chi-squared on

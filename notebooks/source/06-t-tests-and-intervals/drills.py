@@ -1,7 +1,7 @@
 """The drills of lecture 6."""
 
 from dataclasses import dataclass
-from math import floor, log10, sqrt
+from math import sqrt
 
 from numpy.random import Generator
 from scipy import special
@@ -30,6 +30,7 @@ from autograder.questions import (
     study,
     t_table,
     table,
+    with_zeros,
 )
 from autograder.questions.critical_values import NORMAL_QUANTILE, ONE_TAIL
 
@@ -806,11 +807,6 @@ class Finding:
     high: float
 
 
-def three_figures(value: float) -> str:
-    """With any zeros at the end, so that −1.00 does not look less precise than the numbers beside it."""
-    return f"{value:.{max(0, 2 - floor(log10(abs(value))))}f}"
-
-
 def true_of_p_value(rng: Generator, found: Finding) -> list[Claim]:
     x, y, p = found.predictor.name, found.data.response.name, digits(found.p_value)
     per_cent, rest = f"{digits(100 * found.p_value)}%", f"{digits(100 * (1 - found.p_value))}%"
@@ -907,7 +903,7 @@ def false_of_p_value(rng: Generator, found: Finding) -> list[Claim]:
 def claims_about_interval(rng: Generator, found: Finding) -> tuple[list[Claim], list[Claim]]:
     """True statements, and false ones."""
     x, y, subjects = found.predictor.name, found.data.response.name, found.data.setting.subjects
-    between = f"between ${three_figures(found.low)}$ and ${three_figures(found.high)}$"
+    between = f"between ${with_zeros(found.low)}$ and ${with_zeros(found.high)}$"
     margin = (found.high - found.low) / 2
     inside, outside = (
         digits(found.estimate + pick(rng, [1, -1]) * rng.uniform(*margins) * margin, 2)
@@ -1070,9 +1066,9 @@ def meaning_of_p_values_and_intervals(rng: Generator) -> Question:
     )
     text = (
         f"{data.story()} In the model with all three predictors, the estimated slope of `{predictor.name}` is "
-        f"${three_figures(found.estimate)}$. The two-sided t-test of a slope of 0 has a p-value of "
-        f"{digits(found.p_value)}, and the 95% confidence interval runs from ${three_figures(found.low)}$ to "
-        f"${three_figures(found.high)}$. {ASSUMPTIONS}"
+        f"${with_zeros(found.estimate)}$. The two-sided t-test of a slope of 0 has a p-value of "
+        f"{digits(found.p_value)}, and the 95% confidence interval runs from ${with_zeros(found.low)}$ to "
+        f"${with_zeros(found.high)}$. {ASSUMPTIONS}"
     )
     p_value_idea = (
         "A p-value is the probability, if $H_0$ is true, of a statistic at least as extreme as ours. Here $H_0$ says "

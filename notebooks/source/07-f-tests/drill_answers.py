@@ -49,9 +49,9 @@ def restrictions(hypothesis):
     for statement in hypothesis.split("and"):
         sides = statement.split("=")
         for left, right in zip(sides, sides[1:], strict=False):
-            row = np.eye(5)[int(numbers_after("beta_", left)[0])]
+            row = np.eye(6)[int(numbers_after("beta_", left)[0])]
             if "beta" in right:
-                row = row - np.eye(5)[int(numbers_after("beta_", right)[0])]
+                row = row - np.eye(6)[int(numbers_after("beta_", right)[0])]
             rows.append(row)
             values.append(0 if "beta" in right else numbers_in(right)[0])
     return np.array(rows), np.array(values)
@@ -68,13 +68,13 @@ def reduced_model_for_a_hypothesis(shown):
     L, d = restrictions(re.search(r"H_0 :(.*)\.\$\$", shown.text)[1])
     r = int(np.linalg.matrix_rank(L))
     # On any data, the right regression has the SSE that the Wald test of these restrictions implies.
-    data = pd.DataFrame(np.random.default_rng(0).normal(size=(n, 5)), columns=["Y", "x_1", "x_2", "x_3", "x_4"])
+    data = pd.DataFrame(np.random.default_rng(0).normal(size=(n, 6)), columns=["Y", *(f"x_{j}" for j in range(1, 6))])
     full = sm.OLS(data["Y"], sm.add_constant(data.drop(columns="Y"))).fit()
     implied = full.ssr + r * full.scale * full.f_test((L, d)).fvalue
-    (letter,) = (key for key, option in shown.options[1].items() if np.isclose(sse_of_option(option, data), implied))
+    (letter,) = (key for key, option in shown.options[1].items() if abs(sse_of_option(option, data) - implied) < 1e-7)
     sse, sse_reduced = numbers_in(shown.prompts[2])
-    fit = fit_with_sums(n, [sse_reduced - sse, 0, 0, 0], sse)
-    return [r, letter, fit.f_test(np.eye(5)[1 : r + 1]).fvalue]
+    fit = fit_with_sums(n, [sse_reduced - sse, 0, 0, 0, 0], sse)
+    return [r, letter, fit.f_test(np.eye(6)[1 : r + 1]).fvalue]
 
 
 def about_the_hypotheses(shown, p):

@@ -16,9 +16,12 @@ from autograder.questions import (
     Study,
     choice,
     count,
+    decimals_for,
     digits,
     drill,
     f_table,
+    joined,
+    listed,
     number,
     pick,
     pick_several,
@@ -48,15 +51,6 @@ SSE_NOT_DIVIDED = "You did not divide SSE by its degrees of freedom."
 NO_MEAN_SQUARES = "You left the degrees of freedom out of F."
 TOTAL_VARIANCE = "You used SST and not SSE in the denominator of F."
 INTERCEPT_COUNTED = "You counted the intercept in the regression's degrees of freedom."
-
-
-def joined(items: Sequence[str]) -> str:
-    *others, last = items
-    return f"{', '.join(others)} and {last}" if others else last
-
-
-def listed(names: Sequence[str]) -> str:
-    return joined([f"`{name}`" for name in names])
 
 
 class Conclusions(NamedTuple):
@@ -409,7 +403,7 @@ $$F = \frac{{({digits(full.r_squared)} - {digits(reduced.r_squared)}) / {r}}}
 
 
 class Comparable(NamedTuple):
-    """A setting whose four predictors have the same units, so that it makes sense to compare their slopes."""
+    """A setting whose five predictors have the same units, so that it makes sense to compare their slopes."""
 
     analyst: str
     subjects: str
@@ -425,34 +419,38 @@ class Comparable(NamedTuple):
 # fmt: off
 COMPARABLE = [
     Comparable("A retailer", "regions", "sales, in thousands of dollars",
-               "the thousands of dollars spent on advertising", "on television, on radio, online, in print", 4, 25),
+               "the thousands of dollars spent on advertising",
+               "on television, on radio, online, in print, on posters", 4, 25),
     Comparable("A college", "students", "the score in the final exam",
-               "the scores", "in homework, in quizzes, in the project, in the midterm exam", 0.2, 6),
+               "the scores", "in homework, in quizzes, in the project, in the midterm exam, in labs", 0.2, 6),
     Comparable("A letting agent", "flats", "the monthly rent, in euros",
-               "the areas, in square metres, of", "the bedrooms, the living room, the kitchen, the balcony", 10, 110),
+               "the areas, in square metres, of",
+               "the bedrooms, the living room, the kitchen, the balcony, the hall", 10, 110),
     Comparable("A courier firm", "delivery rounds", "the time taken, in minutes",
-               "the numbers of stops at", "houses, flats, shops, offices", 4, 14),
+               "the numbers of stops at", "houses, flats, shops, offices, factories", 4, 14),
     Comparable("An agronomist", "fields", "the yield, in quintals per hectare",
-               "the centimetres of rain in", "March, April, May, June", 0.8, 6),
+               "the centimetres of rain in", "March, April, May, June, July", 0.8, 6),
     Comparable("A dairy adviser", "cows", "the daily yield of milk, in litres",
-               "the kilograms eaten each day of", "hay, silage, barley, maize", 1.2, 2.5),
+               "the kilograms eaten each day of", "hay, silage, barley, maize, oats", 1.2, 2.5),
     Comparable("A labour economist", "workers", "the hourly wage, in dollars",
-               "the years spent in", "school, college, earlier jobs, the present job", 0.6, 4),
+               "the years spent in", "school, college, apprenticeships, earlier jobs, the present job", 0.6, 4),
     Comparable("A restaurant guide", "restaurants", "the price of a dinner, in dollars",
-               "the ratings, out of 30, of", "the food, the decor, the service, the wine", 0.8, 5),
+               "the ratings, out of 30, of", "the food, the decor, the service, the wine, the view", 0.8, 5),
     Comparable("A haulage firm", "journeys", "the fuel used, in litres",
-               "the kilometres driven on", "motorways, main roads, country lanes, city streets", 0.3, 5),
+               "the kilometres driven on", "motorways, main roads, country lanes, city streets, tracks", 0.3, 5),
     Comparable("A hotel", "days", "the time spent on cleaning, in hours",
-               "the numbers of occupied", "single rooms, double rooms, family rooms, suites", 0.6, 3),
+               "the numbers of occupied", "single rooms, double rooms, family rooms, suites, studios", 0.6, 3),
     Comparable("An ecologist", "lakes", "the phosphorus per litre, in micrograms",
-               "the square kilometres nearby of", "cereals, vegetables, pasture, orchards", 1.6, 5),
+               "the square kilometres nearby of", "cereals, vegetables, pasture, orchards, vineyards", 1.6, 5),
     Comparable("A sports scientist", "athletes", "the energy used in a week, in megajoules",
-               "the hours spent on", "running, cycling, swimming, rowing", 2.4, 6),
+               "the hours spent on", "running, cycling, swimming, rowing, climbing", 2.4, 6),
 ]
 # fmt: on
 
-#: How many slopes the null hypothesis makes equal to each other, and how many it sets to a given number.
-HYPOTHESES = [(2, 0), (2, 0), (2, 0), (0, 1), (3, 0), (2, 1), (2, 1), (0, 2), (4, 0), (3, 1), (2, 2)]
+#: How many slopes the null hypothesis makes equal to each other, and how many it sets to a given number. It always
+#: makes both claims, and has two, three or four restrictions equally often.
+HYPOTHESES = [(2, 1), (2, 1), (3, 1), (2, 2), (3, 2), (4, 1)]
+SLOPES = range(1, 6)
 
 
 @dataclass(frozen=True)
@@ -475,7 +473,7 @@ def chain_of(slopes: Sequence[int]) -> str:
 
 
 def rewritings_for_equal(slopes: Sequence[int]) -> list[Rewriting]:
-    """The right one comes first, and then the commonest wrong one."""
+    """The right one comes first."""
     first, *others = (f"x_{j}" for j in slopes)
     return [
         Rewriting([sum_of(slopes)]),
@@ -501,14 +499,21 @@ def rewritings_for_equal(slopes: Sequence[int]) -> list[Rewriting]:
     ]
 
 
-def rewritings_of_response(slopes: Sequence[int], value: str) -> list[Rewriting]:
-    """For slopes that are given. The right one comes first."""
+def rewritings_for_known(slopes: Sequence[int], value: str) -> list[Rewriting]:
+    """The right one comes first. All change the response, since the question says that a term can be moved."""
     term = value + sum_of(slopes)
     return [
         Rewriting(offset=f" - {term}"),
         Rewriting(
-            fault=f"You left the response unchanged although a slope is given. The term ${term}$ is still in the "
-            f"model. A column that is simply dropped gets a slope of 0, and not {value}."
+            [f"x_{j}" for j in slopes],
+            offset=f" - {term}",
+            fault="You kept a column as a predictor although its slope is given. Least squares would estimate a "
+            f"coefficient for it, so nothing would hold the slope at {value}.",
+        ),
+        Rewriting(
+            offset=f" - {sum_of(slopes)}",
+            fault="You moved a column to the left side without its given slope. That sets the slope to 1, and "
+            f"not to {value}.",
         ),
         Rewriting(
             offset=f" + {term}",
@@ -523,32 +528,10 @@ def rewritings_of_response(slopes: Sequence[int], value: str) -> list[Rewriting]
     ]
 
 
-def rewritings_of_predictors(slopes: Sequence[int], value: str) -> list[Rewriting]:
-    """For slopes that are given. The right one comes first."""
-    fault = (
-        "You kept a column as a predictor although its slope is given. Least squares would estimate a coefficient for "
-        f"it, so nothing would hold the slope at {value}."
-    )
-    return [
-        Rewriting(),
-        Rewriting([f"x_{j}" for j in slopes], fault=fault),
-        Rewriting([value + sum_of(slopes)], fault=fault),
-    ]
-
-
 def offered_models(rng: Generator, equal: Sequence[int], known: Sequence[int], value: str) -> list[Sequence[Rewriting]]:
     """The right one comes first. Two faults are offered alone and together, so that it is not the most typical."""
-    if not known:
-        right, commonest, *others = rewritings_for_equal(equal)
-        return [[rewriting] for rewriting in (right, commonest, *pick_several(rng, others, 2))]
-
-    def right_and_wrong(rewritings: list[Rewriting]) -> list[Rewriting]:
-        return [rewritings[0], pick(rng, rewritings[1:])]
-
-    response = right_and_wrong(rewritings_of_response(known, value))
-    if equal:
-        return list(product(right_and_wrong(rewritings_for_equal(equal)), response))
-    return list(product(right_and_wrong(rewritings_of_predictors(known, value)), response))
+    claims = [rewritings_for_equal(equal), rewritings_for_known(known, value)]
+    return list(product(*([right, pick(rng, wrong)] for right, *wrong in claims)))
 
 
 def regression_in_words(rewritings: Sequence[Rewriting], free: Sequence[int]) -> str:
@@ -559,20 +542,8 @@ def regression_in_words(rewritings: Sequence[Rewriting], free: Sequence[int]) ->
 
 
 def reduced_model(rng: Generator, equal: Sequence[int], known: Sequence[int], value: str) -> Choice:
-    steps = []
-    if equal:
-        steps.append(
-            rf"Call the common slope $\gamma$. Its terms add up to $\gamma {sum_of(equal)}$, so one column, the sum, "
-            "replaces the separate ones."
-        )
-    if known:
-        slopes = "slope" if len(known) == 1 else "slopes"
-        steps.append(
-            f"The term ${value}{sum_of(known)}$ has nothing to estimate, so subtract it from both sides. In the full "
-            f"model, subtracting it from $Y$ only lowers the fitted {slopes} of {joined([f'$x_{j}$' for j in known])} "
-            f"by {value}. That model's SSE stays the same, so the two values of SSE can be compared."
-        )
-    free = [j for j in range(1, 5) if j not in (*equal, *known)]
+    free = [j for j in SLOPES if j not in (*equal, *known)]
+    slopes = "slope" if len(known) == 1 else "slopes"
     answer, *wrong_models = offered_models(rng, equal, known, value)
     return choice(
         "Which regression fits the reduced model? Each one has an intercept.",
@@ -581,31 +552,36 @@ def reduced_model(rng: Generator, equal: Sequence[int], known: Sequence[int], va
             (regression_in_words(model, free), " ".join(step.fault for step in model if step.fault))
             for model in wrong_models
         ],
-        working=f"Substitute $H_0$ into the full model. {' '.join(steps)}",
+        working=rf"""Substitute $H_0$ into the full model. Call the common slope $\gamma$. Its terms add up to
+$\gamma {sum_of(equal)}$, so one column, the sum, replaces the separate ones.
+
+The term ${value}{sum_of(known)}$ has nothing to estimate, so subtract it from both sides. In the full model,
+subtracting it from $Y$ only lowers the fitted {slopes} of {joined(f"$x_{j}$" for j in known)} by {value}. That model's
+SSE stays the same, so the two values of SSE can be compared.""",
     )
 
 
 def number_of_restrictions(equal: Sequence[int], known: Sequence[int]) -> Number:
-    left = 4 - len(equal) - len(known) + bool(equal)
-    r = 4 - left
+    r = len(equal) - 1 + len(known)
+    left = 5 - r
     advice = "Count how many fewer coefficients there are to estimate when $H_0$ is true."
     # Where two wrong methods give the same count, the later explanation is kept, and it is true of both.
     mistakes = {
         left: f"You counted the slopes that are left, and not the restrictions. {advice}",
-        bool(equal) + bool(known): "You counted too few restrictions. A statement with several equals signs makes "
+        2: "You counted too few restrictions. A statement with several equals signs makes "
         f"several restrictions. {advice}",
-        len(equal) + len(known): "You counted the coefficients that are named, and not the restrictions. Slopes that "
-        "are equal still have one common value, which must be estimated.",
-        4: "You counted all the slopes of the full model, and not the restrictions. That is right only if $H_0$ leaves "
+        len(equal) + len(known): "You counted coefficients, and not restrictions. Slopes that are equal still have "
+        f"one common value, which must be estimated. {advice}",
+        5: "You counted all the slopes of the full model, and not the restrictions. That is right only if $H_0$ leaves "
         f"no slope to estimate. {advice}",
     }
     return count(
         "How many degrees of freedom, $r$, does the numerator of $F$ have?",
         r,
-        working=f"""The full model has 4 slopes to estimate, and under $H_0$ only {left}
+        working=f"""The full model has 5 slopes to estimate, and under $H_0$ only {left}
 {"is" if left == 1 else "are"} left to estimate. So
 
-$$r = 4 - {left} = {r}.$$
+$$r = 5 - {left} = {r}.$$
 
 This is the number of restrictions, which is also the number of equals signs needed to write $H_0$.""",
         mistakes=[(wrong, explanation) for wrong, explanation in mistakes.items() if wrong != r],
@@ -620,23 +596,22 @@ def f_for_restrictions(rng: Generator, r: int, df: int, sigma: float) -> Number:
     mistakes = [
         (extra / r / (sse_reduced / (df + r)), REDUCED_VARIANCE),
         # These are n - p, n - 1, n, and the reduced model's degrees of freedom.
-        *((extra / r / (sse / wrong), WRONG_RESIDUAL_DF) for wrong in (df + 1, df + 4, df + 5, df + r)),
+        *((extra / r / (sse / wrong), WRONG_RESIDUAL_DF) for wrong in (df + 1, df + 5, df + 6, df + r)),
         (
             sse_reduced / (df + r) / (sse / df),
             "You divided one model's s² by the other's. The numerator of $F$ uses the *difference* between the two "
             "values of SSE.",
         ),
         (extra / r / sse, f"{SSE_NOT_DIVIDED} The denominator is $s^2$, which is SSE divided by $n - p - 1$."),
+        (f * r, f"{NOT_DIVIDED_BY_R} It has one for each restriction in $H_0$."),
     ]
-    if r > 1:
-        mistakes.append((f * r, f"{NOT_DIVIDED_BY_R} It has one for each restriction in $H_0$."))
     return number(
         f"SSE is {digits(sse)} for the full model, and {digits(sse_reduced)} for the reduced model. What is the "
         "$F$ statistic?",
         f,
         from_earlier=f"{extra / (sse / df):.6f} / part1",
         working=rf"""The reduced model is a special case of the full one, so the partial F-test applies. The full model
-has ${df + 5} - 4 - 1 = {df}$ residual degrees of freedom.
+has ${df + 6} - 5 - 1 = {df}$ residual degrees of freedom.
 
 $$F = \frac{{({digits(sse_reduced)} - {digits(sse)}) / {r}}}{{{digits(sse)} / {df}}} = {digits(f)}.$$
 
@@ -649,30 +624,25 @@ To finish the test, compare this with a quantile of $F_{{{r},\, {df}}}$.""",
 def reduced_model_for_a_hypothesis(rng: Generator) -> Question:
     setting, n = pick(rng, COMPARABLE), int(rng.integers(20, 46))
     n_equal, n_known = pick(rng, HYPOTHESES)
-    slopes = pick_several(rng, [1, 2, 3, 4], n_equal + n_known)
+    slopes = pick_several(rng, SLOPES, n_equal + n_known)
     equal, known = sorted(slopes[:n_equal]), sorted(slopes[n_equal:])
     value = digits(setting.slope * pick(rng, [0.5, 0.75, 1, 1.5]), 2)
+    require(value != "1", "a slope of 1 could not be told from a slope that was left out")
 
-    statements = []
-    if equal:
-        statements.append(chain_of(equal))
-    if known:
-        statements.append(f"{chain_of(known)} = {value}")
-    hypothesis = r" \text{ and } ".join(statements)
     kinds = joined([f"{kind} ($x_{j}$)" for j, kind in enumerate(setting.kinds.split(", "), 1)])
     text = rf"""{setting.analyst} has data on {n} {setting.subjects}. The response $Y$ is {setting.response}. The
 predictors are {setting.measure} {kinds}. The numbers are invented. The full model is
 
-$$Y = \beta_0 + \beta_1 x_1 + \dots + \beta_4 x_4 + \varepsilon,$$
+$$Y = \beta_0 + \beta_1 x_1 + \dots + \beta_5 x_5 + \varepsilon,$$
 
 with independent normal errors of mean zero and constant variance. You want an F-test of
 
-$$H_0 : {hypothesis}.$$
+$$H_0 : {chain_of(equal)} \text{{ and }} {chain_of(known)} = {value}.$$
 
 The reduced model is what the full model becomes when $H_0$ is true. Any term that is then completely known can be moved
 to the left side of the equation."""
     restrictions = number_of_restrictions(equal, known)
-    statistic = f_for_restrictions(rng, int(restrictions.answer), n - 5, setting.sigma)
+    statistic = f_for_restrictions(rng, int(restrictions.answer), n - 6, setting.sigma)
     return Question(text, [restrictions, reduced_model(rng, equal, known, value), statistic])
 
 
@@ -854,11 +824,6 @@ def model_f_from_r_squared(rng: Generator) -> Question:
     conclusion = joint_conclusion(rng, level, statistic.answer, critical, (p, df), says, "part2")
     ask = pick(rng, [hypotheses_in_symbols, alternative_in_words, model_under_the_null, coefficients_under_the_null])
     return Question(text, [ask(rng, p), statistic, conclusion])
-
-
-def decimals_for(mean_square: float) -> int:
-    """Enough for three significant figures. A whole ANOVA table is printed with this many."""
-    return max(0, 2 - math.floor(math.log10(mean_square)))
 
 
 @dataclass(frozen=True)

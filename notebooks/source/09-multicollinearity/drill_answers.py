@@ -82,8 +82,8 @@ def large_f_with_small_t_values(shown):
     ratio = quantity_asked(shown.prompts[1], smaller) / quantity_asked(shown.prompts[1], full)
     change = ["falls", "less than", "rises"][np.searchsorted([0.75, 1.25], ratio)]
 
-    aim, step = shown.prompts[2], "Change nothing"
-    if "as a pair" in aim:
+    aim, step = shown.prompts[2], "as they are"
+    if "p-value" in aim:
         step = "partial F-test"
     elif "the slope for" in aim:
         position = 1 + list(X).index(names_in(aim)[0])

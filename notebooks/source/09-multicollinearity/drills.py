@@ -18,9 +18,11 @@ from autograder.questions import (
     Variable,
     bracketed,
     choice,
+    decimals_for,
     digits,
     drill,
     figure,
+    listed,
     new_axes,
     number,
     pick,
@@ -626,8 +628,7 @@ def effect_of_dropping(data: Study, fit: Fit, change: Change) -> Choice:
         rises: after > 1.45 * before,
     }
     require(any(outcomes.values()), "the effect of dropping a predictor was not clear")
-    dropped = " and ".join(f"`{name}`" for name in change.dropped)
-    decimals = max(0, 2 - math.floor(math.log10(before)))
+    decimals = decimals_for(before)
     from_to = f"from {before:.{decimals}f} to {after:.{decimals}f}"
     explanations = {outcome: change.explanation for outcome, happens in outcomes.items() if not happens}
     remark = ""
@@ -641,7 +642,7 @@ def effect_of_dropping(data: Study, fit: Fit, change: Change) -> Choice:
         remark = " It can fall a little although SSE rises, since the residuals gain a degree of freedom."
     quantity = f"{change.quantity} for `{change.term}`" if change.term else change.quantity
     return choice(
-        f"The model is fitted again without {dropped}. What do you expect to happen to {quantity}?",
+        f"The model is fitted again without {listed(change.dropped)}. What do you expect to happen to {quantity}?",
         max(outcomes, key=lambda outcome: outcomes[outcome]),
         wrong=explanations,
         working=f"{change.reason} In these data, {quantity} goes {from_to}.{remark}",
@@ -649,7 +650,7 @@ def effect_of_dropping(data: Study, fit: Fit, change: Change) -> Choice:
 
 
 def remedy(rng: Generator, data: Study, a: str, b: str, third: str) -> Choice:
-    keep = "Change nothing, since the collinearity does little harm to this aim."
+    keep = "Use the printed results as they are, with no new fit and no new data."
     test = f"Compare the models with and without {a} and {b} by a partial F-test."
     collect = f"Collect new cases in which {a} is high and {b} is low, or the reverse."
     drop = f"Drop both {a} and {b} from the model, since neither is significant."
@@ -669,9 +670,9 @@ def remedy(rng: Generator, data: Study, a: str, b: str, third: str) -> Choice:
         ],
         test: [
             (
-                f"to find out whether {a} and {b}, as a pair, add anything to {third}",
-                "This is one question about two coefficients, so it needs a joint test. The t-tests drop one predictor "
-                f"at a time, and the printed F-test includes {third} as well.",
+                f"to get a p-value for the claim that {third} is the only predictor that the model needs",
+                f"The claim is that the slopes for {a} and {b} are both zero, so it needs a joint test. The t-tests "
+                f"drop one predictor at a time, and the printed F-test includes {third} as well.",
             )
         ],
         collect: [
@@ -684,7 +685,7 @@ def remedy(rng: Generator, data: Study, a: str, b: str, third: str) -> Choice:
         ],
     }
     why_not = {
-        keep: "You changed nothing, but this fit does not meet the aim. Its t-tests take one slope at a time, its "
+        keep: "You relied on a printout that does not meet the aim. Its t-tests take one slope at a time, its "
         f"F-test takes all three, and its slopes for {a} and {b} are imprecise.",
         test: "You chose a joint test, which does not help with this aim. It says whether the pair matters, but it "
         "makes no slope or prediction more precise.",
@@ -695,8 +696,7 @@ def remedy(rng: Generator, data: Study, a: str, b: str, third: str) -> Choice:
     right = pick(rng, list(aims))
     aim, reason = pick(rng, aims[right])
     return choice(
-        f"You have the model with all three predictors, and your aim is {aim}. What should you do about the "
-        "collinearity?",
+        f"You have the model with all three predictors, and your aim is {aim}. What should you do?",
         right,
         wrong=[(step, why) for step, why in why_not.items() if step != right],
         working=reason,

@@ -56,7 +56,7 @@ def residual_plot_reading(shown):
         ("fan out|spread", "weighted"),
         ("runs|day before", "trend or a season"),
         ("tail|skewed", "root of the response"),
-        ("one (studentized )?residual", "with and without"),
+        ("largest residual|lowest studentized", "with and without"),
     ]
     return [
         shown.option(1, _pattern(*_points(axes), in_order="Order" in axes.get_xlabel())),

@@ -18,6 +18,7 @@ from autograder.questions import (
     digits,
     drill,
     figure,
+    joined,
     new_axes,
     number,
     pick,
@@ -27,6 +28,7 @@ from autograder.questions import (
     study,
     t_table,
     table,
+    with_zeros,
 )
 from mlrlib.arrays import Array
 
@@ -39,11 +41,6 @@ GUIDE: dict[str, Any] = {"color": "#555555", "linewidth": 1, "linestyle": "--", 
 
 def standard(values: Array) -> Array:
     return (values - values.mean()) / values.std(ddof=1)
-
-
-def with_zeros(value: float) -> str:
-    """To three significant figures, with any zeros at the end kept."""
-    return f"{value:#.3g}" if 0.001 <= abs(value) < 99.9 else digits(value, 3)
 
 
 def residuals_of(y: Array, x: Array, degree: int = 1) -> Array:
@@ -243,8 +240,8 @@ HARMLESS = {
 #: Ways of reporting what the checks of a regression found.
 FINDINGS = {
     "curvature": [
-        "the residuals make a clear U against the fitted values",
-        "the residuals make a clear arch against one of the predictors",
+        "the residuals make a clear U against a column of $X$",
+        "the residuals make a clear arch against the fitted values",
         "the residuals are negative at the lowest and the highest fitted values, and positive in between",
     ],
     "funnel": [
@@ -261,8 +258,8 @@ FINDINGS = {
         "a histogram of the residuals is strongly skewed to the right",
     ],
     "outlier": [
-        "one residual lies far above all the others",
-        "one studentized residual is below −6, and the rest are between −3 and 3",
+        "the largest residual lies far above all the others",
+        "the lowest studentized residual is below −6, and the rest are between −3 and 3",
     ],
     "none": list(HARMLESS),
 }
@@ -340,8 +337,7 @@ def misjudged_harm(harm: str, finding: str) -> str:
     )
 
 
-def harm_part(rng: Generator) -> Choice:
-    finding = pick(rng, ["curvature", "curvature", "funnel", "funnel", "runs", "skew", "skew", "none"])
+def harm_part(rng: Generator, finding: str) -> Choice:
     report = pick(rng, FINDINGS[finding])
     right, reason = HARMS[HARM_OF[finding]]
     return choice(
@@ -366,7 +362,7 @@ REMEDIES = {
         "Weighted least squares gives less weight to the observations whose errors have larger variances.",
     ),
     "runs": (
-        "Add a term for a trend or a season over time, and fit again.",
+        "Add a term for a trend or a season, and fit again.",
         "A term for a trend or a season removes what errors that are close in time have in common.",
     ),
     "skew": (
@@ -392,8 +388,7 @@ def misplaced_remedy(remedy: str, finding: str) -> str:
     return f"You chose the remedy for a different violation. {REMEDIES[remedy][1]} That is not the problem here."
 
 
-def remedy_part(rng: Generator) -> Choice:
-    finding = pick(rng, list(REMEDIES))
+def remedy_part(rng: Generator, finding: str) -> Choice:
     report = pick(rng, FINDINGS[finding])
     right, reason = REMEDIES[finding]
     if finding == "skew":
@@ -447,7 +442,12 @@ def residual_plot_reading(rng: Generator) -> Question:
     else:
         across, label = response.mean + response.sd * np.sqrt(r_squared) * x, f"Fitted {response.axis_label}"
         against = "the fitted values"
-    parts = [pattern_part(pattern, x, e, in_order=in_order, is_uneven=is_uneven), harm_part(rng), remedy_part(rng)]
+    # Each part is about a different finding, so that none hints at another.
+    findings = ["curvature", "curvature", "funnel", "funnel", "runs", "skew", "skew", "none"]
+    second = pick(rng, [finding for finding in findings if finding != pattern])
+    third = pick(rng, [finding for finding in REMEDIES if finding not in (pattern, second)])
+    reading = pattern_part(pattern, x, e, in_order=in_order, is_uneven=is_uneven)
+    parts = [reading, harm_part(rng, second), remedy_part(rng, third)]
 
     axes = new_axes(label, "Residual")
     axes.axhline(0, **GUIDE)
@@ -1001,8 +1001,8 @@ def wrong_cut_offs(n: int, p: int) -> list[tuple[float, str]]:
 def leverage_cut_off_part(n: int, p: int, observations: list[Observation]) -> Number:
     cut_off = 2 * (p + 1) / n
     require(all(abs(each.h - cut_off) > 0.005 for each in observations), "a leverage was on the cut-off")
-    *others, last = (str(each.row) for each in observations if each.h > cut_off)
-    above = f"observations {', '.join(others)} and {last} are" if others else f"only observation {last} is"
+    high = [str(each.row) for each in observations if each.h > cut_off]
+    above = f"observations {joined(high)} are" if len(high) > 1 else f"only observation {joined(high)} is"
     return number(
         "By the usual rule, above what value does a leverage count as high in this regression?",
         cut_off,

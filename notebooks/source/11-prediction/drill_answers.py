@@ -23,7 +23,7 @@ def interval_for_mean_or_new_response(shown):
     row = fit.get_prediction([point]).summary_frame(alpha=1 - level / 100).iloc[0]
     for_mean, for_new = row["mean_ci_upper"] - prediction, row["obs_ci_upper"] - prediction
 
-    target = "mean" if re.search("for the mean|average|expected value|true coefficients", shown.prompts[3]) else "obs"
+    target = "mean" if re.search("for the mean|average|expected value", shown.prompts[3]) else "obs"
     end = "lower" if "lower" in shown.prompts[3] else "upper"
     return [for_mean / row["mean_se"], for_mean, for_new, row[f"{target}_ci_{end}"]]
 

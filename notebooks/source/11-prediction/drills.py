@@ -18,6 +18,7 @@ from autograder.questions import (
     critical_t,
     digits,
     drill,
+    joined,
     matrix,
     number,
     pick,
@@ -168,8 +169,7 @@ def request(rng: Generator, data: Study, is_for_mean: bool) -> str:
         f"A report needs an interval for the mean of {y} over all {subjects} with these values.",
         f"Imagine recording {y} for a great many {subjects} with these values. You want an interval for the average.",
         f"A colleague wants an interval for $E(Y)$, the expected value of {y} at these values of the predictors.",
-        f"You want an interval for what the model would predict for such a {subject}, if the true coefficients were "
-        "known.",
+        f"You want an interval for the average of {y} in the whole population of {subjects} with these values.",
         f"A handbook will give the long-run average of {y} for {subjects} like this, and needs an interval for it.",
     ]
     for_new = [
@@ -256,10 +256,10 @@ def interval_for_mean_or_new_response(rng: Generator) -> Question:
     critical, quantiles = critical_t(rng, prompt, n=data.n, p=data.p, alpha=alpha)
     for_mean, for_new = margin_for_mean(at, critical.answer), margin_for_new_response(at, critical.answer)
     require(for_new.answer < at.value, "the prediction interval went below zero")
-    *others, last = (f"`{term.name}` = {digits(value)}" for term, value in zip(data.predictors, point, strict=True))
+    values = joined(f"`{term.name}` = {digits(value)}" for term, value in zip(data.predictors, point, strict=True))
     text = (
         f"{data.story()}\n\nThe fit has an intercept, and its residual standard error is $s = {digits(s)}$. At "
-        f"{', '.join(others)} and {last}, the prediction is $\\hat Y_0 = {digits(at.value)}$, and {precision}. Suppose "
+        f"{values}, the prediction is $\\hat Y_0 = {digits(at.value)}$, and {precision}. Suppose "
         "that the model is right for the old observations and for new ones, with independent normal errors of "
         f"constant variance.\n\n{quantiles}"
     )

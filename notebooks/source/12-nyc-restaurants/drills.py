@@ -11,6 +11,7 @@ from autograder.questions import (
     count,
     digits,
     drill,
+    listed,
     number,
     pick_several,
     require,
@@ -122,7 +123,7 @@ def df_of_reduced_model(df: int, p: int, dropped: Sequence[str], factor: Factor)
     indicators = len(factor.levels) - 1
     r = len(dropped) + indicators
     n = df + p + 1
-    names = " and ".join(f"`{name}`" for name in dropped)
+    names = listed(dropped)
     columns = "1 column" if len(dropped) == 1 else f"{len(dropped)} columns"
     return count(
         f"The report also fits a model without {', '.join(f'`{name}`' for name in dropped)} and `{factor.name}` to "

@@ -23,7 +23,8 @@ def printed_model(text):
 
 
 def indicator_of(phrase, text):
-    return int(phrase == re.search(r"is 1 for (.*) and 0 otherwise", text)[1])
+    one, zero = re.search(r"is 1 for (.*) and 0 for (.*?)\.", text).groups()
+    return {one: 1, zero: 0}[phrase]
 
 
 def multiplier_in(prompt):

@@ -166,7 +166,7 @@ class LogModel:
             f"{story.analyst} has data on {self.n} {story.subjects}. The response is the natural logarithm of "
             f"{story.response.description}. One predictor is the natural logarithm of {story.logged.description}. "
             f"The others are {story.plain.description} and `{indicator.name}`, which is 1 for {indicator.one} and 0 "
-            "otherwise. "
+            f"for {indicator.zero}. "
             f"Suppose that the model `log({story.response.name}) ~ {' + '.join(terms[1:])}` is right, with independent "
             "normal errors of constant variance. The estimates are invented."
             f"\n\n{table(['Term', 'Estimate'], rows)}"

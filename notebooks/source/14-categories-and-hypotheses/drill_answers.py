@@ -114,12 +114,12 @@ def linear_hypothesis_from_words(shown):
 
 
 #: In a sentence with one of these, the effect is named before its cause.
-EFFECT_FIRST = r"depends? on|according to|(grows|rises|falls?) with|in return for|\bgives? .*` for "
+EFFECT_FIRST = r"depends? on|according to|\b(is|are) .*\bby\b|in return for|\bgives? .*` for "
 
 
 def arrows_in(text):
     arrows = re.findall(r"from (\w+) to (\w+)", "".join(re.findall(r"A causal diagram.*", text)))
-    for line in re.findall(r"(?m)(?:^- `.*?\)\.|two causal links\.) (.*)", text):
+    for line in re.findall(r"two causal links\. (.*)", text):
         for sentence in line.split(". "):
             first, second = names_in(sentence)
             arrows.append((second, first) if re.search(EFFECT_FIRST, sentence) else (first, second))

@@ -20,6 +20,8 @@ from autograder.questions import (
     digits,
     drill,
     figure,
+    joined,
+    listed,
     matrix,
     new_axes,
     number,
@@ -32,11 +34,6 @@ from autograder.questions import (
     study,
 )
 from mlrlib import lm
-
-
-def listed(names: Sequence[str]) -> str:
-    *others, last = names
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def new_intercept(intercept: float, shift: float, old: str, new: str, x: str) -> Number:
@@ -489,7 +486,7 @@ def hypothesis_from_claims(rng: Generator, data: Study) -> Choice:
     equal = [contrast({b: 1, a: -1}), contrast({c: 1, b: -1})]
     right, wrong = [*equal, claim.equation], [*equal, claim.wrong]
     fault = pick(rng, [*FAULTS_OF_SHAPE, "no intercept", "redundant row"])
-    names = listed([f"`{levels[position]}`" for position in (a, b, c)])
+    names = listed(levels[position] for position in (a, b, c))
     return choice(
         f"""Which $L$ and $d$ should you use in the general F-test of these two claims together?
 
@@ -528,7 +525,7 @@ def linear_hypothesis_from_words(rng: Generator) -> Question:
     terms = ["(Intercept)", x.name, *(f"{factor.name}[{level}]" for level in factor.levels[1:])]
     text = (
         f"{data.story([x, factor])}\n\nThe model is `{data.response.name} ~ {x.name} + {factor.name}`. In order, the "
-        f"entries of $\\beta$ are the coefficients of {listed([f'`{term}`' for term in terms])}. A hypothesis is "
+        f"entries of $\\beta$ are the coefficients of {listed(terms)}. A hypothesis is "
         "written as $L\\beta = d$, where the rows of $L$ are linearly independent."
     )
     k = int(rng.integers(5, 14))
@@ -636,13 +633,13 @@ def causal_story(text: str) -> CausalStory:
 CAUSAL_STORIES = """
 pupils | tutoring: hours with a private tutor | score: result in the final exam
 income: the family's income
-    A high `income` pays for more `tutoring`. `income` also affects `score` directly.
+    A high `income` pays for more `tutoring`. A high `income` also raises the `score` directly.
 ambition: the pupil's wish to go to university
     The amount of `tutoring` depends on `ambition`. More `ambition` also raises the `score` directly.
 homework: exercises done each week
     More `tutoring` leads to more `homework`. The `score` depends on the `homework` done.
 confidence: a rating of self-confidence
-    A pupil's `confidence` grows with `tutoring`. More `confidence` raises the `score`.
+    More `tutoring` builds `confidence`. More `confidence` raises the `score`.
 praise: a teacher's rating of the pupil
     Teachers give `praise` for taking `tutoring`. A high `score` earns `praise` too.
 grant: money from a charity
@@ -650,13 +647,13 @@ grant: money from a charity
 
 adults | exercise: hours of sport each week | pressure: blood pressure
 age: age in years
-    The amount of `exercise` falls with `age`. Greater `age` also raises `pressure`.
+    Greater `age` makes people take less `exercise`. Greater `age` also raises `pressure`.
 hours: hours at work each week
-    Long `hours` leave less time for `exercise`. Blood `pressure` also rises with long `hours`.
+    Long `hours` leave less time for `exercise`. Long `hours` also raise blood `pressure`.
 weight: body weight
     More `exercise` lowers `weight`. Blood `pressure` depends on `weight`.
 sleep: hours of sleep
-    The amount of `sleep` grows with `exercise`. More `sleep` lowers `pressure`.
+    More `exercise` leads to more `sleep`. More `sleep` lowers `pressure`.
 premium: the price of health insurance
     Insurers lower the `premium` in return for `exercise`. High `pressure` raises the `premium`.
 visits: visits to a doctor
@@ -666,27 +663,27 @@ fields | fertiliser: fertiliser spread | harvest: yield of grain
 soil: quality of the soil
     Farmers choose the amount of `fertiliser` according to the `soil`. Good `soil` also raises the `harvest`.
 slope: steepness of the field
-    A steep `slope` limits the `fertiliser` that is spread. The `harvest` also falls with the `slope`.
+    A steep `slope` limits the `fertiliser` that is spread. The `harvest` is also reduced by a steep `slope`.
 leaves: leaf area in June
     More `fertiliser` gives more `leaves`. The `harvest` depends on the `leaves`.
 weeds: weed cover in June
-    The cover of `weeds` grows with `fertiliser`. More `weeds` reduce the `harvest`.
+    The growth of `weeds` is encouraged by `fertiliser`. More `weeds` reduce the `harvest`.
 profit: profit from the field
-    Buying `fertiliser` reduces `profit`. `profit` also depends on the `harvest`.
+    Buying `fertiliser` reduces `profit`. A large `harvest` raises `profit`.
 nitrate: nitrate left in the soil in autumn
-    `nitrate` rises with `fertiliser`. A large `harvest` removes `nitrate`.
+    Spreading `fertiliser` adds `nitrate`. A large `harvest` removes `nitrate`.
 
 shops | advertising: spending on advertising | sales: value of goods sold
 town: population of the town
     The budget for `advertising` depends on the `town`. A larger `town` also brings more `sales`.
 rivals: number of competitors nearby
-    More `rivals` push a shop into more `advertising`. Its `sales` also fall with the number of `rivals`.
+    More `rivals` push a shop into more `advertising`. Its `sales` are also reduced by `rivals`.
 visitors: people who enter the shop
-    More `advertising` brings more `visitors`. `sales` depend on the number of `visitors`.
+    More `advertising` brings more `visitors`. The `sales` depend on the number of `visitors`.
 clicks: visits to the shop's website
-    The number of `clicks` grows with `advertising`. More `clicks` lead to more `sales`.
+    The number of `clicks` is increased by `advertising`. More `clicks` lead to more `sales`.
 profit: the shop's profit
-    The cost of `advertising` reduces `profit`. `profit` also rises with `sales`.
+    The cost of `advertising` reduces `profit`. Higher `sales` raise `profit`.
 bonus: the manager's bonus
     The `bonus` depends on `sales`. Heavy spending on `advertising` reduces the `bonus`.
 
@@ -696,23 +693,23 @@ schooling: years of education
 size: size of the employer
     The amount of `training` depends on the employer's `size`. A greater `size` also brings a higher `wage`.
 skill: result of a practical test
-    More `training` improves `skill`. The `wage` rises with `skill`.
+    More `training` improves `skill`. Greater `skill` earns a higher `wage`.
 contacts: people known in the trade
-    The number of `contacts` grows with `training`. Good `contacts` lead to a higher `wage`.
+    More `training` brings more `contacts`. Good `contacts` lead to a higher `wage`.
 savings: money saved in a year
-    Fees for `training` reduce `savings`. `savings` also depend on the `wage`.
+    Fees for `training` reduce `savings`. A higher `wage` adds to `savings`.
 morale: satisfaction with the job
-    A worker's `morale` rises with `training`. A high `wage` also lifts `morale`.
+    A worker's `morale` is improved by `training`. A high `wage` also lifts `morale`.
 
 houses | insulation: thickness of insulation | gas: gas used in a year
 age: age of the house
-    `insulation` depends on the `age` of a house. Greater `age` also raises the use of `gas` directly.
+    The `insulation` depends on the `age` of a house. Greater `age` also raises the use of `gas` directly.
 altitude: height above the sea
-    A high `altitude` leads owners to fit more `insulation`. The use of `gas` also rises with `altitude`.
+    A high `altitude` leads owners to fit more `insulation`. The use of `gas` is also increased by a high `altitude`.
 draught: cold air that leaks in
     More `insulation` reduces the `draught`. The use of `gas` depends on the `draught`.
 rooms: number of rooms that are heated
-    The number of heated `rooms` grows with `insulation`. Heating more `rooms` uses more `gas`.
+    Better `insulation` leads owners to heat more `rooms`. Heating more `rooms` uses more `gas`.
 rating: an inspector's energy rating
     The inspector gives a better `rating` for thick `insulation`. A high use of `gas` lowers the `rating`.
 rebate: money back from the council
@@ -720,27 +717,27 @@ rebate: money back from the council
 
 lakes | farmland: farmed area around the lake | clarity: depth of clear water
 altitude: height above the sea
-    The area of `farmland` falls with `altitude`. A high `altitude` also improves `clarity` directly.
+    The area of `farmland` is limited by a high `altitude`. A high `altitude` also improves `clarity` directly.
 clay: clay in the local soil
-    More `clay` attracts more `farmland`. `clay` also affects `clarity` directly.
+    More `clay` attracts more `farmland`. More `clay` also lowers `clarity` directly.
 algae: amount of algae
-    Nutrients from `farmland` feed `algae`. `clarity` falls with the amount of `algae`.
+    Nutrients from `farmland` feed `algae`. The `clarity` is reduced by `algae`.
 silt: soil washed into the lake
-    The amount of `silt` grows with `farmland`. More `silt` reduces `clarity`.
+    More `farmland` produces more `silt`. More `silt` reduces `clarity`.
 tourists: visitors in a year
-    More `farmland` keeps `tourists` away. The number of `tourists` also rises with `clarity`.
+    More `farmland` keeps `tourists` away. Good `clarity` attracts `tourists`.
 priority: an agency's score for urgent action
     The `priority` depends on the area of `farmland`. Poor `clarity` also raises the `priority`.
 
 runners | distance: kilometres run in training | time: time in a marathon
 age: age in years
-    The `distance` falls with `age`. Greater `age` also lengthens the `time` directly.
+    Greater `age` makes runners cut their `distance`. Greater `age` also lengthens the `time` directly.
 talent: result of a fitness test in childhood
-    More `talent` encourages a greater `distance`. `talent` also affects `time` directly.
+    More `talent` encourages a greater `distance`. More `talent` also shortens the `time` directly.
 stamina: result of a treadmill test
     A greater `distance` builds `stamina`. The `time` depends on `stamina`.
 weight: body weight
-    A runner's `weight` falls with `distance`. A lower `weight` shortens the `time`.
+    A runner's `weight` is reduced by a greater `distance`. A lower `weight` shortens the `time`.
 points: points in the club's league
     The club gives `points` for `distance`. A fast `time` earns `points` too.
 followers: followers on a running website
@@ -748,55 +745,55 @@ followers: followers on a running website
 
 cows | feed: grain eaten each day | milk: daily yield of milk
 size: height of the cow
-    The farmer sets the `feed` according to `size`. `size` also affects `milk` directly.
+    The farmer sets the `feed` according to `size`. A greater `size` also raises the yield of `milk` directly.
 age: age of the cow
     A greater `age` leads the farmer to give more `feed`. The yield of `milk` also depends on `age`.
 glucose: sugar in the blood
-    More `feed` raises `glucose`. The yield of `milk` rises with `glucose`.
+    More `feed` raises `glucose`. The yield of `milk` is increased by `glucose`.
 acidity: acidity of the stomach
-    `acidity` rises with `feed`. High `acidity` reduces the yield of `milk`.
+    More `feed` raises `acidity`. High `acidity` reduces the yield of `milk`.
 profit: profit from the cow
-    The cost of `feed` reduces `profit`. `profit` also depends on the yield of `milk`.
+    The cost of `feed` reduces `profit`. A high yield of `milk` raises `profit`.
 price: what a dealer offers for the cow
-    The `price` rises with the yield of `milk`. More `feed` makes a cow costly to keep, and so lowers the `price`.
+    A high yield of `milk` raises the `price`. More `feed` makes a cow costly to keep, and so lowers the `price`.
 
 streets | trees: cover of trees | heat: temperature on summer afternoons
 width: width of the street
-    A greater `width` leaves room for more `trees`. `width` also affects `heat` directly.
+    A greater `width` leaves room for more `trees`. The `width` also affects `heat` directly.
 density: buildings in each hectare
-    The cover of `trees` falls with `density`. A high `density` also adds to `heat` directly.
+    The cover of `trees` is limited by a high `density`. A high `density` also adds to `heat` directly.
 shade: area of road in shade
-    More `trees` give more `shade`. `heat` falls with the amount of `shade`.
+    More `trees` give more `shade`. The `heat` is reduced by `shade`.
 breeze: wind speed at street level
     The `breeze` depends on the `trees`. A stronger `breeze` reduces `heat`.
 walkers: people who walk there
-    The sight of `trees` attracts `walkers`. The number of `walkers` also falls with `heat`.
+    The sight of `trees` attracts `walkers`. Some `walkers` are kept away by `heat`.
 rent: average rent of a flat
-    The `rent` rises with the cover of `trees`. Great `heat` lowers the `rent`.
+    More `trees` push up the `rent`. Great `heat` lowers the `rent`.
 
 machines | servicing: hours of maintenance | output: items made in a month
 age: age of the machine
     The amount of `servicing` depends on `age`. Greater `age` also lowers `output` directly.
 dust: dust in the workshop
-    More `dust` leads to more `servicing`. `dust` also lowers `output` directly.
+    More `dust` leads to more `servicing`. More `dust` also lowers `output` directly.
 faults: number of breakdowns
-    More `servicing` prevents `faults`. `output` falls with the number of `faults`.
+    More `servicing` prevents `faults`. The `output` is reduced by `faults`.
 speed: running speed
-    `speed` rises with `servicing`. A higher `speed` gives more `output`.
+    More `servicing` raises the `speed`. A higher `speed` gives more `output`.
 cost: total running cost
-    More `servicing` adds to the `cost`. The `cost` also grows with `output`.
+    More `servicing` adds to the `cost`. Producing more `output` also adds to the `cost`.
 grade: an auditor's mark
     The auditor gives a better `grade` for regular `servicing`. A high `output` also improves the `grade`.
 
 hotels | staff: employees for each room | rating: the guests' average rating
 wealth: the owner's wealth
-    More `wealth` pays for more `staff`. `wealth` also affects `rating` directly.
+    More `wealth` pays for more `staff`. More `wealth` also improves the `rating` directly.
 scenery: a score for the surroundings
     Owners choose the number of `staff` according to the `scenery`. Fine `scenery` also lifts the `rating`.
 queue: waiting time at reception
-    More `staff` shorten the `queue`. The `rating` falls with the length of the `queue`.
+    More `staff` shorten the `queue`. The `rating` is lowered by a long `queue`.
 hygiene: a score for clean rooms
-    `hygiene` depends on the number of `staff`. Good `hygiene` raises the `rating`.
+    The `hygiene` depends on the number of `staff`. Good `hygiene` raises the `rating`.
 rank: position in a travel guide
     The guide gives a better `rank` for having more `staff`. A high `rating` also improves the `rank`.
 subsidy: money from the tourist board
@@ -822,7 +819,7 @@ def causal_diagram(story: CausalStory, thirds: Sequence[Third]) -> str:
         style = {"arrowstyle": "-|>", "color": "black", "mutation_scale": 17, "linewidth": 1.2}
         ends = {"patchA": labels[cause].get_bbox_patch(), "patchB": labels[effect].get_bbox_patch()}
         axes.annotate("", places[effect], places[cause], arrowprops=style | ends)
-    in_words = listed([f"from {cause} to {effect}" for cause, effect in arrows])
+    in_words = joined(f"from {cause} to {effect}" for cause, effect in arrows)
     return figure(axes, f"A causal diagram, with arrows {in_words}.")
 
 
@@ -860,11 +857,11 @@ def adjustment_set(rng: Generator, story: CausalStory, thirds: Sequence[Third]) 
     def option(chosen: Sequence[Third]) -> str:
         if not chosen:
             return "No other variable"
-        return listed([f"`{third.name}`" for third in chosen]) + ("" if len(chosen) == 3 else " only")
+        return listed(third.name for third in chosen) + ("" if len(chosen) == 3 else " only")
 
     if any(third.role is Role.MEDIATOR for third in thirds) and rng.random() < 0.3:
         effect, roles = "*direct* effect", [Role.CONFOUNDER, Role.MEDIATOR]
-        meaning = "the part of the effect that passes through none of these three variables"
+        meaning = "the part of the effect that passes through none of the other three variables"
         rule = (
             "For the direct effect, adjust for confounders and mediators. Leaving out a confounder would bias the "
             "slope, and holding a mediator fixed removes the part of the effect that passes through it. Holding a "
@@ -893,8 +890,11 @@ def adjustment_set(rng: Generator, story: CausalStory, thirds: Sequence[Third]) 
     )
 
 
-def evidence_from_fit(rng: Generator, n: int) -> tuple[str, tuple[str, str]]:
-    """What adding a variable does to the fit, and the advice of someone who lets that decide, with its explanation."""
+def evidence_from_fit(rng: Generator, n: int) -> tuple[str, list[tuple[str, str]]]:
+    """What adding a variable does to the fit, and two bad pieces of advice with their explanations.
+
+    The first lets the fit decide. The second goes the other way, so that the right option is never the only Yes.
+    """
     by_r_squared = (
         "You let R² decide what to adjust for. A confounder, a mediator and a collider can each improve the fit by "
         "much or by little. Only the direction of the links tells them apart."
@@ -909,19 +909,29 @@ def evidence_from_fit(rng: Generator, n: int) -> tuple[str, tuple[str, str]]:
             ("Yes, because whatever raises $R^2$ this much must reduce the bias.", by_r_squared),
             ("Yes, because every significant variable belongs in the model.", by_p_value),
         ]
+        opposite = (
+            "No, because predictors must not be correlated with each other.",
+            "You thought that predictors must be uncorrelated. The model does not assume that, and a variable in any "
+            "of the three roles is correlated with the cause. Look at the direction of the links.",
+        )
     else:
         t = rng.uniform(1.0, 1.6)
         advice = [
             ("No, because only a large rise in $R^2$ can justify adjusting.", by_r_squared),
             ("No, because only significant variables belong in the model.", by_p_value),
         ]
+        opposite = (
+            "Yes, because adjusting for more variables cannot add bias.",
+            "You adjusted for every variable that was measured. More adjustment can create a bias. Look at the "
+            "direction of the links.",
+        )
     df, before = n - 4, round(rng.uniform(0.2, 0.5), 3)
     after = 1 - (1 - before) / (1 + t**2 / df)
     evidence = (
         f"Adding it to the regression raises $R^2$ from {before:.3f} to {after:.3f}, and its coefficient has a p-value "
         f"of {digits(2 * special.stdtr(df, -t), 2)}."
     )
-    return evidence, pick(rng, advice)
+    return evidence, [pick(rng, advice), opposite]
 
 
 def one_more_variable(rng: Generator, story: CausalStory, third: Third, n: int) -> Choice:
@@ -936,7 +946,7 @@ def one_more_variable(rng: Generator, story: CausalStory, third: Third, n: int) 
         Role.MEDIATOR: "Holding it fixed would remove part of the total effect, so leave it out.",
         Role.COLLIDER: "Holding it fixed would create an association that is not causal, so leave it out.",
     }
-    evidence, by_fit = evidence_from_fit(rng, n)
+    evidence, bad_advice = evidence_from_fit(rng, n)
     hint = f"Draw an arrow from cause to effect for each of the two sentences about `{z}`."
     return choice(
         f"Suppose that there is one more variable, `{z}` ({third.meaning}), with only two causal links. "
@@ -948,7 +958,7 @@ def one_more_variable(rng: Generator, story: CausalStory, third: Third, n: int) 
                 for role in Role
                 if role is not third.role
             ),
-            by_fit,
+            *bad_advice,
         ],
         working=f"""{third.role_in_words(x, y)} {consequence[third.role]} Neither $R^2$ nor the p-value plays any part
 in the decision, since a variable in any of the three roles could give the same numbers.""",
@@ -960,18 +970,11 @@ def variables_to_adjust_for(rng: Generator) -> Question:
     story, n = pick(rng, STORIES), int(rng.integers(50, 120))
     *thirds, fourth = pick_several(rng, story.thirds, 4)
     parts = [adjustment_set(rng, story, thirds), one_more_variable(rng, story, fourth, n)]
-    if rng.random() < 0.5:
-        sentences = "\n".join(f"- `{third.name}` ({third.meaning}). {third.links}" for third in thirds)
-        links = f"Each sentence below describes a cause and its effect.\n\n{sentences}"
-    else:
-        meanings = "\n".join(f"- `{third.name}` ({third.meaning})" for third in thirds)
-        links = (
-            f"{meanings}\n\nIn the diagram, an arrow runs from each cause to what it directly affects.\n\n"
-            f"{causal_diagram(story, thirds)}"
-        )
+    meanings = joined(f"`{third.name}` ({third.meaning})" for third in thirds)
     text = (
         f"An invented observational study of {n} {story.subjects} asks how `{story.x}` ({story.x_meaning}) affects "
-        f"`{story.y}` ({story.y_meaning}). Three other variables are recorded.\n\n{links}\n\n"
+        f"`{story.y}` ({story.y_meaning}). It also records {meanings}. In the diagram, an arrow runs from each "
+        f"cause to what it directly affects.\n\n{causal_diagram(story, thirds)}\n\n"
         f"Suppose that `{story.x}` may affect `{story.y}` directly, that these variables have no other causal links "
         "or hidden common causes, and that all effects are linear."
     )

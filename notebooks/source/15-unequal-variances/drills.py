@@ -16,6 +16,7 @@ from autograder.questions import (
     Study,
     chi_squared_table,
     choice,
+    decimals_for,
     digits,
     drill,
     number,
@@ -342,7 +343,7 @@ def hc0_part(deviations: Array, e: Array, usual: float) -> Number:
     return number(
         "What is the HC0 standard error of the slope?",
         se,
-        points=3,
+        points=4,
         also=by_hand(deviations, e),
         working=rf"""The slope is $\sum a_i Y_i$, with $a_i = (x_i - \bar x) / S_{{xx}}$. Its variance is
 $\sum a_i^2 \sigma_i^2$, and HC0 puts $e_i^2$ in place of $\sigma_i^2$:
@@ -373,7 +374,7 @@ def hc3_part(deviations: Array, e: Array, h: Array, usual: float) -> Number:
     return number(
         "What is the HC3 standard error of the slope?",
         se,
-        points=2,
+        points=4,
         also=by_hand(deviations, deleted),
         working=rf"""HC3 puts the square of the deleted residual $d_i = e_i / (1 - h_{{ii}})$ in place of each variance:
 
@@ -425,13 +426,13 @@ $$t = \frac{{{digits(slope)}}}{{{digits(hc3)}}} = {digits(slope / hc3, 3)}.$$"""
     )
 
 
-@drill("Robust standard errors by hand", see="lecture 15, The sandwich estimator", minutes=10)
+@drill("Robust standard errors by hand", see="lecture 15, The sandwich estimator", minutes=13)
 def robust_standard_errors(rng: Generator) -> Question:
     data = study(rng, n=5, p=1, simulated=True)
     x, y = five_observations(rng, data)
     fit = lm("y ~ x", {"x": x, "y": y})
     slope, usual = rounded(fit.coef["x"], 3), rounded(fit.std_error["x"], 3)
-    decimals = max(0, 2 - int(np.floor(np.log10(np.abs(fit.residuals).max()))))
+    decimals = decimals_for(np.abs(fit.residuals).max())
     e, h = np.round(np.asarray(fit.residuals), decimals) + 0.0, np.round(np.asarray(fit.leverage), 3)
     deviations = np.round(x - x.mean(), 6) + 0.0
     rows = [

@@ -24,6 +24,7 @@ from autograder.questions import (
     rounded,
     study,
     table,
+    with_zeros,
 )
 from mlrlib.arrays import Array
 
@@ -36,11 +37,6 @@ def least_squares(columns: list[Array], y: Array) -> tuple[Array, Array]:
 
 def sum_of_squares(values: Array) -> float:
     return float(values @ values)
-
-
-def with_zeros(value: float) -> str:
-    """To three significant figures, with any zeros at the end kept."""
-    return f"{value:#.3g}" if 0.001 <= abs(value) < 99.9 else digits(value, 3)
 
 
 def log_likelihood(sse: float, n: int) -> float:
