@@ -1,7 +1,8 @@
 """The lectures' proof tables, read from their own text and run through the derivation checker.
 
-A table that is not here is about something that the checker cannot express: probabilities and laws, inequalities,
-approximations, random draws of rows, block matrices, or entries picked out by words.
+A table that is not here is about something that the checker cannot express: probabilities, eigenvectors,
+approximations, random draws of rows, block matrices, entries picked out by words, or an inequality that does more than
+drop a sum of squares.
 """
 
 import re
@@ -13,6 +14,9 @@ from autograder.checking.derivations.judge import judge
 from autograder.checking.derivations.setting import Derivation
 from autograder.exercises.results import (
     COVARIANCE,
+    DISTRIBUTIONS,
+    ESTIMATE_OF_SIGMA,
+    EXTRA_SUM_OF_SQUARES,
     GEOMETRY,
     HAT_MATRIX,
     INDEPENDENCE,
@@ -22,7 +26,11 @@ from autograder.exercises.results import (
     NESTED,
     NEW_ROW,
     NEW_SURVEY,
+    PARTIAL_F_TEST,
+    PARTS_OF_F,
+    PIVOT,
     PREDICTION,
+    RESIDUAL_FORM,
     TWO_HATS,
     TWO_SURVEYS,
 )
@@ -92,13 +100,11 @@ ONE_ROW = {"fixed": {"u": "n x 1"}, "short": ["h = u'H u"], "given": ["u'u = 1"]
 #: has lines that the table takes from its context, and "from" the first line of a chain of equations.
 PROOFS = [
     (0, "Transposing swaps the indices", slice(None), SQUARES),
-    (0, "It is a sum of squares", slice(None), {"model": None, "fixed": {"Z": "n x q", "v": "q x 1"}}),
     (0, "Add the same numbers in another order", slice(None), SQUARES),
     (0, "Recognise the product", slice(None), MAPS),
     (0, "each on its own side", slice(None), MAPS),
     (0, "Reverse the transposed product", slice(None), MAPS),
     (1, "Collect the terms in $X$", slice(None), {}),
-    (1, "changes no variance or covariance", slice(3), {}),
     (2, "keeping the factors in order", slice(None), {}),
     (2, "Differentiate the expansion", slice(3), {}),
     (2, "is the SSE of", slice(None), {"short": ["d = b - beta_hat"], "known": ["X'e = 0"]}),
@@ -121,25 +127,10 @@ PROOFS = [
     (4, "Cancel one inverse", slice(None), {"known": MEAN}),
     (4, "is symmetric and idempotent", slice(None), {"known": COVARIANCE}),
     (4, "has mean zero", slice(None), {"known": MOMENTS}),
-    (
-        4,
-        "Both estimators are unbiased",
-        slice(7),
-        {
-            "fixed": {"B": "p + 1 x n", "a": "p + 1 x 1"},
-            "given": ["B X = I"],
-            "short": ["D = B - W", "beta_tilde = B Y"],
-            "known": MOMENTS,
-        },
-    ),
-    (5, "The least squares formula", slice(2), {"known": MODEL}),
-    (5, "is idempotent and symmetric", slice(2), {"known": MOMENTS}),
     (6, "holds for any combination", slice(3), {"fixed": {"a": "p + 1 x 1"}, "known": MOMENTS}),
     (7, "This is where we use nesting", slice(None), HATS | {"known": (*INDEPENDENCE, "H_red H_red = H_red")}),
     (7, "Both hat matrices leave", slice(None), HATS | {"short": ["D = H - H_red", "r = p + 1 - q"]}),
     (7, "The identity matrices cancel", slice(None), PROJECTION),
-    (7, "Both are linear transformations of the normal vector", slice(1, 4), PROJECTION),
-    (5, "Both are fixed matrices times", slice(2, 6), {"known": MOMENTS}),
     (8, "The numerator of the fraction", slice(None), SHARES),
     (9, "The normal equations of the full regression", slice(None), FWL | {"known": [*FWL["known"], "W'M e = 0"]}),
     (9, "cancels one inverse", slice(None), FWL | {"known": [*FWL["known"], "beta_hat_W = A Y"]}),
@@ -181,17 +172,120 @@ PROOFS = [
 ]
 
 
-def as_derivation(lecture, words, rows):
+ANOTHER_ESTIMATOR = {
+    "fixed": {"B": "p + 1 x n", "a": "p + 1 x 1"},
+    "given": ["B X = I"],
+    "short": ["D = B - W", "beta_tilde = B Y"],
+    "known": MOMENTS,
+}
+COMBINATION = {"fixed": {"a": "p + 1 x 1"}, "short": ESTIMATE_OF_SIGMA, "known": DISTRIBUTIONS}
+ONE_TEST = COMBINATION | {"given": ["c = a'beta  # H0"], "known": PIVOT}
+ONE_TEST["short"] = [*ESTIMATE_OF_SIGMA, "t = (a'beta_hat - c) / (s sqrt(a'C a))"]
+PREDICTING = NEW_ROW | {"short": [*NEW_ROW["short"], *ESTIMATE_OF_SIGMA]}
+PREDICTING["known"] = [*dict.fromkeys([*PREDICTION, *DISTRIBUTIONS])]
+U_AND_V = "let U = (SSE_red - SSE) / sigma^2\nlet V = SSE / sigma^2"
+T = "t(n - p - 1)"
+
+#: Tables that end in a distribution, an independence or an inequality. Each entry has the lecture, words from the table,
+#: the rows, the goal and the setting. "before" is as above, and "spell" has the checker's spelling of some symbols.
+WHOLE_PROOFS = [
+    (0, "It is a sum of squares", slice(None), "v'Z'Z v >= 0", {"fixed": {"Z": "n x q", "v": "q x 1"}}),
+    (1, "a normal vector plus a constant", slice(None), "Y ~ N(X beta, sigma^2 I)", {}),
+    (
+        4,
+        "Both estimators are unbiased",
+        slice(None),
+        "Var(a'beta_tilde) >= Var(a'beta_hat)",
+        ANOTHER_ESTIMATOR,
+    ),
+    (5, "The least squares formula", slice(None), "beta_hat ~ N(beta, sigma^2 C)", {"known": MODEL}),
+    (5, "is idempotent and symmetric", slice(None), "SSE / sigma^2 ~ chi2(n - p - 1)", {"known": RESIDUAL_FORM}),
+    (
+        5,
+        "Both are fixed matrices times",
+        slice(1, None),
+        "beta_hat and sigma_hat^2 are independent",
+        {"short": ESTIMATE_OF_SIGMA, "known": MOMENTS},
+    ),
+    (5, "Result 1, standardised", slice(1, 6), f"(a'beta_hat - a'beta) / (s sqrt(a'C a)) ~ {T}", COMBINATION),
+    (
+        6,
+        "The first term is the pivot",
+        slice(None),
+        f"t ~ {T}",
+        ONE_TEST
+        | {
+            "before": "let T = (a'beta_hat - a'beta) / (s sqrt(a'C a))",
+            "spell": {r"\mathrm{se}(\hat\beta_j)": "s sqrt(a'C a)", r"\hat\beta_j": "a'beta_hat", r"\beta_j": "a'beta"},
+        },
+    ),
+    (
+        7,
+        "so the reduced model holds",
+        slice(None),
+        "(SSE_red - SSE) / sigma^2 ~ chi2(r)",
+        PARTIAL_F_TEST | {"known": [*EXTRA_SUM_OF_SQUARES, "tr(D) = r", "SSE_red - SSE = ||D Y||^2"]},
+    ),
+    (
+        7,
+        "Both are linear transformations of the normal vector",
+        slice(None),
+        "SSE_red - SSE and SSE are independent",
+        PARTIAL_F_TEST | {"known": [*TWO_HATS, "D (I - H) = 0", "SSE_red - SSE = ||D Y||^2"], "before": U_AND_V},
+    ),
+    (
+        7,
+        "Substitute for the two sums of squares",
+        slice(None),
+        "((SSE_red - SSE) / r) / (SSE / (n - p - 1)) ~ F(r, n - p - 1)",
+        PARTIAL_F_TEST
+        | {
+            "known": PARTS_OF_F,
+            "before": f"{U_AND_V}\nlet F = ((SSE_red - SSE) / r) / s^2\nU ~ chi2(r)  # H0\nU and V are independent",
+        },
+    ),
+    (11, "with the mean and variance above", slice(4), f"(Y_hat_0 - mu_0) / (s sqrt(h_0)) ~ {T}", PREDICTING),
+    (
+        11,
+        "so the same degrees of freedom",
+        slice(3),
+        f"(Y_0 - Y_hat_0) / (s sqrt(1 + h_0)) ~ {T}",
+        PREDICTING
+        | {
+            "known": [*PREDICTING["known"], "Var(Y_0 - Y_hat_0) = sigma^2 (1 + h_0)", "eps_0 and eps are independent"],
+            "before": "let V = SSE / sigma^2",
+        },
+    ),
+    (
+        14,
+        "for a design matrix with $r$ columns",
+        slice(None),
+        "g'G^-1 g / (r s^2) ~ F(r, n - p - 1)",
+        {
+            "fixed": {"L": "q x p + 1"},
+            "short": ["r = q", *GAP["short"], "B = X C L'", "P = B (B'B)^-1 B'", *ESTIMATE_OF_SIGMA],
+            "given": ["d = L beta  # H0"],
+            "known": DISTRIBUTIONS,
+            "before": "let F = g'G^-1 g / (r s^2)\ng = L (beta_hat - beta)  # H0\n= B'eps\ng'G^-1 g = eps'P eps",
+        },
+    ),
+]
+
+
+def steps_and_reasons(lecture, words, rows):
     (path,) = LECTURES.glob(f"{lecture:02}-*/text.md")
     tables = re.findall(r"^\| \w+ \| Reason \|\n\|-.*\n((?:\|.*\n)+)", path.read_text(encoding="utf-8"), re.MULTILINE)
     (table,) = [table for table in tables if words in table]
+    return [row.split("|")[1:3] for row in table.splitlines()[rows]]
+
+
+def as_derivation(lecture, words, rows):
     lines = []
-    for row in table.splitlines()[rows]:
-        _, step, reason, _ = row.split("|")
+    for step, reason in steps_and_reasons(lecture, words, rows):
         for maths in re.findall(r"\$([^$]*=[^$]*)\$", step):
             # The checker's names have no brackets in them, and it reads a subscript before a power.
             maths = re.sub(r"R\^2_\{\\mathrm\{adj\}\}", "R_adj^2", maths.replace("_{(i)}", "_out"))
-            lines.append(maths.partition(r"\ge")[0] + f"  # {reason}")
+            lines.append(f"{maths}  # {reason}")
     return "\n".join(lines)
 
 
@@ -204,3 +298,24 @@ def test_every_step_of_a_lectures_proof_passes(lecture, words, rows, setting):
     verdict = judge(Derivation(start, start, **setting), text)
     assert [row for row in verdict.proof if row.is_fault or not row.reason] == [], verdict.message
     assert verdict.proof[-1].line == len(text.splitlines())
+
+
+def as_whole_proof(lecture, words, rows):
+    lines = []
+    for step, reason in steps_and_reasons(lecture, words, rows):
+        is_sentence = re.search(r"independent|jointly normal|idempotent", step)
+        claims = [step.replace("$", "")] if is_sentence else re.findall(r"\$([^$]*(?:=|\\sim|\\ge)[^$]*)\$", step)
+        lines += [f"{claim.strip()}  # {reason}" for claim in claims]
+    return "\n".join(lines)
+
+
+@pytest.mark.parametrize(
+    ("lecture", "words", "rows", "goal", "setting"), WHOLE_PROOFS, ids=[f"{p[0]} {p[1]}" for p in WHOLE_PROOFS]
+)
+def test_a_lectures_proof_reaches_its_goal(lecture, words, rows, goal, setting):
+    setting = dict(setting)
+    text = f"{setting.pop('before', '')}\n{as_whole_proof(lecture, words, rows)}".strip()
+    for printed, typed in setting.pop("spell", {}).items():
+        text = text.replace(printed, typed)
+    verdict = judge(Derivation("", goal, **setting), text)
+    assert verdict.credit == 1, f"{text}\n{verdict.message}"

@@ -9,7 +9,6 @@ from autograder.exercises.properties import (
     A_PROBABILITY,
 )
 from autograder.exercises.results import (
-    DISTRIBUTIONS,
     ESTIMATE_OF_SIGMA,
     INDEPENDENCE,
     PIVOT,
@@ -294,29 +293,6 @@ derive_gap_variance = derivation(
     ''',
 )
 
-derive_standardised_estimate = derivation(
-    goal="(a'beta_hat - a'beta) / (sigma sqrt(a'C a)) ~ N(0, 1)",
-    fixed={"a": "p + 1 x 1"},
-    short=ESTIMATE_OF_SIGMA,
-    known=DISTRIBUTIONS,
-    outline="""
-        a'beta_hat ~ N(..., ...)
-        (a'beta_hat - a'beta) / (sigma sqrt(a'C a)) ~ N(0, 1)
-    """,
-    see="lecture 6, Comparing two coefficients",
-    hints=[
-        "aᵀβ̂ is a fixed row times a normal vector.",
-        "If U is N(μ, Σ), then AU is N(Aμ, AΣAᵀ). Here A is aᵀ, and lecture 5 gives the distribution of β̂.",
-    ],
-    remark="With s in place of σ, the same ratio has a t distribution. For one coefficient, aᵀCa is Cⱼⱼ.",
-    solution='''
-        derive_standardised_estimate = r"""
-        a'beta_hat ~ N(a'beta, sigma^2 a'C a)
-        (a'beta_hat - a'beta) / (sigma sqrt(a'C a)) ~ N(0, 1)
-        """
-    ''',
-)
-
 derive_t_test = derivation(
     goal="(a'beta_hat - c) / (s sqrt(a'C a)) ~ t(n - p - 1)",
     fixed={"a": "p + 1 x 1"},
@@ -328,7 +304,7 @@ derive_t_test = derivation(
         = ...
         ~ t(n - p - 1)
     """,
-    see="lecture 6, Comparing two coefficients",
+    see="lecture 6, Testing one coefficient",
     hints=[
         "Lecture 5 gives the distribution of a ratio that differs from this one in only one place.",
         "The null hypothesis says that aᵀβ = c. Substitute for c, and end that line with `# H0`.",

@@ -315,10 +315,12 @@ derive_extra_uncorrelated = derivation(
     ''',
 )
 
+_PROPERTIES_OF_D = (*EXTRA_SUM_OF_SQUARES, "tr(D) = r", "SSE_red - SSE = ||D Y||^2")
+
 derive_extra_chi_squared = derivation(
     goal="(SSE_red - SSE) / sigma^2 ~ chi2(r)",
     **PARTIAL_F_TEST,
-    known=EXTRA_SUM_OF_SQUARES,
+    known=_PROPERTIES_OF_D,
     outline="""
         D Y = ...
         = D eps
@@ -329,19 +331,16 @@ derive_extra_chi_squared = derivation(
     see="lecture 7, The distribution of the F statistic",
     hints=[
         "The projection lemma needs a quadratic form in ε, an idempotent matrix, and that matrix's trace.",
-        "Under H₀, Y = X_red β_red + ε, and D X_red = 0. The trace of a hat matrix is its number of columns: p + 1 for "
-        "H, and q for H_red.",
-        "The extra sum of squares is YᵀDY, which is (DY)ᵀ(DY). Substitute DY = Dε, and cite A5 for the lemma.",
+        "Under H₀, Y = X_red β_red + ε. Multiply by D, and use D X_red = 0.",
+        "The extra sum of squares is ‖DY‖², which is (DY)ᵀ(DY). Substitute DY = Dε, and cite A5 for the lemma.",
     ],
     remark="This is the only part of the F-test that needs H₀. If H₀ is false, DY does not have mean 0.",
     solution='''
         derive_extra_chi_squared = r"""
         D Y = D (X_red beta_red + eps)    # A1 H0
         = D eps
-        tr(D) = tr(H) - tr(H_red)
-        = r
-        (SSE_red - SSE) / sigma^2 = Y'D Y / sigma^2
-        = (D Y)'(D Y) / sigma^2
+        tr(D) = r
+        (SSE_red - SSE) / sigma^2 = ||D Y||^2 / sigma^2
         = eps'D eps / sigma^2
         ~ chi2(r)    # A3 A4 A5
         """
@@ -351,7 +350,7 @@ derive_extra_chi_squared = derivation(
 derive_extra_independent = derivation(
     goal="SSE_red - SSE and SSE are independent",
     **PARTIAL_F_TEST,
-    known=[*EXTRA_SUM_OF_SQUARES, "(SSE_red - SSE) / sigma^2 ~ chi2(r)"],
+    known=[*_PROPERTIES_OF_D, "(SSE_red - SSE) / sigma^2 ~ chi2(r)"],
     see="lecture 7, The distribution of the F statistic",
     hints=[
         "Follow lecture 5's proof that β̂ and SSE are independent.",
@@ -363,7 +362,7 @@ derive_extra_independent = derivation(
         derive_extra_independent = r"""
         Cov(D Y, e) = 0
         D Y and e are independent    # A5
-        SSE_red - SSE = Y'D Y = (D Y)'(D Y)
+        SSE_red - SSE = ||D Y||^2
         SSE_red - SSE and SSE are independent
         """
     ''',
@@ -432,7 +431,7 @@ derive_square_of_t = derivation(
         "The definition of F needs two independent χ² variables. What is the distribution of Z²?",
         "Z² is χ² on 1 degree of freedom, and is independent of V. Write t² as (Z² / 1) / (V / (n − p − 1)).",
     ],
-    remark="Both tails of t become the upper tail of F, so the two tests have the same p-value.",
+    remark="So the critical value of F on 1 and n − p − 1 degrees of freedom is the square of the two-sided one of t.",
     solution='''
         derive_square_of_t = r"""
         let Z = (a'beta_hat - a'beta) / (sigma sqrt(a'C a))

@@ -18,6 +18,8 @@ from autograder.exercises.properties import (
     A_PROBABILITY,
 )
 from autograder.exercises.results import (
+    DISTRIBUTIONS,
+    ESTIMATE_OF_SIGMA,
     GEOMETRY,
     INDEPENDENCE,
 )
@@ -311,4 +313,19 @@ derive_units = derivation(
         "The inverse of a product of square matrices is the product of their inverses, in the reverse order.",
     ],
     remark=("The coefficients change so as to undo the change of units, and so the fitted values stay as they were."),
+)
+
+derive_two_surveys = derivation(
+    goal="d / (s sqrt(a'C a + k^2)) ~ t(n - p - 1)",
+    fixed={"a": "p + 1 x 1", "k": "1 x 1"},
+    random={"eps_0": "1 x 1"},
+    short=["d = a'beta_hat - (a'beta + eps_0)", *ESTIMATE_OF_SIGMA],
+    given=["E[eps_0] = 0", "Var(eps_0) = k^2 sigma^2", "Cov(eps_0, eps) = 0"],
+    known=[*DISTRIBUTIONS, "eps_0 ~ N(0, k^2 sigma^2)", "eps_0 and eps are independent"],
+    see="lecture 5, The t distribution",
+    hints=[
+        "Find the distribution of d first. It is the difference between two independent normal variables.",
+        "Their variances add. Standardise d with σ, and then give each part of the definition of t its own line.",
+    ],
+    remark="The earlier survey widens the standard error. It adds no degrees of freedom, because s is ours alone.",
 )

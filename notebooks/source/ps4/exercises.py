@@ -11,6 +11,8 @@ from autograder.exercises.properties import (
     MADE_OF_SQUARES,
 )
 from autograder.exercises.results import (
+    DISTRIBUTIONS,
+    ESTIMATE_OF_SIGMA,
     NESTED,
     TWO_HATS,
 )
@@ -352,4 +354,16 @@ derive_chance_gain = derivation(
         "Each useless column lowers SSE by σ² on average, with or without normality. So under H₀ the numerator of F "
         "has mean σ²."
     ),
+)
+
+derive_fit_error = derivation(
+    goal="(||Y_hat - X beta||^2 / (p + 1)) / s^2 ~ F(p + 1, n - p - 1)",
+    short=ESTIMATE_OF_SIGMA,
+    known=DISTRIBUTIONS,
+    see="lecture 7, The distribution of the F statistic",
+    hints=[
+        "You need two χ² variables and their independence. For the numerator, write Ŷ − Xβ as a matrix times ε.",
+        "That matrix is a projection, so state the lemma's conditions and apply it. Ŷ is a function of β̂.",
+    ],
+    remark="No null hypothesis was needed, because the true β is subtracted. This ratio is a pivot for all of β at once.",
 )
