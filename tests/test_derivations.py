@@ -25,7 +25,7 @@ DERIVATIONS = {name: exercise for name, exercise in catalogue().items() if exerc
 #: For each label, a pattern that the reply must match.
 REPLY_PATTERNS = {
     "false": "False|Not defined",
-    "leap": "[Tt]oo large",
+    "leap": "[Tt]oo large|Circular|only by luck",
     "uncited": "Needs an",
     "needless": "Does not need",
     "wrong start": "Begin with",
@@ -258,7 +258,7 @@ def test_any_known_mean_or_variance_counts_as_one_fact(result, proof):
     assert first_fault(judge(plain, text)).reason == "Too large a step"
     knowing = replace(plain, known=[*plain.known, result])
     assert judge(knowing, text).is_right
-    assert first_fault(judge(knowing, f"{start} = {goal}  # {cited}")).reason == "Too large a step"
+    assert first_fault(judge(knowing, f"{start} = {goal}  # {cited}")).reason == "Circular"
 
 
 def test_a_false_step_gets_a_reply_where_the_models_names_are_only_short():

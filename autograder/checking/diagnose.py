@@ -84,7 +84,9 @@ def _derivation_verdict(exercise: Exercise, derivation: Derivation, answer: Any)
     if verdict.is_right:
         return replace(verdict, message=exercise.remark)
     return (
-        verdict if verdict.outcome in (Outcome.NOT_ATTEMPTED, Outcome.MISSHAPEN) else replace(verdict, see=exercise.see)
+        verdict
+        if verdict.outcome in (Outcome.NOT_ATTEMPTED, Outcome.UNREADABLE)
+        else replace(verdict, see=exercise.see)
     )
 
 

@@ -24,6 +24,7 @@ _HEADINGS = {
     Outcome.WRONG: ("✗ Not right yet", _ORANGE),
     Outcome.NOT_FROM_SCRATCH: ("✗ Not from scratch", _ORANGE),
     Outcome.STOPPED: ("✗ Stopped", _ORANGE),
+    Outcome.UNREADABLE: ("✗ Cannot be read", _ORANGE),
 }
 
 

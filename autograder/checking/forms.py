@@ -12,7 +12,7 @@ import pandas as pd
 
 from autograder.checking.attempt import attempt
 from autograder.checking.compare import Misshapen, agrees, is_same
-from autograder.checking.derivations.lines import read_lines
+from autograder.checking.derivations.lines import has_a_step, read_lines
 from autograder.checking.derivations.tree import name as name_node
 from autograder.checking.diagnose import (
     NOT_ATTEMPTED,
@@ -93,13 +93,14 @@ def _fault_in_derivation(names: list[str], answer: Any) -> Verdict | None:
     answer = with_lines_joined(answer)
     if not isinstance(answer, str):
         return not_text(answer)
-    lines = list(read_lines(answer, {name: name_node(name) for name in names}))
+    # The handout has only the names. It does not say what LHS and RHS stand for, or which equations are true.
+    vocabulary = {name: name_node(name) for name in names}
+    lines = list(read_lines(answer, vocabulary, (name_node("n"), name_node("p")), is_true=lambda equation: True))
     for line in lines:
         if line.problem:
             message = f"Line {line.number} cannot be read, at character {line.problem.place + 1}. {line.problem}"
-            return Verdict(Outcome.MISSHAPEN, message, example=line.text[:300])
-    is_begun = sum(len(line.sides) for line in lines) >= 2 or any(line.is_about_distributions for line in lines)
-    return None if is_begun and not any(line.is_blank for line in lines) else NOT_ATTEMPTED
+            return Verdict(Outcome.UNREADABLE, message, example=line.text[:300])
+    return None if has_a_step(lines) and not any(line.is_blank for line in lines) else NOT_ATTEMPTED
 
 
 def _fault_in_shape(shape: Any, answer: Any) -> Verdict | None:

@@ -13,18 +13,23 @@ class Outcome(StrEnum):
     WRONG = "wrong"
     NOT_FROM_SCRATCH = "not from scratch"
     STOPPED = "stopped"
+    #: A derivation that the checker cannot follow. When it is graded, a person reads it.
+    UNREADABLE = "cannot be read"
 
 
 @dataclass(frozen=True)
 class Row:
     """One step of a derivation, as the checker read it."""
 
+    #: 0 for a row that has only a comment.
     line: int
     step: str
     reason: str
     is_fault: bool = False
     #: Whether the step could not be read, and so is not typeset.
     is_as_typed: bool = False
+    #: The student's own words.
+    comment: str = ""
 
 
 @dataclass(frozen=True)

@@ -123,6 +123,7 @@ class SavedOutcome(StrEnum):
     WRONG = "wrong"
     NOT_FROM_SCRATCH = "not from scratch"
     STOPPED = "stopped"
+    UNREADABLE = "cannot be read"
 
 
 class SavedRole(StrEnum):
@@ -141,6 +142,7 @@ class SavedProofLine:
     reason: str
     is_fault: bool = False
     is_as_typed: bool = False
+    comment: str = ""
 
 
 @dataclass(frozen=True)

@@ -99,7 +99,7 @@ def as_verdict(saved: SavedVerdict) -> Verdict:
         credit=saved.credit,
         note=saved.note,
         cause=saved.cause,
-        proof=tuple(Row(line.line, line.step, line.reason, line.is_fault, line.is_as_typed) for line in saved.proof),
+        proof=tuple(Row(**vars(line)) for line in saved.proof),
     )
 
 
@@ -148,7 +148,7 @@ def _saved_verdict(verdict: Verdict) -> SavedVerdict:
         credit=verdict.credit,
         note=verdict.note,
         cause=verdict.cause,
-        proof=[SavedProofLine(row.line, row.step, row.reason, row.is_fault, row.is_as_typed) for row in verdict.proof],
+        proof=[SavedProofLine(**vars(row)) for row in verdict.proof],
     )
 
 

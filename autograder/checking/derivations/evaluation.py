@@ -178,14 +178,18 @@ class Evaluator:
 
     def _sum(self, nodes: list[Node], terms: list[Value]) -> Value:
         total = terms[0]
+        # 0 has no shape of its own, so it is never the term to blame.
+        first = next((node for node, term in zip(nodes, terms, strict=True) if term.form != "zero"), nodes[0])
         for node, term in zip(nodes[1:], terms[1:], strict=True):
             if not max(np.abs(total.array).max(), np.abs(term.array).max()) < _LARGEST:
                 raise Undefined("These numbers are too large to check. Use smaller ones.", _OUT_OF_RANGE)
             added = difference(total, Value(-term.array, term.form))
             if added is None:
                 advice = " For the identity, write I." if total.is_number != term.is_number else ""
+                if total.shape == term.shape[::-1] and 1 in total.shape:
+                    advice = f" {typeset(first if total.shape[0] == 1 else node).lstrip('−')} is a row. Transpose it."
                 raise _shape_error(
-                    f"{typeset(nodes[0])} is {self.shape_in_words(total)} and {typeset(node).lstrip('−')} is "
+                    f"{typeset(first).lstrip('−')} is {self.shape_in_words(total)} and {typeset(node).lstrip('−')} is "
                     f"{self.shape_in_words(term)}, so they cannot be added.{advice}"
                 )
             keeps_form = total.form == "matrix" or term.form == "zero"

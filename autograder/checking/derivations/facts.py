@@ -108,6 +108,13 @@ def equations_of(facts: Iterable[ProofFact], *forms: Form) -> list[Equation]:
     return [equation for fact in facts for equation in fact.equations if not forms or equation.form in forms]
 
 
+def in_a_sentence(label: str) -> str:
+    """A label for the middle of a sentence. One that begins with a symbol, such as H or A1, is unchanged."""
+    first_word = label.split()[0]
+    is_capitalised_word = first_word[0].isupper() and first_word[1:].isalpha() and first_word[1:].islower()
+    return label[0].lower() + label[1:] if is_capitalised_word else label
+
+
 def _rule(label: str, rules: set[OperatorRule], *operators: Kind) -> ProofFact:
     return ProofFact(label, rules=frozenset(rules), operators=frozenset(operators))
 

@@ -249,7 +249,15 @@ _VARIANCE_RULE = "A fixed matrix comes out of a variance on both sides: Var(AU) 
 _SIDES = f"{_VARIANCE_RULE} A itself goes on the left, and its transpose on the right."
 _CONSTANT = "Adding a constant does not change a variance: Var(c + U) = Var(U)."
 _INVERSE = "The inverse of a product has its factors in reverse order: (AB)⁻¹ = B⁻¹A⁻¹, if A and B are square."
-_COMMUTE = "Matrices do not commute: in general, AB is not BA. Only numbers may change places."
+COMMUTE = "Matrices do not commute: in general, AB is not BA. Only numbers may change places."
+RESIDUALS_ARE_NOT_ERRORS = "The residuals e are not the errors ε: e = Y − Xβ̂, but ε = Y − Xβ. For ε, type `eps`."
+_SUBTRACTED = "Variances do not subtract: Var(U − V) = Var(U) + Var(V) − Cov(U, V) − Cov(V, U)."
+#: The false rules that often give a true result in regression, because H is symmetric and idempotent.
+LUCKY_RULES = (
+    FalseRule(_variance_of_a_product(_on_one_side), _VARIANCE_RULE),
+    FalseRule(_variance_of_a_product(_on_the_wrong_sides), _VARIANCE_RULE),
+    FalseRule(_variances_subtracted, _SUBTRACTED),
+)
 #: The first rule that explains a step is reported, so they are listed from the specific to the general.
 _FALSE_RULES = [
     FalseRule(_variance_of_a_product(_on_one_side), f"{_VARIANCE_RULE} A number comes out squared."),
@@ -257,10 +265,7 @@ _FALSE_RULES = [
     FalseRule(_variance_of_a_product(_on_the_wrong_sides), _SIDES),
     FalseRule(_factors_reversed, _SIDES, fixes=True, applies_to=_expands(Kind.COVARIANCE)),
     FalseRule(_covariance_without_transpose, "The second matrix comes out transposed: Cov(AU, BV) = A Cov(U, V) Bᵀ."),
-    FalseRule(
-        _variances_subtracted,
-        "Variances do not subtract: Var(U − V) = Var(U) + Var(V) − Cov(U, V) − Cov(V, U).",
-    ),
+    FalseRule(_variances_subtracted, _SUBTRACTED),
     FalseRule(
         _variances_added,
         "These terms are correlated, so the variance of their sum also includes their covariances.",
@@ -296,7 +301,7 @@ _FALSE_RULES = [
         applies_to=_expands(Kind.TRANSPOSE),
     ),
     FalseRule(_one_term(lambda term: [negated(term)]), "One term has the wrong sign.", fixes=True),
-    *_confused(name("e"), _EPS, "The residuals e are not the errors ε: e = Y − Xβ̂, but ε = Y − Xβ."),
+    *_confused(name("e"), _EPS, RESIDUALS_ARE_NOT_ERRORS),
     *_confused(
         name("beta_hat"), name("beta"), "The estimate β̂ is not the true β. The estimate is random, and β is fixed."
     ),
@@ -316,8 +321,8 @@ _FALSE_RULES = [
         "A trace is missing. uᵀu is a number and uuᵀ a matrix, and only their traces are equal.",
         fixes=True,
     ),
-    FalseRule(_factors_moved, _COMMUTE, fixes=True),
-    FalseRule(_factors_reversed, _COMMUTE, fixes=True),
+    FalseRule(_factors_moved, COMMUTE, fixes=True),
+    FalseRule(_factors_reversed, COMMUTE, fixes=True),
     FalseRule(_without_cross_terms, "Multiplying out two brackets gives four terms. The cross terms are missing."),
     FalseRule(
         _replacing(name("H"), IDENTITY), "H is not I. In X(XᵀX)⁻¹Xᵀ the inverse is not next to XᵀX, so nothing cancels."

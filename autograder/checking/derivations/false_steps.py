@@ -3,10 +3,11 @@
 from dataclasses import dataclass, replace
 
 from autograder.checking.derivations.evaluation import SHAPES_DO_NOT_FIT, Undefined
-from autograder.checking.derivations.facts import Equation
+from autograder.checking.derivations.facts import Equation, ProofFact, equations_of
 from autograder.checking.derivations.false_rules import false_rules
-from autograder.checking.derivations.steps import StepChecker
+from autograder.checking.derivations.steps import StepChecker, holds
 from autograder.checking.derivations.tree import (
+    IDENTITY,
     ONE,
     TWO,
     ZERO,
@@ -15,12 +16,14 @@ from autograder.checking.derivations.tree import (
     edited_once,
     factors_of,
     name,
+    names_in,
     negated,
     product,
+    substituted,
     wrap,
 )
 from autograder.checking.derivations.typeset import typeset
-from autograder.checking.derivations.values import difference
+from autograder.checking.derivations.values import difference, is_diagonal
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,8 @@ class Diagnosis:
 
 def diagnose_step(step: Equation, checker: StepChecker) -> Diagnosis:
     """The mistake in a step that is not true. The step's left side must have a value."""
+    if misreading := _b_for_beta_hat(step, checker) or _assumption_given_up(step, checker):
+        return misreading
     evaluate = checker.evaluate
     try:
         left = evaluate(step.left)
@@ -53,6 +58,37 @@ def diagnose_step(step: Equation, checker: StepChecker) -> Diagnosis:
     if wrong_factor := _wrong_factor(step, checker):
         return wrong_factor
     return Diagnosis("The two sides are not equal. Try again with smaller steps.")
+
+
+def _b_for_beta_hat(step: Equation, checker: StepChecker) -> Diagnosis | None:
+    if "b" not in step.names or "b" in names_in(*checker.setting.start) or not _is_plain_name("beta_hat", checker):
+        return None
+    if not checker.is_true(Equation(*(substituted(side, name("b"), name("beta_hat")) for side in step.sides))):
+        return None
+    message = (
+        "Here b is any vector of coefficients. For the least squares estimate β̂, write `beta_hat` in place of `b`."
+    )
+    return Diagnosis(message, cause="b is written for β̂.")
+
+
+def _assumption_given_up(step: Equation, checker: StepChecker) -> Diagnosis | None:
+    """For an exercise in which Var(ε) is not σ²I, and a step that would be true if it were."""
+    setting = checker.setting
+    of_errors = wrap(Kind.COVARIANCE, name("eps"))
+    stated = next((equation for equation in equations_of(setting.axioms) if equation.left == of_errors), None)
+    usual = product(wrap(Kind.POWER, name("sigma"), TWO), IDENTITY)
+    if not stated or not _is_plain_name("sigma", checker) or checker.is_true(Equation(of_errors, usual)):
+        return None
+    facts = [fact for fact in setting.axioms if stated not in fact.equations]
+    facts.append(ProofFact("", (Equation(of_errors, usual),)))
+    meant = Equation(*(substituted(side, stated.right, usual) for side in step.sides))
+    if not holds(meant, checker.evaluator(setting.makers[0].temporary_copy(), facts)):
+        return None
+    given_up = "Constant variance (A3) has"
+    if not is_diagonal(checker.evaluate(of_errors).array):
+        given_up = "Constant variance (A3) and uncorrelated errors (A4) have"
+    message = f"{given_up} been given up here, so Var(ε) is not σ²I. Use {stated}."
+    return Diagnosis(message, cause="Var(ε) = σ²I is used where it has been given up.")
 
 
 def _with_false_rule(wrong_shapes: Diagnosis, step: Equation, checker: StepChecker) -> Diagnosis:

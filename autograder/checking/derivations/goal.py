@@ -18,8 +18,8 @@ class Chain:
     last_line: int
     #: The assumptions that its steps need.
     assumptions: frozenset[str] = frozenset()
-    #: Whether a distribution or an inequality is stated of it. Then one expression is enough.
-    has_claim: bool = False
+    first_line: int = 0
+    begins_in_a_sentence: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,10 @@ def progress_of_chains(chains: Sequence[Chain], checker: StepChecker) -> ProofPr
         return None
     steps = {
         (left, right)
-        for chain in chains
+        for i, chain in enumerate(chains)
         for left, right in pairwise(chain.expressions)
         if left.without_brackets != right.without_brackets
+        if not any(left in above.expressions and right in above.expressions for above in chains[:i])  # a summing up
     }
     is_complete = any(_is_same_expression(expression, checker.setting.goal[0], checker) for expression in joined)
     return ProofProgress(reached=typeset(joined[-1]), is_complete=is_complete, steps=len(steps))
@@ -61,6 +62,29 @@ def is_same_equation(written: Equation, wanted_sides: Sequence[Node], checker: S
         checker.equal_by_algebra(written.left, left) and checker.equal_by_algebra(written.right, right)
         for left, right in (wanted_sides, wanted_sides[::-1])
     )
+
+
+def is_the_result(step: Equation, checker: StepChecker) -> bool:
+    """Whether the step states the very result that is to be proved."""
+    setting = checker.setting
+    if setting.is_about_equations:
+        return is_same_equation(step, setting.goal, checker)
+    return any(
+        _is_same_expression(left, setting.start[0], checker) and _is_same_expression(right, setting.goal[0], checker)
+        for left, right in (step.sides, step.sides[::-1])
+    )
+
+
+def chain_without_equals_sign(chains: Sequence[Chain], checker: StepChecker) -> Chain | None:
+    """The first chain that seems to carry on from the one above, though no equals sign joins them."""
+    joined = _joined_to_the_start(chains, checker)
+    for above, chain in pairwise(chains):
+        end = above.expressions[-1]
+        first = chain.expressions[0]
+        is_where_it_stops = end in joined and first not in joined and not chain.begins_in_a_sentence
+        if is_where_it_stops and (len(chain.expressions) == 1 or checker.is_true(Equation(end, first))):
+            return chain
+    return None
 
 
 def _joined_to_the_start(chains: Sequence[Chain], checker: StepChecker) -> list[Node]:

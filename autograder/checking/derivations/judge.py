@@ -11,12 +11,28 @@ from autograder.checking.derivations import faults
 from autograder.checking.derivations.distributions.claims import Claim, Distributed, inequality
 from autograder.checking.derivations.distributions.proof import NEEDS_H0, ClaimChecker
 from autograder.checking.derivations.evaluation import TooMuchWork, Undefined
-from autograder.checking.derivations.facts import Equation
+from autograder.checking.derivations.facts import Equation, in_a_sentence
 from autograder.checking.derivations.false_steps import diagnose_step
 from autograder.checking.derivations.faults import ProofFault
-from autograder.checking.derivations.goal import Chain, is_same_equation, progress_of_chains, progress_of_equations
-from autograder.checking.derivations.lines import Line, read_lines
+from autograder.checking.derivations.goal import (
+    Chain,
+    chain_without_equals_sign,
+    is_same_equation,
+    progress_of_chains,
+    progress_of_equations,
+)
+from autograder.checking.derivations.leaps import fault_of_leap
+from autograder.checking.derivations.lines import Line, has_a_step, read_lines
+from autograder.checking.derivations.lucky_steps import rule_behind_lucky_step
 from autograder.checking.derivations.reasons import Justification, ProvedResult, justify
+from autograder.checking.derivations.remarks import (
+    as_words,
+    chain_restated,
+    chain_to_continue,
+    false_reason,
+    start_in_words,
+    with_remarks_as_words,
+)
 from autograder.checking.derivations.setting import Derivation, Setting
 from autograder.checking.derivations.spelling import pretty
 from autograder.checking.derivations.steps import StepChecker
@@ -41,16 +57,45 @@ CREDIT_FOR_THE_ALGEBRA = 0.5
 
 def judge(derivation: Derivation, text: str) -> Verdict:
     if len(text) >= MAX_TEXT:
-        return Verdict(Outcome.MISSHAPEN, f"A derivation must be under {MAX_TEXT:,} characters. Find a shorter proof.")
+        return Verdict(Outcome.UNREADABLE, f"A derivation must be under {MAX_TEXT:,} characters. Find a shorter proof.")
     setting = derivation.setting
     if derivation.flawed and text.split() == derivation.flawed.split():
         return Verdict(Outcome.NOT_ATTEMPTED, "Find the false step and fix it. Then run the cell, and check again.")
-    lines = list(read_lines(text, setting.vocabulary))
-    has_a_step = sum(len(line.sides) for line in lines) >= 2 or any(line.is_about_distributions for line in lines)
-    if not has_a_step and not any(line.problem for line in lines):
-        return Verdict(Outcome.NOT_ATTEMPTED, "Write your derivation, run its cell, and check again.")
     with np.errstate(all="ignore"):
-        return _ProofReader(setting, StepChecker(setting)).verdict(lines)
+        checker = StepChecker(setting)
+        ends = () if setting.is_about_equations or setting.claim else (setting.start[0], setting.goal[0])
+        try:
+            lines = with_remarks_as_words(list(read_lines(text, setting.vocabulary, ends, checker.is_true)), checker)
+        except TooMuchWork:
+            return Verdict(faults.TOO_LONG.outcome, faults.TOO_LONG.message)
+        can_be_judged = has_a_step(lines) or any(line.problem for line in lines)
+        return _best_reading(lines, checker) if can_be_judged else _without_a_step(lines)
+
+
+def _without_a_step(lines: Sequence[Line]) -> Verdict:
+    if any(line.comment for line in lines) and not any(line.is_blank for line in lines):
+        message = "Words alone cannot be checked. Write each step as a formula, with `=` between the steps."
+        return Verdict(Outcome.UNREADABLE, message)
+    return Verdict(Outcome.NOT_ATTEMPTED, "Write your derivation, run its cell, and check again.")
+
+
+def _best_reading(lines: list[Line], checker: StepChecker) -> Verdict:
+    """A true equation in a sentence may be only a remark. If it is faulty as a step, the proof is read without it."""
+    reader = _ProofReader(checker.setting, checker)
+    verdict = reader.verdict(lines)
+    remark = reader.faulty_remark
+    if remark is None:
+        return verdict
+    other = _best_reading(as_words([remark], lines), checker)
+    if other.credit != verdict.credit:
+        return max(verdict, other, key=lambda reading: reading.credit)
+    # Neither reading passes. Blame the remark only if the proof rests on it.
+    below = next((line for line in lines if line.number > remark), None)
+    is_continued = below is not None and below.continues
+    has_another_fault = any(row.is_fault for row in other.proof) and not is_continued
+    is_a_gap_either_way = other.cause.startswith("A line is missing")
+    is_only_words = any(line.may_be_false for line in lines if line.number == remark)
+    return other if is_only_words or (has_another_fault and not is_a_gap_either_way) else verdict
 
 
 class _CannotContinue(Exception):
@@ -80,9 +125,10 @@ class _ProofReader:
     steps: list[ProvedResult] = field(default_factory=list)
     #: The first line that cites the wrong assumptions. Reading continues after it.
     citation_fault: ProofFault | None = None
-
-    #: H0 is supposed from the line that first cites it.
-    supposed: frozenset[str] = frozenset()
+    #: The assumptions that the words name for the whole proof. H0 joins them at the line that first cites it.
+    assumed: frozenset[str] = frozenset()
+    #: The number of the first line that is faulty as a step, but may be only a remark.
+    faulty_remark: int | None = None
     #: What the line above has just defined with `let`.
     just_defined: Node | None = None
 
@@ -91,15 +137,17 @@ class _ProofReader:
         return ClaimChecker(self.checker, self.chains)
 
     def verdict(self, lines: Sequence[Line]) -> Verdict:
+        self.assumed = self.assumed.union(*(line.assumed for line in lines))
         for i, line in enumerate(lines):
             try:
-                self._read(line)
+                self._read(line, lines_above=lines[:i])
+                self._read_words(line)
             except _CannotContinue as stop:
                 return self._stopped_at(line, stop.fault, later_lines=lines[i + 1 :])
             except TooMuchWork:
                 return self._stopped_at(line, faults.TOO_LONG, later_lines=lines[i + 1 :])
         if unfinished := self._unfinished():
-            return self._refusal(self.citation_fault or unfinished)
+            return self._refusal(self._forgotten_equals_sign() or self.citation_fault or unfinished)
         if self.citation_fault:
             return replace(self._refusal(self.citation_fault), credit=CREDIT_FOR_THE_ALGEBRA)
         return Verdict(Outcome.RIGHT, credit=1.0, proof=tuple(self.rows))
@@ -117,24 +165,43 @@ class _ProofReader:
         return faults.unfinished(progress, self.setting)
 
     def _stopped_at(self, line: Line, fault: ProofFault, later_lines: Sequence[Line]) -> Verdict:
-        has_open_row = bool(self.rows) and self.rows[-1].line == line.number and not self.rows[-1].reason
+        self._note_if_remark(line, fault)
+        has_open_row = bool(self.rows) and self.rows[-1].line == line.number > 0 and not self.rows[-1].reason
         row = self.rows.pop() if has_open_row else _row_without_reason(line)
-        self.rows.append(replace(row, reason=fault.label, is_fault=not line.is_blank))
-        self.rows += map(_row_without_reason, later_lines)
-        if self.citation_fault and not line.is_blank:
+        self.rows.append(replace(row, reason=fault.label, is_fault=not line.is_blank, comment=line.comment))
+        self.rows += [_row_without_reason(later) for later in later_lines if later.number or later.comment]
+        if self.citation_fault and not line.is_blank and fault.outcome is not Outcome.UNREADABLE:
             return self._refusal(self.citation_fault)
-        return self._refusal(_on_line(line, fault))
+        return self._refusal(_on_line(line.number, fault))
+
+    def _note_if_remark(self, line: Line, fault: ProofFault) -> None:
+        if line.is_in_a_sentence and (fault.may_be_ignored or line.may_be_false):
+            self.faulty_remark = self.faulty_remark or line.number
+
+    def _forgotten_equals_sign(self) -> ProofFault | None:
+        """Mark the line that would join the proof up if it began with an equals sign."""
+        is_one_chain = not self.setting.is_about_equations and not self.setting.claim
+        chain = chain_without_equals_sign(self.chains, self.checker) if is_one_chain else None
+        if chain is None:
+            return None
+        i = next(i for i, row in enumerate(self.rows) if row.line == chain.first_line)
+        self.rows[i] = replace(self.rows[i], reason=faults.NO_EQUALS_SIGN.label, is_fault=True)
+        return _on_line(chain.first_line, faults.NO_EQUALS_SIGN)
 
     def _refusal(self, fault: ProofFault) -> Verdict:
         return Verdict(fault.outcome, fault.message, example=fault.example, cause=fault.cause, proof=tuple(self.rows))
 
-    def _read(self, line: Line) -> None:
+    def _read(self, line: Line, lines_above: Sequence[Line]) -> None:
         if line.problem:
             raise _CannotContinue(faults.unreadable(line, line.problem))
         if line.is_blank:
             raise _CannotContinue(faults.BLANK)
-        self.supposed |= line.cited & {"H0"}
+        self.assumed |= line.named & {"H0"}
+        if not line.number:
+            return
         line = self._carrying_on_a_definition(line)
+        if line.continues and line.sides and 0 not in dict(line.inequalities):
+            line = self._joined_to_a_chain(line, lines_above)
         if line.is_about_distributions or line.inequalities:
             self._read_claims(line)
             return
@@ -145,10 +212,11 @@ class _ProofReader:
         opening = ""
         if not line.continues:
             first = sides.pop(0)
-            self._begin_chain(first, line)
             opening = typeset(first)
-        elif not self.chains:
-            raise _CannotContinue(faults.wrong_start(self.setting))
+            if chain := chain_restated(line, self.chains, self.checker):
+                self._go_back_to(chain)
+            else:
+                self._begin_chain(first, line)
         if opening and not sides:
             self.rows.append(Row(line.number, opening, "The start" if len(self.chains) == 1 else "A new chain"))
             return
@@ -166,8 +234,7 @@ class _ProofReader:
             and self.checker.is_true(Equation(self.chains[-1].expressions[-1], line.sides[0]))
         ):
             return line
-        inequalities = tuple((position + 1, sign) for position, sign in line.inequalities)
-        return replace(line, sides=(defined, *line.sides), inequalities=inequalities, continues=False)
+        return line.with_left_side(defined)
 
     def _read_claims(self, line: Line) -> None:
         """Read a line that has an independence, or a chain with inequalities or a distribution."""
@@ -184,7 +251,6 @@ class _ProofReader:
                 opening = typeset(side)
                 continue
             if sign := signs.get(position):
-                self.chains[-1].has_claim = True
                 claim = inequality(self.chains[-1].expressions[-1], sign, side)
                 self._read_claim(claim, f"{opening} {sign} {typeset(side)}", line)
                 self._begin_chain(side, line)
@@ -192,7 +258,6 @@ class _ProofReader:
                 citations = self._read_step(side, line, opening)
                 self._check_citations(line, [replace(citations, permitted=line.cited)])
             opening = ""
-        self.chains[-1].has_claim = True
         for distribution in line.distributions:
             self._read_claim(
                 Distributed(self.chains[-1].expressions[-1], distribution), f"{opening} ∼ {distribution}", line
@@ -201,18 +266,51 @@ class _ProofReader:
 
     def _read_claim(self, claim: Claim, text: str, line: Line) -> None:
         self.rows.append(Row(line.number, text.lstrip(), ""))
-        judged = self.claims.judge(claim, line.number, line.cited | self.supposed)
+        judged = self.claims.judge(claim, line.number, line.named | self.assumed)
         if isinstance(judged, ProofFault):
-            raise _CannotContinue(judged)
+            raise _CannotContinue(replace(judged, may_be_ignored=judged.label != "False"))
         fault = judged.citation_fault
         self.rows[-1] = replace(self.rows[-1], reason=fault.label if fault else judged.reason, is_fault=bool(fault))
         if fault:
-            self.citation_fault = self.citation_fault or _on_line(line, fault)
+            self._note_citation_fault(line, fault)
+
+    def _read_words(self, line: Line) -> None:
+        """Show a line's words, and check the equations that they quote."""
+        if fault := false_reason(line, self.checker):
+            self.rows = [row for row in self.rows if row.line != line.number or not line.number]
+            raise _CannotContinue(fault)
+        if line.number:
+            self.rows[-1] = replace(self.rows[-1], comment=line.comment)
+        elif line.comment and self.rows and not self.rows[-1].line:
+            self.rows[-1] = replace(self.rows[-1], comment=f"{self.rows[-1].comment} {line.comment}")
+        elif line.comment:
+            self.rows.append(_row_without_reason(line))
+
+    def _joined_to_a_chain(self, line: Line, lines_above: Sequence[Line]) -> Line:
+        """For a line that begins with `=`. Go back to the chain that it continues, or give it its left side."""
+        if chain := chain_to_continue(line, self.chains, self.checker):
+            self._go_back_to(chain)
+            return line
+        if start := start_in_words(line, lines_above, is_first=not self.chains, checker=self.checker):
+            return line.with_left_side(start)
+        is_an_equation = len(line.sides) > 1
+        if line.has_words_on_the_left and (is_an_equation or line.distributions) and not line.inequalities:
+            return replace(line, continues=False)
+        if line.has_words_on_the_left:
+            raise _CannotContinue(faults.WORDS_ON_THE_LEFT)
+        if self.setting.is_about_equations and is_an_equation and self.checker.is_true(Equation(*line.sides[:2])):
+            raise _CannotContinue(faults.EQUALS_SIGN_BEFORE_EQUATION)
+        if not self.chains:
+            raise _CannotContinue(faults.wrong_start(self.setting))
+        return line
+
+    def _go_back_to(self, chain: Chain) -> None:
+        self.chains.sort(key=lambda other: other is chain)
 
     def _begin_chain(self, first: Node, line: Line) -> None:
-        if self.chains and len(self.chains[-1].expressions) == 1 and not self.chains[-1].has_claim:
-            raise _CannotContinue(faults.NO_EQUALS_SIGN)
-        self.chains.append(Chain([first], last_line=line.number))
+        self.chains.append(
+            Chain([first], last_line=line.number, first_line=line.number, begins_in_a_sentence=line.is_in_a_sentence)
+        )
         try:
             self.checker.evaluate(first)
         except Undefined as problem:
@@ -231,7 +329,7 @@ class _ProofReader:
         named_by_facts = {assumption for fact in justification.facts for assumption in fact.assumptions}
         if self.setting.claim:
             citations = _in_a_proof_of_a_claim(citations, named_by_facts, line.cited)
-        if unnamed := (citations.required | (line.cited & needed)) - named_by_facts:
+        if unnamed := (citations.required | (line.named & needed)) - named_by_facts:
             reason += f" ({', '.join(sorted(unnamed))})"
         self.rows[-1] = replace(self.rows[-1], reason=reason)
 
@@ -258,9 +356,12 @@ class _ProofReader:
             if not is_same_equation(step, self.setting.start, self.checker):
                 raise _CannotContinue(faults.wrong_start(self.setting))
             return Justification(), "The start"
-        justification = justify(step, self._proved_results(), self.checker)
+        proved = self._proved_results()
+        justification = justify(step, proved, self.checker)
+        if correction := rule_behind_lucky_step(step, justification, self.checker):
+            raise _CannotContinue(faults.true_by_luck(correction))
         if justification is None:
-            raise _CannotContinue(faults.too_large_a_step(self.setting))
+            raise _CannotContinue(fault_of_leap(step, proved, self.checker))
         if justification.facts or justification.results:
             return justification, _in_words(justification)
         if self.setting.is_about_equations:
@@ -282,12 +383,13 @@ class _ProofReader:
 
     def _check_citations(self, line: Line, steps: Sequence[_Citations]) -> None:
         """Compare a line's comment with what the steps on that line need. Their rows are the last in the table."""
-        faulty_steps = [i for i, step in enumerate(steps) if step.required - line.cited - self.supposed]
+        named = line.named | self.assumed
+        faulty_steps = [i for i, step in enumerate(steps) if step.required - named]
         needless = line.cited.difference(*(step.permitted for step in steps))
-        if faulty_steps and "H0" in steps[faulty_steps[0]].required - self.supposed:
+        if faulty_steps and "H0" in steps[faulty_steps[0]].required - named:
             fault = NEEDS_H0
         elif faulty_steps:
-            fault = faults.missing_citation(steps[faulty_steps[0]].required, line.cited)
+            fault = faults.missing_citation(steps[faulty_steps[0]].required, line.named)
         elif needless:
             fault = faults.needless_citation(min(needless))
             faulty_steps = [len(steps) - 1]
@@ -296,7 +398,11 @@ class _ProofReader:
         first_row = len(self.rows) - len(steps)
         for i in faulty_steps:
             self.rows[first_row + i] = replace(self.rows[first_row + i], reason=fault.label, is_fault=True)
-        self.citation_fault = self.citation_fault or _on_line(line, fault)
+        self._note_citation_fault(line, fault)
+
+    def _note_citation_fault(self, line: Line, fault: ProofFault) -> None:
+        self._note_if_remark(line, replace(fault, may_be_ignored=True))
+        self.citation_fault = self.citation_fault or _on_line(line.number, fault)
 
 
 def _citations(needed: frozenset[str], justification: Justification) -> _Citations:
@@ -327,29 +433,24 @@ def _readings(node: Node) -> Iterator[Node]:
     yield from islice(edited_once(node, with_smaller_identity), 8)
 
 
-def _on_line(line: Line, fault: ProofFault) -> ProofFault:
-    return replace(fault, message=f"Line {line.number}: {fault.message}")
+def _on_line(number: int, fault: ProofFault) -> ProofFault:
+    return replace(fault, message=f"Line {number}: {fault.message}") if number else fault
 
 
 def _row_without_reason(line: Line) -> Row:
+    if not line.number:
+        return Row(0, "", "", comment=line.comment)
     if line.abbreviation:
         return Row(line.number, f"{typeset(line.abbreviation)} = {typeset(line.abbreviation.inner)}", "")
     if not line.sides and not line.is_about_distributions:
         return Row(line.number, line.text[: faults.MOST_CHARACTERS_SHOWN], "", is_as_typed=True)
-    return Row(line.number, line.typeset(), "")
+    return Row(line.number, line.typeset(), "", comment=line.comment)
 
 
 def _in_words(justification: Justification) -> str:
     line_numbers = sorted(result.line for result in justification.results)
     first, *others = [f"Line {number}" for number in line_numbers] + [fact.label for fact in justification.facts]
-    return "; ".join([first, *map(_without_capital, others)])
-
-
-def _without_capital(label: str) -> str:
-    """A label for the middle of a sentence. One that begins with a symbol, such as H or A1, is unchanged."""
-    first_word = label.split()[0]
-    is_capitalised_word = first_word[0].isupper() and first_word[1:].isalpha() and first_word[1:].islower()
-    return label[0].lower() + label[1:] if is_capitalised_word else label
+    return "; ".join([first, *map(in_a_sentence, others)])
 
 
 def _kind_of_algebra(step: Equation) -> str:

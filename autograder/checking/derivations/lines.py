@@ -1,138 +1,253 @@
 """Read a derivation's text as numbered lines, each with its expressions and the assumptions that it cites."""
 
 import re
-import unicodedata
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
+from autograder.checking.derivations.citations import assumptions_named
+from autograder.checking.derivations.claims_in_words import ANY_LETTER
+from autograder.checking.derivations.common_words import DEFINING_WORDS
+from autograder.checking.derivations.facts import Equation
+from autograder.checking.derivations.markup import plain_lines
 from autograder.checking.derivations.parser import Vocabulary
-from autograder.checking.derivations.statements import Statement, read_statements, with_abbreviations
-from autograder.checking.derivations.tokens import ParseError, without_layout
+from autograder.checking.derivations.passages import Passage, add_passage, read_passages
+from autograder.checking.derivations.roles import Formula, Role
+from autograder.checking.derivations.spelling import DECLARED_NAME
+from autograder.checking.derivations.statements import Statement, as_declared, read_statements, with_abbreviations
+from autograder.checking.derivations.tokens import ParseError
+from autograder.checking.derivations.tree import Kind, Node, names_in, wrap
+from autograder.checking.derivations.words import is_mistyped_name
 
 MAX_LINES = 60
 
-#: Without an r before the quotes, Python turns the start of these LaTeX commands into control characters.
-_CONTROL_CHARACTER = re.compile(r"[\a\b\f\v]|\t(?=op|ext|imes|ilde|frac)|\r(?=ight|Vert)|\n(?=abla)")
-_CITATION = r"(?<![A-Za-z])[Aa]\s?([1-5])(?!\d)"
-_NULL_HYPOTHESIS = re.compile(r"(?<![A-Za-z])(?:H[ _]?\{?[0₀]|h0|Ho\b)|(?i:null hypothesis|(?:under|by) (?:the )?null)")
-#: As in "does not need A3" and "instead of A3". Neither cites A3.
-_DENIAL = re.compile(
-    r"(?i)(?:\bno|\bnot|n['’]t|\bnever)\s+(?:\w+\s+)?(?:need|use|requir)|\b(?:not|no|without)\s+(?:A[1-5]|H_?0)"
-)
-_REPLACED = re.compile(r"(?i)\b(?:place of|instead of|rather than|replac(?:es|ing)|stands in for)\s+A[1-5].*")
-#: Where a comment begins.
-_COMMENT = re.compile(
-    r"#|//|(?<![%*])%(?!\*%)|\\tag\b|\\text\s*\{(?=[^{}]*(?:\s|[Aa][1-5]))"
-    r"|(?<=\s)[(\[]?(?:(?:by|using|from)\s+)?A[1-5]\b"
-)
-#: What is ignored at the start of a line, such as "2." or "Hence", and at its end, such as "QED".
-_OPENING = re.compile(
-    r"\s*(?:\(?\d+[.):]\s+(?=\S))?(?:(?:(?:so|hence|thus|therefore|then|now|first|next|and|but|also)\b[,:]?"
-    r"|<?==?>|->|[⇒⟹⇔⟺→∴]|\\(?:Rightarrow|Longrightarrow|Leftrightarrow|implies|iff|therefore)\b)\s*)*",
-    re.IGNORECASE,
-)
-_CLOSING = re.compile(r"(?:(?<!\.)[.,;])?\s{0,200}(?:Q\.?E\.?D\.?|qed|[□∎✓]|\\(?:black)?square|\\qed)?$")
-_BLANK = re.compile(r"\.\.\.|…|\?")
+_NAMING = re.compile(r"\s*([^\s=:]+?)\s*:?=")
+_BLANK = re.compile(r"\.\.\.|\?")
+_NAMES_OF_THE_MODEL = ("H", "e", "Y", "Y_hat", "beta_hat")
+_OPERATORS = {
+    "mean|expect": Kind.MEAN,
+    "variance": Kind.COVARIANCE,
+    "trace": Kind.TRACE,
+    "transpose": Kind.TRANSPOSE,
+    "inverse": Kind.INVERSE,
+    "rank": Kind.RANK,
+    "gradient": Kind.GRADIENT,
+}
 
 
 @dataclass(frozen=True)
 class Line(Statement):
-    """One statement of a derivation. Several that were typed on one line have the same number."""
+    """One statement of a derivation. Several that were typed as one have the same number."""
 
-    #: Empty lines, and lines with only a comment, are not counted.
+    #: Only lines with a formula are counted. A line of words has the number 0.
     number: int
     text: str
-    #: The assumptions that its comment cites.
+    #: The assumptions that its reason cites by label.
     cited: frozenset[str] = frozenset()
+    #: Those, and the ones that its reason names in words.
+    named: frozenset[str] = frozenset()
+    #: The assumptions that it names for the whole proof.
+    assumed: frozenset[str] = frozenset()
     #: Whether it still has the dots that the student should replace.
     is_blank: bool = False
     problem: ParseError | None = None
+    #: The words to show with it.
+    comment: str = ""
+    #: The equations that its words quote.
+    quoted: tuple[Equation, ...] = ()
+    #: The expressions that its words mention.
+    mentioned: tuple[Node, ...] = ()
+    #: Whether it stands in a sentence, so that it may be only a remark.
+    is_in_a_sentence: bool = False
+    #: These three are as in `Formula`.
+    may_be_general: bool = False
+    may_be_false: bool = False
+    has_words_on_the_left: bool = False
+
+    def as_words(self) -> "Line":
+        """The same line, as a comment."""
+        comment = f"{self.text} {self.comment}".strip()
+        assumed = self.assumed | self.named | assumptions_named(self.text)
+        mentioned = self.sides if self.has_words_on_the_left else ()
+        return Line(0, "", comment=comment, assumed=assumed, quoted=self.quoted, mentioned=mentioned)
+
+    def with_left_side(self, left: Node) -> "Line":
+        inequalities = tuple((position + 1, sign) for position, sign in self.inequalities)
+        return replace(self, sides=(left, *self.sides), inequalities=inequalities, continues=False)
 
 
-@dataclass(frozen=True)
-class _RawLine:
-    #: The line as it was typed, without its comment.
-    typed: str
-    #: The same, with spaces in place of layout and linking words, so that each character keeps its position.
-    mathematics: str
-    comment: str
+def has_a_step(lines: Sequence[Line]) -> bool:
+    return sum(len(line.sides) for line in lines) >= 2 or any(line.is_about_distributions for line in lines)
 
 
-def citations(comment: str) -> frozenset[str]:
-    """The assumptions that a comment cites, singly or as a range such as "A1 to A4"."""
-    clauses = re.split(r"[();]|[,.] |\bbut\b", comment)
-    comment = "; ".join(_REPLACED.sub("", clause) for clause in clauses if not _DENIAL.search(clause))
-    comment = re.sub(r"(?i)assumptions? ([1-5])(?: (?:and|&) ([1-5]))?", r"A\1 A\2", comment)
-    numbers = {int(number) for number in re.findall(_CITATION, comment)}
-    for first, last in re.findall(rf"{_CITATION}\s*(?:-|–|to|through|\.\.)\s*[Aa]?([1-5])\b", comment):
-        numbers |= set(range(int(first), int(last) + 1))
-    for run in re.findall(r"(?<![A-Za-z])[Aa][1-5]((?:[Aa]|[,/&+])[1-5](?:(?:[Aa]|[,/&+])[1-5])*)", comment):
-        numbers |= set(map(int, re.findall(r"\d", run)))  # as in A3A4 or A3/4
-    null_hypothesis = ["H0"] if _NULL_HYPOTHESIS.search(comment) else []
-    return frozenset([*(f"A{number}" for number in numbers), *null_hypothesis])
+def read_lines(
+    text: str, vocabulary: Vocabulary, ends: Sequence[Node], is_true: Callable[[Equation], bool]
+) -> Iterator[Line]:
+    """The lines of a derivation, up to and including the first that is blank or cannot be read.
 
-
-def read_lines(text: str, vocabulary: Vocabulary) -> Iterator[Line]:
-    """The lines of a derivation, up to and including the first that is blank or cannot be read."""
-    above: list[Statement] = []
-    for number, raw in enumerate(_raw_lines(text), 1):
-        try:
-            if number > MAX_LINES:
-                raise ParseError(f"A derivation may have up to {MAX_LINES} lines. Find a shorter proof.", 0)
-            if _BLANK.search(raw.mathematics):
-                yield Line(number, raw.typed, is_blank=True)
-                return
-            # This tries distributions and independence first, then `let`, and then a chain.
-            statements = read_statements(raw.mathematics, with_abbreviations(vocabulary, above), above)
-        except ParseError as problem:
-            yield Line(number, raw.typed, problem=problem)
-            return
-        for statement in statements:
-            line = Line(number, raw.typed, cited=citations(raw.comment), **vars(statement))
-            yield replace(line, continues=True) if above and above[-1].is_continued and line.sides else line
-            above.append(statement)
-
-
-def _raw_lines(text: str) -> list[_RawLine]:
-    """The lines that hold mathematics. An expression that is split over several lines is joined into one."""
-    text = _CONTROL_CHARACTER.sub(lambda match: "\\" + "abfvtrn"["\a\b\f\v\t\r\n".index(match[0])], text)
-    lines: list[_RawLine] = []
-    comment_above = ""
-    for text_line in unicodedata.normalize("NFC", text).splitlines():
-        line = _split_comment(text_line)
-        if not line.mathematics.strip():
-            if line.comment.rstrip().endswith(":"):  # as in "# by A1:" above its step
-                comment_above = line.comment
+    `ends` are the two expressions that must be shown to be equal, if that is the goal.
+    """
+    words_for_ends = zip(("LHS", "RHS"), ends, strict=False)
+    vocabulary = {**vocabulary, **{word: end for word, end in words_for_ends if word.lower() in _letters(text)}}
+    above: list[Line] = []
+    number = 1
+    follows_equals = False
+    for passage in _passages(plain_lines(text, may_negate_equations=not ends), vocabulary):
+        formula = passage.formula
+        if formula and formula.mathematics == "=":
+            follows_equals = True
             continue
-        line = replace(line, comment=f"{comment_above} {line.comment}")
-        comment_above = ""
-        if lines and _continues_expression(lines[-1].mathematics, line.mathematics):
-            above = lines.pop()
-            line = _RawLine(
-                typed=f"{above.typed} {line.typed}",
-                mathematics=f"{above.mathematics.ljust(len(above.typed))} {line.mathematics}",
-                comment=f"{above.comment} {line.comment}",
-            )
-        lines.append(line)
-    return lines
+        lines = [Line(0, "", named=passage.named, assumed=passage.assumed, comment=passage.comment)]
+        if formula:
+            line = replace(lines[0], number=number, text=formula.typed, cited=passage.cited)
+            lines = _with_formula(line, formula, with_abbreviations(vocabulary, above), above, is_true)
+        if lines[0].number:
+            lines[0] = replace(lines[0], continues=lines[0].continues or (follows_equals and bool(lines[0].sides)))
+            follows_equals = lines[-1].is_continued
+        for quoted in passage.quoted:
+            lines[-1] = _with_quoted(lines[-1], quoted, with_abbreviations(vocabulary, [*above, *lines]))
+        if lines[-1].problem or lines[-1].is_blank:
+            yield replace(lines[-1], number=number)
+            return
+        yield from lines
+        above += [line for line in lines if line.number]
+        number += bool(lines[0].number)
 
 
-def _split_comment(line: str) -> _RawLine:
-    comment = _COMMENT.search(line)
-    comment_start = comment.start() if comment else len(line)
-    typed = line[:comment_start].strip()
-    body = without_layout(typed).rstrip()
-    opening = _OPENING.match(body)
-    closing = _CLOSING.search(body)
-    assert opening and closing  # both patterns match the empty string
-    mathematics = " " * opening.end() + body[opening.end() : closing.start()]
-    return _RawLine(typed=typed, mathematics=mathematics, comment=line[comment_start:])
+def _letters(text: str) -> str:
+    """The text in lower case, with "lhs" for "left-hand side" and "L.H.S.", and likewise on the right."""
+    return re.sub(r"(l|r)(?:eft|ight)[- ]hand side", r"\1hs", text.lower().replace(".", ""))
 
 
-def _continues_expression(above: str, line: str) -> bool:
-    if "=" in line:
+def _passages(text_lines: Sequence[str], vocabulary: Vocabulary) -> list[Passage]:
+    """The passages in the order in which to read them. An expression that is split over several lines is joined."""
+    names = [word for word in vocabulary if not word.endswith("()")]
+    passages: list[Passage] = []
+    for text_line in filter(str.strip, text_lines):
+        above = next((passage.formula for passage in reversed(passages) if passage.formula), None)
+        follows_equals = above is not None and above.mathematics.endswith("=")
+        for passage in read_passages(text_line, tuple(names), follows_equals):
+            new_name = _new_name(passage.formula, names)
+            names += [new_name] if new_name else []
+            add_passage(passages, passage, new_name)
+        if sum(bool(passage.formula) for passage in passages) > 3 * MAX_LINES:
+            break
+    return passages
+
+
+def _new_name(formula: Formula | None, names: Sequence[str]) -> str:
+    naming = _NAMING.match(formula.mathematics) if formula else None
+    word = as_declared(naming[1]) if naming else ""
+    is_defined = formula is not None and (formula.role is Role.DEFINITION or len(word.partition("_")[0]) == 1)
+    return word if is_defined and DECLARED_NAME.fullmatch(word) and word not in names else ""
+
+
+def _with_formula(
+    line: Line, formula: Formula, names: Vocabulary, above: Sequence[Line], is_true: Callable[[Equation], bool]
+) -> list[Line]:
+    """A line for each statement of the formula. The last has the comment."""
+    if line.number > MAX_LINES:
+        problem = ParseError(f"A derivation may have up to {MAX_LINES} lines. Find a shorter proof.", 0)
+        return [replace(line, problem=problem)]
+    if _BLANK.search(formula.mathematics):
+        return [replace(line, is_blank=True) if formula.role is Role.STEP else line.as_words()]
+    if ":=" in formula.mathematics:
+        mathematics = formula.mathematics.replace(":=", " =")
+        formula = replace(formula, mathematics=mathematics, role=Role.DEFINITION, after_word="let")
+    if formula.role is Role.DEFINITION:
+        as_equation = _sides_if_readable(formula, names)
+        if not as_equation or _gives_a_new_meaning(formula, as_equation, is_true):
+            formula = replace(formula, mathematics=re.sub(r" ?=", ":=", formula.mathematics, count=1))
+        elif _applies_a_rule(formula, as_equation):
+            return [line.as_words()]
+    try:
+        statements = _statements(formula, names, above)
+    except ParseError as problem:
+        is_only_words = formula.may_be_false or (formula.has_words_on_the_left and formula.role is not Role.STEP)
+        if is_only_words or _is_general_rule(formula, names):
+            return [_with_quoted(line.as_words(), formula, names)]
+        return [replace(line, problem=problem)]
+    line = replace(
+        line,
+        is_in_a_sentence=formula.role is not Role.STEP,
+        may_be_general=formula.may_be_general,
+        may_be_false=formula.may_be_false,
+        has_words_on_the_left=formula.has_words_on_the_left,
+    )
+    lines = [replace(line, **vars(statement)) for statement in statements]
+    return [*(replace(earlier, comment="") for earlier in lines[:-1]), lines[-1]]
+
+
+def _statements(formula: Formula, names: Vocabulary, above: Sequence[Statement] = ()) -> list[Statement]:
+    first, *others = read_statements(formula.mathematics, names, above)
+    if first == Statement(continues=True, is_continued=True):
+        raise ParseError("The line ends too soon.", len(formula.typed))
+    operator = next((kind for words, kind in _OPERATORS.items() if re.search(words, formula.operator)), None)
+    if operator and first.sides and not first.is_about_distributions:
+        first = replace(first, sides=(wrap(operator, first.sides[0]), *first.sides[1:]))
+    return [first, *others]
+
+
+def _equations_if_readable(formula: Formula, names: Vocabulary) -> list[Statement]:
+    """Its statements that are only chains of equalities."""
+    with suppress(ParseError):
+        statements = _statements(formula, names)
+        if not any(part.abbreviation or part.inequalities or part.is_about_distributions for part in statements):
+            return statements
+    return []
+
+
+def _sides_if_readable(formula: Formula, names: Vocabulary) -> list[Node]:
+    return [side for statement in _equations_if_readable(formula, names) for side in statement.sides]
+
+
+def _gives_a_new_meaning(formula: Formula, sides: Sequence[Node], is_true: Callable[[Equation], bool]) -> bool:
+    """For "Let H = ...", where the exercise has an H. It may only recall what H is."""
+    if formula.after_word not in DEFINING_WORDS or sides[0].kind not in (Kind.NAME, Kind.ABBREVIATION):
         return False
-    starts_with_sign = line.lstrip()[0] in "+-−"
-    follows_operator = above.rstrip()[-1] in "+-−*@"
-    is_inside_brackets = above.count("(") > above.count(")")
-    return starts_with_sign or follows_operator or is_inside_brackets
+    if sides[0].text in _NAMES_OF_THE_MODEL and formula.after_word not in ("let", "define"):
+        return False
+    return sides[0].kind is Kind.ABBREVIATION or len(sides) < 2 or not is_true(Equation(*sides[:2]))
+
+
+def _applies_a_rule(formula: Formula, sides: Sequence[Node]) -> bool:
+    """Whether it gives a value to a letter of a general rule, as in "with A = W", though the exercise has an A too."""
+    letter = sides[0].text
+    is_of_the_model = letter in _NAMES_OF_THE_MODEL and formula.after_word != "with"
+    return len(letter) == 1 and len(sides) == 2 and not is_of_the_model
+
+
+def _is_general_rule(formula: Formula, names: Vocabulary) -> bool:
+    """Whether it is a rule such as Var(AU) = A Var(U) A', with letters that the exercise does not have."""
+    try:
+        statement, *_ = _statements(formula, {**ANY_LETTER, **names})
+    except ParseError:
+        return False
+    if formula.role is Role.STEP:
+        return False
+    if statement.is_about_distributions:
+        return formula.may_be_general
+    # A letter that is on one side only is more likely a slip of the finger.
+    new_letters = Counter(letter for side in statement.sides for letter in names_in(side) - set(names))
+    has_only_new_letters = names_in(*statement.sides).isdisjoint(names)
+    return has_only_new_letters or (formula.may_be_general and max(new_letters.values(), default=0) > 1)
+
+
+def _with_quoted(line: Line, formula: Formula, names: Vocabulary) -> Line:
+    """The line with a formula from its words. That may be in any notation, but must not have a mistyped name."""
+    statements = _equations_if_readable(formula, names)
+    if formula.role is Role.MENTION:
+        return replace(
+            line, mentioned=(*line.mentioned, *(part.sides[0] for part in statements if len(part.sides) == 1))
+        )
+    if not statements and not line.problem:
+        for word in re.finditer(r"[A-Za-z]+", formula.mathematics):
+            if is_mistyped_name(word[0]):
+                problem = ParseError(f"`{word[0]}` is not a name in this exercise. Check its spelling.", word.start())
+                return Line(line.number, formula.typed, problem=problem)
+    if formula.may_be_false:
+        return line
+    equations = [Equation(*pair) for part in statements for pair in pairwise(part.sides)]
+    return replace(line, quoted=(*line.quoted, *equations))

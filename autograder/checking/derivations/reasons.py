@@ -45,8 +45,40 @@ _Rewritings = dict[Equation, Justification]
 def justify(step: Equation, proved: Sequence[ProvedResult], checker: StepChecker) -> Justification | None:
     """The fewest facts that a true step follows from, or None if it needs more than the exercise allows."""
     justification, evaluations = _cached_search(checker.setting, step, tuple(proved))
-    checker.budget.spend(evaluations)  # even if the search was cached, so that a verdict never depends on the cache
+    if (step, *proved) not in checker.paid_for:
+        checker.paid_for.add((step, *proved))
+        checker.budget.spend(evaluations)  # even if the search was cached, so that a verdict never depends on the cache
     return justification
+
+
+def facts_of_a_leap(step: Equation, proved: Sequence[ProvedResult], checker: StepChecker) -> list[ProofFact]:
+    """A small set of facts from which a step follows, however many it takes. It is empty if none is found."""
+    setting = checker.setting
+    premises = [result.equation for result in proved] if setting.is_about_equations else []
+    relevant = _relevant_facts([step, *premises], setting)
+    # Many sets of facts are tried once only, so their examples are not kept.
+    maker = setting.makers[0].temporary_copy()
+
+    def is_enough(facts: Sequence[ProofFact]) -> bool:
+        return _follows_in(step, premises, checker.evaluator(maker, facts))
+
+    def without_needless(facts: list[ProofFact]) -> list[ProofFact]:
+        for fact in tuple(facts):
+            others = [other for other in facts if other is not fact]
+            facts = others if is_enough(others) else facts
+        return facts
+
+    basic = [fact for fact in relevant if fact not in setting.results]
+    if not is_enough(basic):
+        return []
+    fewest = min(without_needless(basic[::-1]), without_needless(basic), key=len)
+    # A known result may do the work of several basic facts, or of a definition that it contradicts when used alone.
+    for result in (fact for fact in relevant if fact in setting.results):
+        subjects = {equation.subject for equation in result.equations if equation.form is not Form.CONSTRAINT}
+        others = [fact for fact in fewest if fact.assumptions or not any(e.subject in subjects for e in fact.equations)]
+        if is_enough([result, *others]):
+            fewest = min(fewest, without_needless([result, *others]), key=len)
+    return [fact for fact in relevant if fact in fewest]
 
 
 @lru_cache(maxsize=4096)  # many proofs in a class share a step, and a learner checks the same lines again and again
@@ -170,10 +202,11 @@ def _choices(facts: Sequence[ProofFact], count: int) -> list[tuple[ProofFact, ..
 
 
 def _follows(step: Equation, facts: Sequence[ProofFact], premises: Sequence[Equation], checker: StepChecker) -> bool:
-    evaluators = (checker.evaluator(maker, facts) for maker in checker.setting.makers)
-    if premises:
-        return all(_is_linear_consequence(step, premises, evaluate) for evaluate in evaluators)
-    return all(holds(step, evaluate) for evaluate in evaluators)
+    return all(_follows_in(step, premises, checker.evaluator(maker, facts)) for maker in checker.setting.makers)
+
+
+def _follows_in(step: Equation, premises: Sequence[Equation], evaluate: Evaluator | None) -> bool:
+    return _is_linear_consequence(step, premises, evaluate) if premises else holds(step, evaluate)
 
 
 def _is_linear_consequence(step: Equation, premises: Sequence[Equation], evaluate: Evaluator | None) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from autograder.checking.derivations.citations import citations
 from autograder.checking.derivations.distributions.claims import Claim, Distributed, inequality
 from autograder.checking.derivations.distributions.mistakes import mistake_in
 from autograder.checking.derivations.distributions.variables import Variables
@@ -12,7 +13,6 @@ from autograder.checking.derivations.drawing import Symbol
 from autograder.checking.derivations.evaluation import Evaluator, NoExample, Undefined
 from autograder.checking.derivations.examples import SIZES, ExampleMaker
 from autograder.checking.derivations.facts import MOMENTS_OF_A_NAME, RULES, Equation, Form, ProofFact, equations_of
-from autograder.checking.derivations.lines import citations
 from autograder.checking.derivations.parser import expression, sides
 from autograder.checking.derivations.spelling import DECLARED_NAME, pretty
 from autograder.checking.derivations.statements import read_statements
@@ -120,9 +120,11 @@ class Setting:
             self.axioms.append(ProofFact("The start", (Equation(*self.start),)))
         #: The facts that a step may use, in the order in which they are tried.
         self.facts = _with_assumptions_joined(basic_facts)
+        #: The facts that follow from the axioms.
+        self.results = [self._fact(text) for text, claim in known.items() if not claim]
         if declared.model and "e" not in own_names:
-            self.facts.append(self._fact("e = Y - Y_hat", is_definition=True))
-        self.facts += (self._fact(text) for text, claim in known.items() if not claim)
+            self.results.insert(0, self._fact("e = Y - Y_hat", is_definition=True))
+        self.facts += self.results
 
         #: To make H X = X hold, an example changes H and never X.
         self.never_solved_for = {*SIZES[0], *model_symbols}

@@ -23,7 +23,7 @@ _MOST_SEPARATORS = 12
 _MOST_SIGNS = 40
 _RESERVED_NAMES = ("E", "I", "Var", "Cov", "tr", "n", "p")
 
-_LET = re.compile(r"\s*(?:(?:let|define|where|write|set|put)\s+(\S+?)\s*:?=|(\S+?)\s*:=)", re.IGNORECASE)
+_DEFINITION = re.compile(r"\s*(\S+?)\s*:=")
 #: A name that is short enough to be defined without `let`, if the exercise does not have it.
 _SHORT_NAME = re.compile(r"\s*((?:[A-Za-z]|[A-Z]{2,3}|df|se|nu)(?:_?\d|_[A-Za-z]+)?)\s*=(?!=)")
 _INEQUALITIES = {
@@ -141,7 +141,7 @@ def _about_distributions(text: str, names: Vocabulary, above: Sequence[Statement
 
     subjects = tuple(statement.sides[-1] for statement in above if statement.distributions and statement.sides)
     if match := _ARE_INDEPENDENT.fullmatch(text):
-        parts = _group(match["parts"], names, otherwise=subjects[-2:], fewest=2)
+        parts = _group(match["parts"], names, otherwise=_last_pair(above) or subjects[-2:], fewest=2)
         return [Statement(claim=Independent(parts[:i], (parts[i],))) for i in range(1, len(parts))]
     if signs := outside_brackets(_IS_INDEPENDENT_OF, text):
         left = _group(text[: signs[0].start()], names, otherwise=subjects[-1:])
@@ -156,10 +156,22 @@ def _about_distributions(text: str, names: Vocabulary, above: Sequence[Statement
     return []
 
 
+def _last_pair(above: Sequence[Statement]) -> Group:
+    """The vectors that have been called jointly normal or uncorrelated since the last distribution was stated."""
+    for statement in reversed(above):
+        if statement.distributions:
+            break
+        if isinstance(statement.claim, JointlyNormal) and len(statement.claim.parts) > 1:
+            return statement.claim.parts
+        if statement.sides and statement.sides[0].kind is Kind.COVARIANCE and len(statement.sides[0].parts) == 2:
+            return statement.sides[0].parts
+    return ()
+
+
 def _with_distribution(before: str, after: str, names: Vocabulary) -> list[Statement]:
     statements = [Statement(continues=True)]
     before = _GIVEN_X.sub("", before)  # X is fixed, so to condition on it changes nothing
-    if before.strip():
+    if before.strip().lower() not in ("", "which", "it", "this"):
         statements = _with_abbreviation(before, names) or [_chain(before, names)]
     if abbreviation := statements[-1].abbreviation:
         statements.append(Statement(sides=(abbreviation,)))
@@ -169,7 +181,7 @@ def _with_distribution(before: str, after: str, names: Vocabulary) -> list[State
 
 def _group(text: str, names: Vocabulary, otherwise: Group = (), fewest: int = 1) -> Group:
     """The expressions in a list such as "U and V" or "(U, V)". If none are named, those in `otherwise` are meant."""
-    if text.strip().lower() in ("", "they", "these", "it", "which") and len(otherwise) >= fewest:
+    if text.strip().lower() in ("", "they", "these", "the two", "it", "which") and len(otherwise) >= fewest:
         return otherwise
     inside = without_enclosing_brackets(text)
     parts = split(_AND, inside if outside_brackets(_AND, inside) else text)
@@ -197,11 +209,11 @@ def _about_a_matrix(text: str, names: Vocabulary) -> list[Statement]:
 
 
 def _with_abbreviation(text: str, names: Vocabulary) -> list[Statement]:
-    """The statements in `let A = ...`, where more of a chain may follow. A new short name needs no `let`."""
-    if match := _LET.match(text):
-        typed_name = match[1] or match[2]
-        if not _is_name(typed_name) and _is_expression(typed_name, names):  # as in "let s^2 = ..."
-            return [_chain(excerpt(text, match.start(match.lastindex or 0)).replace(":", " "), names)]
+    """The statements in `A := ...`, where more of a chain may follow. A new short name needs only `=`."""
+    if match := _DEFINITION.match(text):
+        typed_name = match[1]
+        if not _is_name(typed_name) and _is_expression(typed_name, names):  # as in "s^2 := ..."
+            return [_chain(text.replace(":", " "), names)]
     elif (match := _SHORT_NAME.match(text)) and not _is_expression(match[1], names):
         typed_name = match[1]
     else:
@@ -211,12 +223,12 @@ def _with_abbreviation(text: str, names: Vocabulary) -> list[Statement]:
     chain = _chain(excerpt(text, match.end()), names)
     if chain.continues:
         raise ParseError("An expression is needed here.", match.end())
-    abbreviation = Node(Kind.ABBREVIATION, chain.sides[:1], _as_declared(typed_name))
+    abbreviation = Node(Kind.ABBREVIATION, chain.sides[:1], as_declared(typed_name))
     rest = replace(chain, sides=(abbreviation, *chain.sides[1:]))
     return [Statement(abbreviation=abbreviation), *([] if _is_only_an_expression(rest) else [rest])]
 
 
-def _as_declared(typed_name: str) -> str:
+def as_declared(typed_name: str) -> str:
     """The name as an exercise would declare it: beta for β, and Z_1 for Z1 or Z₁."""
     words_for_letters = {letter: word for word, letter in GREEK.items()}
     name = words_for_letters.get(typed_name, re.sub(r"[\\{}]", "", in_plain_letters(typed_name)))
@@ -224,7 +236,7 @@ def _as_declared(typed_name: str) -> str:
 
 
 def _is_name(typed_name: str) -> bool:
-    name = _as_declared(typed_name)
+    name = as_declared(typed_name)
     return bool(DECLARED_NAME.fullmatch(name)) and len(name) <= 20 and name not in _RESERVED_NAMES
 
 

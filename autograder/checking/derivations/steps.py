@@ -1,6 +1,6 @@
 """Decide whether a step is true, and which assumptions it needs. A step is an equation."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from autograder.checking.derivations.evaluation import Budget, Evaluator, Example, Undefined
 from autograder.checking.derivations.examples import ExampleMaker
@@ -19,6 +19,8 @@ class StepChecker:
     def __init__(self, setting: Setting) -> None:
         self.setting = setting
         self.budget = Budget(MOST_EVALUATIONS)
+        #: The searches whose cost has been taken from the budget. A proof may be read more than once.
+        self.paid_for: set[Hashable] = set()
         self._evaluators: dict[Example, Evaluator] = {}
         self._with_all_facts = [self.evaluator(maker, setting.axioms) for maker in setting.makers]
         self._with_no_facts = [self.evaluator(maker, []) for maker in setting.makers]

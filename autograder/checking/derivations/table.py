@@ -29,7 +29,10 @@ def table_text(rows: Sequence[Row]) -> str:
     for row in rows:
         cross = "✗" if row.is_fault else " "
         padding = " " * (column - width(row.step))
-        lines.append(f"{cross}{row.line:>2}  {row.step}{padding}   {row.reason}".rstrip())
+        if row.line:
+            lines.append(f"{cross}{row.line:>2}  {row.step}{padding}   {row.reason}".rstrip())
+        if row.comment:
+            lines.append(f"{' ' if row.line else cross}    # {row.comment}")
     return "\n".join(lines)
 
 
@@ -48,9 +51,11 @@ def _row(row: Row, fault_colour: str) -> str:
     step = f'<span style="{_MATHS}">{_PIECE.sub(_marked_up, row.step)}</span>'
     if row.is_as_typed:
         step = f"<code>{escape(row.step)}</code>"
-    cells = "".join(f'<td style="{_CELL}">{cell}</td>' for cell in (row.line, step, reason))
+    if row.comment:
+        step += f'<div style="font-style:italic;opacity:0.75">{escape(row.comment)}</div>'
+    cells = "".join(f'<td style="{_CELL}">{cell}</td>' for cell in (row.line or "", step, reason))
     background = f"{fault_colour}33" if row.is_fault else "none"
-    return f'<tr style="background:{background};opacity:{1 if row.reason else 0.6}">{cells}</tr>'
+    return f'<tr style="background:{background};opacity:{1 if row.reason or not row.line else 0.6}">{cells}</tr>'
 
 
 def _marked_up(piece: re.Match[str]) -> str:

@@ -31,8 +31,9 @@ _LOWER_LIMIT = r"(?:_\s*(?:[ijkl](?:=[01])?|[{(]\s*[ijkl]\s*(?:=\s*[01]\s*)?[)}]
 #: The pattern of each kind of token, apart from names.
 _KINDS = {
     "=": r"==?|≡",
-    "transpose": rf"['′’ᵀ]|\.T|\.transpose\(\)|\^(?:{_LETTER_T}|\{{{_LETTER_T}\}}|\({_LETTER_T}\))",
-    "inverse": r"⁻¹|(?:\^|\*\*)\s*(?:[-−]\s*1(?![\d.])|\{\s*[-−]\s*1\s*\}|\(\s*[-−]\s*1\s*\))",
+    "transpose": rf"['′’ᵀ⊤]|\.T|\.transpose\(\)|\^(?:{_LETTER_T}|\{{{_LETTER_T}\}}|\({_LETTER_T}\))",
+    "inverse": r"⁻¹|(?:\^|\*\*)\s*(?:[-−]\s*1(?![\d.])|\{\s*[-−]\s*1\s*\}|\(\s*[-−]\s*1\s*\))"
+    r"|(?<=X['′’ᵀ⊤T]X\))[-−]1(?![\d.])",  # text that is pasted from a PDF loses its superscripts
     "inverse transpose": rf"\^(?:-{_LETTER_T}|[{{(]\s*-{_LETTER_T}[)}}])",
     "^": r"\^|\*\*",
     "superscript": r"[²³⁴]",
@@ -61,27 +62,30 @@ _KINDS = {
     "norm": rf"{_NUMPY}norm",
     "gradient": r"(?:∇|\\?nabla|grad(?:ient)?)(?:_b|_\{b\})?|d/db|∂/∂b",
     "bare T": "[Tt]",
-    "sigma squared": r"sigma_?(?:2|sq(?:uared)?)|σ2",
+    "sigma squared": r"sigma_?(?:2|sq(?:uared)?)|sigma squared|σ2",
     "s squared": r"s_?sq(?:uared)?(?!rt)|s2|sigma_?hat_?2|sigma_?2_?hat",
     "row name": r"[hx](?=\s*_\s*\{?[ijkl]|[ᵢⱼₖₗ]|\[[ijkl])",
 }
 _PATTERNS = {kind: re.compile(text) for kind, text in _KINDS.items()}
 _SPACE_BEFORE_TOKEN = re.compile(r"\s*(?=\S)")
 
-_FONT = re.compile(r"\\(?:math(?:rm|bf|bb|sf|it|cal)|text(?:bf|rm)?|operatorname|boldsymbol|bm)\s*\{([^{}]*)\}")
+_FONT = re.compile(
+    r"\\(?:math(?:rm|bf|bb|sf|it|cal)|(?:inter)?text(?:bf|rm|it|sf|tt|normal)?|mbox|emph|operatorname|boldsymbol|bm)"
+    r"\s*\{((?:[^{}]|\{[^{}]*\})*)\}"
+)
 _LAYOUT = re.compile(
     r"\\(?:begin|end)\{\w+\*?\}|\\(?:left|right|[Bb]igg?[lr]?|displaystyle|q?quad|math(?:rm|bf|bb)|boldsymbol)(?![a-z])"
-    r"|\\[\\,;:! \[\]()]|[&$]"
+    r"|\\(?:nonumber|notag|noindent|hfill|newline)|\\[\\,;:! \[\]()]|[&$`]"
     r"|(?:(?<!\|)\||\\mid)\s*X\s*(?=[\])]|\\right)"  # X is fixed, so to condition on it changes nothing
 )
 
 
-def without_layout(text: str) -> str:
+def without_layout(text: str, keep_line_breaks: bool = False) -> str:
     """Replace LaTeX's fonts and spacing by spaces. The length is kept, so an error can point to the right place."""
     text = re.sub(r"\\(?:mathbf|boldsymbol|bm)\s*(?:\{1\}|1)", lambda match: "𝟏".ljust(len(match[0])), text)
     for _ in range(2):
         text = _FONT.sub(lambda match: match[1].rjust(len(match[0]) - 1) + " ", text)
-    return _LAYOUT.sub(lambda match: " " * len(match[0]), text)
+    return _LAYOUT.sub(lambda match: match[0] if keep_line_breaks and match[0] == r"\\" else " " * len(match[0]), text)
 
 
 def tokens(text: str, names: Collection[str]) -> list[Token]:
@@ -129,6 +133,6 @@ def _unknown(text: str, place: int, names: Collection[str]) -> ParseError:
     known = ", ".join(f"`{name}`" for name in names)
     return ParseError(
         f"`{word[0][:40]}` is not a name in this exercise. The names are {known} and `I`. "
-        "Words and assumptions go after a `#`, and `let A = ...` defines a new name.",
+        "If it is a comment, put a `#` before it. `let A = ...` defines a new name.",
         word.start(),
     )

@@ -56,3 +56,8 @@ def are_equal(a: Value, b: Value) -> bool:
 def is_symmetric(array: Any) -> bool:
     """Whether every outcome is a symmetric matrix. A single number does not count."""
     return array.shape[1] == array.shape[2] > 1 and bool(np.allclose(array, array.swapaxes(1, 2)))
+
+
+def is_diagonal(array: Any) -> bool:
+    rows, columns = array.shape[1:]
+    return rows == columns and bool(np.allclose(array, array * np.eye(rows)))

@@ -52,7 +52,7 @@ _NEEDS_JOINT_NORMALITY = replace(
     cause=UNCORRELATED_IS_NOT_INDEPENDENT,
 )
 _NOT_NEEDED = ProofFault(
-    Outcome.MISSHAPEN,
+    Outcome.UNREADABLE,
     "This exercise needs only equalities. Remove this line, or put it after a `#`.",
     label="Not an equality",
 )
