@@ -115,6 +115,7 @@ def strip_labels(raw_cell):
 STRIP = each_cell(strip_labels)
 
 FULL_MARKS = {
+    "overwrites": sse_does("y[:] = y[::-1]\n    return sum((y[::-1] - X @ b) ** 2)"),
     "warning": sse_does("np.log(0); import sys; print('x', file=sys.stderr)\n    return sum((y - X @ b) ** 2)"),
     "globals-reassigned": scratch("X = y = b = data = None", after="residuals-answer"),
     "function-reused-later": scratch("sse = 5.0\nresiduals = [1]", after="zero_sum_residuals"),
@@ -291,6 +292,10 @@ def test_a_repair_is_listed_for_student_and_instructor(graded, student, repair):
     assert repair in grades(graded)[student]["notes"]
     assert repair in feedback(graded, student)
     assert "<h2>Repairs</h2>" not in feedback(graded, "warning")
+
+
+def test_the_feedback_names_an_argument_that_is_overwritten(graded):
+    assert "overwrites <code>y</code>" in feedback(graded, "overwrites")
 
 
 @pytest.mark.parametrize("student", LOSES_ONLY_SSE)

@@ -1,5 +1,6 @@
 """Try a student's function on some inputs, and record what happened. This runs in the student's process."""
 
+import copy
 import dis
 import io
 import linecache
@@ -17,7 +18,7 @@ import numpy as np
 import pandas as pd
 
 from autograder.checking.exercise import Case
-from autograder.checking.plain import plain_copy
+from autograder.checking.plain import plain_copy, to_plain
 
 LIBRARIES = {"mlrlib": "mlrlib", "statsmodels": "statsmodels", "sklearn": "scikit-learn"}
 #: Right versions of earlier answers, by the name of the student's variable.
@@ -63,6 +64,8 @@ class AnswerRun:
     #: Arrays and tables that the function reads from the notebook.
     global_data: Sequence[str] = ()
     stand_ins_used: Sequence[str] = ()
+    #: The positions of the arguments that the function changed in place.
+    overwritten: Sequence[int] = ()
 
 
 def attempt(answer: Any, cases: Sequence[Case] | None, stand_ins: StandIns) -> AnswerRun:
@@ -76,11 +79,14 @@ def attempt_unshared(answer: Any, cases: Sequence[Case] | None, stand_ins: Stand
         return AnswerRun([plain_copy(answer)])
     namespace = getattr(answer, "__globals__", {})
     answers, failure, watch = [], None, _Watch()
+    overwritten: set[int] = set()
     with silenced() as output:
         for arguments in cases:
+            before = list(map(_contents, arguments))
             try:
                 with watch.watching(namespace, stand_ins):
                     result = answer(*arguments)
+                overwritten.update(i for i, argument in enumerate(arguments) if _contents(argument) != before[i])
                 answers.append(plain_copy(result))
             except (Exception, SystemExit) as error:
                 failure = failure_from(error, namespace)
@@ -95,7 +101,19 @@ def attempt_unshared(answer: Any, cases: Sequence[Case] | None, stand_ins: Stand
         library=watch.library,
         global_data=_global_data(answer, namespace),
         stand_ins_used=sorted(watch.stand_ins_used),
+        overwritten=sorted(overwritten),
     )
+
+
+def _contents(argument: Any) -> Any:
+    """Something that differs once the argument has been changed in place. As text or bytes, NaN equals NaN."""
+    if isinstance(argument, int | float | str):
+        return None
+    if isinstance(argument, np.ndarray):
+        return argument.shape, argument.tobytes()
+    if isinstance(argument, pd.DataFrame | pd.Series):
+        return repr([argument.to_numpy().tolist(), *(axis.tolist() for axis in argument.axes)])
+    return repr(to_plain(argument))
 
 
 def failure_from(error: BaseException, namespace: dict[str, Any]) -> Failure:
@@ -165,7 +183,7 @@ class _Watch:
             self.stand_ins_used.add(name)
             sys.setprofile(None)
             try:
-                return function(*args, **kwargs)
+                return copy.deepcopy(function(*args, **kwargs))  # the reference may have cached it
             finally:
                 sys.setprofile(self._on_event)
 
@@ -173,8 +191,16 @@ class _Watch:
 
 
 def _global_data(function: Any, namespace: dict[str, Any]) -> list[str]:
-    names = global_names(function.__code__) if hasattr(function, "__code__") else set()
-    return sorted(name for name in names if isinstance(namespace.get(name), np.ndarray | pd.Series | pd.DataFrame))
+    if not hasattr(function, "__code__"):
+        return []
+    names = _all_names(function.__code__)
+    data = {name for name in names if isinstance(namespace.get(name), np.ndarray | pd.Series | pd.DataFrame)}
+    return sorted(data & global_names(function.__code__)) if data else []  # reading the instructions is slow
+
+
+def _all_names(code: CodeType) -> set[str]:
+    """Those of attributes too."""
+    return set(code.co_names).union(*(_all_names(inner) for inner in code.co_consts if isinstance(inner, CodeType)))
 
 
 def global_names(code: CodeType) -> set[str]:

@@ -13,7 +13,7 @@ from autograder.checking.attempt import LIBRARIES, AnswerRun, Failure
 from autograder.checking.compare import Misshapen, agrees, as_array, as_word, describe, is_same
 from autograder.checking.derivations.judge import judge
 from autograder.checking.derivations.setting import Derivation
-from autograder.checking.exercise import Exercise, Mistake, Tolerance
+from autograder.checking.exercise import Case, Exercise, Mistake, Tolerance
 from autograder.checking.plain import Opaque
 from autograder.checking.trial import Trial
 from autograder.checking.verdict import Outcome, Verdict
@@ -33,16 +33,36 @@ def with_hidden(visible: Verdict, hidden: Verdict) -> Verdict:
     if hidden.credit >= visible.credit:
         return visible
     if hidden.outcome in (Outcome.MISTAKE, Outcome.NOT_FROM_SCRATCH, Outcome.STOPPED):
-        return replace(hidden, example="")
+        return replace(hidden, example="", note=visible.note)
     return Verdict(
         Outcome.WRONG,
         "On fresh data of the same kind as the visible examples, your function does not give the right answers. "
         "It must work from its arguments alone, for any number of rows and columns.",
         hidden.see,
+        note=visible.note,
     )
 
 
 def diagnose(trial: Trial, attempt: AnswerRun) -> Verdict:
+    verdict = _verdict(trial, attempt)
+    if not attempt.overwritten:
+        return verdict
+    return replace(verdict, note=overwriting_remark(trial.exercise.parameters, attempt.overwritten))
+
+
+def overwriting_remark(parameters: Sequence[str], positions: Sequence[int]) -> str:
+    """It costs no marks, because a question asks only for the value that is returned."""
+    names = [name for position, name in enumerate(parameters) if position in positions]
+    if not names:
+        return ""
+    copies = listed([f"{name} = {name}.copy()" for name in names])
+    return (
+        f"Take care: your function overwrites {listed(names)}. Each call changes the data that you pass to it, "
+        f"so later results can be wrong. Start the function with {copies}, and run the notebook again from the top."
+    )
+
+
+def _verdict(trial: Trial, attempt: AnswerRun) -> Verdict:
     exercise = trial.exercise
     if attempt.stopped:
         return Verdict(Outcome.STOPPED, attempt.stopped)
@@ -61,8 +81,10 @@ def diagnose(trial: Trial, attempt: AnswerRun) -> Verdict:
     if mistake := _recognise(trial, attempt) or _general_mistake(trial, attempt):
         example = _failed_line(attempt.failure) if attempt.failure else ""
         return Verdict(Outcome.MISTAKE, mistake.message, mistake.see or exercise.see, example, mistake.credit)
+    if (verdict := _wrong_only_for_integers(trial, attempt)) is not None:
+        return verdict
     if attempt.failure:
-        return failed(attempt.failure, is_from_scratch=exercise.is_from_scratch)
+        return _failed_on_a_case(trial, attempt, attempt.failure)
     return _first_difference(trial, attempt.answers)
 
 
@@ -74,6 +96,47 @@ def failed(failure: Failure, *, is_from_scratch: bool) -> Verdict:
         if is_from_scratch and failure.kind == "ModuleNotFoundError" and f"'{module}'" in failure.message:
             return not_from_scratch(library, "")
     return Verdict(Outcome.ERROR, f"Your code raised `{failure.kind}`.", example=_failed_line(failure))
+
+
+def _wrong_only_for_integers(trial: Trial, attempt: AnswerRun) -> Verdict | None:
+    """Almost any edit that makes floats would seem to fix such a function, so its cause is named here."""
+    exercise, failure = trial.exercise, attempt.failure
+    pairs = zip(attempt.answers, trial.expected, strict=False)
+    wrong = [i for i, pair in enumerate(pairs) if not is_same(*pair, exercise.tolerance)]
+    if failure:
+        wrong.append(len(attempt.answers))
+    if trial.cases is None or len(wrong) != 1 or (failure and not re.search(r"\b[Ii]nt(\d|egers)", failure.message)):
+        return None
+    number = wrong[0]
+    integers = [_integer_arrays(exercise.parameters, case) for case in trial.cases]
+    if not integers[number] or sum(map(bool, integers)) > 1 or number == 0:
+        return None
+    message = (
+        f"Your function goes wrong when there are integers in {listed(integers[number])}, as there are in a column of "
+        "prices. An array that is made from integers by `copy` or `zeros_like` cannot hold fractions. "
+        "Convert to floats first, with `.astype(float)`."
+    )
+    if failure:
+        example = f"{_failed_line(failure)}\n\n{_input(trial, number)}"
+    else:
+        example = _example(trial, number, attempt.answers[number], trial.expected[number])
+    return Verdict(Outcome.MISTAKE, message, example=example)
+
+
+def _integer_arrays(names: Sequence[str], case: Case) -> list[str]:
+    arguments = zip(names, case, strict=False)
+    return [name for name, value in arguments if isinstance(value, np.ndarray) and value.dtype.kind == "i"]
+
+
+def _failed_on_a_case(trial: Trial, attempt: AnswerRun, failure: Failure) -> Verdict:
+    """If the function was right until it raised the exception, then the input is the clue, so it is shown."""
+    verdict = failed(failure, is_from_scratch=trial.exercise.is_from_scratch)
+    done = len(attempt.answers)
+    if verdict.outcome is not Outcome.ERROR or not 0 < done < len(trial.expected):
+        return verdict
+    if not _matches(AnswerRun(attempt.answers), trial.expected[:done], trial.exercise.tolerance):
+        return verdict
+    return replace(verdict, example=f"{verdict.example}\n\n{_input(trial, done)}")
 
 
 def _derivation_verdict(exercise: Exercise, derivation: Derivation, answer: Any) -> Verdict:
@@ -185,7 +248,7 @@ def _first_difference(trial: Trial, answers: Sequence[Any]) -> Verdict:
     i = next(i for i, pair in enumerate(pairs) if not is_same(*pair, exercise.tolerance))
     answer, expected = answers[i], trial.expected[i]
     # The right value of a question about the real data is its solution, so it is never shown.
-    example = "" if trial.cases is None else _example(trial, trial.cases[i], answer, expected)
+    example = "" if trial.cases is None else _example(trial, i, answer, expected)
     near = replace(exercise.tolerance, relative=_ROUNDED, of_largest=_ROUNDED / 100)
     if exercise.decimals:
         near = replace(near, decimals=exercise.decimals - 1)
@@ -211,10 +274,13 @@ def _first_difference(trial: Trial, answers: Sequence[Any]) -> Verdict:
     return Verdict(Outcome.WRONG, message, exercise.see, example)
 
 
-def _example(trial: Trial, case: Sequence[Any], answer: Any, expected: Any) -> str:
-    names = trial.exercise.parameters
-    lines = [*zip((f"{name} =" for name in names), case, strict=False), ("yours:", answer), ("right:", expected)]
-    return "\n".join(labelled(label, value) for label, value in lines)
+def _example(trial: Trial, number: int, answer: Any, expected: Any) -> str:
+    return "\n".join([_input(trial, number), labelled("yours:", answer), labelled("right:", expected)])
+
+
+def _input(trial: Trial, number: int) -> str:
+    arguments = zip(trial.exercise.parameters, (trial.cases or ())[number], strict=False)
+    return "\n".join(labelled(f"{name} =", value) for name, value in arguments)
 
 
 def labelled(label: str, value: Any) -> str:

@@ -69,6 +69,5 @@ def _right_values(trial: Trial, earlier: Sequence[EarlierAnswer]) -> StandIns:
 def _with_note(verdict: Verdict, stand_ins: Sequence[str]) -> Verdict:
     if not stand_ins:
         return verdict
-    return replace(
-        verdict, note=f"A right {listed(stand_ins)} stood in for yours, which does not pass its own check yet."
-    )
+    note = f"A right {listed(stand_ins)} stood in for yours, which does not pass its own check yet."
+    return replace(verdict, note=f"{note} {verdict.note}".strip())

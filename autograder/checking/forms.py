@@ -22,6 +22,7 @@ from autograder.checking.diagnose import (
     not_a_function,
     not_from_scratch,
     not_text,
+    overwriting_remark,
     with_lines_joined,
 )
 from autograder.checking.exercise import Tolerance
@@ -65,6 +66,13 @@ def fault_in_form(name: str, form: Form, answer: Any) -> Verdict | None:
             Outcome.MISSHAPEN, "Your answer is NaN, which means that it is not a number. Check your working."
         )
     return _fault_in_shape(form["shape"], given.answers[0])
+
+
+def remark_on(form: Form, answer: Any) -> str:
+    """What to add about an answer that has the right form."""
+    if "case" not in form:
+        return ""
+    return overwriting_remark(form["parameters"], attempt(answer, [from_plain(form["case"])], {}).overwritten)
 
 
 def _fault_in_function(name: str, form: Form, answer: Any) -> Verdict | None:

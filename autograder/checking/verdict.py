@@ -43,7 +43,7 @@ class Verdict:
     example: str = ""
     #: The share of the points earned.
     credit: float = 0.0
-    #: Says which earlier functions were replaced by right ones.
+    #: Says which earlier functions were replaced by right ones, and which arguments the function overwrites.
     note: str = ""
     #: What the class report counts a mistake under, if its message is particular to one answer.
     cause: str = ""

@@ -93,6 +93,7 @@ def try_answer(session: Session, key: str, check: Check, cases: Any, stand_ins: 
             library=reply["library"] if reply["library"] in LIBRARIES.values() else "",
             global_data=[name[:60] for name in reply["global_data"][:5] if name.isidentifier()],
             stand_ins_used=sorted(used),
+            overwritten=[int(position) for position in reply["overwritten"][:20]],
         )
         given = tuple(from_plain(argument) for argument in reply["given"])
         if len(given) != len(check.given) and not failure:

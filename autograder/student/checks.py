@@ -18,7 +18,7 @@ from autograder.checking.diagnose import diagnose, with_hidden
 from autograder.checking.display import Card, show, verdict_card
 from autograder.checking.exercise import Case, Exercise
 from autograder.checking.follow_through import EarlierAnswer, assess, right_functions
-from autograder.checking.forms import Form, fault_in_form
+from autograder.checking.forms import Form, fault_in_form, remark_on
 from autograder.checking.plain import plain_copy
 from autograder.checking.recomputing import statements_behind, statements_of, with_stand_ins
 from autograder.checking.shared import form_in
@@ -123,7 +123,7 @@ def _check_form(name: str, form: Form, answer: Any) -> Verdict | None:
     fault = fault_in_form(name, form, answer)
     if fault is None:
         message = "Your answer has the right form. Whether it is correct, you will learn from your feedback."
-        show(Card("○ Ready to hand in", name, message))
+        show(Card("○ Ready to hand in", name, message, footer=remark_on(form, answer)))
     elif stock.is_running():
         stock.score(name, fault)
     else:

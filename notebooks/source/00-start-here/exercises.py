@@ -28,10 +28,12 @@ restaurant_count = Exercise(
 
 def _prices_and_guesses(rng: np.random.Generator) -> list[Case]:
     cases: list[Case] = []
-    # The worst guess is too high in some cases and too low in others, so that its sign cannot be ignored.
-    for n, worst in ((3, 9), (6, -12), (20, 15)):
-        prices = rng.choice(np.arange(20.0, 66), n, replace=False)
-        errors = rng.permutation([worst, *rng.integers(-5, 6, n - 1)])
+    # The worst guess is too high or too low, and comes first, last or between, so that nothing can be ignored.
+    for n, worst, row, unit in ((3, 9, 1, 1), (6, -12, 0, 0.05), (20, 15, 19, 1)):
+        prices = rng.choice(np.arange(20.0, 66), n, replace=False) + unit
+        extreme = prices.argmax() if worst > 0 else prices.argmin()
+        prices[[row, extreme]] = prices[[extreme, row]]  # so that the sign counts even in a table of every pair
+        errors = unit * np.insert(rng.integers(-5, 6, n - 1), row, worst)
         cases.append((prices[:, None], prices + errors))
     return cases
 
@@ -100,7 +102,11 @@ gradient_by_hand = Exercise(
 def _weights_and_covariances(rng: np.random.Generator) -> list[Case]:
     # With no negative entry, code that takes square roots entry by entry gives a recognisable wrong answer.
     factors = [rng.integers(1, 4, (k, k)) / 2 for k in (2, 3, 5)]
-    return [(coefficients(rng, len(F)), F @ F.T + np.eye(len(F))) for F in factors]
+    factors[-1][0] *= -1  # but a covariance can be negative
+    weights = [np.abs(coefficients(rng, len(F))) for F in factors]
+    weights[1][0] *= -1
+    weights[2] /= 100
+    return [(a, F @ F.T + np.eye(len(F))) for a, F in zip(weights, factors, strict=True)]
 
 
 weighted_sum_sd = Exercise(

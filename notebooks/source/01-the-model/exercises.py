@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from autograder import Case, Exercise, Mistake, Option, choice, derivation, multiple_choice
-from autograder.exercises.cases import with_ones
+from autograder.exercises.cases import row_labels, with_ones
 from mlrlib import lm, load_nyc
 from mlrlib.arrays import Array
 
@@ -124,10 +124,11 @@ _FACTORS = (
 
 def _factors(rng: np.random.Generator) -> list[Case]:
     """(labels, levels), with every level present and the baseline never in the first row."""
-    return [
-        (pd.Series([levels[-1], *rng.permutation([*levels, *rng.choice(levels, 2 * extra + 1)])]), list(levels))
-        for extra, levels in enumerate(_FACTORS)
-    ]
+    cases: list[Case] = []
+    for number, levels in enumerate(_FACTORS):
+        labels = [levels[-1], *rng.permutation([*levels, *rng.choice(levels, 2 * number + 1)])]
+        cases.append((pd.Series(labels, row_labels(rng, len(labels), number)), list(levels)))
+    return cases
 
 
 def _indicators(labels: pd.Series, levels: list[str]) -> Array:

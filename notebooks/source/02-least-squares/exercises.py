@@ -5,7 +5,7 @@ from collections.abc import Callable
 import pandas as pd
 
 from autograder import SHARED_SCALE, Exercise, Mistake, Option, Tolerance, derivation, multiple_choice
-from autograder.exercises.cases import regressions_with_coefficients
+from autograder.exercises.cases import regressions_with_coefficients, with_integers
 from mlrlib import lm, load_nyc
 from mlrlib.arrays import Array
 
@@ -63,7 +63,7 @@ def _gradient(X: Array, y: Array, b: Array) -> Array:
 
 
 sse_gradient = Exercise(
-    cases=regressions_with_coefficients,
+    cases=with_integers(regressions_with_coefficients),
     reference=_gradient,
     tolerance=SHARED_SCALE,
     mistakes=[

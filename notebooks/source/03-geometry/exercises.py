@@ -3,7 +3,7 @@
 import numpy as np
 
 from autograder import SHARED_SCALE, Case, Exercise, Mistake, Option, derivation, multiple_choice
-from autograder.exercises.cases import SIZES, coefficients, regression
+from autograder.exercises.cases import SIZES, coefficients, in_integers, regression, with_integers
 from autograder.exercises.results import (
     HAT_MATRIX,
 )
@@ -59,11 +59,14 @@ recall_trace_of_a_product = multiple_choice(
 
 
 def _vector_pairs(rng: np.random.Generator) -> list[Case]:
-    return [(coefficients(rng, n), 3 * coefficients(rng, n)) for n in (3, 5, 8, 20)]
+    cases = [(coefficients(rng, n), 3 * coefficients(rng, n)) for n in (3, 5, 8, 20)]
+    cases[-1][0][1] = 0  # a non-zero vector may have an entry that is 0
+    # The angle between the two is acute and obtuse in turn.
+    return [(v, y if (v @ y > 0) == (number % 2 == 0) else -y) for number, (v, y) in enumerate(cases)]
 
 
 projection_on_line = Exercise(
-    cases=_vector_pairs,
+    cases=with_integers(_vector_pairs),
     reference=lambda v, y: v * (v @ y) / (v @ v),
     tolerance=SHARED_SCALE,
     mistakes=[
@@ -150,10 +153,13 @@ hidden_residuals = Exercise(
 
 def _triangular_systems(rng: np.random.Generator) -> list[Case]:
     def triangle(k: int) -> Array:
-        # No diagonal entry is 1, so that forgetting to divide always shows.
-        return np.triu(coefficients(rng, k * k).reshape(k, k), 1) + np.diag(rng.integers(2, 6, k))
+        # No diagonal entry is 1, so that forgetting to divide always shows. QR often gives negative ones.
+        diagonal = rng.integers(2, 6, k) * np.resize([1, -1], k)
+        return np.triu(coefficients(rng, k * k).reshape(k, k), 1) + np.diag(diagonal)
 
-    return [(triangle(k), coefficients(rng, k)) for k in (3, 2, 4, 6)]
+    *cases, (R, z) = [(triangle(k), coefficients(rng, k)) for k in (3, 2, 6, 4)]
+    z[-1] = 3 * R[-1, -1] + 1  # so that the solution is not in integers too
+    return [*cases, (in_integers(R), in_integers(z))]
 
 
 back_substitute = Exercise(

@@ -3,6 +3,7 @@
 import numpy as np
 
 from autograder import Case, Exercise, Mistake, Option, Tolerance, derivation, multiple_choice
+from autograder.exercises.cases import with_integers
 from autograder.exercises.results import (
     COVARIANCE,
     GEOMETRY,
@@ -123,8 +124,9 @@ decor_food_gap_se = Exercise(
 
 
 def _unsorted_predictors(rng: np.random.Generator) -> list[Case]:
-    # Rolling a sorted array puts both extremes inside it, so using its first and last entries is always wrong.
-    return [(np.roll(np.sort(rng.choice(np.arange(1.0, 60), n, replace=False)), 2),) for n in (5, 9, 30)]
+    small, medium, large = (np.sort(rng.choice(np.arange(1.0, 60), n, replace=False)) for n in (5, 9, 30))
+    # Rolling a sorted array puts both extremes inside it, so using its first and last entries is wrong.
+    return [(np.roll(small, 2),), (np.roll((medium - medium[3]) / 10, 1),), (np.roll(large, -1),)]
 
 
 def _variance_ratio(x: Array) -> float:
@@ -132,7 +134,7 @@ def _variance_ratio(x: Array) -> float:
 
 
 endpoint_variance_ratio = Exercise(
-    cases=_unsorted_predictors,
+    cases=with_integers(_unsorted_predictors),
     reference=_variance_ratio,
     mistakes=[
         Mistake(

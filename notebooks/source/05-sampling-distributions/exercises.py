@@ -4,7 +4,7 @@ import numpy as np
 import scipy
 
 from autograder import Case, Exercise, Mistake, Option, Tolerance, derivation, multiple_choice
-from autograder.exercises.cases import SIZES, coefficients, predictors, with_ones
+from autograder.exercises.cases import SIZES, coefficients, predictors, with_last_negated, with_ones
 from autograder.exercises.properties import (
     A_PROBABILITY,
     MADE_OF_SQUARES,
@@ -74,8 +74,14 @@ def _planned_studies(rng: np.random.Generator) -> list[Case]:
     for number, (n, p) in enumerate(SIZES):
         X, j = with_ones(predictors(rng, n, p)), int(rng.integers(1, p + 1))
         beta, sigma = coefficients(rng, p + 1), round(rng.uniform(2, 5), 1)
+        if number == 1:
+            j = p
+        if number == 2:  # the question allows the intercept too
+            j, sigma = 0, 10 * sigma
+        if number == 4:
+            X, sigma = with_last_negated(X), round(sigma / 10, 2)
         # Slopes of both signs, each near enough to 0 for the wrong sign to be a real risk.
-        beta[j] = round((-1) ** number * rng.uniform(0.5, 1.5) * _sd_of_estimate(X, sigma, j), 2)
+        beta[j] = round((-1) ** number * rng.uniform(0.5, 1.5) * _sd_of_estimate(X, sigma, j), 3)
         cases.append((X, beta, sigma, j))
     return cases
 
@@ -136,7 +142,8 @@ chance_of_wrong_sign = Exercise(
 
 
 def _estimates_of_sigma(rng: np.random.Generator) -> list[Case]:
-    return [(round(rng.uniform(2, 9), 1), n - p - 1) for n, p in SIZES]
+    *cases, (s, df) = [(round(rng.uniform(2, 9), 1), n - p - 1) for n, p in SIZES]
+    return [*cases, (round(s / 100, 3), df)]
 
 
 def _ratios(df: int, tail: float = 0.025) -> Array:

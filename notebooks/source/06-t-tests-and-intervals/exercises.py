@@ -73,8 +73,8 @@ recall_indicator_coefficient = multiple_choice(
 def _published_estimates(rng: np.random.Generator) -> list[Case]:
     """Estimates on both sides of the tested value. The last is so far above it that 1 − cdf gives 0."""
     cases = []
-    for t, df in ((1.8, 6), (-1.2, 11), (2.7, 25), (14.0, 300)):
-        value, std_error = round(rng.uniform(1, 3), 1), round(rng.uniform(0.3, 0.8), 2)
+    for t, df, scale in ((1.8, 6, 1), (-0.7, 11, -4), (0.6, 25, 1), (14.0, 300, 1)):
+        value, std_error = round(scale * rng.uniform(1, 3), 1), round(abs(scale) * rng.uniform(0.3, 0.8), 2)
         cases.append((round(value + t * std_error, 2), std_error, value, df))
     return cases
 
@@ -136,7 +136,7 @@ p_value_for_greater = Exercise(
 
 def _published_intervals(rng: np.random.Generator) -> list[Case]:
     cases = []
-    for offset, level, df in ((1.3, 0.95, 8), (-0.6, 0.9, 5), (0.4, 0.99, 20), (-1.7, 0.8, 60)):
+    for offset, level, df in ((2.1, 0.95, 8), (-0.6, 0.9, 5), (0.4, 0.99, 20), (-1.7, 0.8, 60)):
         margin = rng.uniform(1, 3)
         cases.append((round((offset - 1) * margin, 2), round((offset + 1) * margin, 2), level, df))
     return cases
@@ -198,7 +198,12 @@ p_value_from_interval = Exercise(
 
 def _fits_with_weights(rng: np.random.Generator) -> list[Case]:
     fits = [ols(X, y) for X, y in small_regressions(rng)]
-    return [(fit.coef.to_numpy(), fit.cov.to_numpy(), coefficients(rng, len(fit.coef))) for fit in fits]
+    cases: list[Case] = []
+    for number, fit in enumerate(fits):
+        beta_hat, a = fit.coef.to_numpy(), coefficients(rng, len(fit.coef))
+        is_positive = a @ beta_hat > 0  # the estimate is to be positive and negative in turn
+        cases.append((beta_hat, fit.cov.to_numpy(), a if is_positive == (number % 2 == 0) else -a))
+    return cases
 
 
 def _contrast(beta_hat: Array, cov: Array, a: Array) -> tuple[float, float]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from autograder import Case, Exercise, Mistake, Option, Tolerance, multiple_choice
-from autograder.exercises.cases import SIZES, regression
+from autograder.exercises.cases import SIZES, regression, with_integers, with_last_negated
 from mlrlib import ols
 from mlrlib.arrays import Array
 
@@ -93,8 +93,15 @@ t_from_two_summaries = Exercise(
 
 
 def _old_and_new_observations(rng: np.random.Generator) -> list[Case]:
-    regressions = [(n, *regression(rng, n + p + 4, p)) for n, p in SIZES]
-    return [(X[:n], y[:n], X[n:], y[n:]) for n, X, y in regressions]
+    cases: list[Case] = []
+    for number, (n, p) in enumerate(SIZES):
+        X, y = regression(rng, n + p + 4, p)
+        if number == 1:  # the relation is reversed in the new rows, so the answer is negative
+            y[n:] = (2 * y[:n].mean() - _predictions(X[:n], y[:n], X[n:])).round(2)
+        if number == 4:
+            X, y = with_last_negated(X), (y - np.median(y)).round(2)
+        cases.append((X[:n], y[:n], X[n:], y[n:]))
+    return cases
 
 
 def _predictions(X: Array, y: Array, X_new: Array) -> Array:
@@ -110,7 +117,7 @@ def _on_new_observations(X: Array, y: Array, X_new: Array, y_new: Array) -> floa
 
 
 r_squared_on_new_rows = Exercise(
-    cases=_old_and_new_observations,
+    cases=with_integers(_old_and_new_observations),
     reference=_on_new_observations,
     mistakes=[
         Mistake(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from autograder import Case, Exercise, Mistake, Option, Tolerance, derivation, multiple_choice
-from autograder.exercises.cases import small_regressions
+from autograder.exercises.cases import small_regressions, with_integers
 from autograder.exercises.properties import (
     A_CORRELATION,
     A_VARIANCE_INFLATION_FACTOR,
@@ -62,7 +62,12 @@ recall_precise_slope = multiple_choice(
 
 
 def _last_column_apart(rng: np.random.Generator) -> list[Case]:
-    return [(X[:, :-1], X[:, -1], y) for X, y in small_regressions(rng)]
+    """(Z, x, y), where the partial correlation is positive and negative in turn."""
+    cases: list[Case] = []
+    for number, (X, y) in enumerate(small_regressions(rng)):
+        is_positive = np.linalg.lstsq(X, y)[0][-1] > 0
+        cases.append((X[:, :-1], X[:, -1], y if is_positive == (number % 2 == 0) else -y))
+    return cases
 
 
 def _residuals(Z: Array, column: Array) -> Array:
@@ -74,7 +79,7 @@ def _correlation(x: Array, y: Array) -> float:
 
 
 partial_correlation = Exercise(
-    cases=_last_column_apart,
+    cases=with_integers(_last_column_apart),
     reference=lambda Z, x, y: _correlation(_residuals(Z, x), _residuals(Z, y)),
     properties=[A_CORRELATION],
     mistakes=[

@@ -4,7 +4,7 @@ import numpy as np
 import scipy
 
 from autograder import SHARED_SCALE, Case, Exercise, Mistake, Option, choice, derivation, multiple_choice
-from autograder.exercises.cases import small_regressions
+from autograder.exercises.cases import small_regressions, with_integers
 from autograder.exercises.properties import (
     MADE_OF_SQUARES,
 )
@@ -62,6 +62,7 @@ recall_variance_of_a_residual = multiple_choice(
 
 def _unsorted_samples(rng: np.random.Generator) -> list[Case]:
     samples = [rng.normal(size=n).round(2) for n in (5, 8, 13, 40)]
+    samples[1][0] = samples[1][1]  # tied values still get a point each
     # Rolling a sorted sample makes sure that it is out of order.
     return [(np.roll(np.sort(sample), 2),) for sample in samples]
 
@@ -124,7 +125,7 @@ def _root_mean_square(values: Array) -> float:
 
 
 leave_one_out_rmse = Exercise(
-    cases=small_regressions,
+    cases=with_integers(small_regressions),
     reference=lambda X, y: _root_mean_square(_rescaled(X, y, 1)),
     properties=[MADE_OF_SQUARES],
     mistakes=[

@@ -4,7 +4,7 @@ import numpy as np
 import scipy
 
 from autograder import Case, Exercise, Mistake, Option, derivation, multiple_choice
-from autograder.exercises.cases import small_designs
+from autograder.exercises.cases import small_designs, with_integers
 from autograder.exercises.results import (
     DISTRIBUTIONS,
     ESTIMATE_OF_SIGMA,
@@ -64,10 +64,11 @@ recall_interval_and_test = multiple_choice(
 
 
 def _summaries_of_fits(rng: np.random.Generator) -> list[Case]:
-    return [
-        (round(rng.uniform(2, 7), 1), round(rng.uniform(0.1, 0.6), 2), df, m)
-        for df, m in ((6, 4), (11, 1), (20, 9), (45, 30))
+    """Unlike a leverage, h0 can be above 1, as it is in the last."""
+    cases: list[Case] = [
+        (round(rng.uniform(2, 7), 1), round(rng.uniform(0.1, 0.6), 2), df, m) for df, m in ((6, 4), (11, 1), (20, 9))
     ]
+    return [*cases, (round(rng.uniform(0.1, 0.3), 2), round(rng.uniform(1.2, 2), 2), 45, 30)]
 
 
 def _margin(s: float, df: int, variance_factor: float) -> float:
@@ -151,12 +152,17 @@ margins_with_more_data = multiple_choice(
 
 
 def _designs_with_new_rows(rng: np.random.Generator) -> list[Case]:
-    """In each new row, some predictors are near the low end of their range and the others near the high end."""
+    """One new row is near the centre. In the others, some predictors are low and the rest are high."""
     cases = []
     for (X,) in small_designs(rng):
+        if len(X) in (9, 40):  # the largest leverage comes first in one, and last in the other
+            X = X[np.argsort(_h(X, X) * (-1 if len(X) == 9 else 1))]
         low, high = X.min(axis=0), X.max(axis=0)
         position = np.resize([1, 0], X.shape[1]) + rng.uniform(-0.2, 0.2, X.shape[1])
-        cases.append((X, (low + position * (high - low)).round(1)))
+        if len(X) == 40:  # this one is far outside the data
+            position = 3 * position - 1
+        x0 = X.mean(axis=0) + 0.1 * (X[0] - X[1]) if len(X) == 12 else low + position * (high - low)
+        cases.append((X, x0.round(1)))
     return cases
 
 
@@ -165,7 +171,7 @@ def _h(X: Array, rows: Array) -> Array:
 
 
 extrapolation_ratio = Exercise(
-    cases=_designs_with_new_rows,
+    cases=with_integers(_designs_with_new_rows),
     reference=lambda X, x0: float(_h(X, x0) / _h(X, X).max()),
     mistakes=[
         Mistake(

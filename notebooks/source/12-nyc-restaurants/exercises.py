@@ -4,7 +4,7 @@ import numpy as np
 import scipy
 
 from autograder import Case, Exercise, Mistake, Option, Tolerance, multiple_choice
-from autograder.exercises.cases import regression
+from autograder.exercises.cases import regression, with_small_f
 from autograder.exercises.properties import (
     MADE_OF_SQUARES,
 )
@@ -135,6 +135,10 @@ def _pairs_of_printouts(rng: np.random.Generator) -> list[Case]:
     cases: list[Case] = []
     for n, p, dropped in ((12, 3, 2), (15, 4, 3), (9, 2, 1), (40, 5, 2)):
         X, y = regression(rng, n, p)
+        if dropped == 3:  # F is below 1, so the reduced model has the smaller residual standard error
+            y = with_small_f(X[:, :-dropped], X, y)
+        if n == 40:
+            y = y / 10
         reduced, full = ols(X[:, :-dropped], y), ols(X, y)
         cases.append((round(reduced.sigma, 4), reduced.df_resid, round(full.sigma, 4), full.df_resid))
     return cases

@@ -174,9 +174,10 @@ columns_really_fitted = Exercise(
 
 
 def _age_comparisons(rng: np.random.Generator) -> list[Case]:
+    """The curve bends upwards, as it does for the houses, in all but one."""
     return [
-        (round(rng.uniform(-0.04, -0.03), 3), round(rng.uniform(0.0002, 0.0004), 5), start, end)
-        for start, end in ((10, 20), (5, 30), (0, 12), (35, 15))
+        (sign * round(rng.uniform(-0.04, -0.03), 3), sign * round(rng.uniform(0.0002, 0.0004), 5), start, end)
+        for sign, start, end in ((1, 10, 20), (-1, 5, 30), (1, 0, 12), (1, 35.5, 0.5))
     ]
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import scipy
 
 from autograder import SHARED_SCALE, Case, Exercise, Mistake, Option, Tolerance, derivation, multiple_choice
-from autograder.exercises.cases import coefficients, fit_of, regression
+from autograder.exercises.cases import coefficients, fit_of, regression, with_integers, with_last_negated
 from autograder.exercises.properties import (
     MADE_OF_SQUARES,
 )
@@ -109,7 +109,7 @@ def _relevelled(coef: Array, new: int) -> Array:
 
 
 coefficients_from_new_baseline = Exercise(
-    cases=_factor_fits,
+    cases=with_integers(_factor_fits),
     reference=_relevelled,
     tolerance=SHARED_SCALE,
     mistakes=[
@@ -184,8 +184,11 @@ def _restricted_regressions(rng: np.random.Generator) -> list[Case]:
         L = np.zeros((r, p + 1))
         while np.linalg.matrix_rank(L) < r:
             L[:, 1:] = rng.integers(-2, 3, (r, p))
-        L[0, 0] = r == 3  # one hypothesis involves the intercept
-        cases.append((*regression(rng, n, p), L, coefficients(rng, r)))
+        L[0, 0] = n > 12  # some hypotheses involve the intercept
+        X, y = regression(rng, n, p)
+        if n == 40:  # the weights in a hypothesis need not be whole numbers
+            X, y, L = with_last_negated(X), (y - np.median(y)).round(2), 0.3 * L
+        cases.append((X, y, L, np.abs(coefficients(rng, r)) * np.resize([1, -1], r)))
     return cases
 
 
@@ -203,7 +206,7 @@ def _without_inverting_g(X: Array, y: Array, L: Array, d: Array) -> Array:
 
 
 best_fit_that_obeys = Exercise(
-    cases=_restricted_regressions,
+    cases=with_integers(_restricted_regressions),
     reference=lambda X, y, L, d: _moved(X, y, L, d),
     tolerance=SHARED_SCALE,
     mistakes=[
@@ -286,7 +289,8 @@ f_for_three_given_slopes = Exercise(
 
 def _families_of_pairs(rng: np.random.Generator) -> list[Case]:
     sizes = ((4, 20, 0.95), (5, 12, 0.9), (3, 60, 0.99), (12, 399, 0.95))
-    return [(round(float(rng.uniform(0.5, 4)), 2), k, df, level) for k, df, level in sizes]
+    errors = (rng.uniform(1.1, 1.4, 4) * [1, 3, 0.1, 2]).round(2).tolist()
+    return [(se, k, df, level) for se, (k, df, level) in zip(errors, sizes, strict=True)]
 
 
 def _margin(se: float, df: int, tail: float) -> float:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from autograder import Case, Exercise, Mistake, Option, Tolerance, derivation, multiple_choice
+from autograder.exercises.cases import with_integers
 from autograder.exercises.properties import MADE_OF_SQUARES
 from autograder.exercises.results import (
     GEOMETRY,
@@ -122,9 +123,12 @@ derive_rescaled_errors = derivation(
 
 def _uneven_designs(rng: np.random.Generator) -> list[Case]:
     cases: list[Case] = []
-    for n in (4, 7, 12, 30):
+    for n, scale in ((4, 5), (7, 1), (12, 1), (30, 0.1)):
         x = rng.permutation(np.cumsum(rng.uniform(0.5, 2, n)) + 2).round(1)
-        cases.append((x, (0.4 * x + rng.uniform(0.2, 1, n)).round(1)))
+        sds = (0.4 * x + rng.uniform(0.2, 1, n)).round(1)
+        if n == 7:  # a predictor may have ties, and values of both signs
+            x = (np.append(x[1:], x[1]) - x.mean()).round(1)
+        cases.append((x, (scale * sds).round(2)))
     return cases
 
 
@@ -133,7 +137,7 @@ def _slope_weights(x: Array) -> Array:
 
 
 real_sd_of_slope = Exercise(
-    cases=_uneven_designs,
+    cases=with_integers(_uneven_designs),
     reference=lambda x, sds: float(np.linalg.norm(_slope_weights(x) * sds)),
     properties=[MADE_OF_SQUARES],
     mistakes=[
@@ -173,8 +177,10 @@ real_sd_of_slope = Exercise(
 
 
 def _two_groups(rng: np.random.Generator) -> list[Case]:
-    sizes = ((3, 5), (4, 12), (15, 6), (8, 30))
-    return [(rng.normal(20, 6, m).round(2), rng.normal(24, 2, n).round(2)) for m, n in sizes]
+    sizes = ((3, 5), (12, 4), (6, 15), (30, 8))
+    *cases, last = [(rng.normal(20, 6, m).round(2), rng.normal(24, 2, n).round(2)) for m, n in sizes]
+    # The last responses are small, and have both signs.
+    return [*cases, tuple(((group - np.median(group)) / 10).round(3) for group in last)]
 
 
 def _two_group_fit(first: Array, second: Array) -> Fit:
@@ -187,7 +193,7 @@ def _se_of_difference(first: Array, second: Array, kind: str = "HC2") -> float:
 
 
 hc2_for_two_groups = Exercise(
-    cases=_two_groups,
+    cases=with_integers(_two_groups),
     reference=lambda first, second: _se_of_difference(first, second),
     mistakes=[
         Mistake(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from autograder import Case, Exercise, Mistake, Option, Tolerance, derivation, multiple_choice
-from autograder.exercises.cases import SIZES, fit_of, predictors, with_ones
+from autograder.exercises.cases import SIZES, fit_of, predictors, with_integers, with_ones
 from autograder.exercises.properties import MADE_OF_SQUARES
 from autograder.exercises.results import (
     INDEPENDENCE,
@@ -81,10 +81,12 @@ recall_best_of_twenty_columns = multiple_choice(
 
 
 def _pairs_of_log_likelihoods(rng: np.random.Generator) -> list[Case]:
+    """A log-likelihood is positive if the errors are small. In that case the models are close too, so F is below 1."""
     cases: list[Case] = []
-    for n, p, r in ((12, 3, 2), (20, 5, 3), (45, 4, 1), (168, 6, 4)):
-        reduced = round(-n * float(rng.uniform(1, 3)), 1)
-        cases.append((reduced, round(reduced + float(rng.uniform(2, 8)), 1), n, p, r))
+    for n, p, r, sign in ((12, 3, 2, -1), (20, 5, 3, -1), (45, 4, 1, -1), (168, 6, 4, 1)):
+        reduced = round(sign * n * float(rng.uniform(1, 3)), 1)
+        gain = rng.uniform(2, 8) if sign < 0 else rng.uniform(0.6, 1.5)
+        cases.append((reduced, round(reduced + float(gain), 1), n, p, r))
     return cases
 
 
@@ -155,7 +157,11 @@ def _positive_regressions(rng: np.random.Generator) -> list[Case]:
     for n, p in SIZES:
         rows = with_ones(predictors(rng, n + 1, p))
         roots = np.abs(4 + rows[:n] @ rng.uniform(0.1, 0.4, p + 1)) + rng.exponential(1.5, n)
-        cases.append((rows[:n], (roots**3).round(1), rows[n]))
+        y = (roots**3).round(1)
+        if n == 40:  # a predictor may be negative, and the responses small
+            rows[:, -1] -= rows[:, -1].max().round() + 1
+            y = y / 10_000
+        cases.append((rows[:n], y, rows[n]))
     return cases
 
 
@@ -180,7 +186,7 @@ def _cubed_apart(X: Array, y: Array, x_new: Array) -> float:
 
 
 smeared_from_cube_root = Exercise(
-    cases=_positive_regressions,
+    cases=with_integers(_positive_regressions),
     reference=lambda X, y, x_new: _smeared(X, y, x_new),
     tolerance=Tolerance(relative=1e-9),
     mistakes=[

@@ -55,6 +55,8 @@ WRONG = {
         (lambda data, columns: ones_first(data), "every column"),
         (lambda data, columns: ones_first(data.loc[:, data.columns.isin(columns)]), "table's order"),
         (lambda data, columns: np.array([np.ones(len(data))] + [data[c] for c in columns]), "transposed"),
+        (lambda data, columns: pd.concat([pd.Series([1] * len(data)), data[columns]], axis=1), "after filtering"),
+        (lambda data, columns: pd.DataFrame({"one": [1] * len(data)}).assign(**data[columns]), "after filtering"),
     ],
     "sse": [
         (lambda X, y, b: ((y - X @ b) ** 2).mean(), "averaged"),

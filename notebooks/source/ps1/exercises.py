@@ -10,8 +10,10 @@ from autograder.exercises.cases import (
     fit_of,
     predictors,
     regressions_with_coefficients,
+    row_labels,
     small_designs,
     small_regressions,
+    with_integers,
     with_ones,
 )
 from autograder.exercises.properties import (
@@ -53,12 +55,25 @@ _ELEMENTWISE_PRODUCT = (
 
 
 def _tables(rng: np.random.Generator) -> list[Case]:
-    """(data, columns), where the columns are out of the table's order and leave one out."""
+    """(data, columns), where the columns are out of the table's order and leave one out. That one may have a gap."""
     cases: list[Case] = []
-    for n, p in SIZES:
+    for number, ((n, p), columns) in enumerate(zip(SIZES, ("cb", "dac", "beac", "a", "fbdea"), strict=True)):
         names = list("abcdef"[: p + 1])
-        cases.append((pd.DataFrame(predictors(rng, n, p + 1), columns=names), names[:0:-1]))
+        data = pd.DataFrame(predictors(rng, n, p + 1), row_labels(rng, n, number), names)
+        if number == 3:
+            data = data.round().astype(int)
+        if number == 4:
+            data.loc[1, "c"] = np.nan
+        cases.append((data, list(columns)))
     return cases
+
+
+def _ones_joined_by_index(data: pd.DataFrame, columns: list[str]) -> Array:
+    return pd.concat([pd.Series(np.ones(len(data))), data[columns]], axis=1).to_numpy()
+
+
+def _columns_copied_by_index(data: pd.DataFrame, columns: list[str]) -> Array:
+    return with_ones(data[columns].reindex(range(len(data))).to_numpy())
 
 
 def _design(data: pd.DataFrame, columns: list[str]) -> Array:
@@ -123,6 +138,16 @@ design_matrix = Exercise(
             lambda data, columns: _design(data, columns).T,
             "Your matrix is transposed. X has one row for each observation and one column for each coefficient.",
         ),
+        *(
+            Mistake(
+                method,
+                "Your function works only if the table's index is 0, 1, 2, …, which is not so after filtering or "
+                "sorting. pandas matches rows by their index, and your column of ones has an index of its own, so "
+                "rows are moved or filled with NaN. Put the columns together as NumPy arrays.",
+                credit=0.5,
+            )
+            for method in (_ones_joined_by_index, _columns_copied_by_index)
+        ),
     ],
     hints=[
         "Row i of X is 1, followed by observation i's predictors. What multiplies β₀ in every row?",
@@ -132,7 +157,7 @@ design_matrix = Exercise(
 )
 
 sse = Exercise(
-    cases=regressions_with_coefficients,
+    cases=with_integers(regressions_with_coefficients),
     reference=lambda X, y, b: fit_of(X, y).sse + float(np.sum((X @ (_coef(X, y) - b)) ** 2)),
     properties=[MADE_OF_SQUARES],
     mistakes=[
@@ -170,7 +195,7 @@ sse = Exercise(
 )
 
 ols_coefficients = Exercise(
-    cases=small_regressions,
+    cases=with_integers(small_regressions),
     reference=_coef,
     mistakes=[
         Mistake(lambda X, y: _coef(X[:, 1:], y), _NO_INTERCEPT, see=_DESIGN),
@@ -241,7 +266,7 @@ hat_matrix = Exercise(
 )
 
 residuals = Exercise(
-    cases=small_regressions,
+    cases=with_integers(small_regressions),
     reference=_residuals,
     properties=[ORTHOGONAL_TO_X],
     tolerance=SHARED_SCALE,
@@ -266,7 +291,7 @@ residuals = Exercise(
 )
 
 sums_of_squares = Exercise(
-    cases=small_regressions,
+    cases=with_integers(small_regressions),
     reference=_sst_ssr_sse,
     properties=[PARTS_ADD_UP],
     builds_on=["sse", "ols_coefficients", "hat_matrix", "residuals"],

@@ -6,7 +6,15 @@ import numpy as np
 import scipy
 
 from autograder import Case, Exercise, Mistake, Option, derivation, multiple_choice
-from autograder.exercises.cases import coefficients, fit_of, regression, small_designs, small_regressions
+from autograder.exercises.cases import (
+    coefficients,
+    fit_of,
+    regression,
+    small_designs,
+    small_regressions,
+    with_integers,
+    with_last_negated,
+)
 from autograder.exercises.mistakes import wrong_divisors
 from autograder.exercises.properties import (
     A_PROBABILITY,
@@ -45,8 +53,12 @@ def _s(X: Array, y: Array) -> float:
 
 def _two_samples(rng: np.random.Generator) -> list[Case]:
     """(X_a, y_a, X_b, y_b, j), with a different number of observations in each sample."""
-    sizes = ((6, 7, 2, 1), (12, 9, 3, 3), (15, 40, 4, 2))
-    return [(*regression(rng, n_a, p), *regression(rng, n_b, p), j) for n_a, n_b, p, j in sizes]
+    sizes = ((6, 7, 2, 2), (12, 9, 3, 0), (15, 40, 4, 1))
+    cases = [(*regression(rng, n_a, p), *regression(rng, n_b, p), j) for n_a, n_b, p, j in sizes]
+    X_a, y_a, X_b, y_b, j = cases[1]
+    y_a, y_b = ((y - np.median(y)).round(2) for y in (y_a, y_b))
+    cases[1] = (with_last_negated(X_a), y_a, with_last_negated(X_b), y_b, j)
+    return cases
 
 
 def _combined(combine: Callable[[float, float], float], shift: int = 0) -> Callable[..., float]:
@@ -55,10 +67,10 @@ def _combined(combine: Callable[[float, float], float], shift: int = 0) -> Calla
 
 
 def _experiments(rng: np.random.Generator) -> list[Case]:
-    """(X, beta, errors), where the number of data sets differs from both dimensions of X."""
+    """(X, beta, errors), with fewer data sets than observations, as many, and more."""
     return [
         (X, coefficients(rng, X.shape[1]), rng.normal(scale=2, size=(m, len(X))).round(2))
-        for (X,), m in zip(small_designs(rng), (2, 7, 3, 5, 4), strict=True)
+        for (X,), m in zip(small_designs(rng), (2, 12, 3, 10, 2), strict=True)
     ]
 
 
@@ -87,7 +99,7 @@ def _on_housing(method: Callable[[Array, Array], Array], position: int = 3) -> C
 
 
 sigma2_hat = Exercise(
-    cases=small_regressions,
+    cases=with_integers(small_regressions),
     reference=lambda X, y: _s(X, y) ** 2,
     properties=[MADE_OF_SQUARES],
     mistakes=[
@@ -104,7 +116,7 @@ sigma2_hat = Exercise(
 )
 
 covariance_matrix = Exercise(
-    cases=small_regressions,
+    cases=with_integers(small_regressions),
     reference=_cov,
     builds_on=_EARLIER[:1],
     mistakes=[
@@ -135,7 +147,7 @@ covariance_matrix = Exercise(
 )
 
 standard_errors = Exercise(
-    cases=small_regressions,
+    cases=with_integers(small_regressions),
     reference=_se,
     properties=[MADE_OF_SQUARES],
     builds_on=_EARLIER[:2],
@@ -170,7 +182,7 @@ standard_errors = Exercise(
 )
 
 difference_standard_error = Exercise(
-    cases=_two_samples,
+    cases=with_integers(_two_samples),
     reference=_combined(np.hypot),
     properties=[MADE_OF_SQUARES],
     builds_on=_EARLIER,
@@ -209,7 +221,7 @@ difference_standard_error = Exercise(
 )
 
 refit_many = Exercise(
-    cases=_experiments,
+    cases=with_integers(_experiments),
     reference=_refits,
     builds_on=_EARLIER[:1],
     mistakes=[
@@ -244,7 +256,7 @@ refit_many = Exercise(
 )
 
 t_pivots = Exercise(
-    cases=lambda rng: [(*case, j) for case, j in zip(_experiments(rng), (1, 3, 2, 1, 4), strict=True)],
+    cases=with_integers(lambda rng: [(*case, j) for case, j in zip(_experiments(rng), (1, 3, 2, 0, 4), strict=True)]),
     reference=lambda X, beta, errors, j: _pivots(X, beta, errors, j),
     builds_on=[*_EARLIER, "refit_many"],
     mistakes=[

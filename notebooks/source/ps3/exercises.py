@@ -12,6 +12,7 @@ from autograder.exercises.cases import (
     regressions_with_coefficients,
     regressions_with_levels,
     small_regressions,
+    with_integers,
 )
 from autograder.exercises.mistakes import MISCOUNTED_DF, wrong_divisors, wrong_quantiles
 from autograder.exercises.properties import (
@@ -47,7 +48,7 @@ def _t(X: Array, y: Array, null: Array) -> Array:
 def _statistics(rng: np.random.Generator) -> list[Case]:
     """(t, df), with both signs, and in the last case a t far out in the tail."""
     cases: list[Case] = [((rng.uniform(0.3, 3.5, 3) * [1, -1, 1]).round(2), df) for df in (4, 9, 25)]
-    return [*cases, (np.array([-rng.uniform(20, 30), 1.5]), 164)]
+    return [*cases, (np.array([-rng.uniform(20, 30), 1.5, 0, 1.5]), 164)]
 
 
 def _intervals(multiplier: float, X: Array, y: Array, level: float) -> Array:
@@ -88,7 +89,7 @@ def _age_interval(level: float, years: int = 10) -> Array:
 
 
 t_statistics = Exercise(
-    cases=regressions_with_coefficients,
+    cases=with_integers(regressions_with_coefficients),
     reference=_t,
     mistakes=[
         Mistake(
@@ -122,7 +123,7 @@ t_statistics = Exercise(
 )
 
 p_values = Exercise(
-    cases=_statistics,
+    cases=with_integers(_statistics),
     reference=lambda t, df: two_sided_p(t, df),
     properties=[A_PROBABILITY],
     mistakes=[
@@ -152,7 +153,7 @@ p_values = Exercise(
 )
 
 confidence_intervals = Exercise(
-    cases=regressions_with_levels,
+    cases=with_integers(regressions_with_levels),
     reference=lambda X, y, level: fit_of(X, y).conf_int(level),
     builds_on=["t_statistics"],
     mistakes=[
@@ -168,7 +169,7 @@ confidence_intervals = Exercise(
 )
 
 coefficient_table = Exercise(
-    cases=_regressions_with_negative_slope,
+    cases=with_integers(_regressions_with_negative_slope),
     reference=lambda X, y: _table(X, y),
     builds_on=["t_statistics", "p_values", "confidence_intervals"],
     mistakes=[

@@ -74,6 +74,7 @@ WRONG = {
         (lambda A, B, y: (sse(A, y) - sse(B, y)) / s2(B, y), "divide by r"),
         (lambda A, B, y: ((sse(A, y) - sse(B, y)) / df(B)) / (sse(B, y) / (df(A) - df(B))), "freedom are swapped"),
         (lambda A, B, y: decrease_per_column(A, B, y) / (sse(B, y) / df(A)), "divided by its own"),
+        (lambda A, B, y: decrease_per_column(B[:, : A.shape[1]], B, y) / s2(B, y), "can be anywhere"),
     ],
     "f_p_value": [
         (lambda f, a, b: stats.f(a, b).cdf(f), "area to the left"),

@@ -4,7 +4,14 @@ import numpy as np
 import scipy
 
 from autograder import Case, Exercise, Mistake, Option, Tolerance, derivation, multiple_choice
-from autograder.exercises.cases import fit_of, regression, small_regressions
+from autograder.exercises.cases import (
+    fit_of,
+    regression,
+    small_regressions,
+    with_integers,
+    with_last_negated,
+    with_small_f,
+)
 from autograder.exercises.properties import (
     A_PROBABILITY,
     A_PROPORTION,
@@ -26,12 +33,30 @@ _PARTIAL = "lecture 7, The partial F-test"
 _MODEL_F = "lecture 7, The model F-test"
 _BASE = "price_per_unit_area ~ age + distance_to_transit + num_stores"
 _CANDIDATES = ("Food + Decor", "Food + Decor + East", "Food + Decor + Service + East", "(Food + Decor) * East")
+_DOUBLED = (
+    "You doubled the tail area. F is built from squares, so departures from H₀ in every direction are in "
+    "its right tail already."
+)
 
 
 def _nested(rng: np.random.Generator) -> list[Case]:
-    """(X_reduced, X_full, y), dropping a different number of columns each time."""
-    problems = [(regression(rng, n, p), kept) for n, p, kept in ((8, 3, 2), (12, 4, 2), (15, 3, 3), (40, 5, 2))]
-    return [(X[:, :kept], X, y) for (X, y), kept in problems]
+    """(X_reduced, X_full, y). The extra columns differ in number and in place, and the others may change order."""
+    cases: list[Case] = []
+    for n, p, kept in ((8, 3, [0, 1]), (12, 3, [0, 3, 1]), (15, 4, [0, 1]), (40, 5, [0, 5])):
+        X, y = regression(rng, n, p)
+        if n == 40:
+            X = with_last_negated(X)
+            y = with_small_f(X[:, kept], X, y - np.median(y))
+        cases.append((X[:, kept], X, y))
+    return cases
+
+
+def _regressions_with_a_weak_one(rng: np.random.Generator) -> list[Case]:
+    """(X, y). In the second, the model F is below 1, and so adjusted R² is negative."""
+    cases = small_regressions(rng)
+    X, y = cases[1]
+    cases[1] = (X, with_small_f(X[:, :1], X, y))
+    return cases
 
 
 def _partial(X_reduced: Array, X_full: Array, y: Array) -> float:
@@ -39,8 +64,9 @@ def _partial(X_reduced: Array, X_full: Array, y: Array) -> float:
 
 
 def _f_statistics(rng: np.random.Generator) -> list[Case]:
-    cases: list[Case] = [(round(rng.uniform(1.5, 6), 2), *df) for df in ((2, 9), (4, 15), (1, 30))]
-    return [*cases, (rng.uniform(80, 160), 3, 410)]
+    """The third is below 1, with more degrees of freedom in the numerator. The last is far out in the tail."""
+    cases: list[Case] = [(round(rng.uniform(1.5, 6), 2), *df) for df in ((2, 9), (1, 30))]
+    return [*cases, (round(rng.uniform(0.2, 0.7), 2), 7, 4), (rng.uniform(80, 160), 3, 410)]
 
 
 def _adjusted(X: Array, y: Array, resid: int = 0, total: int = 0) -> float:
@@ -67,7 +93,7 @@ def _candidate_fits() -> list[Fit]:
 
 
 r_squared = Exercise(
-    cases=small_regressions,
+    cases=with_integers(small_regressions),
     reference=lambda X, y: fit_of(X, y).r_squared,
     properties=[A_PROPORTION],
     mistakes=[
@@ -105,7 +131,7 @@ r_squared = Exercise(
 )
 
 adjusted_r_squared = Exercise(
-    cases=small_regressions,
+    cases=with_integers(_regressions_with_a_weak_one),
     reference=lambda X, y: fit_of(X, y).adj_r_squared,
     builds_on=["r_squared"],
     mistakes=[
@@ -137,7 +163,7 @@ adjusted_r_squared = Exercise(
 )
 
 partial_f = Exercise(
-    cases=_nested,
+    cases=with_integers(_nested),
     reference=_partial,
     properties=[MADE_OF_SQUARES],
     builds_on=["r_squared"],
@@ -183,6 +209,12 @@ partial_f = Exercise(
             "divided by its own degrees of freedom.",
             credit=0.5,
         ),
+        Mistake(
+            lambda X_reduced, X_full, y: _partial(X_full[:, : X_reduced.shape[1]], X_full, y),
+            "You assumed that the extra columns are the last ones of `X_full`. They can be anywhere in it, "
+            "so use the columns that `X_reduced` really has.",
+            credit=0.5,
+        ),
     ],
     hints=[
         "Fit both models, and find how much SSE decreases.",
@@ -205,17 +237,15 @@ f_p_value = Exercise(
             lambda f, df_num, df_den: scipy.stats.f.sf(f, df_den, df_num),
             "Your degrees of freedom are swapped. The numerator's come first.",
         ),
-        Mistake(
-            lambda f, df_num, df_den: 2 * scipy.stats.f.sf(f, df_num, df_den),
-            "You doubled the tail area. F is built from squares, so departures from H₀ in every direction are in "
-            "its right tail already.",
-        ),
+        Mistake(lambda f, df_num, df_den: 2 * scipy.stats.f.sf(f, df_num, df_den), _DOUBLED),
         Mistake(
             lambda f, df_num, df_den: 1 - scipy.stats.f.cdf(f, df_num, df_den),
             "For a large F, your p-value is exactly 0. This happens if you round it, or if you use 1 − cdf, "
             "because the cdf rounds to 1. Compute the tail area directly.",
             credit=0.5,
         ),
+        Mistake(lambda f, *df: 2 * min(scipy.stats.f.sf(f, *df), scipy.stats.f.cdf(f, *df)), _DOUBLED),
+        Mistake(lambda f, *df: min(1, 2 * scipy.stats.f.sf(f, *df)), _DOUBLED),
     ],
     hints=[
         "Which values of F are evidence against H₀?",
@@ -225,7 +255,7 @@ f_p_value = Exercise(
 )
 
 model_f = Exercise(
-    cases=small_regressions,
+    cases=with_integers(_regressions_with_a_weak_one),
     reference=_model_f,
     properties=[MADE_OF_SQUARES],
     builds_on=["r_squared", "partial_f"],

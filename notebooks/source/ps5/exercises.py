@@ -9,10 +9,13 @@ from autograder import SHARED_SCALE, Case, Exercise, Mistake, Option, PracticeDa
 from autograder.exercises.cases import (
     design_only_fit,
     fit_of,
+    in_integers,
     interval_ends,
     predictors,
     regressions_with_levels,
     small_designs,
+    with_integers,
+    with_last_negated,
     with_ones,
 )
 from autograder.exercises.mistakes import wrong_quantiles
@@ -43,7 +46,9 @@ _HOUSE = {"age": 12, "distance_to_transit": 650, "num_stores": 5}
 
 def _wide_designs(rng: np.random.Generator) -> list[Case]:
     """With three predictors or more, since with two, several wrong methods give the right answer."""
-    return [(with_ones(predictors(rng, n, p)),) for n, p in ((7, 3), (12, 3), (15, 4), (40, 5))]
+    designs = [with_ones(predictors(rng, n, p)) for n, p in ((7, 3), (12, 3), (15, 4), (40, 5))]
+    designs[2], designs[3] = in_integers(designs[2]), with_last_negated(designs[3])
+    return [(X,) for X in designs]
 
 
 def _vif(X: Array) -> Array:
@@ -55,9 +60,16 @@ def _largest_squared_correlations(X: Array) -> Array:
 
 
 def _new_points(rng: np.random.Generator) -> list[Case]:
-    """(X, y, new, level), where `new` holds the predictors only."""
-    problems = regressions_with_levels(rng)
-    return [(X, y, (X[0, 1:] + rng.uniform(1, 3, X.shape[1] - 1)).round(1), level) for X, y, level in problems]
+    """(X, y, new, level), where `new` holds the predictors only. The last predicts a negative response."""
+    cases: list[Case] = []
+    for number, (X, y, level) in enumerate(regressions_with_levels(rng)):
+        step = rng.uniform(1, 3, X.shape[1] - 1)
+        new = X[0, 1:] + step
+        if number == 4:
+            new = X[:, 1:].min(axis=0) - step
+            y = y if _one_first(new) @ fit_of(X, y).coef < 0 else -y
+        cases.append((X, y, new.round(1), level))
+    return cases
 
 
 def _interval(X: Array, y: Array, x0: Array, multiplier: float, variance: Callable[[float], float]) -> Array:
@@ -215,7 +227,7 @@ leverage = Exercise(
 )
 
 mean_interval = Exercise(
-    cases=_new_points,
+    cases=with_integers(_new_points),
     reference=lambda X, y, new, level: _ends(X, y, new, level, "confidence"),
     mistakes=[
         Mistake(
@@ -234,7 +246,7 @@ mean_interval = Exercise(
 )
 
 prediction_interval = Exercise(
-    cases=_new_points,
+    cases=with_integers(_new_points),
     reference=lambda X, y, new, level: _ends(X, y, new, level, "prediction"),
     builds_on=["mean_interval"],
     mistakes=[

@@ -7,7 +7,15 @@ import pandas as pd
 import scipy
 
 from autograder import SHARED_SCALE, Case, Exercise, Mistake, Option, derivation, multiple_choice
-from autograder.exercises.cases import coefficients, fit_of, regression, small_regressions
+from autograder.exercises.cases import (
+    coefficients,
+    fit_of,
+    in_integers,
+    regression,
+    small_regressions,
+    with_integers,
+    with_last_negated,
+)
 from autograder.exercises.mistakes import wrong_divisors
 from autograder.exercises.properties import (
     MADE_OF_SQUARES,
@@ -44,13 +52,20 @@ _ROOT = "You took the square root. That is easier to read, but the question asks
 
 
 def _hypotheses(rng: np.random.Generator) -> list[Case]:
-    """(X, y, L, d), where L has independent rows and no entry of d is 0."""
+    """(X, y, L, d), where L has independent rows."""
     cases: list[Case] = []
     for n, p, r in ((7, 2, 2), (12, 3, 1), (15, 4, 3), (9, 1, 2), (40, 5, 4)):
         L = np.zeros((r, p + 1))
         while np.linalg.matrix_rank(L) < r:
             L = rng.integers(-2, 3, (r, p + 1)).astype(float)
-        cases.append((*regression(rng, n, p), L, coefficients(rng, r)))
+        X, y = regression(rng, n, p)
+        if n == 40:  # the weights in a hypothesis need not be whole numbers
+            X, y, L = with_last_negated(X), (y - np.median(y)).round(2), 0.3 * L
+        d = coefficients(rng, r)
+        if r == 1:  # half a standard error from the estimate, so F is below 1
+            fit = fit_of(X, y)
+            d = (L @ fit.coef.to_numpy() + 0.5 * np.sqrt(L[0] @ fit.cov.to_numpy() @ L[0])).round(2)
+        cases.append((X, y, in_integers(L) if n == 15 else L, d))
     return cases
 
 
@@ -85,8 +100,11 @@ def _with_variances(variances: Callable[[Array, Array], Array]) -> Callable[[Arr
 
 
 def _weighted_regressions(rng: np.random.Generator) -> list[Case]:
-    """(X, y, w), with weights that differ up to 25-fold."""
-    return [(X, y, (5 ** rng.uniform(-1, 1, len(y))).round(2)) for X, y in small_regressions(rng)]
+    """(X, y, w), with weights that differ up to 25-fold. The third is all integers, as counts are."""
+    cases = [(X, y, (5 ** rng.uniform(-1, 1, len(y))).round(2)) for X, y in small_regressions(rng)]
+    X, y, w = cases[2]
+    cases[2] = (in_integers(X), in_integers(y), in_integers(5 * w))
+    return cases
 
 
 def _weighted(X: Array, y: Array, w: Array) -> Array:
@@ -151,7 +169,7 @@ def _chinstrap_interval(
 
 
 general_f = Exercise(
-    cases=_hypotheses,
+    cases=with_integers(_hypotheses),
     reference=_general_f,
     properties=[MADE_OF_SQUARES],
     mistakes=[
@@ -200,7 +218,7 @@ general_f = Exercise(
 )
 
 sandwich_covariance = Exercise(
-    cases=small_regressions,
+    cases=with_integers(small_regressions),
     reference=_hc3,
     tolerance=SHARED_SCALE,
     mistakes=[
@@ -300,7 +318,7 @@ weighted_coefficients = Exercise(
 )
 
 leave_one_out_mse = Exercise(
-    cases=small_regressions,
+    cases=with_integers(small_regressions),
     reference=lambda X, y: fit_of(X, y).loo_error,
     mistakes=[
         Mistake(lambda X, y: _mean_square(X, y, 0), _IN_SAMPLE),
