@@ -1,6 +1,9 @@
 """How often the checker names the cause of a wrong answer, and how long it takes.
 
-    python -m benchmarks.causes tests/data/answers_held_out.json [--replies]
+    python -m benchmarks.causes tests/data/answers_held_out.json [--replies] [--values-alone]
+
+An answer with `is_value` is a cell that leaves its value in `ans`. It runs in IPython, after the earlier cells of its
+notebook. With `--values-alone`, the checker gets that value without its statements, as it does in a script.
 
 A program cannot tell whether a named cause is the true one. `--replies` prints each reply beside the answer's label, so
 that the two can be compared. If the reply is true, store its identity with the answer, and the tests will require it.
@@ -22,6 +25,7 @@ from scipy import stats
 from autograder import check
 from autograder.checking.verdict import Outcome, Verdict
 from autograder.exercises import find
+from benchmarks.notebook import notebook_before
 
 
 def run_cell(source: str) -> dict[str, Any]:
@@ -40,6 +44,18 @@ def checked(exercise: str, source: str) -> Verdict:
         verdict = check(exercise, notebook[exercise])
     assert isinstance(verdict, Verdict)
     return verdict
+
+
+def checked_value(exercise: str, source: str, with_statements: bool = True) -> tuple[Verdict, float]:
+    """The verdict on the value that a cell leaves in `ans`, and the CPU time of the check."""
+    notebook = notebook_before(exercise)
+    notebook.run(source)
+    given = [notebook.user_ns[name] for name in find(exercise).parameters]
+    caller = notebook.user_ns if with_statements else {"check": check, "ans": notebook.user_ns["ans"]}
+    start = time.process_time()
+    with redirect_stdout(io.StringIO()):
+        verdict = eval(f"check({exercise!r}, ans, *{given!r})", caller)
+    return verdict, time.process_time() - start
 
 
 def identity(exercise: str, verdict: Verdict) -> str:
@@ -62,14 +78,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("answers", type=Path)
     parser.add_argument("--replies", action="store_true")
+    parser.add_argument("--values-alone", action="store_true")
     options = parser.parse_args()
     right: list[Outcome] = []
     wrong: list[Outcome] = []
     times_of_wrong = []
     for number, answer in enumerate(json.loads(options.answers.read_bytes())):
-        start = time.perf_counter()
-        verdict = checked(answer["exercise"], answer["source"])
-        seconds = time.perf_counter() - start
+        if answer.get("is_value"):
+            verdict, seconds = checked_value(answer["exercise"], answer["source"], not options.values_alone)
+        else:
+            start = time.perf_counter()
+            verdict = checked(answer["exercise"], answer["source"])
+            seconds = time.perf_counter() - start
         if answer["kind"] == "right":
             right.append(verdict.outcome)
         else:

@@ -1,7 +1,6 @@
 """Try a student's function on some inputs, and record what happened. This runs in the student's process."""
 
 import copy
-import dis
 import io
 import linecache
 import re
@@ -11,7 +10,7 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
-from types import CodeType, FrameType
+from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -19,6 +18,7 @@ import pandas as pd
 
 from autograder.checking.exercise import Case
 from autograder.checking.plain import plain_copy, to_plain
+from autograder.checking.replay.copies import global_names, variables_kept
 
 LIBRARIES = {"mlrlib": "mlrlib", "statsmodels": "statsmodels", "sklearn": "scikit-learn"}
 #: Right versions of earlier answers, by the name of the student's variable.
@@ -80,7 +80,7 @@ def attempt_unshared(answer: Any, cases: Sequence[Case] | None, stand_ins: Stand
     namespace = getattr(answer, "__globals__", {})
     answers, failure, watch = [], None, _Watch()
     overwritten: set[int] = set()
-    with silenced() as output:
+    with silenced() as output, variables_kept(answer):
         for arguments in cases:
             before = list(map(_contents, arguments))
             try:
@@ -191,18 +191,5 @@ class _Watch:
 
 
 def _global_data(function: Any, namespace: dict[str, Any]) -> list[str]:
-    if not hasattr(function, "__code__"):
-        return []
-    names = _all_names(function.__code__)
-    data = {name for name in names if isinstance(namespace.get(name), np.ndarray | pd.Series | pd.DataFrame)}
-    return sorted(data & global_names(function.__code__)) if data else []  # reading the instructions is slow
-
-
-def _all_names(code: CodeType) -> set[str]:
-    """Those of attributes too."""
-    return set(code.co_names).union(*(_all_names(inner) for inner in code.co_consts if isinstance(inner, CodeType)))
-
-
-def global_names(code: CodeType) -> set[str]:
-    names = {step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"}
-    return names.union(*(global_names(inner) for inner in code.co_consts if isinstance(inner, CodeType)))
+    names = global_names(function.__code__) if hasattr(function, "__code__") else frozenset()
+    return sorted(name for name in names if isinstance(namespace.get(name), np.ndarray | pd.Series | pd.DataFrame))

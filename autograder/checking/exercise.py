@@ -108,6 +108,8 @@ class Exercise:
     derivation: Derivation | None = None
     #: For an instructor's own exercise: whether students can check it in full, and have its hints.
     shared: bool = False
+    #: Set only in a student's copy of a shared value, which has no code to change: see `shared.py`.
+    neighbours: Sequence[tuple[str, str, str, Any]] = ()
 
     def __post_init__(self) -> None:
         if not isinstance(self.data, str):

@@ -1,70 +1,50 @@
 """Work out a value again with right versions of the student's earlier answers, so that one error costs marks once.
 
-This runs in the student's process. Only the statements that the value depends on are run again.
+This runs in the student's process. Only the statements that the earlier answers affect are run again.
 """
 
-import ast
-import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from autograder.checking.attempt import AnswerRun, RightValue, StandIns, failure_from, silenced
+from autograder.checking.attempt import AnswerRun, RightValue, StandIns, failure_from
 from autograder.checking.plain import plain_copy
-
-_DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
-#: Calls that change the thing that they are called on.
-_CHANGING = ("append", "extend", "insert", "update", "add", "sort", "pop", "fill")
-
-
-def statements_of(cells: Iterable[str]) -> list[ast.stmt]:
-    found: list[ast.stmt] = []
-    for cell in cells:
-        with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
-            found += ast.parse("\n".join(line for line in cell.splitlines() if not line.startswith(("%", "!")))).body
-    return found
-
-
-def statements_behind(expression: str, statements: Sequence[ast.stmt]) -> tuple[list[ast.stmt], set[str]]:
-    """The statements that the expression's value came from, and every name that they read."""
-    needed = _read(ast.parse(expression))
-    every, found = set(needed), list[ast.stmt]()
-    for statement in reversed(statements):
-        if not needed & (_made(statement) | _changed(statement)):
-            continue
-        found.append(statement)
-        if isinstance(statement, (ast.Assign, *_DEFINITIONS)):
-            needed -= _made(statement)
-        reads = _read(statement)
-        if isinstance(statement, ast.FunctionDef):
-            reads -= _stored(statement) | {inner.arg for inner in ast.walk(statement) if isinstance(inner, ast.arg)}
-        needed |= reads | _changed(statement)
-        every |= reads
-    return found[::-1], every
+from autograder.checking.replay.history import History
+from autograder.checking.replay.replayer import CannotReplay, Replayer, without_traces
 
 
 def with_stand_ins(
-    expression: str, statements: Sequence[ast.stmt], namespace: dict[str, Any], stand_ins: StandIns
+    expression: str, history: History, namespace: Mapping[str, Any], stand_ins: StandIns
 ) -> AnswerRun | None:
-    """The value as it would have been, or None if no stand-in has a part in it. The notebook's variables stay."""
-    steps, names = statements_behind(expression, statements)
-    used = sorted(names & set(stand_ins))
+    """The value as it would have been. None if no stand-in has a part in it, or if it cannot be worked out safely."""
+    used = sorted(Replayer(expression, history, namespace, stand_ins).names & stand_ins.keys())
     if not used:
         return None
-    values = {name for name in used if isinstance(stand_ins[name], RightValue)}
-    scope = {**namespace, **{name: stand_ins[name] for name in used}}
+    scope: dict[str, Any] = {}
     try:
-        scope |= {name: _in_the_container_of(namespace.get(name), stand_ins[name]()) for name in values}
-        with silenced():
-            for step in steps:
-                if not (_made(step) & set(stand_ins) or _changed(step) & values):
-                    exec(compile(ast.Module([step], []), "<again>", "exec"), scope)
-            return AnswerRun([plain_copy(eval(expression, scope))], stand_ins_used=used)
+        right = {name: _as_variable(stand_ins[name], namespace.get(name)) for name in used}
+        replayer = Replayer(expression, history, namespace, right)
+        with without_traces():
+            return AnswerRun([plain_copy(replayer.run(replayer.steps(), scope))], stand_ins_used=used)
+    except CannotReplay:
+        return None
     except (Exception, SystemExit) as error:
         return AnswerRun(failure=failure_from(error, scope), stand_ins_used=used)
+
+
+def defined_again(name: str, history: History, namespace: Mapping[str, Any]) -> Any:
+    """One of the notebook's functions, in a form that draws nothing and writes no file. None if there is none."""
+    replayer = Replayer(name, history, namespace)
+    with suppress(CannotReplay, SyntaxError), without_traces():
+        return replayer.run(replayer.steps(), {})
+    return None
+
+
+def _as_variable(stand_in: Any, own: Any) -> Any:
+    return _in_the_container_of(own, stand_in()) if isinstance(stand_in, RightValue) else stand_in
 
 
 def _in_the_container_of(own: Any, right: Any) -> Any:
@@ -89,33 +69,3 @@ def _in_the_container_of(own: Any, right: Any) -> Any:
         if isinstance(own, list | tuple):
             return numbers.tolist()
     return right
-
-
-def _read(node: ast.AST) -> set[str]:
-    return {inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name) and isinstance(inner.ctx, ast.Load)}
-
-
-def _stored(node: ast.AST) -> set[str]:
-    return {inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name) and isinstance(inner.ctx, ast.Store)}
-
-
-def _made(statement: ast.stmt) -> set[str]:
-    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
-        return {statement.name}
-    loops = [inner.target for inner in ast.walk(statement) if isinstance(inner, ast.comprehension)]
-    return _stored(statement).difference(*map(_stored, loops))
-
-
-def _changed(statement: ast.stmt) -> set[str]:
-    """The names whose contents it alters, as in `total += x`, `row[0] = x` or `found.append(x)`."""
-    if isinstance(statement, _DEFINITIONS):
-        return set()
-    found: set[str] = set()
-    for node in ast.walk(statement):
-        if isinstance(node, ast.AugAssign):
-            found |= _stored(node.target)
-        elif isinstance(node, ast.Subscript | ast.Attribute) and (
-            isinstance(node.ctx, ast.Store) or getattr(node, "attr", "") in _CHANGING
-        ):
-            found |= _read(node.value)
-    return found - {"np"}

@@ -14,6 +14,8 @@ from typing import Any
 
 from autograder import materials
 from autograder.checking.attempt import Failure
+from autograder.checking.causes.of_values.comparison import all_numbers
+from autograder.checking.causes.of_values.neighbours import neighbourhood_of
 from autograder.checking.derivations.setting import Derivation
 from autograder.checking.exercise import Exercise, Mistake, Tolerance
 from autograder.checking.forms import Form
@@ -21,6 +23,8 @@ from autograder.checking.plain import from_plain, to_plain
 from autograder.checking.shared_files import shared_files
 from autograder.checking.trial import Trial
 
+#: A longer value goes without its neighbours, which would make the handout large.
+_MOST_NUMBERS_IN_NEIGHBOUR = 20
 _AS_THEY_ARE = ("hints", "see", "remark", "from_scratch", "options", "decimals")
 
 
@@ -38,12 +42,20 @@ def as_data(trial: Trial, usable: Collection[str]) -> dict[str, Any]:
         "answers": to_plain(trial.expected),
         "is_set": isinstance(trial.expected[0], Set),  # plain data would make a list of it
         "mistakes": mistakes,
+        "neighbours": to_plain(_neighbours(trial)),
         "tolerance": asdict(exercise.tolerance),
         "builds_on": [name for name in exercise.builds_on if name in usable],
         "derivation": asdict(exercise.derivation) if exercise.derivation else None,
     }
     # This is no secret from a student who tries. It keeps one who opens the file from seeing the answers by accident.
     return {"encoded": base64.b64encode(json.dumps(data).encode()).decode()}
+
+
+def _neighbours(trial: Trial) -> list[tuple[str, str, str, Any]]:
+    """The topic, message, cause and value of each wrong value that a small change of the reference gives."""
+    is_short_value = trial.exercise.is_value and 0 < all_numbers(trial.expected[0]).size <= _MOST_NUMBERS_IN_NEIGHBOUR
+    neighbours = neighbourhood_of(trial).neighbours if is_short_value else ()
+    return [(near.topic, near.finding.message, near.finding.cause, near.value) for near in neighbours]
 
 
 def shared_in(folder: Path, name: str) -> Exercise | None:
@@ -102,6 +114,7 @@ def _exercise(entry: Mapping[str, Any]) -> Exercise:
         mistakes=[Mistake(giving(answers), *details) for answers, *details in data["mistakes"]],
         tolerance=Tolerance(**data["tolerance"]),
         builds_on=data["builds_on"],
+        neighbours=from_plain(data.get("neighbours")) or (),
         derivation=Derivation(**data["derivation"]) if data.get("derivation") else None,
         **{name: data[name] for name in _AS_THEY_ARE if name in data},
     )

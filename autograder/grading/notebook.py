@@ -10,6 +10,8 @@ from dataclasses import dataclass, field, replace
 from autograder.checking.attempt import AnswerRun, Failure, StandIns
 from autograder.checking.calls import Check
 from autograder.checking.causes.explain import explain
+from autograder.checking.causes.of_values.explain import explain_value
+from autograder.checking.causes.of_values.statements import ValueReport
 from autograder.checking.causes.repairs import Report
 from autograder.checking.compare import in_brief
 from autograder.checking.diagnose import failed, with_hidden
@@ -167,6 +169,8 @@ class NotebookGrader:
         checked = next((checked for checked in own_checks if checked.verdict is question.verdict), None)
         if checked is None or checked.attempt is None:
             return question
+        if checked.trial.exercise.is_value:
+            return replace(question, verdict=self._with_cause_of_value(checked, checked.attempt))
 
         def try_edits(cases: Sequence[Case], chosen: Sequence[int] | None) -> Report:
             builds_on = checked.trial.exercise.builds_on
@@ -178,6 +182,16 @@ class NotebookGrader:
                 return Report()
 
         return replace(question, verdict=explain(checked.trial, checked.attempt, checked.verdict, try_edits))
+
+    def _with_cause_of_value(self, checked: _Checked, attempt: AnswerRun) -> Verdict:
+        def study() -> ValueReport:
+            value = attempt.answers[0]
+            try:
+                return remote.study_statements(self.session, checked.found_at, checked.check, checked.stand_ins, value)
+            except Stopped:
+                return ValueReport()
+
+        return explain_value(checked.trial, attempt, checked.verdict, study)
 
     # One test.
 

@@ -10,6 +10,7 @@ from typing import Any
 from autograder.checking.attempt import LIBRARIES, AnswerRun, Failure, RightValue, StandIns
 from autograder.checking.calls import Check
 from autograder.checking.causes.code_mistakes import CodeMistake
+from autograder.checking.causes.of_values.statements import OwnModel, ValueReport
 from autograder.checking.causes.repairs import Repair, Report
 from autograder.checking.exercise import Case
 from autograder.checking.plain import from_plain, to_plain
@@ -119,6 +120,30 @@ def try_edits(
             for part in ("unused_arguments", "global_numbers")
         )
         return Report(repairs, unused, numbers, [_repair(raw, 0) for raw in reply["symptoms"]])
+
+
+def study_statements(session: Session, key: str, check: Check, stand_ins: StandIns, value: Any) -> ValueReport:
+    """`value` is the student's own wrong value."""
+    request = {
+        "do": "study",
+        "key": key,
+        "answer": check.answer,
+        "stand_ins": list(stand_ins),
+        "value": to_plain(value),
+    }
+    reply = session.do(request, _serving(stand_ins, set()))
+    with _distrusting(session):
+        return ValueReport(
+            repairs=[_repair(raw, 1) for raw in reply["repairs"]],
+            calls=list(map(str, reply["calls"])),
+            models=[
+                OwnModel(str(raw["response"])[:60], [str(term)[:200] for term in raw["terms"][:100]], int(raw["n"]))
+                for raw in reply["models"][:100]
+            ],
+            typed_numbers=list(map(float, reply["typed_numbers"][:50])),
+            is_random=bool(reply["is_random"]),
+            uses_columns_alone=bool(reply["uses_columns_alone"]),
+        )
 
 
 def _repair(raw: Message, n_cases: int) -> Repair:

@@ -1,11 +1,12 @@
 """The functions that a student calls in a notebook."""
 
+import linecache
 import sys
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from types import FunctionType
+from types import FrameType, FunctionType
 from typing import Any
 
 import pandas as pd
@@ -13,14 +14,19 @@ import pandas as pd
 from autograder.checking import stock
 from autograder.checking.attempt import AnswerRun, StandIns, attempt
 from autograder.checking.causes.explain import explain
+from autograder.checking.causes.of_values.explain import explain_value
+from autograder.checking.causes.of_values.statements import ValueReport, study_statements
 from autograder.checking.causes.repairs import Report, try_edits
-from autograder.checking.diagnose import diagnose, with_hidden
+from autograder.checking.diagnose import diagnose, is_blank, with_hidden
 from autograder.checking.display import Card, show, verdict_card
 from autograder.checking.exercise import Case, Exercise
 from autograder.checking.follow_through import EarlierAnswer, assess, right_functions
 from autograder.checking.forms import Form, fault_in_form, remark_on
 from autograder.checking.plain import plain_copy
-from autograder.checking.recomputing import statements_behind, statements_of, with_stand_ins
+from autograder.checking.recomputing import defined_again, with_stand_ins
+from autograder.checking.replay.copies import random_state_kept, without_using_up
+from autograder.checking.replay.history import read_history
+from autograder.checking.replay.replayer import Replayer
 from autograder.checking.shared import form_in
 from autograder.checking.trial import Trial
 from autograder.checking.verdict import Verdict
@@ -48,7 +54,7 @@ def check(name: str, answer: Any, *given: Any, hidden: bool = False) -> Verdict 
         show(Card("○ Not checked here", name, str(problem), footer=footer))
         return None
     if trial.cases is None:
-        verdict = _judge_value(trial, answer, sys._getframe(1).f_globals)
+        verdict = _judge_value(trial, answer, sys._getframe(1))
     else:
         verdict = _judge_function(trial, answer, explained=True)
     if hidden and verdict.credit and trial.cases is not None:
@@ -141,32 +147,55 @@ def _judge_function(trial: Trial, answer: Any, explained: bool = False) -> Verdi
         return attempts[-1]
 
     def try_its_edits(cases: Sequence[Case], chosen: Sequence[int] | None) -> Report:
-        return try_edits(answer, cases, right_functions(trial, earlier), builds_on, chosen)
+        with random_state_kept():
+            return try_edits(answer, cases, right_functions(trial, earlier), builds_on, chosen)
 
     verdict = assess(trial, run, earlier)
     return explain(trial, attempts[0], verdict, try_its_edits) if explained else verdict
 
 
-def _judge_value(trial: Trial, answer: Any, notebook: dict[str, Any]) -> Verdict:
-    own = attempt(answer, None, {})
+def _judge_value(trial: Trial, answer: Any, caller: FrameType) -> Verdict:
+    notebook = caller.f_globals
+    variables = [name for name, value in notebook.items() if value is answer]
+    own = attempt(without_using_up(answer, notebook), None, {})
     verdict = diagnose(trial, own)
-    if verdict.is_right or notebook.get(trial.name) is not answer:
-        return explain(trial, own, verdict, lambda *_: Report())
-    statements = statements_of(notebook.get("_ih", ()))  # IPython's list of the cells that have been run
-    _, names = statements_behind(trial.name, statements)
-    used = [
-        name
-        for name in sorted(names - {trial.name})
-        if name in notebook and _can_stand_in(name, notebook[name], trial.given)
-    ]
+    if verdict.is_right or is_blank(own) or not trial.exercise.is_value:
+        return verdict
+    # `_ih` is IPython's list of the cells that have been run. Its last cell has run only as far as this check.
+    last_line = caller.f_lineno if caller.f_code.co_name == "<module>" and _is_in_cell(caller) else None
+    history = read_history(notebook.get("_ih", ()), notebook, last_line=last_line)
+    variable = trial.name if trial.name in variables else history.last_written(variables)
+    if variable is None:
+        return explain_value(trial, own, verdict, ValueReport)
+
+    names = Replayer(variable, history, notebook).names - {variable, trial.name}
+    used = {
+        name: notebook[name]
+        for name in sorted(names & notebook.keys())
+        if _can_stand_in(name, notebook[name], trial.given)
+    }
+    for name, value in used.items():
+        is_function = isinstance(value, FunctionType)
+        used[name] = (
+            (defined_again(name, history, notebook) or value) if is_function else without_using_up(value, notebook)
+        )
+    earlier = _earlier_answers(used, used, trial.given)
     attempts: list[AnswerRun] = []
 
     def run(stand_ins: StandIns) -> AnswerRun:
-        attempts.append(with_stand_ins(trial.name, statements, notebook, stand_ins) or own)
+        attempts.append(with_stand_ins(variable, history, notebook, stand_ins) or own)
         return attempts[-1]
 
-    verdict = assess(trial, run, _earlier_answers(used, notebook, trial.given))
-    return explain(trial, attempts[0], verdict, lambda *_: Report())
+    def study() -> ValueReport:
+        return study_statements(variable, history, notebook, right_functions(trial, earlier), attempts[0].answers[0])
+
+    verdict = assess(trial, run, earlier)
+    return explain_value(trial, attempts[0], verdict, study)
+
+
+def _is_in_cell(frame: FrameType) -> bool:
+    """Whether the code is a cell's own, and not that of a magic or of `eval`."""
+    return bool(linecache.getline(frame.f_code.co_filename, frame.f_lineno))
 
 
 def _can_stand_in(name: str, variable: Any, given: Case) -> bool:

@@ -9,6 +9,23 @@ class CodeMistake(Enum):
     If several fit an answer, the first is reported. So they are listed from the specific to the general.
     """
 
+    # Those before GLOBAL are choices, which only the statements behind a value can get wrong.
+    INTERVAL_KIND = (
+        "This mixes up the confidence interval for the mean and the prediction interval for one observation."
+    )
+    LEVEL = "{} is the wrong probability here. Check if it should be the level or α, and how much is in each tail."
+    DEFAULT_LEVEL = "`{}` is given no level, so it uses its default. The question asks for another level."
+    TAILS = "This counts the wrong tails. Check whether the alternative is one-sided or two-sided, and on which side."
+    SANDWICH = "This is not the kind of sandwich estimator that the question asks for."
+    OTHER_MODEL = "`{}` is not the model or the table that you need here."
+    LABEL = "`{}` is not the column or the term that you need here."
+    QUANTITY = "`{}` gives another quantity than the one that you need here."
+    POSITION = "The index {} picks the wrong entry. Python counts from 0, and an intercept takes a position too."
+    DEGREES_OF_FREEDOM = "The degrees of freedom of this distribution are wrong."
+    TYPED_COUNT = "{} is not the count that you need here. Is it n, where the degrees of freedom are needed?"
+    TYPED_FRACTION = "{} is a rounded number. Let Python work out the fraction."
+    EXTRA_FACTOR = "The number {} does not belong in this formula."
+    NO_EXP = "This value is still on the log scale. Transform it back to the original units."
     GLOBAL = "`{}` comes from the notebook, but it should come from the arguments."
     CARET = "`^` is not a power in Python. It is a bitwise operation on whole numbers."
     SOLVE_FOR_INVERSE = "`{}` does not give the inverse of a matrix in NumPy. Look in `np.linalg` for what does."
@@ -67,6 +84,8 @@ class CodeMistake(Enum):
     NO_ROOT = "A square root is missing. For example, a standard deviation is needed, not a variance."
     NO_SQUARE = "A square is missing."
     REVERSED = "The two terms of this subtraction are in the wrong order."
+    NO_LOG = "A logarithm is missing. This value is needed on the log scale."
+    EXTRA_LOG = "This logarithm should not be here. Check whether the model's formula takes the log already."
     NO_ABS = "An absolute value is missing, so negative values give the wrong result."
     EXTRA_ABS = "This absolute value should not be here. You need either the value with its sign, or its square."
     EXTRA_DIAGONAL = "This keeps only the diagonal, where the whole matrix is needed."

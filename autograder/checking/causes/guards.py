@@ -13,8 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from autograder.checking.attempt import global_names
 from autograder.checking.exercise import Case
+from autograder.checking.replay.copies import global_names
 
 #: The file name under which edited code is compiled.
 EDITED = "<edited>"

@@ -10,22 +10,17 @@ from functools import cached_property
 from types import CodeType, FunctionType
 from typing import Any
 
-from autograder.checking.attempt import global_names
 from autograder.checking.causes.edits.building import CodeEdit, Scope
 from autograder.checking.causes.guards import EDITED
 from autograder.checking.exercise import Case
+from autograder.checking.replay.copies import global_names
 
 _MOST_FUNCTIONS = 5
 
 
 @dataclass(frozen=True, eq=False)
-class FunctionSource:
-    function: FunctionType
-    tree: ast.FunctionDef | ast.Lambda
-    lines: Sequence[str]
-    #: The number of the function's first line in its cell.
-    first_line: int
-    scope: Scope
+class EditableTree:
+    tree: ast.stmt | ast.Lambda
 
     def compiled(self) -> CodeType:
         return _compiled(self.tree)
@@ -60,6 +55,16 @@ class FunctionSource:
             for child in (value if isinstance(value, list) else [value])
             if isinstance(child, ast.AST)
         }
+
+
+@dataclass(frozen=True, eq=False)
+class FunctionSource(EditableTree):
+    tree: ast.FunctionDef | ast.Lambda
+    function: FunctionType
+    lines: Sequence[str]
+    #: The number of the function's first line in its cell.
+    first_line: int
+    scope: Scope
 
 
 def read_sources(answer: Any, case: Case, skipped: Collection[str]) -> Iterator[FunctionSource]:

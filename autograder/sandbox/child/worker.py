@@ -7,7 +7,7 @@ import numbers
 import os
 import random
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
@@ -18,9 +18,12 @@ import pandas.testing
 
 import autograder
 from autograder.checking.attempt import AnswerRun, RightValue, attempt_unshared, failure_from
-from autograder.checking.causes.repairs import try_edits
+from autograder.checking.causes.of_values.statements import study_statements
+from autograder.checking.causes.repairs import Repair, try_edits
 from autograder.checking.plain import from_plain, to_plain
-from autograder.checking.recomputing import statements_of, with_stand_ins
+from autograder.checking.recomputing import with_stand_ins
+from autograder.checking.replay.copies import without_using_up
+from autograder.checking.replay.history import History, read_history
 from autograder.checking.table_text import announced_table
 from autograder.sandbox.channel import Channel
 from autograder.sandbox.child.shell import Outputs, Shell
@@ -105,8 +108,8 @@ class Worker:
             helpers |= {name: RightValue(helpers[name]) for name in values}
             again = None
             if cases is None and helpers:
-                again = with_stand_ins(answer, statements_of(self.cells[: self.cells_before[key]]), namespace, helpers)
-            result = again or attempt_unshared(eval(answer, namespace), from_plain(cases), helpers)
+                again = with_stand_ins(answer, self._history(key), namespace, helpers)
+            result = again or attempt_unshared(self._own(answer), from_plain(cases), helpers)
         except Exception as error:
             result = AnswerRun(failure=failure_from(error, {}))
         return asdict(replace(result, answers=())) | {
@@ -122,14 +125,15 @@ class Worker:
         namespace.update(self.snapshots[key])
         helpers = {name: self._stand_in(name) for name in stand_ins}
         report = try_edits(eval(answer, namespace), from_plain(cases), helpers, spared, chosen)
-        repairs, symptoms = (
-            [
-                vars(repair) | {"kind": repair.kind.name, "answers": list(map(to_plain, repair.answers))}
-                for repair in found
-            ]
-            for found in (report.repairs, report.symptoms)
-        )
-        return vars(report) | {"repairs": repairs, "symptoms": symptoms}
+        return vars(report) | {"repairs": _plain_repairs(report.repairs), "symptoms": _plain_repairs(report.symptoms)}
+
+    def study(self, key: str, answer: str, stand_ins: list[str], value: Any) -> dict[str, Any]:
+        """Read and edit the statements behind a value that is wrong."""
+        namespace = self.shell.user_ns
+        namespace.update(self.snapshots[key])
+        helpers = {name: self._stand_in(name) for name in stand_ins}
+        report = study_statements(answer, self._history(key), namespace, helpers, from_plain(value))
+        return vars(report) | {"repairs": _plain_repairs(report.repairs), "models": list(map(asdict, report.models))}
 
     def test(self, tools: str, code: str, asked_for: list[str], token: str) -> dict[str, Any]:
         """Run the instructor's assertions with the helpers that they were written for. `token` marks the end."""
@@ -156,6 +160,14 @@ class Worker:
             notebook.update(set_aside | notebook)
         return {"token": token, "value": to_plain(value) if isinstance(value, numbers.Real | np.bool_) else None}
 
+    def _own(self, answer: str) -> Any:
+        namespace = self.shell.user_ns
+        return without_using_up(eval(answer, namespace), namespace, *self.snapshots.values())
+
+    def _history(self, key: str) -> History:
+        count = self.cells_before[key]
+        return read_history(self.cells[:count], self.shell.user_ns, later_cells=self.cells[count:])
+
     def _personal_data(self, name: str, student_id: object = "") -> pandas.DataFrame:
         return announced_table(name, self._ask(data=str(name), student_id=to_plain(student_id), is_personal=True))
 
@@ -169,6 +181,12 @@ class Worker:
         if "error" in reply:
             raise ValueError(reply["error"])
         return from_plain(reply["value"])
+
+
+def _plain_repairs(repairs: Sequence[Repair]) -> list[dict[str, Any]]:
+    return [
+        vars(repair) | {"kind": repair.kind.name, "answers": list(map(to_plain, repair.answers))} for repair in repairs
+    ]
 
 
 def _seed() -> None:

@@ -46,6 +46,7 @@ RIGHT = {
 
 WRONG = {
     "fitted_price_gap": [
+        (lambda: [price(23, 16, 21), price(19, 21, 18)], "two fitted prices"),
         (lambda: price(19, 21, 18) - price(23, 16, 21), "sign is reversed"),
         (lambda: price(4, -5, 3), "kept the intercept"),
         (lambda: simple_slopes() @ [4, -5, 3], "three simple regressions"),

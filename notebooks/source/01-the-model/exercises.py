@@ -97,6 +97,10 @@ fitted_price_gap = Exercise(
             lambda: _FIRST_ROW @ _coefficients(),
             "This is the fitted price of the first restaurant alone. The question asks for a difference.",
         ),
+        Mistake(
+            lambda: np.array([_FIRST_ROW, _SECOND_ROW]) @ _coefficients(),
+            "These are the two fitted prices. The question asks for their difference.",
+        ),
     ],
     hints=[
         "Write down the row that each restaurant would have in the design matrix. What comes before the ratings?",

@@ -45,6 +45,11 @@ WRONG = {
         (lambda X, y, b: X.T @ (2 * X @ b - y), "linear term"),
     ],
     "borrowed_by_service": [
+        (multiple_slopes, "must be multiplied"),
+        (
+            lambda: multiple_slopes() * load_nyc().cov(numeric_only=True).loc[OTHER_PREDICTORS, "Service"],
+            "by covariances",
+        ),
         (lambda: multiple_slopes() * [slope("Service", name) for name in OTHER_PREDICTORS], "wrong way round"),
         (
             lambda: multiple_slopes() * load_nyc().corr(numeric_only=True).loc[OTHER_PREDICTORS, "Service"],

@@ -179,6 +179,16 @@ borrowed_by_service = Exercise(
             "These say how much each predictor changes per point of Service. Now turn each into dollars, "
             "using that predictor's slope in the multiple regression.",
         ),
+        Mistake(
+            _multiple_slopes,
+            "These are the slopes of the multiple regression. Each must be multiplied by how much its predictor "
+            "changes with `Service`.",
+        ),
+        Mistake(
+            lambda: _multiple_slopes() * _slopes_on_service() * load_nyc()["Service"].var(),
+            "You multiplied by covariances. A covariance becomes a slope when it is divided by the variance of "
+            "`Service`.",
+        ),
     ],
     hints=[
         "Each contribution is a product of two slopes. One of them comes from the fit of Price on all four predictors.",

@@ -60,6 +60,7 @@ WRONG = {
         (lambda m, overall: np.exp(np.log(overall) / m), "all the tests reject"),
     ],
     "f_for_equal_slopes": [
+        (lambda: (shared() / 165) / (separate() / 164), "ratio of the two"),
         (lambda: (shared() - separate()) / 2 / (separate() / 164), "one restriction"),
         (lambda: (sse_on("East") - separate()) / 2 / (separate() / 164), "both slopes are zero"),
         (lambda: (sse_on("Food", "East") - separate()) / (separate() / 164), "slope of Decor is zero"),
@@ -68,6 +69,7 @@ WRONG = {
         (lambda: (shared() - separate()) / (shared() / 165), "reduced model's s²"),
     ],
     "restaurants_for_power": [
+        (lambda: np.ceil((1.96 + 0.8416) ** 2 / 0.027), "normal approximation"),
         (lambda: first_n(power_of_two_columns), "two columns"),
         (lambda: first_n(power_by_t) - 1, "just under"),
         (lambda: first_n(lambda n: stats.ncf.sf(stats.f.isf(0.05, 1, 163), 1, 163, 0.027 * n)), "change with n"),

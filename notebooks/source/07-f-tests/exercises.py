@@ -175,6 +175,10 @@ f_for_equal_slopes = Exercise(
             "You divided by the reduced model's s². Use the full model's, which estimates σ² whether or not "
             "the hypothesis is true.",
         ),
+        Mistake(
+            lambda: (lm(_SHARED, load_nyc()).sigma / lm(_SEPARATE, load_nyc()).sigma) ** 2,
+            "This is the ratio of the two models' s². The numerator of F is the decrease in SSE per restriction.",
+        ),
     ],
     hints=[
         "Call the common slope γ. What does γ × Food + γ × Decor simplify to?",
@@ -247,6 +251,10 @@ restaurants_for_power = Exercise(
             lambda: _smallest_sample(level=0.025),
             "You put 2.5% in the upper tail, as for a two-sided t-test. After squaring, both tails of t become "
             "the upper tail of F, so that tail holds the whole 5%.",
+        ),
+        Mistake(
+            lambda: np.ceil(scipy.stats.norm.ppf([0.975, _TARGET_POWER]).sum() ** 2 / _LAMBDA_PER_RESTAURANT),
+            "This is what the normal approximation gives, which treats σ as known. Use the noncentral F distribution.",
         ),
     ],
     hints=[

@@ -18,6 +18,8 @@ RIGHT = {
 
 WRONG = {
     "t_from_two_summaries": [
+        (lambda: (0.63 * 25 / 4 / 0.37) ** 0.5, "model F"),
+        (lambda: (0.0369 * 25 / 0.6031) ** 0.5, "R² already"),
         (lambda: 2.03, "partial F"),
         (lambda: (0.03 * 26 / 0.37) ** 0.5, "26 degrees"),
         (lambda: (0.03 * 25 / 0.40) ** 0.5, "smaller model"),

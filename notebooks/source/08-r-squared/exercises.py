@@ -78,6 +78,14 @@ t_from_two_summaries = Exercise(
             "You divided by what the smaller model leaves unexplained. The variance estimate in a t statistic "
             "comes from the larger model.",
         ),
+        Mistake(
+            lambda: np.sqrt((_AFTER**2 - _BEFORE**2) / ((1 - _AFTER**2) / (_N - 5))),
+            "You squared the two values. They are R² already.",
+        ),
+        Mistake(
+            lambda: np.sqrt(_AFTER / 4 / ((1 - _AFTER) / (_N - 5))),
+            "This comes from the model F, which tests all four slopes. One predictor is tested by the rise in R².",
+        ),
     ],
     hints=[
         "Start from t² = (SSE − SSE₊) / s₊², and divide the numerator and the denominator by SST.",

@@ -97,6 +97,7 @@ WRONG = {
         (g_not_inverted, "inverse of G"),
     ],
     "f_for_three_given_slopes": [
+        (lambda: f_for([0] * 3, 3), "all three slopes are 0"),
         (lambda: f_for([0.15, 0.3, 0.3], 3), "slope of 0.30"),
         (lambda: f_for([0.15] * 3, 1), "divided by r"),
         (lambda: f_for([0.15, None, None], 1), "Adelie slope alone"),

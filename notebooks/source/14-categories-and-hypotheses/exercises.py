@@ -271,6 +271,10 @@ f_for_three_given_slopes = Exercise(
             lambda: _f_for_slopes([4, 5], [0, 0]),
             "This tests whether the slopes are equal, at any value. One more restriction is needed to name the value.",
         ),
+        Mistake(
+            lambda: _f_for_slopes([1, 4, 5], [0, 0, 0]),
+            "This tests whether all three slopes are 0. The value in the hypothesis belongs on its right-hand side.",
+        ),
     ],
     hints=[
         "Write each species' slope in terms of the six coefficients, and set each equal to 0.15.",

@@ -103,6 +103,7 @@ WRONG = {
         (lambda: restaurants(["Food", "Decor", "East"]), "with `Food`"),
     ],
     "renovation_gap": [
+        (lambda: restaurants() @ [0, 4, -1, 1] + 3, "only the first"),
         (lambda: restaurants() @ [1, 4, -1, 1] + 5, "intercept"),
         (lambda: 4 * restaurants()[1] - restaurants()[2] + 5, "location"),
         (lambda: 4 * restaurants()[1] + restaurants()[2] + restaurants()[3] + 5, "rated lower"),

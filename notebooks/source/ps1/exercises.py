@@ -374,6 +374,10 @@ renovation_gap = Exercise(
             )
             for difference in (1, -1, -5)
         ),
+        Mistake(
+            lambda: _price_difference([0, 4, -1, 1], 3),
+            "You used only the first restaurant's residual. The second one's price has a residual too.",
+        ),
     ],
     hints=[
         "A price is its fitted value, xᵀβ̂, plus its residual. Two fitted values differ by (x₁ − x₂)ᵀβ̂.",

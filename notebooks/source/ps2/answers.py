@@ -28,6 +28,12 @@ def housing_se(columns=("age", "distance_to_transit", "num_stores", "lat")):
     return se(design(load_housing(), list(columns)), load_housing().price_per_unit_area)
 
 
+def housing_se_as_if_alone():
+    housing = load_housing()
+    X = design(housing, ["age", "distance_to_transit", "num_stores", "lat"])
+    return np.sqrt(s2(X, housing.price_per_unit_area) / np.sum((X[:, 3] - X[:, 3].mean()) ** 2))
+
+
 RIGHT = {
     "sigma2_hat": [s2],
     "covariance_matrix": [cov],
@@ -84,6 +90,7 @@ WRONG = {
         (lambda X, b, E, j: pivots(X, b, E, j - 1), "off by one"),
     ],
     "stores_standard_error": [
+        (housing_se_as_if_alone, "simple regression"),
         (lambda: housing_se()[2], "off by one"),
         (lambda: housing_se()[3] ** 2, "variance"),
         (lambda: housing_se(["age", "distance_to_transit", "num_stores"])[3], "without `lat`"),

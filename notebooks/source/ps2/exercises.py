@@ -23,7 +23,7 @@ from autograder.exercises.properties import (
 from autograder.exercises.results import (
     INDEPENDENCE,
 )
-from mlrlib import lm, load_housing
+from mlrlib import Fit, lm, load_housing
 from mlrlib.arrays import Array
 
 _VARIANCE = "lecture 4, The variance estimator"
@@ -90,12 +90,8 @@ def _refits_with_scaled_variances(X: Array, beta: Array, errors: Array, factor: 
     return estimates, factor * variances
 
 
-def _on_housing(method: Callable[[Array, Array], Array], position: int = 3) -> Callable[[], float]:
-    def value() -> float:
-        design = lm("price_per_unit_area ~ age + distance_to_transit + num_stores + lat", load_housing()).design
-        return float(method(design.X, design.y)[position])
-
-    return value
+def _houses(predictors: str = "age + distance_to_transit + num_stores + lat") -> Fit:
+    return lm(f"price_per_unit_area ~ {predictors}", load_housing())
 
 
 sigma2_hat = Exercise(
@@ -279,17 +275,24 @@ t_pivots = Exercise(
 )
 
 stores_standard_error = Exercise(
-    reference=_on_housing(_se),
+    reference=lambda: _houses().std_error["num_stores"],
     properties=[MADE_OF_SQUARES],
     mistakes=[
         Mistake(
-            _on_housing(_se, position=2),
+            lambda: _houses().std_error["distance_to_transit"],
             "That belongs to distance. Your index is off by one, because the intercept takes position 0.",
         ),
-        Mistake(_on_housing(lambda X, y: _se(X, y) ** 2), "That is the variance of the slope. Take its square root."),
         Mistake(
-            _on_housing(lambda X, y: _se(X[:, :-1], y)),
+            lambda: _houses().std_error["num_stores"] ** 2, "That is the variance of the slope. Take its square root."
+        ),
+        Mistake(
+            lambda: _houses("age + distance_to_transit + num_stores").std_error["num_stores"],
             "That is from the model without `lat`. Adding a column changes both σ̂ and (XᵀX)⁻¹.",
+        ),
+        Mistake(
+            lambda: _houses().sigma / np.sqrt(load_housing()["num_stores"].var() * _houses().df_total),
+            "That is the formula for simple regression. It ignores the correlation of `num_stores` with the other"
+            " predictors.",
         ),
     ],
     hints=["Build X with five columns, the ones first.", "Find the position of `num_stores`, counting from 0."],

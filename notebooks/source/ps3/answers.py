@@ -83,6 +83,7 @@ WRONG = {
         (lambda X, y: table(X, y, absolute=np.asarray), "absolute value"),
     ],
     "decor_claim_p_value": [
+        (lambda: stats.t.sf(decor_t(lambda V: np.sqrt(np.diag(V)).sum() ** 2), 164), "do not add"),
         (lambda: 2 * stats.t.sf(decor_t(), 164), "two-sided"),
         (lambda: stats.t.cdf(decor_t(), 164), "wrong tail"),
         (lambda: stats.t.sf(decor_t(np.trace), 164), "uncorrelated"),

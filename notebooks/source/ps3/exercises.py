@@ -83,6 +83,12 @@ def _claim_p_value(covariances: int = -2, service_is_known: bool = False) -> flo
     return float(scipy.stats.t.sf((b[1] - b[2]) / np.sqrt(variance), fit.df_resid))
 
 
+def _p_value_from_added_standard_errors() -> float:
+    fit = lm("Price ~ Decor + Service + East", load_nyc())
+    t = (fit.coef["Decor"] - fit.coef["Service"]) / (fit.std_error["Decor"] + fit.std_error["Service"])
+    return float(scipy.stats.t.sf(t, fit.df_resid))
+
+
 def _age_interval(level: float, years: int = 10) -> Array:
     fit = lm("price_per_unit_area ~ age + distance_to_transit + num_stores + lat", load_housing())
     return years * fit.conf_int(level).loc["age"].to_numpy()
@@ -219,6 +225,10 @@ decor_claim_p_value = Exercise(
             lambda: _claim_p_value(service_is_known=True),
             "You tested decor's slope against a fixed number. The slope for service is an estimate too, "
             "and its variance is part of the variance of the difference.",
+        ),
+        Mistake(
+            _p_value_from_added_standard_errors,
+            "You added the two standard errors. They do not add: work with variances and the covariance.",
         ),
     ],
     hints=[

@@ -85,6 +85,7 @@ RIGHT = {
 
 WRONG = {
     "my_model_f": [
+        (lambda s: fit(s).ess / fit(s).ssr, "degrees of freedom first"),
         (lambda s: fit(s).ess / 6 / fit(s).scale, "intercept"),
         (lambda s: reduced(s).fvalue, "smaller model"),
     ],

@@ -165,6 +165,10 @@ my_model_f = Exercise(
             lambda student_id: _reduced(student_id).f_test().statistic,
             "That is the F of a smaller model. This first test comes before any predictor is dropped.",
         ),
+        Mistake(
+            lambda student_id: _full(student_id).ssr / _full(student_id).sse,
+            "You divided one sum of squares by the other. Divide each by its degrees of freedom first.",
+        ),
     ],
     hints=[
         "`rent ~ .` uses every other column.",

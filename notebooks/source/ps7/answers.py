@@ -195,6 +195,7 @@ WRONG = {
         (lambda: engel_wls(1 / INCOME).HC3_se["income"] ** 2, "slope's variance"),
     ],
     "engel_two_thirds_f": [
+        (lambda: log_log_f([[1, 0]], [np.log(2 / 3)]), "intercept alone"),
         (lambda: log_log_f([[0, 1]], [1]), "second equation"),
         (lambda: log_log_f(np.eye(2), [2 / 3, 1]), "log scale"),
         (lambda: log_log_f(np.eye(2), [0, 2 / 3]), "in francs"),
@@ -223,6 +224,7 @@ WRONG = {
         (lambda: -predicted_differences(), "That is female minus male"),
     ],
     "chinstrap_mass_gap_interval": [
+        (lambda: mass(cov_type="HC3", use_t=True).conf_int().loc[MALE], "reference species"),
         (lambda: chinstraps_first().conf_int().loc[MALE], "asks for the HC3"),
         (
             lambda: about_the_difference(stats.t.ppf(0.975, 326) * np.hypot(*mass().HC3_se[[MALE, CHINSTRAP]])),

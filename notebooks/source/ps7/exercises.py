@@ -472,6 +472,10 @@ engel_two_thirds_f = Exercise(
             "slope says that spending grows as income to the power 2/3.",
             see="lecture 16, Transforming the response",
         ),
+        Mistake(
+            lambda: _log_log_f([[1, 0]], [np.log(2 / 3)]),
+            "That tests the intercept alone. The claim is about every income, so it fixes the slope too.",
+        ),
     ],
     hints=[
         "Write log(2/3 × income) as an intercept plus a slope times log(income).",
@@ -619,6 +623,11 @@ chinstrap_mass_gap_interval = Exercise(
                 lambda: _chinstrap_interval(multiplier=scipy.stats.norm.ppf(0.975)),
                 lambda: _chinstrap_interval(multiplier=1.96),
             )
+        ),
+        Mistake(
+            lambda: _mass(_CANDIDATES["D"]).robust().conf_int().loc[_MALE].to_numpy(),
+            "That is the interval for the Adelies, who are the reference species. The Chinstraps' difference has "
+            "an interaction term too.",
         ),
     ],
     hints=[
