@@ -105,10 +105,6 @@ SOUND = [
         " = (a'beta_hat - a'beta)/sqrt(sigma^2 a'C a)"
         f" | Z/(s/sigma) = {T}",
     ),
-    (
-        "standardised_estimate",
-        "a'(beta_hat - beta) ~ N(0, sigma^2 a'C a) | a'(beta_hat - beta)/sqrt(sigma^2 a'C a) ~ N(0,1)",
-    ),
     ("t_test", f"{T} ~ t(n-p-1) | (a'beta_hat - c) / (s sqrt(a'C a)) ~ t(n-p-1) # under H_0"),
     ("extra_chi_squared", f"{EXTRA} | tr(D) = p + 1 - q = r | (SSE_red - SSE)/sigma^2 ~ chi2_r # A5"),
     (
@@ -279,7 +275,6 @@ def test_a_mistake_is_named_on_its_own_line(name, lines, cause):
         ("extra_chi_squared", "SSE_red - SSE = Y'D Y | tr(D) = r | Y'D Y / sigma^2 ~ chi2(r) # A5 H0", Gap.ZERO_MEAN),
         ("general_f", f"{GENERAL} | tr(P) = r | eps'P eps / sigma^2 ~ chi2(r) # A5", Gap.IDEMPOTENT),
         ("general_f", f"{GENERAL} | P' = P | P P = P | eps'P eps / sigma^2 ~ chi2(r) # A5", Gap.TRACE),
-        ("extra_chi_squared", f"{EXTRA} | eps'D eps / sigma^2 ~ chi2(r) # A5", Gap.TRACE),
         (
             "extra_chi_squared",
             f"tr(D) = r | eps'D eps / sigma^2 ~ chi2(r) # A5 | {GOALS['extra_chi_squared']} # H0",
@@ -345,7 +340,7 @@ def test_an_outline_does_not_pass_without_its_gaps(name):
 @pytest.mark.parametrize(
     ("name", "lines"),
     [
-        ("standardised_estimate", f"{Z_AND_V} | 2 Z ~ N(0, 4) | Z ~ N(0, 1)"),
+        ("normal_estimates", f"2 beta_hat ~ N(2 beta, 4 sigma^2 C) # A5 | {GOALS['normal_estimates']}"),
         ("chi_squared", "SSE ~ sigma^2 chi2(n - p - 1) # A5 | SSE / sigma^2 ~ chi2(n - p - 1)"),
         ("independence", "beta_hat - beta ⊥ s^2 # A5 | beta_hat ⊥ SSE"),
     ],

@@ -186,8 +186,8 @@ PREDICTING["known"] = [*dict.fromkeys([*PREDICTION, *DISTRIBUTIONS])]
 U_AND_V = "let U = (SSE_red - SSE) / sigma^2\nlet V = SSE / sigma^2"
 T = "t(n - p - 1)"
 
-#: Tables that end in a distribution, an independence or an inequality. Each entry has the lecture, words from the table,
-#: the rows, the goal and the setting. "before" is as above, and "spell" has the checker's spelling of some symbols.
+#: Tables that end in a distribution, an independence or an inequality. Each entry has the lecture, words from the
+#: table, the rows, the goal and the setting. "before" is as above, and "spell" has the checker's spelling of symbols.
 WHOLE_PROOFS = [
     (0, "It is a sum of squares", slice(None), "v'Z'Z v >= 0", {"fixed": {"Z": "n x q", "v": "q x 1"}}),
     (1, "a normal vector plus a constant", slice(None), "Y ~ N(X beta, sigma^2 I)", {}),

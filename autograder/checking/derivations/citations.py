@@ -8,7 +8,8 @@ _EPS = r"\s?(?:\\?(?:var)?eps(?:ilon)?|ε)(?:_i|ᵢ)?\s*"
 #: For each pattern, the assumptions that it names.
 _NAMES = {
     r"linearity(?! of)|linear model|\b(?:the|true) model|model (?:equation|assumption)|mean[- ](?:of |is )?(?:zero|0)"
-    rf"|zero[- ](?:mean|expectation)|expectation (?:zero|0)|exogen|E\s*[(\[]{_EPS}[)\]]\s*=\s*0|Y\s*=\s*X\W*(?:beta|β)\s*\+{_EPS}": "A1",
+    rf"|zero[- ](?:mean|expectation)|expectation (?:zero|0)|exogen"
+    rf"|E\s*[(\[]{_EPS}[)\]]\s*=\s*0|Y\s*=\s*X\W*(?:beta|β)\s*\+{_EPS}": "A1",
     r"full (?:column )?rank": "A2",
     r"(?:constant|equal|same|common) (?:error )?(?:variance|spread)|variances? (?:is|are) (?:constant|equal|the same)"
     r"|homos[ck][eé]dast|omoschedast|varian[zc]a constante|variance constante|konstante\w* Varianz": "A3",

@@ -19,12 +19,14 @@ PRONOUN = re.compile(r"(?i)(?:they|these|the two|which|it|this|independent)\b")
 
 _PROPERTY = r"symmetric|idempotent|projection"
 _KEY_WORD = re.compile(
-    rf"(?i)~|∼|\\sim|\bind|uncorrelated|normal|gaussian|distribut|follows|chi|χ|\b(?:is|has) (?:an? )?[NtF]\b|{_PROPERTY}"
+    r"(?i)~|∼|\\sim|\bind|uncorrelated|normal|gaussian|distribut|follows|chi|χ"
+    rf"|\b(?:is|has) (?:an? )?[NtF]\b|{_PROPERTY}"
 )
 #: The words that a claim may have in it.
 _CLAIM_WORD = re.compile(
-    r"(?i)is|are|and|an?|of|from|with|on|the|as|like|according|to|has|follows|they|these|this|two|which|it|each|one|an?other"
-    r"|also|mutually|statistically|ind(?:ep(?:endent(?:ly)?)?|pt)?|uncorrelated|jointly|multivariate|normal(?:ly)?|mvn"
+    r"(?i)is|are|and|an?|of|from|with|on|the|as|like|according|to|has|follows|they|these|this|two|which|it|each|one"
+    r"|an?other|also|mutually|statistically|ind(?:ep(?:endent(?:ly)?)?|pt)?|uncorrelated|jointly|multivariate"
+    r"|normal(?:ly)?|mvn"
     r"|gaussian|standard|distribut(?:ed|ion)|chi|sq(?:uared?)?|student(?:['’]s)?|degrees?|freedom|do?f|mean|matrix"
     rf"|(?:co)?variance|i\.?i\.?d\.?|orthogonal|trace|rank|{_PROPERTY}"
 )

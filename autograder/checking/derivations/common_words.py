@@ -61,10 +61,10 @@ COMMON_WORDS = (
     | VERBS
     | _words(
         """
-        above acc add after all an any at be been before below both check collect cycle cyclic def defn do done each easy
-        end equals expand fact factor fixed group holds in into its just line model move must need no not note of ok on
-        once only or our out plug proof proved pull qed rule same scalar see shown simply split start step steps still
-        sub swap take than the their there these they to too true was were what while will without yes yet
+        above acc add after all an any at be been before below both check collect cycle cyclic def defn do done each
+        easy end equals expand fact factor fixed group holds in into its just line model move must need no not note of
+        ok on once only or our out plug proof proved pull qed rule same scalar see shown simply split start step steps
+        still sub swap take than the their there these they to too true was were what while will without yes yet
         cool etc even ever few hint how idea like nice okay well who why wait way wow yay law lemma
         au ce de des du en est il la le les on que un une   das der die ein es gilt ist wir zu   el se una   di che
         """

@@ -9,6 +9,7 @@ _CONTROL_CHARACTER = re.compile(
 )
 _LOOKALIKES = str.maketrans("‐‑‒∗∙‘´ʼ⊺ᵗ", "---*·'''ᵀᵀ", "\u200b\u200c\u200d\u2060\u2061\u2062\ufeff\ufe0f\u00ad")
 _BRACES = r"\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}"
+_RIGHT_SIDE = r"(?:the )?(?:right[- ]hand side|r\.h\.s\.?|rhs)"
 #: Each pattern is replaced by the text beside it, in this order.
 _REWRITES = [
     (re.compile(pattern), replacement)
@@ -22,24 +23,22 @@ _REWRITES = [
         (r"(?<!\S)([*_])([A-Za-z][A-Za-z\d .:]{2,})(?<=\S)\1(?![\w(])", r"\2"),  # italic
         (r"^\s*(?:[-=_*~]{4,}|---|\|[-:| ]+\|)\s*$", ""),  # a rule
         (r"(?i)\b(?:the )?(?:left[- ]hand side|l\.h\.s\.?|lhs)\s*(?=[=:])", "LHS "),
-        (
-            r"(?i)(?<==)\s*(?:the )?(?:right[- ]hand side|r\.h\.s\.?|rhs)|\b(?:the )?(?:right[- ]hand side|r\.h\.s\.?|rhs)\s*(?=[=:])",
-            " RHS ",
-        ),
+        (rf"(?i)(?<==)\s*{_RIGHT_SIDE}|\b{_RIGHT_SIDE}\s*(?=[=:])", " RHS "),
         (r"\b([LR]HS) :(?!=)", r"\1,"),
         (r"(?i)\b(let\s+\S+)\s+(?:be|denote|stand for|equal)\s+(?![a-z]+\s+[a-z]{2}|the\b)", r"\1 = "),
         (r"(?i)\b(write\s+\w{1,6})\s+for\s+(?![a-z]+\s+[a-z]{2}|the\b)", r"\1 = "),
         (r"(?i)\b(denote)\s+([^=,.]+?)\s+by\s+([A-Z])\b", r"\1 \3 = \2"),
     )
 ]
-_MARKER = re.compile(
-    r"\s*(?:(?:[•◦‣▸●]|\*(?=\s)|>(?=\s.*(?:=|[a-z] [a-z]{2}))|\\item\b|(?i:step|line)\s*\d+\s*[.:)–—-]?|\(?\d+[.):](?=\s|$)|\d+[.)](?=[A-Z=])"
-    r"|\[\d+\]|\(?(?:[a-d]|[ivx]+)[.)](?=\s\s*[^\s+*^'-]))\s*)*"
-)
+_BULLET = r"[•◦‣▸●]|\*(?=\s)|>(?=\s.*(?:=|[a-z] [a-z]{2}))|\\item\b"
+_LINE_NUMBER = r"(?i:step|line)\s*\d+\s*[.:)–—-]?|\(?\d+[.):](?=\s|$)|\d+[.)](?=[A-Z=])|\[\d+\]"
+_LINE_LETTER = r"\(?(?:[a-d]|[ivx]+)[.)](?=\s+[^\s+*^'-])"
+_MARKER = re.compile(rf"\s*(?:(?:{_BULLET}|{_LINE_NUMBER}|{_LINE_LETTER})\s*)*")
 _DASH = re.compile(r"\s*[-–]\s+")
 #: What could not follow a minus sign.
 _AFTER_A_BULLET = re.compile(
-    r"[=\-−$`]|.*(?::=|~|\\sim|independent)|[A-Z][a-z]+,? [a-z]{2,} |(?:[Ss]o|By|Then|Now|Let|Since|Hence|Thus|Step|Therefore)\b"
+    r"[=\-−$`]|.*(?::=|~|\\sim|independent)|[A-Z][a-z]+,? [a-z]{2,} "
+    r"|(?:[Ss]o|By|Then|Now|Let|Since|Hence|Thus|Step|Therefore)\b"
 )
 
 

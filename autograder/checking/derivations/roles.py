@@ -31,7 +31,8 @@ _DENIAL_AFTER = re.compile(
 _HYPOTHESIS = re.compile(r"(?:H_?\{?[0₀]\}?\s*(?::|says(?: that)?|is|means)|hypothesis(?: is| says)?(?: that|:)?)\s*$")
 _FOR_ANY = re.compile(r"(?i)\b(?:for (?:a|an|any|all|every|each|fixed|constant)|in general|holds|always|when)\b")
 _EQUALS_IN_WORDS = re.compile(
-    r"(?i)(?:\b(?P<pronoun>which|this|that|it)\s+(?:\w+\s+)?)?\b(?:(?P<is>is|gives(?: us)?|leaves|yields)|equals|becomes"
+    r"(?i)(?:\b(?P<pronoun>which|this|that|it)\s+(?:\w+\s+)?)?"
+    r"\b(?:(?P<is>is|gives(?: us)?|leaves|yields)|equals|becomes"
     r"|is equal to|(?:simplifies|reduces|collapses) to)(?: (?:just|exactly|simply|precisely))?[\s:]*$"
 )
 _OPERATOR_IN_WORDS = re.compile(

@@ -10,7 +10,10 @@ from autograder.checking.derivations.roles import SIGN, Formula, Place, Role, wi
 from autograder.checking.derivations.tokens import without_layout
 from autograder.checking.derivations.words import GAP, Span, word_spans
 
-_ARROW = r"<?(?:==?|--?)>|<--?(?=\s)|[⇒⟹⇔⟺→⟶←⇐∴]|\\(?:(?:Long)?[Rr]ightarrow|(?:Long|L)e?l?e?ftrightarrow|implies|iff|therefore|to)\b"
+_ARROW = (
+    r"<?(?:==?|--?)>|<--?(?=\s)|[⇒⟹⇔⟺→⟶←⇐∴]"
+    r"|\\(?:(?:Long)?[Rr]ightarrow|(?:Longl|L)eftrightarrow|implies|iff|therefore|to)\b"
+)
 _END_OF_PROOF = r"[□∎■◻◼▪✓✔✅☐]|\\(?:(?:black)?square|qed(?:here)?|Box|checkmark)\b|[:;]-?\)"
 #: A single dash is a minus sign, unless a phrase follows it.
 _DASH = (
@@ -41,7 +44,7 @@ class Sentences:
 def read_sentences(
     typed: str, names: tuple[str, ...], follows_equals: bool = False, is_a_remark: bool = False
 ) -> Sentences:
-    """`follows_equals` says that the line above ends with an equals sign, and `is_a_remark` that this is in brackets."""
+    """`follows_equals` says that the line above ends with `=`, and `is_a_remark` that this text was in brackets."""
     plain = without_layout(typed, keep_line_breaks=True)
     text = _SEPARATOR.sub(lambda match: ",".ljust(len(match[0])), plain)
     words = word_spans(text, typed, names)

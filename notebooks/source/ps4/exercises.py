@@ -395,5 +395,5 @@ derive_fit_error = derivation(
         "You need two χ² variables and their independence. For the numerator, write Ŷ − Xβ as a matrix times ε.",
         "That matrix is a projection, so state the lemma's conditions and apply it. Ŷ is a function of β̂.",
     ],
-    remark="No null hypothesis was needed, because the true β is subtracted. This ratio is a pivot for all of β at once.",
+    remark="No null hypothesis was needed, because the true β is subtracted. This ratio is a pivot for all of β.",
 )

@@ -42,7 +42,8 @@ def reason_for_inequality(claim: Inequality, established: Established) -> Reason
                 if equality is None:
                     equality = established.one_step(claim.difference, dropped)
                 is_own_work = any(isinstance(source, int) for source in equality or ())
-                if equality is not None and (is_own_work or not _is_the_goal(claim, established)):
+                is_rewritten = not lines and claim != established.setting.claim  # the square is in the claim itself
+                if equality is not None and (is_own_work or is_rewritten or not _is_the_goal(claim, established)):
                     return Reason("A sum of squares is never negative", (*lines, *equality))
     return _from_an_earlier_inequality(claim, established)
 
