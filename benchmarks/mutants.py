@@ -25,8 +25,9 @@ import pandas as pd
 from scipy import stats
 
 from autograder import materials
-from autograder.checking.attempt import attempt, global_names, silenced
+from autograder.checking.attempt import attempt, silenced
 from autograder.checking.compare import is_same
+from autograder.checking.replay.functions import global_names
 from autograder.checking.trial import Trial
 from autograder.exercises import catalogue, load
 from benchmarks.mutations import mutants_of

@@ -34,14 +34,11 @@ def labelled_answers():
     Those in answers_habits.json were written with sight of the checker, and the others without.
 
     `cause` is the label. `identity` is the cause that the checker must name. A model compared each identity with the
-    answer and its label. A `note` says if the identity is less than the whole cause. A `known_failure` describes a
-    false diagnosis that the checker still gives.
+    answer and its label. A `note` says if the identity is less than the whole cause.
     """
     for path in sorted((Path(__file__).parent / "data").glob("answers_*.json")):
         for number, answer in enumerate(json.loads(path.read_bytes())):
-            failure = answer.get("known_failure")
-            marks = [pytest.mark.xfail(reason=failure, strict=True)] if failure else []
-            yield pytest.param(answer, id=f"{path.stem} {number} {answer['exercise']}", marks=marks)
+            yield pytest.param(answer, id=f"{path.stem} {number} {answer['exercise']}")
 
 
 @pytest.mark.parametrize("answer", list(labelled_answers()))

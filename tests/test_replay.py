@@ -6,6 +6,8 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 
+from autograder.checking.trial import Trial
+from autograder.exercises import find
 from benchmarks.notebook import Notebook
 from mlrlib import load_nyc
 from tests.helpers import grade, grades, hand_in, undrawn_ps1
@@ -26,6 +28,10 @@ def notebook_after(*cells):
     for cell in (WRONG_FUNCTION, DATA, *cells):
         notebook.run(cell)
     return notebook
+
+
+def visible_cases(name):
+    return Trial(name, find(name)).cases
 
 
 def test_prices_are_not_doubled_again():
@@ -86,6 +92,7 @@ def test_nothing_is_written_drawn_or_printed(tmp_path, monkeypatch, capsys):
         "    axes.plot(restaurant_coefficients)\n"
         "    nyc.plot()\n"
         "    nyc.to_csv('table')\n"
+        "    nyc.to_string('listing')\n"
         "    Path('text').write_text('x')\n"
         "    print('again', file=log, flush=True)\n"
         "    print('shown')\n"
@@ -93,7 +100,7 @@ def test_nothing_is_written_drawn_or_printed(tmp_path, monkeypatch, capsys):
         "        other.write('x')",
     )
     plt.close("all")
-    for name in ("table", "text", "other", "y.npy"):
+    for name in ("table", "listing", "text", "other", "y.npy"):
         (tmp_path / name).unlink()
     assert eval(CHECK, notebook.user_ns).is_right
     notebook.user_ns["log"].close()
@@ -124,6 +131,42 @@ def test_a_function_that_is_checked_does_not_change_the_notebook():
     )
     notebook.run('check("sse", sse)')
     assert notebook.user_ns["calls"] == 0 and (notebook.user_ns["nyc"]["Price"] == PRICES).all()
+
+
+#: Each is a wrong `sse`, which reaches the notebook's list `seen` in its own way.
+WAYS_TO_A_VARIABLE = {
+    "lambda": "note = lambda: seen.append(1)\ndef sse(X, y, b):\n    note()\n    return y @ X @ b",
+    "default": "def sse(X, y, b, log=seen):\n    log.append(1)\n    return y @ X @ b",
+    "closure": "def make(log):\n    def sse(X, y, b):\n        log.append(1)\n    return sse\nsse = make(seen)",
+    "partial": "from functools import partial\nsse = partial(lambda X, y, b, k: seen.append(k), k=1)",
+    "method": "class Model:\n    def sse(self, X, y, b):\n        seen.append(1)\nsse = Model().sse",
+}
+
+
+@pytest.mark.parametrize("cell", WAYS_TO_A_VARIABLE.values(), ids=WAYS_TO_A_VARIABLE)
+def test_a_function_has_copies_however_it_reaches_a_variable(cell):
+    notebook = notebook_after("seen = []", cell)
+    assert not notebook.run('check("sse", sse)').is_right
+    assert notebook.user_ns["seen"] == []
+
+
+def test_edits_do_not_repeat_the_side_effects_of_a_right_helper(tmp_path):
+    helper = "def ols_coefficients(X, y):\n    {}\n    return np.linalg.lstsq(X, y)[0]"
+    wrong = "def residuals(X, y):\n    return y + X @ ols_coefficients(X, y)"
+    notebook = notebook_after("seen = []", helper.format("seen.append(1)"), wrong)
+    assert "sign is wrong" in notebook.run('check("residuals", residuals)').message
+    assert notebook.user_ns["seen"] == []
+    log = tmp_path / "log"
+    notebook.run(helper.format(f"with open({str(log)!r}, 'a') as log: log.write('.')"))
+    notebook.run('check("residuals", residuals)')
+    assert len(log.read_text()) == len(visible_cases("ols_coefficients")) + len(visible_cases("residuals"))
+
+
+def test_a_line_that_changed_the_data_is_blamed_for_what_it_did():
+    notebook = notebook_after(
+        'nyc["Price"] = nyc["Price"] * 2', 'restaurant_coefficients = ols_coefficients(X, nyc["Price"])'
+    )
+    assert "factor of 2" in notebook.run(CHECK).message
 
 
 def test_slow_work_that_the_wrong_function_did_not_affect_is_not_repeated(monkeypatch):

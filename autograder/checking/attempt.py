@@ -18,7 +18,8 @@ import pandas as pd
 
 from autograder.checking.exercise import Case
 from autograder.checking.plain import plain_copy, to_plain
-from autograder.checking.replay.copies import global_names, variables_kept
+from autograder.checking.replay.copies import variables_kept
+from autograder.checking.replay.functions import global_names, notebook_of
 
 LIBRARIES = {"mlrlib": "mlrlib", "statsmodels": "statsmodels", "sklearn": "scikit-learn"}
 #: Right versions of earlier answers, by the name of the student's variable.
@@ -77,7 +78,7 @@ def attempt_unshared(answer: Any, cases: Sequence[Case] | None, stand_ins: Stand
     """The same, on cases that nobody else will use. The function may change its arguments."""
     if cases is None or not callable(answer):
         return AnswerRun([plain_copy(answer)])
-    namespace = getattr(answer, "__globals__", {})
+    namespace = notebook_of(answer)
     answers, failure, watch = [], None, _Watch()
     overwritten: set[int] = set()
     with silenced() as output, variables_kept(answer):

@@ -24,7 +24,8 @@ from autograder.checking.follow_through import EarlierAnswer, assess, right_func
 from autograder.checking.forms import Form, fault_in_form, remark_on
 from autograder.checking.plain import plain_copy
 from autograder.checking.recomputing import defined_again, with_stand_ins
-from autograder.checking.replay.copies import random_state_kept, without_using_up
+from autograder.checking.replay.copies import without_using_up
+from autograder.checking.replay.functions import notebook_of
 from autograder.checking.replay.history import read_history
 from autograder.checking.replay.replayer import Replayer
 from autograder.checking.shared import form_in
@@ -138,8 +139,8 @@ def _check_form(name: str, form: Form, answer: Any) -> Verdict | None:
 
 
 def _judge_function(trial: Trial, answer: Any, explained: bool = False) -> Verdict:
-    notebook, builds_on = getattr(answer, "__globals__", {}), trial.exercise.builds_on
-    earlier = _earlier_answers(builds_on, notebook, ())
+    builds_on = trial.exercise.builds_on
+    earlier = _earlier_answers(builds_on, notebook_of(answer), ())
     attempts: list[AnswerRun] = []
 
     def run(stand_ins: StandIns) -> AnswerRun:
@@ -147,8 +148,7 @@ def _judge_function(trial: Trial, answer: Any, explained: bool = False) -> Verdi
         return attempts[-1]
 
     def try_its_edits(cases: Sequence[Case], chosen: Sequence[int] | None) -> Report:
-        with random_state_kept():
-            return try_edits(answer, cases, right_functions(trial, earlier), builds_on, chosen)
+        return try_edits(answer, cases, right_functions(trial, earlier), builds_on, chosen)
 
     verdict = assess(trial, run, earlier)
     return explain(trial, attempts[0], verdict, try_its_edits) if explained else verdict

@@ -1,58 +1,26 @@
-"""Keep edited code harmless. It runs hundreds of times, and in a notebook it runs in the student's own kernel."""
+"""Limit the time and memory of edited code. It runs hundreds of times, perhaps in the student's own kernel."""
 
-import ast
 import math
-import numbers
-import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from types import FrameType, FunctionType, ModuleType
+from types import FrameType
 from typing import Any
 
 import numpy as np
 
 from autograder.checking.exercise import Case
-from autograder.checking.replay.copies import global_names
 
 #: The file name under which edited code is compiled.
 EDITED = "<edited>"
 _MOST_LINES_RUN = 20_000
 _LEAST_SIZE_ALLOWED = 10_000
 _SPARE_BYTES = 2**30
-_HARMLESS_LIBRARIES = {"numpy", "scipy", "pandas", "math", "statistics", "itertools", "functools", "operator"}
-#: The names of functions and methods that read input, draw or write files.
-_SIDE_EFFECTS = re.compile(
-    r"open|input|exec|eval|display|plot|hist|boxplot|save\w*|tofile|to_(?!numpy|list|frame|dict)\w+"
-)
 
 
 class Runaway(BaseException):
     """An edit has made a loop that does not end, or a value that keeps growing."""
-
-
-def only_computes(function: FunctionType, tree: ast.AST) -> bool:
-    """Whether the function is safe to run many times: it cannot draw, ask, write a file or change the notebook."""
-    libraries = []
-    for node in ast.walk(tree):
-        if _SIDE_EFFECTS.fullmatch(getattr(node, "attr", None) or getattr(node, "id", "")):
-            return False
-        if isinstance(node, ast.Import):
-            libraries += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            libraries.append(node.module or "")
-    notebook = function.__globals__
-    for value in (notebook[name] for name in global_names(function.__code__) if name in notebook):
-        if isinstance(value, ModuleType):
-            libraries.append(value.__name__)
-        elif callable(value):
-            is_from_notebook = getattr(value, "__globals__", None) is notebook
-            if not is_from_notebook:
-                libraries.append(getattr(value, "__module__", None) or type(value).__module__)
-        elif not isinstance(value, numbers.Real | str):
-            return False
-    return all(name.partition(".")[0] in _HARMLESS_LIBRARIES for name in libraries)
 
 
 def run_guarded(function: Callable[..., Any], case: Case) -> Any:

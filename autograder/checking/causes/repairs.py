@@ -17,12 +17,14 @@ from autograder.checking.causes.edits import edits_to_try
 from autograder.checking.causes.edits.building import NUMPY, CodeEdit
 from autograder.checking.causes.edits.habits import edits_of_habits
 from autograder.checking.causes.evidence import supported
-from autograder.checking.causes.guards import Runaway, memory_capped, only_computes, run_guarded
+from autograder.checking.causes.guards import Runaway, memory_capped, run_guarded
 from autograder.checking.causes.observing import RECORD, Observed, Observer
 from autograder.checking.causes.sources import FunctionSource, read_sources
 from autograder.checking.causes.symptoms import symptoms_in
 from autograder.checking.exercise import Case
 from autograder.checking.plain import plain_copy
+from autograder.checking.replay.copies import variables_kept
+from autograder.checking.replay.harmless import only_computes
 
 #: The CPU time for all the edits together. If the function is slow, only the first edits are tried.
 SECONDS = 0.35
@@ -66,7 +68,7 @@ def try_edits(
     The helpers named in `spared` are not edited, because they are exercises with checks of their own.
     """
     sources = list(read_sources(answer, cases[0], spared))
-    if not sources or not all(only_computes(source.function, source.tree) for source in sources):
+    if not sources or not only_computes(answer):
         return Report()
     main = sources[0]
     unedited = {source: source.compiled() for source in sources}
@@ -74,7 +76,7 @@ def try_edits(
 
     repairs = []
     deadline = time.thread_time() + SECONDS
-    with _floating_point_errors(sources), silenced(), memory_capped():
+    with _floating_point_errors(sources), silenced(), variables_kept(answer), memory_capped():
         observed = _observe(sources, cases[0], stand_ins, run)
         symptoms = [
             _repair(0, CodeEdit(kind, node, node, quoted), source, [], is_in_helper=source is not main)
@@ -150,6 +152,10 @@ def _define(
     }
     # A lambda is the value of its code. A `def` has no value, and puts its function in the namespace.
     functions = [eval(code, namespace) or namespace[source.function.__name__] for source, code in compiled.items()]
+    for function, source in zip(functions, compiled, strict=True):
+        # `variables_kept` has copied these, while the new ones would be the notebook's own variables.
+        function.__defaults__ = source.function.__defaults__
+        function.__kwdefaults__ = source.function.__kwdefaults__
     namespace.update(stand_ins)
     return functions[0]
 

@@ -13,7 +13,7 @@ from typing import Any
 from autograder.checking.causes.edits.building import CodeEdit, Scope
 from autograder.checking.causes.guards import EDITED
 from autograder.checking.exercise import Case
-from autograder.checking.replay.copies import global_names
+from autograder.checking.replay.functions import global_names
 
 _MOST_FUNCTIONS = 5
 

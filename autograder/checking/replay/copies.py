@@ -1,20 +1,19 @@
 """Copies of a notebook's variables, so that the code which the checker runs cannot change the student's own."""
 
-import dis
 import io
 import pickle
 import random
 from collections.abc import Iterator, MutableMapping
-from contextlib import contextmanager, suppress
-from functools import lru_cache
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain, islice
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from autograder.checking.plain import MAX_ITEMS
+from autograder.checking.replay.functions import global_names, notebook_of, own_functions
 from autograder.checking.replay.harmless import is_harmless
 
 #: An array or a table with more entries than this is not copied, but is shared in a way that cannot change it.
@@ -80,39 +79,33 @@ def random_state_kept() -> Iterator[None]:
 
 
 @contextmanager
-def variables_kept(function: Any) -> Iterator[None]:
-    """While a student's function is tried, it has copies of the notebook's variables that it uses."""
-    notebook = getattr(function, "__globals__", {})
-    names = _names_used_by(function, notebook)
-    originals = {name: notebook[name] for name in names if name in notebook}
-    for name, value in originals.items():
-        if not callable(value) and not isinstance(value, ModuleType):
-            with suppress(CannotCopy):
-                notebook[name] = private_copy(value)
-    try:
+def variables_kept(answer: Any) -> Iterator[None]:
+    """While a student's function is tried, it and its helpers have copies of the variables that they use."""
+    notebook = notebook_of(answer)
+    functions = own_functions(answer)
+    with ExitStack() as undo:
+        for name in {name for function in functions for name in global_names(function.__code__)}:
+            if name in notebook:
+                undo.callback(notebook.__setitem__, name, notebook[name])
+                notebook[name] = _copy_if_data(notebook[name])
+            else:
+                undo.callback(notebook.pop, name, None)
+        for function in functions:
+            holders = [(function, "__defaults__"), (function, "__kwdefaults__")]
+            for holder, attribute in [*holders, *((cell, "cell_contents") for cell in function.__closure__ or ())]:
+                with suppress(ValueError):  # an enclosing function's variable has no value yet
+                    value = getattr(holder, attribute)
+                    undo.callback(setattr, holder, attribute, value)
+                    setattr(holder, attribute, _copy_if_data(value))
         with random_state_kept():
             yield
-    finally:
-        for name in names - originals.keys():
-            notebook.pop(name, None)
-        notebook.update(originals)
 
 
-def _names_used_by(function: Any, notebook: dict[str, Any]) -> set[str]:
-    names: set[str] = set()
-    functions = [function] if isinstance(function, FunctionType) else []
-    for caller in functions:  # the list grows as helpers are found
-        new = global_names(caller.__code__) - names
-        names |= new
-        values = [notebook.get(name) for name in new]
-        functions += [value for value in values if isinstance(value, FunctionType) and value.__globals__ is notebook]
-    return names
-
-
-@lru_cache(maxsize=1000)
-def global_names(code: CodeType) -> frozenset[str]:
-    names = frozenset(step.argval for step in dis.get_instructions(code) if step.opname.endswith("_GLOBAL"))
-    return names.union(*(global_names(inner) for inner in code.co_consts if isinstance(inner, CodeType)))
+def _copy_if_data(value: Any) -> Any:
+    if type(value) not in _IMMUTABLE and not callable(value) and not isinstance(value, ModuleType):
+        with suppress(CannotCopy):
+            return private_copy(value)
+    return value
 
 
 def without_using_up(answer: Any, *namespaces: MutableMapping[str, Any]) -> Any:

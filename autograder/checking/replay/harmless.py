@@ -8,6 +8,14 @@ from types import ModuleType
 from typing import Any
 
 from autograder.checking.replay.effects import bound_names, free_names, local_names
+from autograder.checking.replay.functions import (
+    global_names,
+    instructions,
+    is_own,
+    notebook_of,
+    own_functions,
+    values_used_by,
+)
 
 _LIBRARIES = {
     *("numpy", "scipy", "pandas", "mlrlib", "statsmodels", "patsy", "sklearn", "sympy", "pyarrow"),
@@ -17,8 +25,8 @@ _LIBRARIES = {
 }
 #: The functions and methods of those libraries that do more than compute.
 _SIDE_EFFECTS = re.compile(
-    r"\w*plot\w*|hist|graphics|scatter_matrix|explorer|show|io|open\w*|save\w*|write\w*|dump\w*|tofile|memmap"
-    r"|to_(?!numpy|list|frame|dict|numeric|datetime|series|records|string)\w+|ExcelWriter|HDFStore"
+    r"(?!probplot|plotting_positions)\w*plot\w*|hist|graphics|scatter_matrix|explorer|show|io|open\w*|save\w*|write\w*|dump\w*|tofile|memmap"
+    r"|to_(?!numpy|list|frame|dict|numeric|datetime|series|records)\w+|ExcelWriter|HDFStore"
     r"|options|(re)?set_(option|printoptions|config)|seterr\w*|setflags"
 )
 _BUILT_IN_SIDE_EFFECTS = {
@@ -38,6 +46,22 @@ def is_harmless(thing: Any) -> bool:
     module = getattr(thing, "__module__", None) or type(thing).__module__
     is_forbidden = _SIDE_EFFECTS.fullmatch(name) or (module == "builtins" and name in _BUILT_IN_SIDE_EFFECTS)
     return _is_harmless_module(module) and not is_forbidden
+
+
+def only_computes(answer: Any) -> bool:
+    """Whether the function, with every helper that it can reach, is safe to run many times."""
+    notebook = notebook_of(answer)
+    for function in own_functions(answer):
+        if not _BUILT_IN_SIDE_EFFECTS.isdisjoint(global_names(function.__code__).difference(notebook)):
+            return False
+        if not all(is_own(value, notebook) or is_harmless(value) for value in values_used_by(function)):
+            return False
+        for step in instructions(function.__code__):
+            if step.opname == "IMPORT_NAME" and not _is_harmless_module(step.argval):
+                return False
+            if step.opname.endswith(("_ATTR", "_METHOD", "_FROM")) and _SIDE_EFFECTS.fullmatch(step.argval):
+                return False
+    return True
 
 
 def harmless_part(statement: ast.stmt, is_harmful: Callable[[str], bool], defined: Collection[str]) -> ast.stmt:

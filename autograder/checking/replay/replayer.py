@@ -13,6 +13,7 @@ import numpy as np
 
 from autograder.checking.attempt import silenced
 from autograder.checking.replay.copies import CannotCopy, private_copy, random_state_kept
+from autograder.checking.replay.functions import is_own
 from autograder.checking.replay.harmless import harmless_part, is_harmless
 from autograder.checking.replay.history import RESULT, History, Statement
 
@@ -127,8 +128,7 @@ class Replayer:
         value = self.namespace[name]
         if isinstance(value, np.ndarray) and value.dtype == object and value.size:
             value = value.flat[0]  # it may be an array of axes
-        is_own = getattr(value, "__module__", "") == self.namespace.get("__name__")
-        return not is_own and not is_harmless(value)
+        return not is_own(value, self.namespace) and not is_harmless(value)
 
     def _affected_names(self, edited: Statement | None) -> dict[Statement, frozenset[str]]:
         """For each statement, the variables that may have another value by then."""

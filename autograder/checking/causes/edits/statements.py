@@ -47,8 +47,9 @@ def edits_of_statement(node: ast.stmt, parent: ast.AST, scope: Scope) -> Iterato
             yield CodeEdit(CodeMistake.OVERWRITTEN, node, ast.Pass(), quoted=target.id)
             renamed = copy_with(parent, body=[*before, *_with_new_name(target.id, node, after)])
             yield CodeEdit(CodeMistake.OVERWRITTEN, parent, renamed, quoted=target.id, line=node.lineno)
-    elif isinstance(node, ast.AugAssign):
-        yield CodeEdit(CodeMistake.EXTRA_STEP, node, ast.Pass(), quoted=ast.unparse(node.target))
+    elif isinstance(node, ast.Assign | ast.AugAssign):
+        changed = node.targets[0] if isinstance(node, ast.Assign) else node.target
+        yield CodeEdit(CodeMistake.EXTRA_STEP, node, ast.Pass(), quoted=ast.unparse(changed))
 
 
 def _edits_of_result(node: ast.stmt, scope: Scope) -> Iterator[CodeEdit]:

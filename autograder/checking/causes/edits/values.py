@@ -39,8 +39,10 @@ def is_value(node: ast.expr, parent: ast.AST, scope: Scope) -> bool:
     if isinstance(node, ast.Slice | ast.Starred | ast.JoinedStr | ast.Lambda):
         return False
     is_assigned_to = isinstance(getattr(node, "ctx", None), ast.Store)
+    # With `np.abs(X)[0] = 1` the line would have no effect, which could fix the function for another reason.
+    is_written_into = isinstance(getattr(parent, "ctx", None), ast.Store) and getattr(parent, "value", None) is node
     is_called = getattr(parent, "func", None) is node
-    if is_assigned_to or is_called:
+    if is_assigned_to or is_written_into or is_called:
         return False
     if isinstance(node, ast.Constant):
         return literal_number(node) is not None

@@ -37,7 +37,8 @@ def edits_of_choices(tree: ast.AST, alternatives: Alternatives) -> Iterator[Code
     for parent in ast.walk(tree):
         for node in ast.iter_child_nodes(parent):
             if isinstance(node, ast.Constant) and isinstance(node.value, str):
-                yield from _edits_of_text(node, node.value, alternatives)
+                if not isinstance(getattr(parent, "ctx", None), ast.Store):  # another label would only undo the line
+                    yield from _edits_of_text(node, node.value, alternatives)
             elif isinstance(node, ast.expr) and (number := literal_number(node)) is not None and abs(number) < 1e15:
                 yield from _edits_of_number(node, number, parent)
             elif isinstance(node, ast.Call):

@@ -1,14 +1,15 @@
 """Make a copy of an exercise's reference in which one name or one constant is different. The original is untouched."""
 
 import inspect
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
-from autograder.checking.replay.copies import CannotCopy, global_names, private_copy
+from autograder.checking.replay.copies import CannotCopy, private_copy
+from autograder.checking.replay.functions import global_names, values_used_by, with_inner_codes
 
 
 @dataclass(frozen=True)
@@ -47,9 +48,7 @@ class Reference:
         namespace = self.function.__globals__
         functions = [self.function]
         for function in functions:  # the list grows as helpers are found
-            used = [namespace.get(name) for name in sorted(global_names(function.__code__))]
-            used += [cell.cell_contents for cell in function.__closure__ or ()]
-            for value in filter(callable, [*used, *(function.__defaults__ or ())]):
+            for value in filter(callable, values_used_by(function)):
                 helper = inspect.unwrap(value)
                 is_own = isinstance(helper, FunctionType) and helper.__globals__ is namespace
                 if is_own and helper not in functions and (helper is value or _fits_a_model(helper)):
@@ -58,7 +57,7 @@ class Reference:
 
     @cached_property
     def _codes(self) -> list[CodeType]:
-        return [code for function in self._functions for code in _with_inner_codes(function.__code__)]
+        return [code for function in self._functions for code in with_inner_codes(function.__code__)]
 
 
 class WithAttributes:
@@ -110,10 +109,3 @@ class _Builder:
 
 def _fits_a_model(function: FunctionType) -> bool:
     return not global_names(function.__code__).isdisjoint(("lm", "ols"))
-
-
-def _with_inner_codes(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _with_inner_codes(constant)
