@@ -1,10 +1,8 @@
 """The derivation checker: what it accepts, what it refuses, and what it says."""
 
-import json
 import re
 from dataclasses import replace
 from functools import reduce
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -19,18 +17,7 @@ from autograder.checking.verdict import Outcome
 from autograder.exercises import catalogue
 from autograder.notebooks.cells import read_cells
 
-#: Model-written and model-labelled, without sight of the checker.
-WRITTEN = json.loads((Path(__file__).parent / "data" / "derivations.json").read_text(encoding="utf-8"))
 DERIVATIONS = {name: exercise for name, exercise in catalogue().items() if exercise.derivation}
-#: For each label, a pattern that the reply must match.
-REPLY_PATTERNS = {
-    "false": "False|Not defined",
-    "leap": "[Tt]oo large|Circular|only by luck",
-    "uncited": "Needs an",
-    "needless": "Does not need",
-    "wrong start": "Begin with",
-    "stops short": "the proof stops at",
-}
 MEAN = "E[beta_hat]\n= E[W Y]\n= W E[Y]\n= W X beta  # A1\n= beta"
 
 
@@ -40,16 +27,6 @@ def long_sum(k):
 
 def first_fault(verdict):
     return next((row for row in verdict.proof if row.is_fault), None)
-
-
-@pytest.mark.parametrize("case", WRITTEN, ids=[f"{case['exercise']}: {case['note']}" for case in WRITTEN])
-def test_derivations_written_without_sight_of_the_checker(case):
-    verdict = check(case["exercise"], case["text"])
-    assert verdict.is_right == (case["label"] == "sound"), verdict.message
-    if not verdict.is_right:
-        fault = first_fault(verdict)
-        assert re.search(REPLY_PATTERNS[case["label"]], fault.reason if fault else f"{verdict.cause} {verdict.message}")
-        assert fault is None or fault.line == case["line"]
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 """The lectures' proof tables, read from their own text and run through the derivation checker.
 
-A table that is not here is about something that the checker cannot express: probabilities, eigenvectors,
-approximations, random draws of rows, block matrices, entries picked out by words, or an inequality that does more than
-drop a sum of squares.
+A table or a row that is not here only quotes a definition or a result, or is about something that the checker cannot
+express: probabilities, eigenvectors, approximations, random draws of rows, block matrices, entries picked out by
+words, or an inequality that does more than drop a sum of squares.
 """
 
 import re
@@ -95,15 +95,52 @@ TWO_SUMS = {
     "short": ["F = ((SSE_red - SSE) / r) / (SSE / (n - p - 1))"],
 }
 ONE_ROW = {"fixed": {"u": "n x 1"}, "short": ["h = u'H u"], "given": ["u'u = 1"], "known": INDEPENDENCE}
+INTERCEPT_ONLY = {
+    "define": ["H_red = ones (ones'ones)^-1 ones'"],
+    "short": [*SUMS, "Y_hat_red = H_red Y", "SSE_red = ||Y - Y_hat_red||^2"],
+}
+ONE_COLUMN = {
+    "fixed": {"u": "p + 1 x 1"},
+    "short": [*ESTIMATE_OF_SIGMA, "v = X C u", "D = v v' / (v'v)", "SSE_red = SSE + Y'D Y"],
+    "spell": {r"\hat\beta_j": "(u'beta_hat)", "C_{jj}": "(u'C u)", "t_j": "t", "F =": "(SSE_red - SSE) / s^2 ="},
+}
+ONE_COLUMN["short"] += ["t = u'beta_hat / (s sqrt(u'C u))"]
+NEW_COLUMN = {
+    "fixed": {"z": "n x 1"},
+    "short": ["u = (I - H) z", "c = u'e / (u'u)", "v = e - c u"],
+    "known": GEOMETRY,
+    "spell": {r"\mathrm{SSE}_+": "v'v", r"/ u^\top u": "/ (u'u)"},
+}
+TWO_SIZES = {
+    "model": None,
+    "fixed": {"s": "1 x 1", "s_1": "1 x 1", "s_Y": "1 x 1"},
+    "short": ["SSE = (n - p - 1) s^2", "SSE_1 = (n - p - 2) s_1^2", "t = sqrt((SSE - SSE_1) / s_1^2)"],
+    "spell": {"_+": "_1", r"R^2_{\mathrm{adj},+}": "(1 - s_1^2 / s_Y^2)", "R_adj^2": "(1 - s^2 / s_Y^2)"},
+}
+INFLUENCE = ONE_OUT | {"short": [*ONE_OUT["short"], *ESTIMATE_OF_SIGMA, "r_i = e_i / (s sqrt(1 - h_ii))"]}
+DFFITS = ONE_OUT | {
+    "fixed": {"s_out": "1 x 1"},
+    "short": [*ONE_OUT["short"], "t_i = e_i / (s_out sqrt(1 - h_ii))"],
+    "spell": {r"\mathrm{DFFITS}_i =": ""},
+}
+BIASED_ROW = NEW_ROW | {"fixed": NEW_ROW["fixed"] | {"delta": "1 x 1"}, "given": ["Y_0 = x_0'beta + delta + eps_0"]}
+THREE_MODELS = {
+    "model": None,
+    "fixed": dict.fromkeys(["SSE_red", "SSE_full", "SSE_pub", "s"], "1 x 1"),
+    "short": ["t_W = sqrt((SSE_full - SSE_pub) / s^2)", "F = (SSE_red - SSE_pub) / (2 s^2)"],
+}
+TWO_VECTORS = {"model": None, "fixed": {"u": "n x 1", "v": "n x 1"}, "short": ["c = u'v / ||v||^2"]}
 
 #: The lecture, words from the table, the rows that are algebra, and the names and results that it may use. "before"
-#: has lines that the table takes from its context, and "from" the first line of a chain of equations.
+#: has lines that the table takes from its context, "from" the first line of a chain of equations, and "spell" the
+#: checker's spelling of some symbols.
 PROOFS = [
     (0, "Transposing swaps the indices", slice(None), SQUARES),
     (0, "Add the same numbers in another order", slice(None), SQUARES),
     (0, "Recognise the product", slice(None), MAPS),
     (0, "each on its own side", slice(None), MAPS),
     (0, "Reverse the transposed product", slice(None), MAPS),
+    (0, "Substitute for $c$", slice(1, 3), TWO_VECTORS | {"before": "||u - c v||^2"}),
     (1, "Collect the terms in $X$", slice(None), {}),
     (2, "keeping the factors in order", slice(None), {}),
     (2, "Differentiate the expansion", slice(3), {}),
@@ -123,6 +160,7 @@ PROOFS = [
         QR | {"random": {"beta_hat": "p + 1 x 1"}, "from": "R'R beta_hat = R'Q'Y"},
     ),
     (3, "Both pairs cancel", slice(None), QR | {"before": "H = X (X'X)^-1 X' = Q R (R'Q'Q R)^-1 R'Q'"}),
+    (3, "they stretch every vector equally", slice(1), QR | {"fixed": QR["fixed"] | {"v": "p + 1 x 1"}}),
     (4, "A matrix times its inverse |", slice(None), {"known": MODEL}),
     (4, "Cancel one inverse", slice(None), {"known": MEAN}),
     (4, "is symmetric and idempotent", slice(None), {"known": COVARIANCE}),
@@ -131,7 +169,12 @@ PROOFS = [
     (7, "This is where we use nesting", slice(None), HATS | {"known": (*INDEPENDENCE, "H_red H_red = H_red")}),
     (7, "Both hat matrices leave", slice(None), HATS | {"short": ["D = H - H_red", "r = p + 1 - q"]}),
     (7, "The identity matrices cancel", slice(None), PROJECTION),
+    (7, "The definition of SST", slice(3), INTERCEPT_ONLY),
+    (7, "picks out entry $j$", slice(3), ONE_COLUMN),
+    (7, "picks out entry $j$", slice(4, None), ONE_COLUMN),
     (8, "The numerator of the fraction", slice(None), SHARES),
+    (8, "This $c$ makes", slice(1, None), NEW_COLUMN),
+    (8, "Each SSE is its degrees of freedom", slice(None), TWO_SIZES),
     (9, "The normal equations of the full regression", slice(None), FWL | {"known": [*FWL["known"], "W'M e = 0"]}),
     (9, "cancels one inverse", slice(None), FWL | {"known": [*FWL["known"], "beta_hat_W = A Y"]}),
     (
@@ -140,6 +183,7 @@ PROOFS = [
         slice(None),
         TWO_BLOCKS | {"short": ["beta_hat_short = (Z'Z)^-1 Z'Y", "D = (Z'Z)^-1 Z'W"]},
     ),
+    (9, "It is a regression on $Z$ alone", slice(1, 3), FWL | {"fixed": PARTS | {"b": "q x 1"}}),
     (10, "Both are linear maps of $Y$", slice(None), {"known": INDEPENDENCE}),
     (10, "first identity**", slice(None), ONE_OUT),
     (
@@ -148,9 +192,19 @@ PROOFS = [
         slice(None),
         ONE_OUT | {"short": [*ONE_OUT["short"], "SSE_out = ||(I - H)(Y - d_i u_i)||^2"]},
     ),
+    (10, "Cancel, and recognise the leverage", slice(1, None), INFLUENCE),
+    (10, "The definition of $t_i$", slice(None), DFFITS),
     (11, "is fixed, and $\\hat\\beta$ is unbiased", slice(None), NEW_ROW | {"known": INDEPENDENCE}),
     (11, "even in a difference", slice(None), NEW_ROW | {"known": PREDICTION, "allowed": 3}),
+    (11, "The other two parts still have mean zero", slice(1), BIASED_ROW),
+    (12, "Divide the first line by", slice(None), THREE_MODELS),
     (13, "Solve for $s_Y$", slice(None), SHARES),
+    (
+        13,
+        "Invert each factor, and reverse",
+        slice(2, 4),
+        {"model": None, "fixed": {"S": "symmetric q x q", "D": "diagonal q x q"}, "short": ["K = (D S D)^-1"]},
+    ),
     (14, "meets its own inverse", slice(None), {"fixed": {"T": "p + 1 x p + 1"}}),
     (14, "plays no part", slice(None), GAP | {"known": MOMENTS}),
     (14, "the only use of $H_0$", slice(None), UNDER_THE_NULL),
@@ -163,6 +217,7 @@ PROOFS = [
     (15, "The weights are right", slice(None), WEIGHTED),
     (15, "Least squares on the rescaled data", slice(None), WEIGHTED_FIT),
     (15, "A row that is drawn twice", slice(2), RESAMPLE),
+    (15, "Move both copies of $C$", slice(None), ONE_OUT | {"spell": {r"\mathrm{HC3} =": ""}}),
     (16, "Add 1 to each side", slice(1, 3), TWO_SUMS),
     (16, "A number is its own trace", slice(None), {"known": INDEPENDENCE}),
     # Only the algebra: the rows with expectations are argued in words, or are too large for one check.
@@ -187,7 +242,7 @@ U_AND_V = "let U = (SSE_red - SSE) / sigma^2\nlet V = SSE / sigma^2"
 T = "t(n - p - 1)"
 
 #: Tables that end in a distribution, an independence or an inequality. Each entry has the lecture, words from the
-#: table, the rows, the goal and the setting. "before" is as above, and "spell" has the checker's spelling of symbols.
+#: table, the rows, the goal and the setting. "before" and "spell" are as above.
 WHOLE_PROOFS = [
     (0, "It is a sum of squares", slice(None), "v'Z'Z v >= 0", {"fixed": {"Z": "n x q", "v": "q x 1"}}),
     (1, "a normal vector plus a constant", slice(None), "Y ~ N(X beta, sigma^2 I)", {}),
@@ -244,6 +299,22 @@ WHOLE_PROOFS = [
             "before": f"{U_AND_V}\nlet F = ((SSE_red - SSE) / r) / s^2\nU ~ chi2(r)  # H0\nU and V are independent",
         },
     ),
+    (
+        10,
+        "applied to the other $n - 1$ observations",
+        slice(None),
+        "t ~ t(n - p - 2)",
+        {
+            "fixed": {"u": "n x 1"},
+            "given": ["u'u = 1"],
+            "short": [
+                *("h = u'H u", "d = u'e / (1 - h)", "s_out = sqrt((SSE - d^2 (1 - h)) / (n - p - 2))"),
+                "t = u'e / (s_out sqrt(1 - h))",
+            ],
+            "known": [*MOMENTS, "e is normal", "(n - p - 2) s_out^2 / sigma^2 ~ chi2(n - p - 2)", "d indep s_out"],
+            "spell": {"d_i": "d", "t_i": "t", "h_{ii}": "h", "s_{(i)}": "s_out"},
+        },
+    ),
     (11, "with the mean and variance above", slice(4), f"(Y_hat_0 - mu_0) / (s sqrt(h_0)) ~ {T}", PREDICTING),
     (
         11,
@@ -279,6 +350,12 @@ def steps_and_reasons(lecture, words, rows):
     return [row.split("|")[1:3] for row in table.splitlines()[rows]]
 
 
+def respelled(text, spellings):
+    for printed, typed in spellings.items():
+        text = text.replace(printed, typed)
+    return text
+
+
 def as_derivation(lecture, words, rows):
     lines = []
     for step, reason in steps_and_reasons(lecture, words, rows):
@@ -293,6 +370,7 @@ def as_derivation(lecture, words, rows):
 def test_every_step_of_a_lectures_proof_passes(lecture, words, rows, setting):
     setting = dict(setting)
     text = f"{setting.pop('before', '')}\n{as_derivation(lecture, words, rows)}".strip()
+    text = respelled(text, setting.pop("spell", {}))
     start = setting.pop("from", "n")
     # No one start and goal suits a table of several chains, so the test is of the steps.
     verdict = judge(Derivation(start, start, **setting), text)
@@ -303,7 +381,7 @@ def test_every_step_of_a_lectures_proof_passes(lecture, words, rows, setting):
 def as_whole_proof(lecture, words, rows):
     lines = []
     for step, reason in steps_and_reasons(lecture, words, rows):
-        is_sentence = re.search(r"independent|jointly normal|idempotent", step)
+        is_sentence = re.search(r"independent|jointly normal|idempotent|\$ is ", step)
         claims = [step.replace("$", "")] if is_sentence else re.findall(r"\$([^$]*(?:=|\\sim|\\ge)[^$]*)\$", step)
         lines += [f"{claim.strip()}  # {reason}" for claim in claims]
     return "\n".join(lines)
@@ -315,7 +393,6 @@ def as_whole_proof(lecture, words, rows):
 def test_a_lectures_proof_reaches_its_goal(lecture, words, rows, goal, setting):
     setting = dict(setting)
     text = f"{setting.pop('before', '')}\n{as_whole_proof(lecture, words, rows)}".strip()
-    for printed, typed in setting.pop("spell", {}).items():
-        text = text.replace(printed, typed)
+    text = respelled(text, setting.pop("spell", {}))
     verdict = judge(Derivation("", goal, **setting), text)
     assert verdict.credit == 1, f"{text}\n{verdict.message}"

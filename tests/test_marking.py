@@ -1,5 +1,6 @@
 """Rubrics, assistants' marks and borrowed work, through the commands and the desk's own requests."""
 
+import csv
 import json
 import random
 import re
@@ -322,3 +323,44 @@ def test_data_from_an_id_that_is_not_ones_own(course, launcher, tmp_path):
     assert "worked example" in notes["a"] and "another student's id" in notes["b"]
     assert notes["c"] == notes["d"] == notes["e"] == ""
     assert any("<img" in question["model"] for question in open_desk(course, "ps6").overview({})["questions"])
+
+
+def test_a_derivation_that_cannot_be_followed_waits_for_a_person(course, launcher, tmp_path):
+    start = "E[beta_hat] = W E[Y]\n= W X beta  # A1\n"
+    answer = 'derive_mean = """{}"""'.format
+    cells = [
+        labelled("from autograder import check", "setup", locked=True),
+        labelled(f"### BEGIN SOLUTION\n{answer(start + '= beta')}\n### END SOLUTION", "answer", solution=True),
+        labelled('check("derive_mean", derive_mean)', "proof", grade=True, points=4),
+    ]
+    write_source(course, "hw", cells)
+    endings = {
+        "wordy": "= beta, because the inverse cancels.",
+        "unreadable": "= Idn beta",
+        "unsaid": "The inverse cancels, and we are left with the true coefficients.",
+        "false": "= 2 beta, because the inverse cancels.",
+        "unfinished": "",
+    }
+    for student, ending in endings.items():
+        notebook = json.loads(course.source("hw").read_bytes())
+        cell(notebook, "answer")["source"] = answer(start + ending)
+        hand_in(course.submitted("hw", student).parent, hw=notebook)
+    grade(course, launcher, name="hw")
+    scores = {"wordy": "4", "unreadable": "", "unsaid": "", "false": "0", "unfinished": "0"}
+    assert {student: row["score"] for student, row in grades(course, "hw").items()} == scores
+    assert "Waiting for the marker" in feedback(course, "unreadable", "hw")
+
+    def exported():
+        sheet = tmp_path / "sheet.csv"
+        sheet.write_text("Student,ID,hw (1)\n" + "".join(f"{student},{student},\n" for student in endings))
+        command("export", "hw", "--to", "canvas", "--sheet", sheet, "--course", course.root)
+        rows = csv.DictReader((course.results("hw") / "hw-canvas.csv").read_text("utf-8-sig").splitlines())
+        return {row["ID"]: row["hw (1)"] for row in rows if row["ID"]}
+
+    assert exported() == {"wordy": "4", "false": "0", "unfinished": "0"}
+    desk = open_desk(course, "hw")
+    for handle, question, *_ in desk.overview({})["queues"][DOUBTS]:
+        sheet = desk.answer({"handle": handle, "question": question})
+        assert "cannot follow all of this derivation" in str(sheet) and "The rule for means" in str(sheet)
+        desk.save(sheet | {"entry": {"ticked": None, "adjustment": 0, "score": 3, "comment": ""}})
+    assert exported() == scores | {"unreadable": "3", "unsaid": "3"}

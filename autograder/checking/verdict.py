@@ -48,6 +48,8 @@ class Verdict:
     #: What the class report counts a mistake under, if its message is particular to one answer.
     cause: str = ""
     proof: tuple[Row, ...] = ()
+    #: Whether a derivation leaves out something that its sentences may say. When it is graded, a person reads it.
+    may_rest_on_words: bool = False
 
     @property
     def is_right(self) -> bool:

@@ -32,7 +32,7 @@ def doubt_about(
         if not own.is_untouched:
             return Reason(Cause.MISNAMED)
         return Reason(Cause.ELSEWHERE) if _has_stray_work(question, own, notebook, runs) else None
-    if verdict.outcome is Outcome.UNREADABLE:
+    if verdict.outcome is Outcome.UNREADABLE or verdict.may_rest_on_words:
         return Reason(Cause.PROOF_UNREADABLE)
     if verdict.outcome is Outcome.NOT_FROM_SCRATCH:
         return None

@@ -79,7 +79,7 @@ SENTENCES = {
     Cause.TABLE_NOT_LOADED: "The notebook does not load {} with the id of any student, so the answer may be for "
     "another table. It was checked against this student's own.",
     Cause.REFERENCE_FAILS: "The instructor's reference fails on this student's table ({}).",
-    Cause.PROOF_UNREADABLE: "The checker cannot read this derivation, which may still be right. Read it, and mark it.",
+    Cause.PROOF_UNREADABLE: "The checker cannot follow all of this derivation, which may still be right.",
     Cause.AS_WRITTEN: "{}",
     Cause.NOT_JUDGED: "Some of this work has not been checked yet. Run `mlr grade`.",
     Cause.STALE: "The problem set changed after grading. Run `mlr grade` again.",

@@ -15,7 +15,7 @@ from autograder.checking.derivations.words import Span
 
 #: A general rule may use any of these as names.
 ANY_LETTER = {letter: name(letter) for letter in [*string.ascii_letters, *GREEK] if letter not in "EIT"}
-PRONOUN = re.compile(r"(?i)(?:they|these|the two|which|it|this|independent)\b")
+PRONOUN = re.compile(r"(?i)(?:they|these|the two|which|it|this|that|independent)\b")
 
 _PROPERTY = r"symmetric|idempotent|projection"
 _KEY_WORD = re.compile(
@@ -24,9 +24,9 @@ _KEY_WORD = re.compile(
 )
 #: The words that a claim may have in it.
 _CLAIM_WORD = re.compile(
-    r"(?i)is|are|and|an?|of|from|with|on|the|as|like|according|to|has|follows|they|these|this|two|which|it|each|one"
+    r"(?i)is|are|and|an?|of|from|with|on|the|as|like|according|to|has|follows|they|these|this|that|two|which|it|each|one"
     r"|an?other|also|mutually|statistically|ind(?:ep(?:endent(?:ly)?)?|pt)?|uncorrelated|jointly|multivariate"
-    r"|normal(?:ly)?|mvn"
+    r"|normal(?:ly)?|mvn|random|variable"
     r"|gaussian|standard|distribut(?:ed|ion)|chi|sq(?:uared?)?|student(?:['’]s)?|degrees?|freedom|do?f|mean|matrix"
     rf"|(?:co)?variance|i\.?i\.?d\.?|orthogonal|trace|rank|{_PROPERTY}"
 )

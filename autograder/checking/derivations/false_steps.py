@@ -123,6 +123,8 @@ def _explains(edited: Equation, step: Equation, checker: StepChecker) -> bool:
     new_names = edited.names - step.names
     if not all(_is_plain_name(text, checker) for text in new_names) or not checker.is_true(edited):
         return False
+    if "e" in new_names and checker.is_true(Equation(*(substituted(side, name("e"), ZERO) for side in edited.sides))):
+        return False  # We and Xᵀe are 0, so the edit has only removed a term
     # Many edits make both sides 0. That shows nothing, unless the student wrote 0.
     return ZERO in step.sides or not checker.is_true(Equation(edited.left, ZERO))
 

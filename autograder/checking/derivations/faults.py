@@ -36,6 +36,8 @@ class ProofFault:
     example: str = ""
     #: Whether the line is true, so that it does no harm if it is only a remark.
     may_be_ignored: bool = False
+    #: Whether something is only left unsaid, so that the student's words might have said it.
+    is_an_omission: bool = False
 
 
 BLANK = ProofFault(
@@ -72,7 +74,7 @@ def wrong_start(setting: Setting) -> ProofFault:
     start = " = ".join(map(typeset, setting.start))
     goal = " = ".join(map(typeset, setting.goal))
     message = f"The proof must lead from {start} to {goal}. Begin with {start}, unchanged."
-    return ProofFault(Outcome.WRONG, message, label="Not the start", may_be_ignored=True)
+    return ProofFault(Outcome.WRONG, message, label="Not the start", may_be_ignored=True, is_an_omission=True)
 
 
 def too_large_a_step(setting: Setting, facts: Sequence[ProofFact], is_circular: bool) -> ProofFault:
@@ -112,9 +114,8 @@ def missing_citation(required: frozenset[str], cited: frozenset[str]) -> ProofFa
     else:
         label = "Needs an assumption"
         message = "This step is true, but it needs an assumption. End the line with `#` and its label, from A1 to A5."
-    return ProofFault(
-        Outcome.MISTAKE, message, label=label, cause="An assumption is used, but not cited.", may_be_ignored=True
-    )
+    cause = "An assumption is used, but not cited."
+    return ProofFault(Outcome.MISTAKE, message, label=label, cause=cause, may_be_ignored=True, is_an_omission=True)
 
 
 def needless_citation(assumption: str) -> ProofFault:
@@ -133,7 +134,7 @@ def unfinished(progress: ProofProgress | None, setting: Setting) -> ProofFault |
     if not progress.is_complete:
         goal = " = ".join(map(typeset, setting.goal))
         message = f"Every step is true, but the proof stops at {progress.reached}. Continue to {goal}."
-        return ProofFault(Outcome.WRONG, message)
+        return ProofFault(Outcome.WRONG, message, is_an_omission=True)
     fewest = setting.declared.fewest_steps
     if progress.steps < fewest:
         message = f"This is true, but it leaves out too much. Use at least {fewest} steps."

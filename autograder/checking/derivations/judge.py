@@ -8,6 +8,7 @@ from itertools import islice
 import numpy as np
 
 from autograder.checking.derivations import faults
+from autograder.checking.derivations.common_words import words_in
 from autograder.checking.derivations.distributions.claims import Claim, Distributed, inequality
 from autograder.checking.derivations.distributions.proof import NEEDS_H0, ClaimChecker
 from autograder.checking.derivations.evaluation import TooMuchWork, Undefined
@@ -53,6 +54,8 @@ from autograder.checking.verdict import Outcome, Row, Verdict
 
 #: The credit for a complete proof whose only faults are in the assumptions that it cites.
 CREDIT_FOR_THE_ALGEBRA = 0.5
+#: Fewer words than this, as in "by A1" or "QED", could not fill a gap in a proof.
+_WORDS_IN_A_SENTENCE = 4
 
 
 def judge(derivation: Derivation, text: str) -> Verdict:
@@ -62,14 +65,24 @@ def judge(derivation: Derivation, text: str) -> Verdict:
     if derivation.flawed and text.split() == derivation.flawed.split():
         return Verdict(Outcome.NOT_ATTEMPTED, "Find the false step and fix it. Then run the cell, and check again.")
     with np.errstate(all="ignore"):
-        checker = StepChecker(setting)
-        ends = () if setting.is_about_equations or setting.claim else (setting.start[0], setting.goal[0])
-        try:
-            lines = with_remarks_as_words(list(read_lines(text, setting.vocabulary, ends, checker.is_true)), checker)
-        except TooMuchWork:
-            return Verdict(faults.TOO_LONG.outcome, faults.TOO_LONG.message)
-        can_be_judged = has_a_step(lines) or any(line.problem for line in lines)
-        return _best_reading(lines, checker) if can_be_judged else _without_a_step(lines)
+        verdict = _verdict(text, setting)
+        lacks_a_premise = any(row.reason in ("A line is missing", "Circular") for row in verdict.proof)
+        if setting.claim and lacks_a_premise and "#" in text:
+            # The premise may be in a comment, as in "~ t(k)  # Z and V are independent".
+            with_comments = _verdict(text.replace("#", ", since "), setting)
+            return with_comments if with_comments.credit > verdict.credit else verdict
+        return verdict
+
+
+def _verdict(text: str, setting: Setting) -> Verdict:
+    checker = StepChecker(setting)
+    ends = () if setting.is_about_equations or setting.claim else (setting.start[0], setting.goal[0])
+    try:
+        lines = with_remarks_as_words(list(read_lines(text, setting.vocabulary, ends, checker.is_true)), checker)
+    except TooMuchWork:
+        return Verdict(faults.TOO_LONG.outcome, faults.TOO_LONG.message)
+    can_be_judged = has_a_step(lines) or any(line.problem for line in lines)
+    return _best_reading(lines, checker) if can_be_judged else _without_a_step(lines)
 
 
 def _without_a_step(lines: Sequence[Line]) -> Verdict:
@@ -189,7 +202,15 @@ class _ProofReader:
         return _on_line(chain.first_line, faults.NO_EQUALS_SIGN)
 
     def _refusal(self, fault: ProofFault) -> Verdict:
-        return Verdict(fault.outcome, fault.message, example=fault.example, cause=fault.cause, proof=tuple(self.rows))
+        has_a_sentence = any(len(words_in(row.comment)) >= _WORDS_IN_A_SENTENCE for row in self.rows)
+        return Verdict(
+            fault.outcome,
+            fault.message,
+            example=fault.example,
+            cause=fault.cause,
+            proof=tuple(self.rows),
+            may_rest_on_words=fault.is_an_omission and has_a_sentence,
+        )
 
     def _read(self, line: Line, lines_above: Sequence[Line]) -> None:
         if line.problem:
@@ -243,6 +264,9 @@ class _ProofReader:
             return
         if line.continues and not self.chains:
             raise _CannotContinue(faults.wrong_start(self.setting))
+        if line.continues and not line.sides:
+            random_chains = [chain for chain in self.chains if self.checker.evaluate(chain.expressions[-1]).is_random]
+            self._go_back_to((random_chains or self.chains)[-1])
         signs = dict(line.inequalities)
         opening = ""
         for position, side in enumerate(line.sides):
@@ -360,6 +384,8 @@ class _ProofReader:
         justification = justify(step, proved, self.checker)
         if correction := rule_behind_lucky_step(step, justification, self.checker):
             raise _CannotContinue(faults.true_by_luck(correction))
+        if justification is None and self.claims.is_a_moment_of_a_normal(self.chains[-1].expressions[0]):
+            return Justification(), "The rules for means and variances"
         if justification is None:
             raise _CannotContinue(fault_of_leap(step, proved, self.checker))
         if justification.facts or justification.results:

@@ -156,7 +156,9 @@ def _with_formula(
     if ":=" in formula.mathematics:
         mathematics = formula.mathematics.replace(":=", " =")
         formula = replace(formula, mathematics=mathematics, role=Role.DEFINITION, after_word="let")
-    if formula.role is Role.DEFINITION:
+    if formula.role is not Role.DEFINITION and _reuses_a_letter(formula, names, is_true):
+        formula = replace(formula, mathematics=re.sub(r" ?=", ":=", formula.mathematics, count=1))
+    elif formula.role is Role.DEFINITION:
         as_equation = _sides_if_readable(formula, names)
         if not as_equation or _gives_a_new_meaning(formula, as_equation, is_true):
             formula = replace(formula, mathematics=re.sub(r" ?=", ":=", formula.mathematics, count=1))
@@ -210,6 +212,19 @@ def _gives_a_new_meaning(formula: Formula, sides: Sequence[Node], is_true: Calla
     if sides[0].text in _NAMES_OF_THE_MODEL and formula.after_word not in ("let", "define"):
         return False
     return sides[0].kind is Kind.ABBREVIATION or len(sides) < 2 or not is_true(Equation(*sides[:2]))
+
+
+def _reuses_a_letter(formula: Formula, names: Vocabulary, is_true: Callable[[Equation], bool]) -> bool:
+    """For "W = SSE / sigma^2 ~ ...", where the exercise's W is short for a fixed matrix. It must be a new name."""
+    naming = re.match(r"([A-Z])\s*=(?!=)", formula.mathematics)
+    if not naming or naming[1] not in names or names[naming[1]].kind is not Kind.ABBREVIATION:
+        return False
+    try:
+        old, new = _statements(formula, names)[0].sides[:2]
+    except (ParseError, ValueError):
+        return False
+    old_is_fixed, new_is_fixed = (is_true(Equation(side, wrap(Kind.MEAN, side))) for side in (old, new))
+    return old_is_fixed and not new_is_fixed and is_true(Equation(new, new))
 
 
 def _applies_a_rule(formula: Formula, sides: Sequence[Node]) -> bool:

@@ -36,7 +36,8 @@ _INEQUALITY = re.compile("|".join(_INEQUALITIES.values()))
 _IS_DISTRIBUTED = re.compile(
     r"(?:\\(?:overset|stackrel)\s*\{[^{}]*\}\s*\{\s*\\sim\s*\}|\\sim(?![a-z])|[~∼～]"
     r"|\b(?:is distributed(?: as| like| according to)?|follows|has(?: distribution)?"
-    r"|is(?=(?: an?)? (?:N\s*[(_]|(?:[Nn]ormal|t|F)(?:\s*[(_]|[- ](?:with|on|distributed with)\b)"
+    r"|is(?=(?: an?)? (?:N\s*[(_]|(?:[Nn]ormal|t|F)(?:\s*[(_]"
+    r"|[- ](?:(?:distribut\w+|(?:random )?variable) )?(?:with|on)\b)"
     r"|\\?[Cc]hi|χ|standard)))(?: an?(?= ))?(?= ))"
 )
 _INDEPENDENT = r"(?:(?:mutually|statistically|also) )?(?:independent(?:ly)?|indep\b\.?|indpt\b|ind\b\.?)"
@@ -171,7 +172,7 @@ def _last_pair(above: Sequence[Statement]) -> Group:
 def _with_distribution(before: str, after: str, names: Vocabulary) -> list[Statement]:
     statements = [Statement(continues=True)]
     before = _GIVEN_X.sub("", before)  # X is fixed, so to condition on it changes nothing
-    if before.strip().lower() not in ("", "which", "it", "this"):
+    if before.strip().lower() not in ("", "which", "it", "this", "that"):
         statements = _with_abbreviation(before, names) or [_chain(before, names)]
     if abbreviation := statements[-1].abbreviation:
         statements.append(Statement(sides=(abbreviation,)))

@@ -31,7 +31,8 @@ _EXAMPLES = {
     Family.F: "An F distribution needs both its degrees of freedom, as in `F(k, m)`.",
 }
 _FILLER = re.compile(
-    r"(?i)\b(?:i\.?i\.?d\b\.?|the\b|distribut(?:ion|ed)\b|(?:mean|(?:co)?var(?:iance)?|df[12]?)\s*=|with\b|on\b"
+    r"(?i)\b(?:i\.?i\.?d\b\.?|the\b|distribut(?:ion|ed)\b|(?:random )?variable\b"
+    r"|(?:mean|(?:co)?var(?:iance)?|df[12]?)\s*=|with\b|on\b"
     r"|degrees? of freedom|(?<=[\w)] )d\.?o?\.?f\b\.?(?=\s*$)|mean\b|(?:co)?variance(?: matrix)?\b)"
 )
 _STANDARD_NORMAL = re.compile(r"(?i)\s*standard normal\s*")

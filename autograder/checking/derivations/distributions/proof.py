@@ -37,6 +37,7 @@ NEEDS_H0 = ProofFault(
     "This holds only if the null hypothesis is true. End the line with `# H0`.",
     label="Holds only under H0",
     cause=NULL_HYPOTHESIS_NOT_CITED,
+    is_an_omission=True,
 )
 _NEEDS_NORMALITY = ProofFault(
     Outcome.MISTAKE,
@@ -44,6 +45,7 @@ _NEEDS_NORMALITY = ProofFault(
     "label, from A1 to A5.",
     label="Needs an assumption",
     cause=NORMALITY_NOT_CITED,
+    is_an_omission=True,
 )
 _NEEDS_JOINT_NORMALITY = replace(
     _NEEDS_NORMALITY,
@@ -68,6 +70,7 @@ _NO_SQUARES = ProofFault(
     "smaller one plus a term such as vᵀv.",
     label="A line is missing",
     cause=NOT_A_SUM_OF_SQUARES,
+    is_an_omission=True,
 )
 
 
@@ -113,7 +116,8 @@ class ClaimChecker:
         if self._reaches_inequality(goal, own) if isinstance(goal, Inequality) else any(map(self._is_goal, own)):
             return None
         reached = f"the proof stops at “{own[0]}”" if own else "the proof has only equalities"
-        return ProofFault(Outcome.WRONG, f"Every step is true, but {reached}. Continue to “{goal}”.")
+        message = f"Every step is true, but {reached}. Continue to “{goal}”."
+        return ProofFault(Outcome.WRONG, message, is_an_omission=True)
 
     def fault_in_covariance(self, step: Equation) -> ProofFault | None:
         """The examples have the right variances but are not normal, so they cannot test a step about Var(SSE)."""
@@ -121,7 +125,7 @@ class ClaimChecker:
             return None
         parts = [part for side in step.sides for node in parts_of_kind(Kind.COVARIANCE, side) for part in node.parts]
         try:
-            nonlinear = next((part for part in parts if not self.established.variables(part).is_linear), None)
+            nonlinear = next((part for part in parts if not self._is_linear(part)), None)
         except Undefined:
             return None
         if nonlinear is None:
@@ -131,6 +135,17 @@ class ClaimChecker:
             "not normal either, so a zero covariance would not make it independent of anything."
         )
         return ProofFault(Outcome.MISTAKE, message, label="No rule gives this", cause=COVARIANCE_OF_SQUARES)
+
+    def is_a_moment_of_a_normal(self, node: Node) -> bool:
+        """A proof of a distribution may state such a mean or variance in one step, as it may in U ~ N(m, V)."""
+        is_a_moment = node.kind in (Kind.MEAN, Kind.COVARIANCE) and len(node.parts) == 1
+        try:
+            return is_a_moment and isinstance(self.setting.claim, Distributed) and self._is_linear(node.inner)
+        except Undefined:
+            return False
+
+    def _is_linear(self, node: Node) -> bool:
+        return self.established.variables(node).is_linear
 
     def _mistake(self, claim: Claim, variables: Variables) -> FalseClaim | None:
         forms = self.established.forms(claim.subject) if isinstance(claim, Distributed) else {}
@@ -167,9 +182,10 @@ class ClaimChecker:
         if not gaps or (restates_goal and not has_lines_above):
             missing = gaps[0][0].upper() + gaps[0][1:] if gaps else "First write the result that it follows from."
             message = f"This is the result that you must prove, so it cannot be quoted. {missing}"
-            return ProofFault(Outcome.MISTAKE, message, label="Circular", cause=QUOTES_THE_GOAL)
+            return ProofFault(Outcome.MISTAKE, message, label="Circular", cause=QUOTES_THE_GOAL, is_an_omission=True)
         cause = f"A line is missing: {gaps[0].name.lower().replace('_', ' ').replace('chi squared', 'χ²')}."
-        return ProofFault(Outcome.MISTAKE, f"This is true, but {gaps[0]}", label="A line is missing", cause=cause)
+        message = f"This is true, but {gaps[0]}"
+        return ProofFault(Outcome.MISTAKE, message, label="A line is missing", cause=cause, is_an_omission=True)
 
     def _restates_goal(self, claim: Claim) -> bool:
         """Whether it is the goal under another name, or the goal multiplied by a number such as 2."""
