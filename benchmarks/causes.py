@@ -1,6 +1,6 @@
 """How often the checker names the cause of a wrong answer, and how long it takes.
 
-    python -m benchmarks.causes tests/data/answers_held_out.json [--replies] [--values-alone]
+    python -m benchmarks.causes tests/data/answers_mixed.json [--replies] [--values-alone]
 
 An answer with `is_value` is a cell that leaves its value in `ans`. It runs in IPython, after the earlier cells of its
 notebook. With `--values-alone`, the checker gets that value without its statements, as it does in a script.
@@ -63,6 +63,8 @@ def identity(exercise: str, verdict: Verdict) -> str:
 
     The exercise's own messages are replaced by their positions, such as <mistakes[2]>, so that they can be reworded.
     """
+    if verdict.outcome is Outcome.NOT_FROM_SCRATCH:
+        return "<not from scratch>"
     if verdict.outcome is not Outcome.MISTAKE:
         return "<right>" if verdict.is_right else "<no cause named>"
     declared = find(exercise)

@@ -85,7 +85,7 @@ def _worked_solutions() -> Iterator[RightAnswer]:
 def _model_written_answers() -> Iterator[RightAnswer]:
     for path in sorted((_TESTS / "data").glob("answers_*.json")):
         for answer in json.loads(path.read_bytes()):
-            if answer["kind"] == "right" and answer["exercise"] in function_exercises():
+            if answer.get("identity", "<right>") == "<right>" and answer["exercise"] in function_exercises():
                 yield RightAnswer(answer["exercise"], answer["source"], _IMPORTS)
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from autograder import Exercise, check
+from autograder import Exercise, Mistake, check
 from autograder.checking.attempt import attempt
 from autograder.checking.causes.explain import explain
 from autograder.checking.causes.repairs import try_edits
@@ -26,6 +26,16 @@ FIT = "n, k = X.shape\n    C = np.linalg.inv(X.T @ X)\n    b = C @ X.T @ y\n    
 
 def reply(exercise, arguments, body, before=""):
     return checked(exercise, f"{before}\ndef {exercise}({arguments}):\n    {body}\n".lstrip())
+
+
+def explained(exercise, source):
+    """The verdict on the function `answer`, for an exercise that is in no course."""
+    answer = run_cell(source)["answer"]
+    trial = Trial("answer", exercise)
+    result = attempt(answer, trial.cases, {})
+    return explain(
+        trial, result, diagnose(trial, result), lambda cases, chosen: try_edits(answer, cases, {}, (), chosen)
+    )
 
 
 def labelled_answers():
@@ -45,7 +55,7 @@ def labelled_answers():
 def test_model_written_answers(answer, monkeypatch):
     monkeypatch.setattr("autograder.checking.causes.repairs.SECONDS", 60)  # so that a slow machine tries every edit
     verdict = checked(answer["exercise"], answer["source"])
-    expected = "<right>" if answer["kind"] == "right" else answer["identity"]
+    expected = answer.get("identity", "<right>")
     assert identity(answer["exercise"], verdict) == expected, f"Label: {answer.get('cause')}. Reply: {verdict.message}"
 
 
@@ -116,13 +126,7 @@ def test_a_mistake_that_one_edit_fixes_is_named(body, right, words):
         cases=lambda rng: [(rng.normal(size=(n, n)), rng.normal(size=n)) for n in (4, 5, 7)],
         reference=eval(f"lambda A, y: {right}"),
     )
-    answer = run_cell("def answer(A, y):\n" + textwrap.indent(body, "    "))["answer"]
-    trial = Trial("answer", exercise)
-    result = attempt(answer, trial.cases, {})
-    verdict = explain(
-        trial, result, diagnose(trial, result), lambda cases, chosen: try_edits(answer, cases, {}, (), chosen)
-    )
-    assert words in verdict.message
+    assert words in explained(exercise, "def answer(A, y):\n" + textwrap.indent(body, "    ")).message
 
 
 @pytest.mark.parametrize(
@@ -153,6 +157,21 @@ def test_one_odd_mistake_is_not_said_to_be_two_common_ones(exercise, arguments, 
 )
 def test_a_right_line_is_not_blamed_for_a_later_one(exercise, arguments, body, line):
     assert f"Look at line {line}." in reply(exercise, arguments, body).message
+
+
+def test_an_edit_is_not_said_to_fix_a_mistake_that_it_brings_in():
+    """With its terms squared, this function would give the mean square, which is a listed mistake."""
+    exercise = Exercise(
+        cases=lambda rng: [(rng.normal(size=n),) for n in (4, 5, 7)],
+        reference=lambda e: np.sqrt(np.mean(e**2)),
+        mistakes=[Mistake(lambda e: np.mean(e**2), "This is the mean square.")],
+    )
+    assert "two mistakes" not in explained(exercise, "def answer(e):\n    return np.mean(np.abs(e))").message
+
+
+def test_a_function_that_needs_centred_predictors_is_told_so():
+    body = "return 1 / len(X) + np.array([z @ np.linalg.solve(X[:, 1:].T @ X[:, 1:], z) for z in X[:, 1:]])"
+    assert "if every predictor has mean 0" in reply("leverage", "X", body).message
 
 
 def test_a_number_from_the_notebook_is_named():
@@ -207,10 +226,15 @@ def test_the_grader_names_causes_and_the_report_counts_them(course, launcher, tm
         "a": undrawn_ps1(course, {"hat_matrix-answer": "return X * np.linalg.inv(X.T @ X) @ X.T"}),
         "b": undrawn_ps1(course, {"hat_matrix-answer": "C = np.linalg.inv(X.T @ X)\nreturn X @ C * X.T"}),
         "c": undrawn_ps1(course, {"sse-answer": "e = (y - X @ b).reshape(-1, 1)\nreturn float(e.T @ e)"}),
+        "d": undrawn_ps1(
+            course,
+            {"hat_matrix-answer": "Z = X[:, 1:] - X[:, 1:].mean(0)\nreturn 1 / len(X) + Z / (Z**2).sum(0) @ Z.T"},
+        ),
     }
     grade(course, launcher, hand_in(tmp_path / "in", **work))
     assert "Look at line 3. <code>*</code> multiplies entry by entry" in feedback(course, "b")
     assert "an array with one entry" in feedback(course, "c")
+    assert "right if the predictors are uncorrelated" in feedback(course, "d")
     assert grades(course)["b"]["hat_matrix"] == "0"
     report = (course.results("ps1") / "report.html").read_text(encoding="utf-8")
     assert report.count("multiplies entry by entry") == 1 and "Look at line" not in report

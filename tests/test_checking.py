@@ -13,6 +13,7 @@ from autograder.checking.attempt import attempt
 from autograder.checking.diagnose import diagnose
 from autograder.checking.trial import Trial
 from autograder.checking.verdict import Outcome
+from autograder.exercises import find
 from mlrlib import lm, load_nyc
 from mlrlib import ols as renamed
 
@@ -86,8 +87,7 @@ def test_outcomes(answer, outcome, phrase, capsys):
 
 
 def test_hidden_cases_catch_memorised_answers_and_stay_hidden(capsys):
-    seen = {}
-    assert check("ols_coefficients", lambda X, y: seen.setdefault(y.tobytes(), lstsq(X, y)))
+    seen = {y.tobytes(): lstsq(X, y) for X, y in Trial("ols_coefficients", find("ols_coefficients")).cases}
 
     def memorised(X, y):
         return seen[y.tobytes()]

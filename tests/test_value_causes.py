@@ -18,11 +18,15 @@ from tests.test_own_questions import unpack
 def labelled_values():
     """Values that a model wrote and labelled. `cause` is the label, and `identity` is what the checker must name.
 
-    The reference set was written without sight of the checker, and all of it is run. The tuning set is long, so only
-    its first answer with each identity is run, and only in a problem set. `benchmarks/causes.py` runs the rest.
+    The reference and mixed sets were written without sight of the checker, and are run whole. The tuning set is long,
+    so only its first answer with each identity is run, and only in a problem set. `benchmarks/causes.py` runs the rest.
     """
     folder = Path(__file__).parent / "data"
-    answers = json.loads((folder / "values_reference.json").read_bytes())
+    answers = [
+        answer
+        for name in ("reference", "mixed")
+        for answer in json.loads((folder / f"values_{name}.json").read_bytes())
+    ]
     for answer in json.loads((folder / "values_tuning.json").read_bytes()):
         is_new = all(answer["identity"] != other.get("identity") for other in answers)
         if is_new and file_of(answer["exercise"]).parent.name.startswith("ps"):
@@ -40,7 +44,7 @@ def no_time_limit(monkeypatch):
 @pytest.mark.parametrize("answer", labelled_values())
 def test_model_written_values(answer):
     verdict, _ = checked_value(answer["exercise"], answer["source"])
-    expected = "<right>" if answer["kind"] == "right" else answer["identity"]
+    expected = answer.get("identity", "<right>")
     assert identity(answer["exercise"], verdict) == expected, f"Label: {answer['cause']}. Reply: {verdict.message}"
 
 

@@ -119,7 +119,13 @@ def try_edits(
             [name[:60] for name in reply[part][:9] if name.isidentifier()]
             for part in ("unused_arguments", "global_numbers")
         )
-        return Report(repairs, unused, numbers, [_repair(raw, 0) for raw in reply["symptoms"]])
+        return Report(
+            repairs=repairs,
+            unused_arguments=unused,
+            global_numbers=numbers,
+            symptoms=[_repair(raw, 0) for raw in reply["symptoms"]],
+            unedited_answers=list(map(from_plain, reply["unedited_answers"][:1])),
+        )
 
 
 def study_statements(session: Session, key: str, check: Check, stand_ins: StandIns, value: Any) -> ValueReport:

@@ -85,6 +85,7 @@ class CodeMistake(Enum):
     NO_SQUARE = "A square is missing."
     REVERSED = "The two terms of this subtraction are in the wrong order."
     NO_LOG = "A logarithm is missing. This value is needed on the log scale."
+    LOG_AS_PERCENTAGE = "100 times a difference in logs is close to a percentage only if the difference is small."
     EXTRA_LOG = "This logarithm should not be here. Check whether the model's formula takes the log already."
     NO_ABS = "An absolute value is missing, so negative values give the wrong result."
     EXTRA_ABS = "This absolute value should not be here. You need either the value with its sign, or its square."
@@ -135,6 +136,7 @@ class CodeMistake(Enum):
     RANKS = "`{}` correlates the ranks of the values. Check whether that is what the question asks for."
     CORRELATE = "`{}` gives sums of products, as in signal processing. It is not the correlation coefficient."
     PLOTTING_POSITIONS = "`{}` has its own formula for the probabilities. Compare it with the one in the question."
+    TYPED_QUANTILE = "{} comes from the normal distribution at one fixed level. Work out the quantile that you need."
     TUKEY = "`{}` belongs to Tukey's method. Check which method the question asks for."
 
     @property

@@ -19,6 +19,7 @@ from autograder.checking.causes.factors import (
     with_residuals_doubled,
 )
 from autograder.checking.causes.finding import Finding
+from autograder.checking.causes.other_inputs import SPECIAL_DESIGNS, misreadings
 from autograder.checking.causes.parts import are_close, split_alike, with_parts_left_out, wrong_container, wrong_parts
 from autograder.checking.causes.properties import broken_property
 from autograder.checking.causes.relations import find_relation
@@ -26,6 +27,7 @@ from autograder.checking.causes.repairs import Repair, Report
 from autograder.checking.compare import Misshapen, as_array, is_same
 from autograder.checking.diagnose import SAME_ANSWER
 from autograder.checking.exercise import Case, Mistake, Tolerance
+from autograder.checking.plain import plain_copy
 from autograder.checking.trial import Trial
 from autograder.checking.verdict import Outcome, Verdict
 
@@ -44,6 +46,7 @@ _SECOND_SLIPS = {
     CodeMistake.FACTOR_OF_2,
     CodeMistake.FIXED_NUMBER,
     CodeMistake.GLOBAL,
+    CodeMistake.LOG_AS_PERCENTAGE,
     CodeMistake.NO_ABS,
     CodeMistake.NO_INVERSE,
     CodeMistake.NO_ROOT,
@@ -55,6 +58,14 @@ _SECOND_SLIPS = {
     CodeMistake.UNSORTED,
     CodeMistake.WHOLE_NUMBERS,
     CodeMistake.WHOLE_RESULT,
+}
+#: What the edits for some of those mistakes can do to a whole answer.
+_EFFECTS_OF_EDITS: dict[CodeMistake, list[Callable[[Any], Any]]] = {
+    CodeMistake.FACTOR_OF_2: [lambda answer: 2 * answer, lambda answer: answer / 2],
+    CodeMistake.NO_ABS: [np.abs],
+    CodeMistake.NO_ROOT: [np.sqrt],
+    CodeMistake.NO_SQUARE: [np.square],
+    CodeMistake.TAIL: [lambda answer: 1 - answer],
 }
 #: The symptoms that can lead to an exception on a later line.
 _CAUSES_OF_EXCEPTIONS = {CodeMistake.COLUMN, CodeMistake.SECOND_INTERCEPT, CodeMistake.LIST_COMPARED}
@@ -125,6 +136,7 @@ class _CauseSearch:
         if failure:
             yield in_plain_words(failure)
         else:
+            yield self._right_in_a_special_case()
             yield broken_property(
                 self.trial.exercise.properties,
                 answers=answers,
@@ -240,7 +252,7 @@ class _CauseSearch:
         if not self.trial.cases:
             return None
         for position, (name, value) in enumerate(self.arguments[0].items()):
-            for change, message in _misreadings(name, value):
+            for change, message in misreadings(name, value):
                 results = self.trial.results(partial(self._reference_with, position, change))
                 if all(map(self._is_same, self.attempt.answers, results)):
                     return Finding(message)
@@ -250,6 +262,28 @@ class _CauseSearch:
         arguments = list(case)
         arguments[position] = change(arguments[position])
         return self.trial.exercise.reference(*arguments)
+
+    def _right_in_a_special_case(self) -> Finding | None:
+        """For a function that is wrong whenever there are several predictors."""
+        designs = [name for name, value in self.arguments[0].items() if is_design_matrix(value)]
+        if len(designs) != 1:
+            return None
+        (name,) = designs
+        numbers = [i for i, case in enumerate(self.arguments) if case[name].shape[1] > 2]
+        if not numbers or any(self._is_same(self.attempt.answers[i], self.trial.expected[i]) for i in numbers):
+            return None
+        for change, message in SPECIAL_DESIGNS:
+            cases = (self.arguments[i] | {name: change(self.arguments[i][name])} for i in numbers)
+            if all(self._is_right_on(tuple(case.values())) for case in cases):
+                return Finding(message)
+        return None
+
+    def _is_right_on(self, case: Case) -> bool:
+        try:
+            right = self.trial.exercise.reference(*plain_copy(case))
+        except Exception:  # the question may not make sense for this input
+            return False
+        return any(self._is_same(answer, right) for answer in self.try_edits([case], []).unedited_answers)
 
     def _listed_mistake_and_a_relation(self) -> Finding | None:
         if not self.trial.cases:
@@ -270,7 +304,9 @@ class _CauseSearch:
         for mistake, results in self.listed_mistakes:
             if self._is_same(results[self.first_wrong_case], self.trial.expected[self.first_wrong_case]):
                 continue  # this case cannot tell the mistake from the right answer
-            if edit := _most_specific(self._repairs_that_give(results, candidates)):
+            causes = _edits_that_turn(self.trial.expected, results)
+            others = [repair for repair in candidates if repair.kind not in causes]
+            if edit := _most_specific(self._repairs_that_give(results, others)):
                 return Finding(mistake.message, see=mistake.see).with_another(edit)
         return None
 
@@ -286,6 +322,20 @@ class _CauseSearch:
                     cause=CodeMistake.GLOBAL.value.format("A number"),
                 )
         return None
+
+
+def _edits_that_turn(expected: Sequence[Any], mistaken: Sequence[Any]) -> set[CodeMistake]:
+    """The kinds of edit that could bring in this listed mistake. The student's own code then need not have it."""
+    try:
+        right, wrong = ([as_array(value) for value in values] for values in (expected, mistaken))
+    except (TypeError, ValueError):
+        return set()
+    with np.errstate(all="ignore"):
+        return {
+            kind
+            for kind, effects in _EFFECTS_OF_EDITS.items()
+            if any(are_close(wrong, list(map(effect, right))) for effect in effects)
+        }
 
 
 def _shape(value: Any) -> tuple[int, ...] | None:
@@ -326,17 +376,3 @@ def _most_specific(repairs: Sequence[Repair]) -> Finding | None:
         cause=best.kind.value.format("…"),
         example=f"line {best.line_number}:  {best.line}",
     )
-
-
-def _misreadings(name: str, value: Any) -> Iterator[tuple[Callable[[Any], Any], str]]:
-    """The ways in which a student may misread an argument: the change to its value, and the reply."""
-    if is_design_matrix(value):
-        yield (
-            lambda X: X[:, 1:],
-            f"This is the answer for `{name}` without its column of ones: a fit with no intercept.",
-        )
-    elif isinstance(value, int | np.integer):
-        yield lambda k: k + 1, f"This is the right answer for `{name} + 1`. Use `{name}` as it is given."
-        yield lambda k: k - 1, f"This is the right answer for `{name} - 1`. Use `{name}` as it is given."
-    elif isinstance(value, float) and 0 < value < 1:
-        yield lambda level: 1 - level, f"This is the right answer for `1 - {name}`. Check what `{name}` means."

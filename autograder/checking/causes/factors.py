@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import scipy
 
 from autograder.materials.route import section_on
 from mlrlib.arrays import Array
@@ -60,6 +61,7 @@ def possible_factors(
     with np.errstate(all="ignore"):
         factors += _variance_factors(quantities, variance_powers)
         factors += _prediction_factors(quantities)
+        factors += _quantile_factors(quantities)
         factors += _powers_of(quantities)
     return [factor for factor in factors if np.isfinite(factor.values).all() and not np.allclose(factor.values, 1)]
 
@@ -117,13 +119,23 @@ def _prediction_factors(quantities: Mapping[str, Array]) -> Iterator[Factor]:
         yield Factor(np.sqrt(ratio), message, is_common=True, see=section_on("prediction_interval"))
 
 
+def _quantile_factors(quantities: Mapping[str, Array]) -> Iterator[Factor]:
+    """The factor in an interval's width that results from the normal quantile."""
+    df = quantities.get("n − p − 1", quantities.get("`df`"))
+    if df is not None and "`level`" in quantities:
+        probability = (1 + quantities["`level`"]) / 2
+        ratio = scipy.special.ndtri(probability) / scipy.special.stdtrit(df, probability)
+        yield Factor(ratio, "{} is what you get from the normal quantile, in place of the t quantile.", is_common=True)
+
+
 def _powers_of(quantities: Mapping[str, Array]) -> Iterator[Factor]:
     """Each quantity, its square root and its square, and the reciprocals of these."""
     for name, values in quantities.items():
         square_root = f"√({name})" if " " in name else f"√{name}"
         for power, factor_name in ((1, name), (0.5, square_root), (2, f"({name})²")):
-            yield Factor(values**power, "{} " + _TOO_LARGE.format(factor_name))
-            yield Factor(values**-power, "{} " + _TOO_SMALL.format(factor_name))
+            is_common = factor_name == "n"  # a mean for a sum, or the reverse
+            yield Factor(values**power, "{} " + _TOO_LARGE.format(factor_name), is_common)
+            yield Factor(values**-power, "{} " + _TOO_SMALL.format(factor_name), is_common)
 
 
 def _quantities(case: Mapping[str, Any]) -> dict[str, float]:

@@ -136,6 +136,8 @@ def _explain_part(
         return Finding(relations[0].message.format(name), see=relations[0].see)
     if is_second_mistake or len(given) < FEWEST_CASES:
         return None
+    if are_close(list(map(_sorted_numbers, given)), list(map(_sorted_numbers, wanted))):
+        return Finding(f"{name} has the right numbers, but they are not in the right places.")
     for first_message, corrected in _with_one_mistake_undone(given, wanted, factors):
         if np.shape(corrected[0]) != np.shape(wanted[0]):
             continue  # the second relation would only change the shape back
@@ -144,6 +146,10 @@ def _explain_part(
             second_finding = Finding(second.message.format("Apart from that, it"), see=second.see)
             return Finding(first_message.format(name)).with_another(second_finding)
     return None
+
+
+def _sorted_numbers(array: Any) -> Any:
+    return np.sort(array, axis=None)
 
 
 def _relations_that_hold(

@@ -57,6 +57,8 @@ class Report:
     global_numbers: Sequence[str] = ()
     #: The faults that were seen in the unedited function. They have no answers.
     symptoms: Sequence[Repair] = ()
+    #: What the unedited function gave on the first case. It is empty after an exception.
+    unedited_answers: Sequence[Any] = ()
 
 
 def try_edits(
@@ -77,14 +79,14 @@ def try_edits(
     repairs = []
     deadline = time.thread_time() + SECONDS
     with _floating_point_errors(sources), silenced(), variables_kept(answer), memory_capped():
-        observed = _observe(sources, cases[0], stand_ins, run)
+        observed, unedited_answers = _observe(sources, cases[0], stand_ins, run)
         symptoms = [
             _repair(0, CodeEdit(kind, node, node, quoted), source, [], is_in_helper=source is not main)
             for source in sources
             for kind, node, quoted in symptoms_in(source.tree, source.scope, observed)
         ]
         is_random = any(symptom.kind is CodeMistake.RANDOM for symptom in symptoms)
-        edits = [] if is_random else _edits_in_order(sources, observed)
+        edits = [] if is_random or chosen == [] else _edits_in_order(sources, observed)
         for number in range(len(edits)) if chosen is None else chosen:
             if time.thread_time() > deadline or number >= len(edits):
                 break
@@ -100,16 +102,20 @@ def try_edits(
         unused_arguments=[name for name in main.scope.parameters if name in main.scope.unused],
         global_numbers=[name for source in sources for name in source.scope.global_numbers],
         symptoms=symptoms,
+        unedited_answers=unedited_answers,
     )
 
 
-def _observe(sources: Sequence[FunctionSource], case: Case, stand_ins: StandIns, run: Callable[..., Any]) -> Observed:
-    """The values that the unedited functions compute, up to any exception."""
+def _observe(
+    sources: Sequence[FunctionSource], case: Case, stand_ins: StandIns, run: Callable[..., Any]
+) -> tuple[Observed, list[Any]]:
+    """The values that the unedited functions compute, up to any exception, and the answer if there is one."""
     observer = Observer()
+    answers = []
     with suppress(Exception, SystemExit, Runaway):
         compiled = {source: source.compiled_as(observer.with_recording(source.tree)) for source in sources}
-        run(_define(compiled, stand_ins, record=observer.record), copy.deepcopy(case))
-    return observer.values
+        answers.append(plain_copy(run(_define(compiled, stand_ins, record=observer.record), copy.deepcopy(case))))
+    return observer.values, answers
 
 
 def _edits_in_order(sources: Sequence[FunctionSource], observed: Observed) -> list[tuple[FunctionSource, CodeEdit]]:

@@ -34,6 +34,8 @@ _OTHER_METHODS = {
     "studentized_range": CodeMistake.TUKEY,
     "minimize": CodeMistake.ITERATIVE,
 }
+#: The usual quantiles of the normal distribution, and twice the first.
+_NORMAL_QUANTILES = (1.96, 1.645, 2.576, 2.58, 3.92)
 _DRAWING = {
     "normal",
     "standard_normal",
@@ -50,6 +52,7 @@ _DRAWING = {
 def symptoms_in(tree: ast.AST, scope: Scope, observed: Observed) -> Iterator[tuple[CodeMistake, ast.AST, str]]:
     """Each fault, with its place and the piece of code to quote."""
     has_matrix = 2 in scope.parameters.values()
+    has_level_or_df = not {"level", "df"}.isdisjoint(scope.parameters)
     may_draw = not {"seed", "rng", "random_state"}.isdisjoint(scope.parameters)
     for node in ast.walk(tree):
         if isinstance(node, ast.Call | ast.Attribute) and node in observed:
@@ -59,6 +62,8 @@ def symptoms_in(tree: ast.AST, scope: Scope, observed: Observed) -> Iterator[tup
                 yield kind, node, name
             elif name in _DRAWING and not may_draw:
                 yield CodeMistake.RANDOM, node, name
+        if isinstance(node, ast.Constant) and node.value in _NORMAL_QUANTILES and has_level_or_df and node in observed:
+            yield CodeMistake.TYPED_QUANTILE, node, str(node.value)
         if isinstance(node, ast.Call):
             if kind := _of_call(node, observed):
                 yield kind, node, function_name(node)

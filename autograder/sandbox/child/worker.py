@@ -125,7 +125,11 @@ class Worker:
         namespace.update(self.snapshots[key])
         helpers = {name: self._stand_in(name) for name in stand_ins}
         report = try_edits(eval(answer, namespace), from_plain(cases), helpers, spared, chosen)
-        return vars(report) | {"repairs": _plain_repairs(report.repairs), "symptoms": _plain_repairs(report.symptoms)}
+        return vars(report) | {
+            "repairs": _plain_repairs(report.repairs),
+            "symptoms": _plain_repairs(report.symptoms),
+            "unedited_answers": list(map(to_plain, report.unedited_answers)),
+        }
 
     def study(self, key: str, answer: str, stand_ins: list[str], value: Any) -> dict[str, Any]:
         """Read and edit the statements behind a value that is wrong."""

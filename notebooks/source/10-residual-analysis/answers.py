@@ -43,6 +43,7 @@ WRONG = {
         (lambda X, y: rms(residuals(X, y) / np.sqrt(1 - hat_diagonal(X))), "square root"),
         (lambda X, y: rms(residuals(X, y) * (1 - hat_diagonal(X))), "multiplied"),
         (lambda X, y: np.mean(deleted_by_refitting(X, y) ** 2), "mean square"),
+        (lambda X, y: np.mean(np.abs(deleted_by_refitting(X, y))), "mean absolute"),
         (lambda X, y: np.linalg.norm(deleted_by_refitting(X, y)) / np.sqrt(len(y) - len(X.T)), "plain mean"),
     ],
 }

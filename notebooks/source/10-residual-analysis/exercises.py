@@ -144,6 +144,11 @@ leave_one_out_rmse = Exercise(
             "residual must be the larger one.",
         ),
         Mistake(
+            lambda X, y: np.mean(np.abs(_rescaled(X, y, 1))),
+            "This is the mean absolute error, which you also get from a square root for each observation. "
+            "Average the squared errors first, and take one square root at the end.",
+        ),
+        Mistake(
             lambda X, y: _root_mean_square(_rescaled(X, y, 1)) ** 2,
             "This is the mean square. One more step brings it back to the units of the response.",
         ),

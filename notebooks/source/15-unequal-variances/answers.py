@@ -47,6 +47,7 @@ RIGHT = {
 WRONG = {
     "real_sd_of_slope": [
         (lambda x, sds: np.sqrt(np.mean(sds**2) / (len(x) * np.var(x))), "plain average"),
+        (lambda x, sds: np.polyfit(x, x, 1, w=1 / sds, cov="unscaled")[1][0, 0] ** 0.5, "weighted least squares"),
         (lambda x, sds: slope_variance(x, sds**2), "variance of the slope"),
         (lambda x, sds: np.sqrt(slope_variance(x, sds)), "variances that add"),
         (lambda x, sds: np.sqrt(np.sum(x**2 * sds**2)) / np.sum(x**2), "did not centre"),

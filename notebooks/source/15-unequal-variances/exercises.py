@@ -147,6 +147,11 @@ real_sd_of_slope = Exercise(
             "affect the slope more, so their variances must count for more.",
         ),
         Mistake(
+            lambda x, sds: 1 / np.linalg.norm((x - np.average(x, weights=1 / sds**2)) / sds),
+            "This is the standard deviation of the weighted least squares slope. The question is about the slope of "
+            "the ordinary fit, which gives every observation the same weight.",
+        ),
+        Mistake(
             lambda x, sds: np.sum((_slope_weights(x) * sds) ** 2),
             "This is the variance of the slope. The question asks for its standard deviation.",
         ),

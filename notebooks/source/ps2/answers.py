@@ -1,6 +1,7 @@
 import numpy as np
 from numpy.linalg import inv
 from scipy import stats
+from scipy.linalg import block_diag
 
 from mlrlib import load_housing
 from tests.by_hand import DIVISORS, beta, design, df, each, s2, se
@@ -12,6 +13,12 @@ def cov(X, y, divisor=df):
 
 def both(combine, shift=0):
     return lambda A, a, B, b, j: combine(se(A, a)[j + shift], se(B, b)[j + shift])
+
+
+def pooled_standard_error(A, a, B, b, j):
+    X = block_diag(A, B)
+    V = cov(X, np.r_[a, b])
+    return np.sqrt(V[j, j] + V[j + A.shape[1], j + A.shape[1]])
 
 
 def refits(X, b, errors, divisor=df):
@@ -74,6 +81,7 @@ WRONG = {
         (both(np.subtract), "subtracted"),
         (both(lambda u, v: abs(u**2 - v**2) ** 0.5), "subtracted"),
         (lambda A, a, B, b, j: se(np.r_[A, B], np.r_[a, b])[j], "one model"),
+        (pooled_standard_error, "pooled"),
         (both(np.hypot, -1), "off by one"),
         (both(lambda u, v: u**2 + v**2), "variance of the difference"),
     ],
@@ -87,6 +95,7 @@ WRONG = {
     "t_pivots": [
         (lambda X, b, E, j: pivots(X, b, E, j, centre=0), "subtract the true"),
         (lambda X, b, E, j: pivots(X, b, E, j, pool=np.mean), "one average"),
+        (lambda X, b, E, j: beta(X, E.T)[j] / beta(X, E.T)[j].std(), "all the estimates"),
         (lambda X, b, E, j: pivots(X, b, E, j - 1), "off by one"),
     ],
     "stores_standard_error": [

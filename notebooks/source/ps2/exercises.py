@@ -1,6 +1,7 @@
 """Problem set 2: variances and sampling distributions."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import scipy
@@ -66,6 +67,12 @@ def _combined(combine: Callable[[float, float], float], shift: int = 0) -> Calla
     return lambda X_a, y_a, X_b, y_b, j: combine(_se(X_a, y_a)[j + shift], _se(X_b, y_b)[j + shift])
 
 
+def _with_pooled_variance(X_a: Array, y_a: Array, X_b: Array, y_b: Array, j: int) -> float:
+    a, b = fit_of(X_a, y_a), fit_of(X_b, y_b)
+    pooled = (a.sse + b.sse) / (a.df_resid + b.df_resid)
+    return float(np.sqrt(pooled * (a.xtx_inverse.iloc[j, j] + b.xtx_inverse.iloc[j, j])))
+
+
 def _experiments(rng: np.random.Generator) -> list[Case]:
     """(X, beta, errors), with fewer data sets than observations, as many, and more."""
     return [
@@ -83,6 +90,11 @@ def _pivots(X: Array, beta: Array, errors: Array, j: int, pooled: bool = False) 
     estimates, variances = _refits(X, beta, errors)
     c = fit_of(X, errors[0]).xtx_inverse.iloc[j, j]
     return (estimates[:, j] - beta[j]) / np.sqrt(c * (variances.mean() if pooled else variances))
+
+
+def _divided_by_their_spread(ddof: int, X: Array, beta: Array, errors: Array, j: int) -> Array:
+    estimates = _refits(X, beta, errors)[0][:, j]
+    return np.asarray((estimates - beta[j]) / estimates.std(ddof=ddof))
 
 
 def _refits_with_scaled_variances(X: Array, beta: Array, errors: Array, factor: float) -> tuple[Array, Array]:
@@ -205,6 +217,11 @@ difference_standard_error = Exercise(
             "You fitted one model to both samples. That gives them a common coefficient, so there is no difference "
             "to measure.",
         ),
+        Mistake(
+            _with_pooled_variance,
+            "You pooled the two samples' estimates of σ², which assumes that their errors have the same variance. "
+            "Use each sample's own standard error.",
+        ),
         Mistake(_combined(np.hypot, shift=-1), _OFF_BY_ONE, credit=0.5),
         Mistake(
             _combined(lambda a, b: a**2 + b**2),
@@ -264,6 +281,14 @@ t_pivots = Exercise(
             lambda X, beta, errors, j: _pivots(X, beta, errors, j, pooled=True),
             "You used one average σ̂² for every data set. Each has its own. It is because the denominator varies "
             "that the pivot has a t distribution and not a normal one.",
+        ),
+        *(
+            Mistake(
+                partial(_divided_by_their_spread, ddof),
+                "You divided by the standard deviation of all the estimates. Each data set has a standard error of "
+                "its own, from its own σ̂², and the pivot uses that.",
+            )
+            for ddof in (0, 1)
         ),
         Mistake(lambda X, beta, errors, j: _pivots(X, beta, errors, j - 1), _OFF_BY_ONE, credit=0.5),
     ],

@@ -409,7 +409,8 @@ engel_slope_under_weights = Exercise(
         ),
         Mistake(
             lambda: _engel_line(-2).coef["income"],
-            "Those weights suit a standard deviation that is proportional to income. Here it is the variance that is.",
+            "Those weights suit a standard deviation that is proportional to income. Here it is the variance that is. "
+            "If you rescale the rows, as `np.polyfit` does with its `w`, use the square roots of the weights.",
         ),
         Mistake(
             lambda: _engel_line(-1).coef.to_numpy(), "That is both coefficients. Give the slope alone.", credit=0.5

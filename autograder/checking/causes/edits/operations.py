@@ -80,6 +80,7 @@ def _edits_of_operands(node: ast.BinOp) -> Iterator[CodeEdit]:
             yield CodeEdit(CodeMistake.FACTOR_OF_2, node, other)
         elif isinstance(node.op, ast.Mult | ast.Div) and number == 100:
             yield CodeEdit(CodeMistake.PERCENTAGE, node, other)
+            yield CodeEdit(CodeMistake.LOG_AS_PERCENTAGE, other, code("np.expm1(A)", A=other))
         elif isinstance(node.op, ast.Sub) and side == "left" and number == 1:
             yield CodeEdit(CodeMistake.COMPLEMENT, node, other)
         elif number is None:

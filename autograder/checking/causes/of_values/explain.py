@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -83,7 +84,8 @@ class _CauseSearch:
         yield find_relation([answer], [right], possible_factors([{}]))
         yield self._one_edit(is_general=True)
         yield methods.inexact_method(self.report, self.reference, answer, right)
-        yield self._two_mistakes()
+        yield self._mistake_and_a_last_step()
+        yield self._two_listed_mistakes()
         yield comparison.misplaced_number(answer, right)
         yield comparison.wrong_interval(answer, right)
         yield comparison.wrong_entries(answer, right, self.trial.exercise.tolerance)
@@ -143,7 +145,7 @@ class _CauseSearch:
             return None  # the specific edits disagreed
         return _best_edit([repair for repair in repairs if repair.kind.is_general == is_general])
 
-    def _two_mistakes(self) -> Finding | None:
+    def _mistake_and_a_last_step(self) -> Finding | None:
         """A listed mistake or a neighbour, with a slip in the last step too."""
         if digits_in(self.answer) < _DIGITS_FOR_TWO_MISTAKES:
             return None
@@ -159,6 +161,24 @@ class _CauseSearch:
             if matches:
                 return _agreed(matches)
         return None
+
+    def _two_listed_mistakes(self) -> Finding | None:
+        """Each mistake adds its own error to the right value."""
+        given = comparison.all_numbers(self.answer)
+        right = comparison.all_numbers(self.trial.expected[0])
+        if digits_in(self.answer) < _DIGITS_FOR_TWO_MISTAKES or given.size != right.size:
+            return None
+        errors = [
+            (mistake, numbers - right)
+            for mistake in self.listed_mistakes
+            if (numbers := comparison.all_numbers(mistake.value)).size == right.size
+        ]
+        matches = [
+            Neighbour(first.topic + second.topic, first.finding.with_another(second.finding), self.answer)
+            for (first, first_error), (second, second_error) in combinations(errors, 2)
+            if first.topic != second.topic and np.allclose(right + first_error + second_error, given, rtol=1e-8, atol=0)
+        ]
+        return _agreed(matches)
 
 
 def _agreed(matches: Sequence[Neighbour]) -> Finding | None:

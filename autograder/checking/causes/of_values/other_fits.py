@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import Any
 
 import numpy as np
@@ -248,6 +248,17 @@ def _other_weights(models: Sequence[Model]) -> Iterator[FitChange]:
     }
     for power, message in powers.items():
         yield _refit("weights", Finding(message), _with_power_of_weights, power)
+    finding = Finding("You rescaled the rows, but not the column of ones. It must be rescaled with the other columns.")
+    yield FitChange("weights", finding, _with_ones_not_rescaled)
+
+
+def _with_ones_not_rescaled(fit: Fit) -> Fit:
+    design = fit.design
+    if design.weights is None or design.intercept is None:
+        return fit
+    X = design.X.copy()
+    X[:, design.intercept] /= design.root_weights
+    return fit_design(replace(design, X=X))
 
 
 def _with_power_of_weights(model: Model, power: float) -> Model:
@@ -329,8 +340,17 @@ def _replaced_terms(models: Sequence[Model], may_name_terms: bool) -> Iterator[F
         if len(models) == 2:
             smaller, larger = sorted((model.terms for model in models), key=len)
             finding = Finding("Your smaller model keeps a term that it should leave out.")
-            for term in [term for term in larger if term not in smaller]:
+            tested = [term for term in larger if term not in smaller]
+            for term in tested:
                 yield _refit("model", finding, _with_in_one_model, smaller, term)
+            if len(tested) > 1:
+                finding = Finding("You added the predictors up into one column. Each needs a coefficient of its own.")
+                yield _refit("model", finding, _with_sum_of, tested)
+        else:
+            finding = Finding("One of your models keeps a term from the model before it, which it should not have.")
+            for before, model in pairwise(models):
+                for term in [term for term in before.terms if term not in model.terms]:
+                    yield _refit("model", finding, _with_in_one_model, model.terms, term)
         for terms in dict.fromkeys(model.terms for model in models):
             for term in terms:
                 finding = Finding("One of your models leaves out a term that it should have.")
@@ -377,6 +397,11 @@ def _with_in_one_model(model: Model, its_terms: tuple[str, ...], term: str) -> M
 
 def _with(model: Model, columns: Sequence[str]) -> Model:
     return replace(model, terms=(*model.terms, *columns))
+
+
+def _with_sum_of(model: Model, terms: Sequence[str]) -> Model:
+    rest = _without(model, terms)
+    return model if rest is model else _with(rest, [f"I({' + '.join(terms)})"])
 
 
 def _with_in_place_of(model: Model, old: str, new: str) -> Model:

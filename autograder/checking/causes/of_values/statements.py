@@ -239,10 +239,10 @@ class _Editor:
 
 def _rank(edit: CodeEdit) -> int:
     """Edits of a lower rank are more often right, and are tried first."""
+    if edit.kind in (CodeMistake.LABEL, CodeMistake.OTHER_MODEL, CodeMistake.EXTRA_PART):
+        return 1
     if edit.kind.is_general:
         return 3
-    if edit.kind in (CodeMistake.LABEL, CodeMistake.OTHER_MODEL):
-        return 1
     return 2 if edit.only_adds and edit.kind not in _LIKELY_ADDITIONS else 0
 
 
