@@ -49,6 +49,7 @@ def test_a_proof_passes_or_is_marked_at_its_fault(name, text, expected):
             "-2X'Y + 2X'X beta_hat = 0\n= X'X beta_hat = X'Y",
             "Line 2: In this proof each line is an equation",
         ),
+        ("general_f", "tr(B G^-1 B') = p + 1", "The trace of a projection matrix is its rank"),
         ("mean", "E[b] = E[W Y]", "write `beta_hat` in place of `b`"),
         ("mean", "E[beta_hat] = E[W Y]\nW E[Y]\n= W X beta  # A1\n= beta", "Line 2: Nothing joins this"),
         ("sandwich_form", "Var(Y) = sigma^2 I", "Constant variance (A3) has been given up"),

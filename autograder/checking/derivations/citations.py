@@ -20,7 +20,9 @@ _NAMES = {
     rf"|(?:Var|Cov)\s*[(\[]{_EPS}[)\]]\s*=\s*\\?(?:sigma|σ)\W*[2²]\W*I": "A3 A4",
     rf"{_EPS}(?:~|∼|\\sim)\s*(?:\\mathcal)?\W*N": "A3 A4 A5",
     r"Gauss.{1,3}Markov (?:assumptions|conditions)": "A1 A2 A3 A4",
-    r"\bnormal(?:ity|ly|ité|idad)?\b(?!\s+eq)|gaussian|normalverteil": "A5",
+    # That two vectors are each normal is less than A5 says.
+    r"(?<!both are )(?<!are both )(?<!each is )(?<!are each )\bnormal(?:ity|ly|ité|idad)?\b(?!\s+eq)"
+    r"|gaussian|normalverteil": "A5",
 }
 _NAME = "|".join([_LABEL, _NULL_HYPOTHESIS, r"assumptions? [1-5]", *_NAMES])
 _NEGATION = r"(?:\bno|\bnot|n['’]t|\bnever|\bcannot|\bneither|\bnor|\bnowhere)"

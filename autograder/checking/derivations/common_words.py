@@ -66,7 +66,7 @@ COMMON_WORDS = (
         ok on once only or our out plug proof proved pull qed rule same scalar see shown simply split start step steps
         still sub swap take than the their there these they to too true was were what while will without yes yet
         cool etc even ever few hint how idea like nice okay well who why wait way wow yay law lemma
-        idempotent independent symmetric uncorrelated
+        idempotent indep independent symmetric uncorrelated
         au ce de des du en est il la le les on que un une   das der die ein es gilt ist wir zu   el se una   di che
         """
     )

@@ -57,7 +57,16 @@ def diagnose_step(step: Equation, checker: StepChecker) -> Diagnosis:
         return Diagnosis(message, cause="A random quantity is set equal to a fixed one.")
     if wrong_factor := _wrong_factor(step, checker):
         return wrong_factor
+    if _is_trace_of_a_projection(step.left, checker) and step.right.kind is not Kind.TRACE:
+        message = (
+            "The trace of a projection matrix is its rank, which is the dimension of the space that it projects on."
+        )
+        return Diagnosis(f"This is not the value of {typeset(step.left)}. {message}", cause=message)
     return Diagnosis("The two sides are not equal. Try again with smaller steps.")
+
+
+def _is_trace_of_a_projection(node: Node, checker: StepChecker) -> bool:
+    return node.kind is Kind.TRACE and checker.is_true(Equation(product(node.inner, node.inner), node.inner))
 
 
 def _b_for_beta_hat(step: Equation, checker: StepChecker) -> Diagnosis | None:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from itertools import pairwise
 
 from autograder.checking.derivations.citations import assumptions_named
@@ -14,12 +15,13 @@ from autograder.checking.derivations.facts import Equation
 from autograder.checking.derivations.markup import plain_lines
 from autograder.checking.derivations.parser import Vocabulary
 from autograder.checking.derivations.passages import Passage, add_passage, read_passages
+from autograder.checking.derivations.phrases import in_usual_words
 from autograder.checking.derivations.roles import Formula, Role
 from autograder.checking.derivations.spelling import DECLARED_NAME
 from autograder.checking.derivations.statements import Statement, as_declared, read_statements, with_abbreviations
 from autograder.checking.derivations.tokens import ParseError
 from autograder.checking.derivations.tree import Kind, Node, names_in, wrap
-from autograder.checking.derivations.words import is_mistyped_name
+from autograder.checking.derivations.words import is_made_of_symbols, is_mistyped_name
 
 MAX_LINES = 60
 
@@ -94,7 +96,8 @@ def read_lines(
     above: list[Line] = []
     number = 1
     follows_equals = False
-    for passage in _passages(plain_lines(text, may_negate_equations=not ends), vocabulary):
+    text_lines = [in_usual_words(line) for line in plain_lines(text, may_negate_equations=not ends)]
+    for passage in _passages(text_lines, vocabulary):
         formula = passage.formula
         if formula and formula.mathematics == "=":
             follows_equals = True
@@ -125,7 +128,12 @@ def _passages(text_lines: Sequence[str], vocabulary: Vocabulary) -> list[Passage
     """The passages in the order in which to read them. An expression that is split over several lines is joined."""
     names = [word for word in vocabulary if not word.endswith("()")]
     passages: list[Passage] = []
-    for text_line in filter(str.strip, text_lines):
+    for i, text_line in enumerate(text_lines):
+        if not text_line.strip():
+            continue
+        if word := _word_used_as_a_name(text_line, text_lines[i + 1 :], names):
+            names.append(word)
+            text_line = re.sub(r":?=", ":=", text_line, count=1)
         above = next((passage.formula for passage in reversed(passages) if passage.formula), None)
         follows_equals = above is not None and above.mathematics.endswith("=")
         for passage in read_passages(text_line, tuple(names), follows_equals):
@@ -135,6 +143,17 @@ def _passages(text_lines: Sequence[str], vocabulary: Vocabulary) -> list[Passage
         if sum(bool(passage.formula) for passage in passages) > 3 * MAX_LINES:
             break
     return passages
+
+
+def _word_used_as_a_name(text_line: str, lines_below: Sequence[str], names: Sequence[str]) -> str:
+    """The word in a line such as "ratio = U / V", if a formula below has it too. Otherwise it is only a word."""
+    naming = re.match(r"\s*(?:[Ll]et )?([A-Za-z][a-z]{2,19})\s*:?=(?!=)", text_line)
+    if not naming or is_made_of_symbols(naming[1], tuple(names)):
+        return ""
+    if get_close_matches(naming[1], names, cutoff=0.8):
+        return ""  # more likely a mistyped name
+    in_a_formula = re.compile(rf"\b{naming[1]}\s*[~∼/*^]|[/*]\s*{naming[1]}\b")
+    return naming[1] if any(map(in_a_formula.search, lines_below)) else ""
 
 
 def _new_name(formula: Formula | None, names: Sequence[str]) -> str:

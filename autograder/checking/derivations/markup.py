@@ -9,15 +9,6 @@ _CONTROL_CHARACTER = re.compile(
 )
 _LOOKALIKES = str.maketrans("‐‑‒∗∙‘´ʼ⊺ᵗ", "---*·'''ᵀᵀ", "\u200b\u200c\u200d\u2060\u2061\u2062\ufeff\ufe0f\u00ad")
 _BRACES = r"\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}"
-_RIGHT_SIDE = r"(?:the )?(?:right[- ]hand side|r\.h\.s\.?|rhs)"
-_THINGS = r"(?:random )?(?:variables|vectors|quantities|pieces|parts|terms|sums of squares|chi-?squared?s)"
-_THE_PAIR = (
-    rf"(?:these|those|the) (?:two(?: {_THINGS})?|{_THINGS})|those|both|(?:the )?numerator and (?:the )?denominator"
-)
-_ADVERB = r"exactly|just|precisely|therefore|thus|then|hence|clearly|indeed|still|by definition|the definition of"
-_CLAIMED = (
-    r"(?:an? |the )?(?:[NtF]\b|chi|χ|normal|standard|distributed|jointly|multivariate|indep|symmetric|idempotent)"
-)
 #: Each pattern is replaced by the text beside it, in this order.
 _REWRITES = [
     (re.compile(pattern), replacement)
@@ -30,24 +21,6 @@ _REWRITES = [
         (r"(?<![\w)\]'*])\*\*(?=[^\s*])(.+?)(?<=\S)\*\*(?![\w(])", r"\1"),  # bold
         (r"(?<!\S)([*_])([A-Za-z][A-Za-z\d .:]{2,})(?<=\S)\1(?![\w(])", r"\2"),  # italic
         (r"^\s*(?:[-=_*~]{4,}|---|\|[-:| ]+\|)\s*$", ""),  # a rule
-        (r"(?i)\b(?:the )?(?:left[- ]hand side|l\.h\.s\.?|lhs)\s*(?=[=:])", "LHS "),
-        (rf"(?i)(?<==)\s*{_RIGHT_SIDE}|\b{_RIGHT_SIDE}\s*(?=[=:])", " RHS "),
-        (r"\b([LR]HS) :(?!=)", r"\1,"),
-        (r"(?i)\b(let\s+\S+)\s+(?:be|denote|stand for|equal)\s+(?![a-z]+\s+[a-z]{2}|the\b)", r"\1 = "),
-        (r"(?i)\b(write\s+\w{1,6})\s+for\s+(?![a-z]+\s+[a-z]{2}|the\b)", r"\1 = "),
-        (r"(?i)\b(denote)\s+([^=,.]+?)\s+by\s+([A-Z])\b", r"\1 \3 = \2"),
-        (r"(?i)\b(they|it|that)['’](re|s)\b", lambda match: f"{match[1]} {'is' if match[2] == 's' else 'are'}"),
-        (rf"(?i)\b(is|are|has|follows) (?:(?:{_ADVERB}),? )+(?={_CLAIMED})", r"\1 "),
-        (rf"(?i)\b(?:{_THE_PAIR})(?= are (?:indep|uncorr|jointly))", "they"),
-        (r"(?i)\b(independent of) both\b", r"\1"),
-        (
-            r"(?i)(independent of [^.;]*?),? (?:and )?(?:hence|thus|so|therefore)(?: also)? of\b",
-            r"\1, and independent of",
-        ),
-        (r"(?i)(independent of [^.;]*? and) of\b", r"\1"),
-        (r"(?i),? and (?:its|their) (trace|rank) (?:is|equals)\b", r" with \1"),
-        (r"=\s*[fg](?:_?\d)?\((e|beta_hat|β̂|D ?Y|SSE)\)(?!\s*[\w(])", r", a function of \1"),
-        (r"(?i)\s\+\s(?=(?:joint(?:ly)? )?normal|A[1-5]\b)", ", with "),
     )
 ]
 _BULLET = r"[•◦‣▸●]|\*(?=\s)|>(?=\s.*(?:=|[a-z] [a-z]{2}))|\\item\b"

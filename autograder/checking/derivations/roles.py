@@ -142,7 +142,8 @@ def _role_of_statement(text: str, place: Place) -> Role:
         is_defining = not DEFINING_WORDS.isdisjoint(lead_words[-3:]) or lead_words[-1:] in (["where"], ["with"])
         if is_defining or (previous and continues_a_list and previous.role is Role.DEFINITION):
             return Role.DEFINITION
-    if previous is None or place.follows_an_arrow or _has_result_word(place.lead):
+    is_about_what_precedes = bool(PRONOUN.match(text)) and REASON_WORDS.isdisjoint(lead_words[-1:])
+    if previous is None or is_about_what_precedes or place.follows_an_arrow or _has_result_word(place.lead):
         return Role.STATEMENT
     if continues_a_list and previous.role is Role.REASON:
         return Role.REASON

@@ -182,7 +182,7 @@ def _with_distribution(before: str, after: str, names: Vocabulary) -> list[State
 
 def _group(text: str, names: Vocabulary, otherwise: Group = (), fewest: int = 1) -> Group:
     """The expressions in a list such as "U and V" or "(U, V)". If none are named, those in `otherwise` are meant."""
-    if text.strip().lower() in ("", "they", "these", "the two", "it", "which") and len(otherwise) >= fewest:
+    if text.strip().lower() in ("", "they", "these", "the two", "it", "which", "this") and len(otherwise) >= fewest:
         return otherwise
     inside = without_enclosing_brackets(text)
     parts = split(_AND, inside if outside_brackets(_AND, inside) else text)

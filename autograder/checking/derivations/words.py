@@ -172,7 +172,7 @@ def _look(run: str, names: tuple[str, ...]) -> _Look:
     if word in OPERATOR_WORDS:
         return _Look.WORD_OR_OPERATOR
     has_the_case_of_a_word = run[1:].islower()
-    if _is_made_of_symbols(run, names):
+    if is_made_of_symbols(run, names):
         return _Look.WORD_OR_PRODUCT if word in COMMON_WORDS and has_the_case_of_a_word else _Look.MATHEMATICS
     if word in COMMON_WORDS and (has_the_case_of_a_word or len(run) > 2):
         return _Look.COMMON_WORD
@@ -182,7 +182,7 @@ def _look(run: str, names: tuple[str, ...]) -> _Look:
     return _Look.MISTYPED_NAME if get_close_matches(word, _SPELLED_NAMES, cutoff=0.75) else _Look.OTHER_WORD
 
 
-def _is_made_of_symbols(run: str, names: tuple[str, ...]) -> bool:
+def is_made_of_symbols(run: str, names: tuple[str, ...]) -> bool:
     try:
         return tokens(run, names)[0].kind != "bare T"
     except ParseError:

@@ -6,6 +6,7 @@ from autograder import Case, Exercise, Mistake, Option, Tolerance, derivation, m
 from autograder.exercises.cases import with_integers
 from autograder.exercises.results import (
     COVARIANCE,
+    ESTIMATE_OF_SIGMA,
     GEOMETRY,
     MEAN,
     MODEL,
@@ -330,6 +331,7 @@ derive_residual_variance = derivation(
 derive_expected_sse = derivation(
     "E[e'e]",
     "sigma^2 (n - p - 1)",
+    short=ESTIMATE_OF_SIGMA,
     known=MOMENTS,
     outline="""
         E[e'e]

@@ -1,6 +1,8 @@
 """Read a distribution, such as N(0, I), chi2(k) or F_{r, k}."""
 
 import re
+from contextlib import suppress
+from dataclasses import replace
 
 from autograder.checking.derivations.distributions.claims import Distribution, Family
 from autograder.checking.derivations.excerpts import (
@@ -48,6 +50,11 @@ _FINAL_TIMES = re.compile(r"(?:[*·×]|\\cdot|\\times)\s*$")
 def read_distributions(text: str, names: Vocabulary) -> tuple[Distribution, ...]:
     """Distributions that have equals signs between them."""
     *earlier, last = split(_EQUALS, text)
+    if earlier and re.search(r"\b(?:with|on)\b", earlier[0]):
+        with suppress(ParseError):  # as in "chi-squared with tr(P) = k degrees of freedom"
+            first = _distribution(earlier[0], names)
+            others = [expression(blanked(_FILLER, part), names) for part in (*earlier[1:], last)]
+            return first, *(replace(first, parameters=(*first.parameters[:-1], other)) for other in others)
     return tuple(
         _distribution(part, names) for part in [*(other for other in earlier if not _defines(other, last)), last]
     )

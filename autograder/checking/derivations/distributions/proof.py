@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from autograder.checking.derivations.distributions.claims import (
     Claim,
     Distributed,
+    Family,
     Independent,
     Inequality,
     JointlyNormal,
@@ -176,10 +177,11 @@ class ClaimChecker:
                 return reason
         if uncited:
             return uncited
-        has_lines_above = any(premise.is_own for premise in self.established.premises) or any(
-            len(chain.expressions) > 1 for chain in self.established.chains
-        )
-        if not gaps or (restates_goal and not has_lines_above):
+        has_claims_above = any(premise.is_own for premise in self.established.premises)
+        has_steps_above = any(len(chain.expressions) > 1 for chain in self.established.chains)
+        is_a_ratio = isinstance(claim, Distributed) and claim.family in (Family.T, Family.F)
+        is_begun = has_claims_above or (has_steps_above and not is_a_ratio)  # equalities alone lead to no t or F
+        if not gaps or (restates_goal and not is_begun):
             missing = gaps[0][0].upper() + gaps[0][1:] if gaps else "First write the result that it follows from."
             message = f"This is the result that you must prove, so it cannot be quoted. {missing}"
             return ProofFault(Outcome.MISTAKE, message, label="Circular", cause=QUOTES_THE_GOAL, is_an_omission=True)
