@@ -159,7 +159,7 @@ from autograder.common.limits import Limits
 from autograder.tasks import grade, judging
 
 start, download, results = map(Path, sys.argv[1:])
-judging._result = lambda judge, data, _, known=pickle.loads(results.read_bytes()): known[data]
+judging._result = lambda judge, data, *_, known=pickle.loads(results.read_bytes()): known[data]
 judging.program_digest()
 
 def run(folder, fatal):
@@ -199,7 +199,7 @@ def test_kill_9_at_any_point_ends_as_an_unbroken_run_does(course, launcher, tmp_
     monkeypatch.setattr(
         judging,
         "_result",
-        lambda judge, data, pictures: results.get(data) or results.setdefault(data, really(judge, data, pictures)),
+        lambda judge, data, *rest: results.get(data) or results.setdefault(data, really(judge, data, *rest)),
     )
     grade(course, launcher, first)
     for student in "12":

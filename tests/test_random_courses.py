@@ -24,9 +24,9 @@ SEEDS = range(int(os.environ.get("MLR_TEST_TERMS", 5)))
 def term(small, monkeypatch):
     results, really = {}, judging._result  # each notebook is run once for each edition
 
-    def remembered(judge, data, pictures):
+    def remembered(judge, data, *rest):
         key = (data, judge.assignment.name, judge.assignment.max_score)
-        return results.get(key) or results.setdefault(key, really(judge, data, pictures))
+        return results.get(key) or results.setdefault(key, really(judge, data, *rest))
 
     monkeypatch.setattr(judging, "_result", remembered)
     for name in SETS:

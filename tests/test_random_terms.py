@@ -230,9 +230,9 @@ def test_random_terms(new_course, launcher, tmp_path, monkeypatch):
 
     results, really = {}, judging._result  # each notebook is run once for each edition
 
-    def remembered(judge, data, pictures):
+    def remembered(judge, data, *rest):
         key = (data, judge.assignment.max_score)
-        return results.get(key) or results.setdefault(key, really(judge, data, pictures))
+        return results.get(key) or results.setdefault(key, really(judge, data, *rest))
 
     monkeypatch.setattr(judging, "_result", remembered)
     terms = int(os.environ.get("MLR_TEST_TERMS", 12))
