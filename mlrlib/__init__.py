@@ -6,6 +6,7 @@ Figures are in `mlrlib.plots`, which is imported only when asked for.
 from importlib import import_module
 from types import ModuleType
 
+from mlrlib import other_names
 from mlrlib.comparison import anova, partial_f_test
 from mlrlib.data import load_engel, load_housing, load_nyc, load_penguins
 from mlrlib.errors import CollinearityError, DataError, FormulaError, NotNestedError, RegressionError
@@ -37,4 +38,5 @@ __all__ = [
 def __getattr__(name: str) -> ModuleType:
     if name == "plots":
         return import_module("mlrlib.plots")
-    raise AttributeError(f"module 'mlrlib' has no attribute {name!r}")
+    advice = other_names.advice_on_function(name, __all__)
+    raise AttributeError(f"module 'mlrlib' has no attribute {name!r}. {advice}", name=None)

@@ -7,6 +7,8 @@ import pandas as pd
 
 from mlrlib.design import Design
 from mlrlib.errors import RegressionError, require_level, require_repeats, require_seed
+from mlrlib.inference import labelled_if_unusual
+from mlrlib.other_names import ExplainsOtherNames, explains_other_arguments
 from mlrlib.solver import Solution
 
 #: If more than this proportion of the resamples cannot be fitted, the rest are not representative.
@@ -14,7 +16,7 @@ _MOST_SKIPPED = 0.05
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Bootstrap:
+class Bootstrap(ExplainsOtherNames):
     #: β̂ in each resample that could be fitted.
     coef: pd.DataFrame
     #: The number of resamples with collinear columns, as when no observation of a rare level was drawn.
@@ -26,10 +28,12 @@ class Bootstrap:
         size = self.coef.abs().max().replace(0, 1)  # so that extreme units cannot overflow when squared
         return ((self.coef / size).std() * size).rename("std_error")
 
+    @explains_other_arguments
     def conf_int(self, level: float = 0.95) -> pd.DataFrame:
         """The percentile interval, in columns lwr and upr."""
         require_level(level)
-        return pd.DataFrame({"lwr": self.coef.quantile((1 - level) / 2), "upr": self.coef.quantile((1 + level) / 2)})
+        ends = {"lwr": self.coef.quantile((1 - level) / 2), "upr": self.coef.quantile((1 + level) / 2)}
+        return labelled_if_unusual(pd.DataFrame(ends), level)
 
     def __repr__(self) -> str:
         skipped = f", and {self.n_skipped:,} that could not be fitted" if self.n_skipped else ""

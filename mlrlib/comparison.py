@@ -10,6 +10,7 @@ from mlrlib import inference
 from mlrlib.arrays import Array
 from mlrlib.errors import NotNestedError, RegressionError
 from mlrlib.model import Fit
+from mlrlib.other_names import explains_other_arguments
 from mlrlib.results import FTest
 
 
@@ -23,6 +24,8 @@ def partial_f_test(reduced: Fit, full: Fit) -> FTest:
     >>> print(partial_f_test(lm("Price ~ Food", nyc), lm("Price ~ Food + Decor + East", nyc)))
     F = 51.72 on 2 and 164 df, p-value = ...e-18
     """
+    if not (isinstance(reduced, Fit) and isinstance(full, Fit)):
+        raise RegressionError("partial_f_test compares two fits from mlrlib's lm or ols. Fit both models first.")
     _require_same_data(reduced, full)
     if reduced.df_resid < full.df_resid and not _parts_outside(full, reduced):
         raise NotNestedError("The models are swapped. Give the smaller one first: partial_f_test(reduced, full).")
@@ -30,6 +33,7 @@ def partial_f_test(reduced: Fit, full: Fit) -> FTest:
     return _test(reduced, full, largest=full)
 
 
+@explains_other_arguments
 def anova(*fits: Fit) -> pd.DataFrame:
     """Test each fit against the one before it, with s² from the largest, as R's anova does.
 
@@ -86,9 +90,11 @@ def _require_same_data(first: Fit, second: Fit) -> None:
     a, b = first.design, second.design
     dropped_other_rows = len(a.kept) == len(b.kept) and not np.array_equal(a.kept, b.kept)
     if first.n != second.n or dropped_other_rows:
+        gaps = max(a.gaps, b.gaps, key=lambda gaps: gaps.n_rows)
+        cause = f" One has {gaps}." if gaps.n_rows else ""
         raise NotNestedError(
-            f"The models were fitted to different rows ({first.n} and {second.n} of them), perhaps because a "
-            "predictor has missing values. Drop the incomplete rows first, and fit both models to what is left."
+            f"The models were fitted to different rows ({first.n} and {second.n} of them).{cause} "
+            "Drop the incomplete rows first, and fit both models to what is left."
         )
     if not np.array_equal(a.y, b.y):
         raise NotNestedError(

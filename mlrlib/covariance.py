@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from mlrlib import other_names
 from mlrlib.arrays import Array, cross_products, row_sums_of_squares, sum_over_row_blocks
 from mlrlib.design import Design
 from mlrlib.errors import RegressionError, unknown_name
@@ -54,6 +55,8 @@ class Covariance:
 
 def sandwich(design: Design, solution: Solution, kind: str) -> Sandwich:
     """M = Σ σ̂ᵢ² qᵢqᵢᵀ, summed a block of rows at a time."""
+    if advice := other_names.COVARIANCES.get(str(kind).upper()):
+        raise RegressionError(f"There is no kind of robust covariance {kind!r}. {advice}")
     if not isinstance(kind, str) or kind not in INFLATIONS:
         raise RegressionError(unknown_name("kind of robust covariance", kind, INFLATIONS))
     X, (n, k) = design.weighted_X, design.X.shape

@@ -10,7 +10,8 @@ import pandas as pd
 
 from mlrlib.arrays import Array, Mask, Matrix, ScaledRows, row_blocks
 from mlrlib.errors import CollinearityError, DataError, unknown_name
-from mlrlib.inputs import as_matrix, column_labels, shared_index
+from mlrlib.gaps import Gaps
+from mlrlib.inputs import as_matrix, as_pandas, as_table_if_named, column_labels, shared_index
 from mlrlib.weights import Weights, read_weights
 
 INTERCEPT = "(Intercept)"
@@ -53,8 +54,8 @@ class Design:
     rows: pd.Index
     #: For each row of the user's data, whether it was used.
     kept: Mask
-    #: How many rows were dropped for a missing value. Any others that were dropped have weight 0.
-    n_missing: int
+    #: The rows that were dropped for a missing value. Any others that were dropped have weight 0.
+    gaps: Gaps
     encode: Callable[[Any], NewRows]
     weights: Array | None = None
     #: A part of the mean that is known, and has no coefficient.
@@ -109,17 +110,24 @@ class Design:
         return {term: list(columns) for term, columns in self.terms.items() if self.intercept not in columns}
 
     def position(self, column: str) -> int:
+        if not isinstance(column, str) or "=" in column and column not in self.columns:
+            raise DataError(
+                'Give one coefficient\'s name, as in fit.t_test("x", value=1). '
+                "To test several coefficients, or an equation, use fit.linear_hypothesis."
+            )
         if column not in self.columns:
             raise DataError(unknown_name("coefficient", column, self.columns))
         return self.columns.index(column)
 
 
-def require_size(n_rows: int, n_columns: int, n_dropped: int = 0) -> None:
+def require_size(n_rows: int, n_columns: int, n_dropped: int = 0, gaps: Gaps | None = None) -> None:
     """Refuse a shape that cannot be fitted, before any memory is spent on it."""
     if n_columns == 0:
         raise DataError("The model has no columns. Give it an intercept or a predictor.")
     if n_rows <= n_columns:
         dropped = f", after dropping {n_dropped} with a missing value or weight 0" if n_dropped else ""
+        if gaps and gaps.by_column:
+            dropped += f" ({gaps})"
         raise DataError(
             f"Too few rows: there are {n_rows}{dropped}. Estimating {n_columns} coefficients and σ needs at least "
             f"{n_columns + 1}. Use fewer predictors or more data."
@@ -167,7 +175,10 @@ def missing_rows(values: Array, names: Sequence[str], rows: pd.Index) -> Mask:
 
 
 def from_arrays(X: Any, y: Any, weights: Any = None) -> Design:
-    """Use X as given. A pandas input keeps its labels. Other columns are called x0, x1, …"""
+    """Use X as given. A table keeps its labels. The columns of an array are called x0, x1, …"""
+    if isinstance(X, str):
+        raise DataError("ols takes a design matrix and a response. For a formula, use lm('y ~ x', data).")
+    X, y = as_table_if_named(X), as_pandas(y)
     matrix, response = as_matrix(X, "X"), as_matrix(y, "y")
     if response.shape[1] != 1:
         raise DataError(f"y has {response.shape[1]} columns, but must have one. The order of the arguments is X, y.")
@@ -187,7 +198,8 @@ def from_arrays(X: Any, y: Any, weights: Any = None) -> Design:
         missing[block] |= missing_rows(own[block], columns, rows[block])
     kept = ~missing if given is None else given.rows_that_count(~missing, rows)
     n_rows = int(np.count_nonzero(kept))
-    require_size(n_rows, len(columns), len(kept) - n_rows)
+    gaps = _gaps(np.column_stack([response[missing], matrix[missing]]), [response_name, *columns])
+    require_size(n_rows, len(columns), len(kept) - n_rows, gaps)
     y_used, weights_used = response[:, 0].copy(), None if given is None else given.values
     if n_rows < len(kept):
         del own  # before the next copy is made
@@ -201,10 +213,15 @@ def from_arrays(X: Any, y: Any, weights: Any = None) -> Design:
         response=response_name,
         rows=rows,
         kept=kept,
-        n_missing=int(np.count_nonzero(missing)),
+        gaps=gaps,
         encode=partial(_new_rows, columns=columns, by_name=labels is not None),
         weights=weights_used,
     )
+
+
+def _gaps(dropped_rows: Array, names: Sequence[str]) -> Gaps:
+    counts = np.isnan(dropped_rows).sum(axis=0).tolist()
+    return Gaps(len(dropped_rows), {name: count for name, count in zip(names, counts, strict=True) if count})
 
 
 def with_columns(design: Design, positions: Sequence[int]) -> Design:
@@ -222,6 +239,7 @@ def _chosen_columns(encode: Callable[[Any], NewRows], positions: Sequence[int], 
 
 
 def _new_rows(new: Any, columns: tuple[str, ...], by_name: bool) -> NewRows:
+    new = as_table_if_named(new)
     if isinstance(new, pd.Series) and len(columns) > 1:
         new = new.to_frame().T
     if by_name and isinstance(new, pd.DataFrame):

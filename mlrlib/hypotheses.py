@@ -1,7 +1,7 @@
 """Read a linear hypothesis, such as "Food = 2 * Service", as Cβ = d."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -12,7 +12,7 @@ from mlrlib.arrays import Array
 from mlrlib.errors import FormulaError, RegressionError, unknown_name
 from mlrlib.formula.expressions import Brackets, Chain, Constant, Expression, Name, Prefix, printed, quoted
 from mlrlib.formula.syntax import Reader
-from mlrlib.inputs import as_matrix, column_labels
+from mlrlib.inputs import as_matrix, as_pandas, column_labels
 
 _EXAMPLE = 'Write it like "x = 2 * z", or give a list of equations, or (C, d).'
 _NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
@@ -21,11 +21,14 @@ _TOLERANCE = 1e-10
 
 def restrictions(hypothesis: Any, columns: Sequence[str]) -> tuple[Array, Array]:
     """C and d, without any row that follows from those before it."""
-    texts = [hypothesis] if isinstance(hypothesis, str) else hypothesis
+    texts = [hypothesis] if isinstance(hypothesis, str) else as_pandas(hypothesis)
+    # Going through a dict or a table would give its labels, and lose its numbers.
+    if isinstance(texts, Iterable) and not isinstance(texts, tuple | Mapping | pd.DataFrame):
+        texts = list(texts)
     if isinstance(texts, list | tuple) and not texts:
         raise RegressionError(f"There is no hypothesis to test. {_EXAMPLE}")
     if isinstance(texts, list | tuple) and all(isinstance(text, str) for text in texts):
-        labelled = [(repr(text), row) for text in texts for row in _equations(text, columns)]
+        labelled = [(repr(str(text)), row) for text in texts for row in _equations(text, columns)]
     elif isinstance(texts, tuple) and len(texts) == 2:
         labelled = [(f"in row {i} of C", row) for i, row in enumerate(_from_matrices(*texts, columns))]
     else:
@@ -36,6 +39,7 @@ def restrictions(hypothesis: Any, columns: Sequence[str]) -> tuple[Array, Array]
 
 def _from_matrices(C: Any, d: Any, columns: Sequence[str]) -> Array:
     """Each row is [c, −d], so that the restriction is row · [β, 1] = 0."""
+    C = as_pandas(C)
     if isinstance(C, pd.Series):
         C = C.to_frame().T
     matrix = as_matrix(C, "C").T if np.ndim(C) == 1 else as_matrix(C, "C")

@@ -44,6 +44,11 @@ def t_critical(level: float, df: int) -> float:
     return float(-scipy.special.stdtrit(df, (1 - level) / 2))
 
 
+def labelled_if_unusual(intervals: pd.DataFrame, level: float) -> pd.DataFrame:
+    """A level under one half is probably α, so the table's heading says what it holds."""
+    return intervals.rename_axis(columns=f"{100 * level:g}% interval") if level < 0.5 else intervals
+
+
 def p_for(alternative: Alternative, *, greater: float, less: float) -> float:
     """The p-value for this alternative, from the two one-sided ones."""
     p_values = {"two-sided": 2 * min(greater, less), "greater": greater, "less": less}

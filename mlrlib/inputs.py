@@ -1,6 +1,6 @@
 """Turn the arrays, lists and pandas objects that users give into numbers and labels."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,36 @@ import pandas as pd
 
 from mlrlib.arrays import Array
 from mlrlib.errors import DataError
+
+
+def as_pandas(values: Any) -> Any:
+    """Another kind of table, such as polars', Arrow's or a record array, as a DataFrame. Anything else is unchanged."""
+    if isinstance(values, np.ndarray) and values.dtype.names:
+        return pd.DataFrame(values.ravel())
+    if isinstance(values, pd.DataFrame) or not hasattr(type(values), "columns"):
+        return values
+    kind = f"{type(values).__module__.partition('.')[0]} {type(values).__name__}"
+    if not hasattr(values, "to_pandas"):
+        raise DataError(f"mlrlib cannot read a {kind}. Convert it to a pandas DataFrame first.")
+    try:
+        return values.to_pandas()
+    except ImportError as error:
+        raise DataError(
+            f"Converting the {kind} to pandas needs a package that is not installed ({error}). "
+            "Install it, or read the data with pandas."
+        ) from None
+
+
+def as_table_if_named(columns: Any) -> Any:
+    """As `as_pandas`, and also for a dict of columns. A dict of single values is one row."""
+    if not isinstance(columns, Mapping):
+        return as_pandas(columns)
+    shared_index(list(columns.values()), 0)
+    is_one_row = all(np.ndim(value) == 0 for value in columns.values())
+    try:
+        return pd.DataFrame([columns] if is_one_row else columns)
+    except ValueError as error:
+        raise DataError(f"The columns do not make a table: {error}. Give each one value per row.") from None
 
 
 def shared_index(inputs: Sequence[Any], n_rows: int) -> pd.Index:
@@ -23,6 +53,7 @@ def shared_index(inputs: Sequence[Any], n_rows: int) -> pd.Index:
 
 def as_matrix(values: Any, name: str) -> Array:
     """Any table or vector of real numbers as a two-dimensional float array, with NaN for missing values."""
+    values = as_pandas(values)
     if isinstance(values, pd.Series):
         values = values.to_frame(name if values.name is None else values.name)
     if isinstance(values, pd.DataFrame):
@@ -47,10 +78,9 @@ def as_matrix(values: Any, name: str) -> Array:
 
 
 def column_labels(values: Any) -> tuple[str, ...] | None:
-    if isinstance(values, pd.Series) and values.name is not None:
-        return (str(values.name),)
     if not isinstance(values, pd.DataFrame):
-        return None
+        name = getattr(values, "name", None)  # a Series, of pandas or polars
+        return None if name is None or name == "" else (str(name),)
     labels = pd.Index(map(str, values.columns))
     if labels.has_duplicates:
         raise DataError(f"Two columns are called {labels[labels.duplicated()][0]!r}. Rename or drop one.")

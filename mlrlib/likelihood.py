@@ -9,6 +9,7 @@ import scipy
 from mlrlib.arrays import Array
 from mlrlib.design import Design
 from mlrlib.errors import DataError, RegressionError, require_level
+from mlrlib.other_names import ExplainsOtherNames
 from mlrlib.solver import Solution
 
 #: The powers that are searched, and the part of them that the profile shows.
@@ -17,7 +18,7 @@ _SHOWN = np.abs(_POWERS) <= 2
 
 
 @dataclass(frozen=True, eq=False)
-class BoxCox:
+class BoxCox(ExplainsOtherNames):
     """The maximum likelihood λ for the response (Y^λ − 1) / λ. λ = 1 is no change, and λ = 0 is the logarithm."""
 
     power: float

@@ -18,16 +18,19 @@ from mlrlib.bootstrap import Bootstrap, pairs_bootstrap
 from mlrlib.covariance import Covariance, Sandwich, sandwich
 from mlrlib.design import Design, from_arrays, require_variation
 from mlrlib.errors import RegressionError
-from mlrlib.formula import from_formula
+from mlrlib.formula import from_formula, without_dot
+from mlrlib.other_names import ExplainsOtherNames, explains_other_arguments
 from mlrlib.results import BreuschPagan, DurbinWatson, FTest, ShapiroWilk, TTest
 from mlrlib.solver import Solution, solve
 from mlrlib.summary import Summary, call
 
 
+@explains_other_arguments
 def lm(formula: str, data: Any, *, weights: Any = None) -> "Fit":
     """Fit a model written in R's formula language. Rows with a missing value are dropped.
 
-    With `weights`, an array or a column's name, it minimises Σwᵢeᵢ². That is best when Var(εᵢ) = σ² / wᵢ.
+    With `weights`, it minimises Σwᵢeᵢ². That is best when Var(εᵢ) = σ² / wᵢ. Give an array, a column's name, or
+    arithmetic on the columns, such as "1 / income^2".
 
     >>> lm("Price ~ Food + Decor + East", load_nyc()).coef.round(4).to_dict()
     {'(Intercept)': -24.0269, 'Food': 1.5363, 'Decor': 1.9094, 'East': 2.067}
@@ -35,6 +38,7 @@ def lm(formula: str, data: Any, *, weights: Any = None) -> "Fit":
     return fit_design(from_formula(formula, data, weights))
 
 
+@explains_other_arguments
 def ols(X: Any, y: Any, *, weights: Any = None) -> "Fit":
     """Fit y to the design matrix X, used as given: for an intercept, include a column of ones.
 
@@ -50,7 +54,7 @@ def fit_design(design: Design) -> "Fit":
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit:
+class Fit(ExplainsOtherNames):
     """A fitted model, from `lm` or `ols`. In the examples, `fit` is lm("Price ~ Food + Decor + East", load_nyc())."""
 
     design: Design
@@ -62,8 +66,13 @@ class Fit:
 
     @property
     def formula(self) -> str | None:
-        """The formula, or None for a fit from `ols`."""
-        return self.design.formula
+        """The formula, with any dot written out, or None for a fit from `ols`.
+
+        >>> lm("Price ~ .", load_nyc()[["Price", "Food", "Decor"]]).formula
+        'Price ~ Food + Decor'
+        """
+        source = self.design.source
+        return None if source is None else without_dot(source.formula, tuple(source.table.columns))
 
     @property
     def X(self) -> pd.DataFrame:
@@ -287,6 +296,7 @@ class Fit:
         j = self.design.position(term)
         return inference.t_test(term, self.coef.iloc[j], self.std_error.iloc[j], self.df_resid, value, alternative)
 
+    @explains_other_arguments
     def conf_int(self, level: float = 0.95) -> pd.DataFrame:
         """β̂ⱼ ± t* se(β̂ⱼ), in columns lwr and upr (lecture 6).
 
@@ -294,8 +304,10 @@ class Fit:
         [1.017, 2.056]
         """
         margin = inference.t_critical(level, self.df_resid) * self.std_error
-        return pd.DataFrame({"lwr": self.coef - margin, "upr": self.coef + margin})
+        intervals = pd.DataFrame({"lwr": self.coef - margin, "upr": self.coef + margin})
+        return inference.labelled_if_unusual(intervals, level)
 
+    @explains_other_arguments
     def f_test(self) -> FTest:
         """Test that every slope is 0 with F = (SSR / p) / (SSE / (n − p − 1)) (lecture 7).
 
@@ -308,6 +320,7 @@ class Fit:
             return inference.f_test(self.ssr, self.df_model, self.sigma, self.df_resid)
         return inference.wald_test(inference.departure_from_zero(self.design.slopes, self.solution), self.covariance)
 
+    @explains_other_arguments
     def anova(self) -> pd.DataFrame:
         """The sequential ANOVA table: how much SSE falls as each term is added to those before it (lecture 7).
 
@@ -318,6 +331,7 @@ class Fit:
 
     # Prediction
 
+    @explains_other_arguments
     def predict(
         self,
         new: Any = None,
@@ -329,8 +343,8 @@ class Fit:
         """Ŷ₀ = x₀ᵀβ̂ for each row of `new`, or of the training data (lecture 11).
 
         With an `interval`, the columns are fit, lwr and upr. For h₀ = x₀ᵀ(XᵀX)⁻¹x₀, the confidence interval for the
-        mean is Ŷ₀ ± t* s √h₀, and the prediction interval for one new response is Ŷ₀ ± t* s √(1 + h₀). If new
-        responses have `weights`, that 1 becomes 1 / w₀.
+        mean is Ŷ₀ ± t* s √h₀, and the prediction interval for one new response is Ŷ₀ ± t* s √(1 + h₀). In a weighted
+        fit, that 1 becomes 1 / w₀, so new responses need their `weights`.
 
         >>> fit.predict({"Food": 21, "Decor": 25, "East": 1}, interval="prediction", level=0.99).round(2)
              fit    lwr    upr
@@ -407,6 +421,7 @@ class Fit:
 
     # When the assumptions are in doubt
 
+    @explains_other_arguments
     def robust(self, kind: str = "HC3") -> "Fit":
         """The same β̂, with (XᵀX)⁻¹Xᵀ diag(σ̂ᵢ²) X(XᵀX)⁻¹ as its covariance in every test and interval.
 
@@ -418,6 +433,7 @@ class Fit:
         """
         return replace(self, sandwich=sandwich(self.design, self.solution, kind))
 
+    @explains_other_arguments
     def bootstrap(self, repeats: int = 2000, *, seed: int = 0) -> Bootstrap:
         """Refit many times to n observations drawn with replacement. The result has `coef`, `std_error` and `conf_int`.
 
@@ -442,6 +458,7 @@ class Fit:
         """
         return assumptions.durbin_watson(self.design, self.solution, self.sigma, alternative)
 
+    @explains_other_arguments
     def box_cox(self, level: float = 0.95) -> likelihood.BoxCox:
         """The maximum likelihood estimate of λ when (Y^λ − 1) / λ follows this model, with its confidence interval.
 
@@ -547,6 +564,7 @@ class Fit:
 
         return four_panels(self.influence)
 
+    @explains_other_arguments
     def summary(self) -> Summary:
         """The fit in the layout of R's summary(lm). It prints as text, and shows as a table in Jupyter.
 

@@ -1,6 +1,5 @@
 """Predictions, their standard errors and their intervals (lecture 11)."""
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,9 @@ from mlrlib.arrays import Array, row_blocks
 from mlrlib.covariance import Covariance
 from mlrlib.design import Design, NewRows
 from mlrlib.errors import DataError, RegressionError
-from mlrlib.inference import t_critical
+from mlrlib.formula import weights_for
+from mlrlib.inference import labelled_if_unusual, t_critical
+from mlrlib.inputs import as_pandas
 from mlrlib.solver import Solution
 from mlrlib.weights import read_weights
 
@@ -21,6 +22,7 @@ def predict(
     if interval not in (None, "confidence", "prediction"):
         raise RegressionError(f"interval must be 'confidence', 'prediction' or None, not {interval!r}.")
     t_star = t_critical(level, covariance.df)
+    new = as_pandas(new)
     at = rows_to_predict(design, new)
     estimate = at.X @ solution.coef + (0 if at.offset is None else at.offset)
     if interval is None:
@@ -28,9 +30,8 @@ def predict(
     std_error = std_errors(at, solution, covariance)
     if interval == "prediction":
         std_error = np.hypot(std_error, covariance.sigma / np.sqrt(_new_weights(design, new, at, weights)))
-    return pd.DataFrame(
-        {"fit": estimate, "lwr": estimate - t_star * std_error, "upr": estimate + t_star * std_error}, at.rows
-    )
+    intervals = {"fit": estimate, "lwr": estimate - t_star * std_error, "upr": estimate + t_star * std_error}
+    return labelled_if_unusual(pd.DataFrame(intervals, at.rows), level)
 
 
 def rows_to_predict(design: Design, new: Any) -> NewRows:
@@ -49,7 +50,11 @@ def _new_weights(design: Design, new: Any, at: NewRows, weights: Any) -> Array |
     """A new response has variance σ² / w₀, so its interval needs its weight."""
     if weights is not None and not isinstance(weights, str) and np.ndim(weights) == 0:
         weights = np.full(len(at.rows), weights)
-    given = read_weights(weights, new, len(at.rows))
+    if design.source is not None and isinstance(weights, str):
+        table = design.source.table
+        given = weights_for(table[design.kept] if new is None else new, weights, training=table)
+    else:
+        given = read_weights(weights, new, len(at.rows))
     if given is not None:
         is_positive = np.isfinite(given.values) & (given.values > 0)
         if not (is_positive | np.isnan(at.X).any(axis=1)).all():
@@ -59,5 +64,9 @@ def _new_weights(design: Design, new: Any, at: NewRows, weights: Any) -> Array |
         return 1.0
     if new is None:
         return design.weights
-    warnings.warn("The fit is weighted, and each new row is taken to have weight 1. Give weights=.", stacklevel=4)
-    return 1.0
+    text = design.source and design.source.weights and design.source.weights.text
+    example = f", as in weights={text!r}" if text else ""
+    raise DataError(
+        "The fit is weighted, so a new response has variance σ² / w, and its prediction interval needs its weight w. "
+        f"Give predict the weights of the new rows, computed as the fit's were{example}."
+    )

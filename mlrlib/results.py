@@ -4,9 +4,11 @@ from dataclasses import asdict, dataclass
 
 import pandas as pd
 
+from mlrlib.other_names import ExplainsOtherNames
+
 
 @dataclass(frozen=True)
-class _Result:
+class _Result(ExplainsOtherNames):
     def _repr_html_(self) -> str:
         return str(pd.DataFrame([asdict(self)]).to_html(index=False, border=0, float_format="{:.5g}".format))
 

@@ -12,8 +12,10 @@ from mlrlib import inference, revision
 from mlrlib.design import Design, with_columns
 from mlrlib.diagnostics import is_exact
 from mlrlib.errors import CollinearityError, NotNestedError, RegressionError
-from mlrlib.formula import Term, formula_of, from_source, term_label
+from mlrlib.formula import Term, formula_of, from_source, has_dot, predictor_columns, term_label
+from mlrlib.formula.expressions import names_in
 from mlrlib.model import Fit, fit_design
+from mlrlib.other_names import explains_other_arguments
 
 Direction = Literal["both", "backward", "forward"]
 _LEAST_GAIN = 1e-7
@@ -29,28 +31,35 @@ class _Move:
     added: Term | None = None
 
 
+@explains_other_arguments
 def step(
-    fit: Fit, scope: str | None = None, *, lower: str | None = None, direction: Direction | None = None, k: float = 2
+    fit: Fit,
+    scope: str | Fit | None = None,
+    *,
+    lower: str | Fit | None = None,
+    direction: Direction | None = None,
+    k: float = 2,
 ) -> Fit:
     """Drop or add the one term that lowers n log(SSE / n) + k × (number of coefficients) most, until none does.
 
-    k = 2 is AIC, and k = log(n) is BIC. `scope` and `lower` are the largest and smallest models, such as "~ . + x" and
-    "~ x". The direction is "both" if there is a scope, and otherwise "backward". Every model is fitted to the same
-    observations as `fit`.
+    k = 2 is AIC, and k = log(n) is BIC. `scope` and `lower` are the largest and smallest models, as fits or as
+    formulas such as "~ . + x", in which a dot stands for the terms of `fit`. The direction is "both" if there is a
+    scope, and otherwise "backward". Every model is fitted to the same observations as `fit`.
 
     >>> step(lm("Price ~ Food + Decor + Service + East", load_nyc())).formula
     'Price ~ Food + Decor + East'
     """
     direction = direction or ("backward" if scope is None else "both")
     _require_settings(fit, direction, k)
-    if not all(each is None or isinstance(each, str) and "~" in each for each in (scope, lower)):
-        raise RegressionError("Give scope and lower as formulas in quotes, such as '~ . + x' or '~ x * z'.")
+    scope, lower = _as_formula(scope), _as_formula(lower)
     required = [] if lower is None else _terms(fit, lower)
     offered = [] if scope is None and direction == "backward" else _terms(fit, scope or "~ .")
     if required and (outside := _absent(required, _terms(fit, "~ ."))):
         raise RegressionError(f"lower has {term_label(outside[0])!r}, which the fit lacks. Add it to the fit first.")
     if scope is not None and (outside := _absent(_terms(fit, "~ ."), offered)):
         raise RegressionError(f"The fit has {term_label(outside[0])!r}, which scope lacks. Start scope with '~ . +'.")
+    if direction != "backward" and not _absent(offered, _terms(fit, "~ .")):
+        _refuse_empty_scope(fit, scope, direction)
 
     def criterion(move: _Move) -> float:
         return float(fit.n * np.log(max(move.sse, np.finfo(float).tiny)) + k * move.n_coefficients)
@@ -80,6 +89,29 @@ def _require_settings(fit: Fit, direction: str, k: float) -> None:
         raise RegressionError("k is the penalty for each coefficient: 2 for AIC, or np.log(fit.n) for BIC.")
     if is_exact(fit.design, fit.sigma):
         raise RegressionError("The fit is exact, so its AIC is only rounding error. Check how the response was made.")
+
+
+def _as_formula(model: str | Fit | None) -> str | None:
+    if isinstance(model, Fit) and model.formula is not None:
+        return model.formula
+    if model is None or isinstance(model, str) and "~" in model:
+        return model
+    raise RegressionError("Give scope and lower as fits from lm(), or as formulas such as '~ . + x' or '~ x * z'.")
+
+
+def _refuse_empty_scope(fit: Fit, scope: str | None, direction: Direction) -> None:
+    """The scope has no term to add. Refuse it where the user probably expected the table's other columns."""
+    advice = "To choose among all the columns, give their fit as the scope: step(fit, lm('y ~ .', data))."
+    if scope is None:
+        if direction == "forward":
+            raise RegressionError(f"Forward selection needs a scope, with the terms that it may add. {advice}")
+    elif has_dot(scope):
+        source = revision.require_source(fit.design)
+        used = {*predictor_columns(fit.design), *names_in(formula_of(source).response)}
+        if set(source.table.columns) - used:
+            raise RegressionError(
+                f"In a scope, a dot stands for the terms that the fit has already, so {scope!r} adds none. {advice}"
+            )
 
 
 def _terms(fit: Fit, formula: str) -> list[Term]:
@@ -139,4 +171,4 @@ def _design_after(fit: Fit, dropped: str | None = None, added: Term | None = Non
             f"{term_label(added or ())!r} is missing in some of the fit's rows, so the models would be on "
             "different rows. Drop the incomplete rows first."
         )
-    return replace(revised, n_missing=design.n_missing)
+    return replace(revised, gaps=design.gaps)

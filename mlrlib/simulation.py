@@ -13,8 +13,9 @@ from mlrlib.arrays import Array, row_blocks, row_sums_of_squares
 from mlrlib.covariance import INFLATIONS
 from mlrlib.design import Design
 from mlrlib.errors import DataError, RegressionError, require_repeats, require_seed, unknown_name
-from mlrlib.inputs import as_matrix
+from mlrlib.inputs import as_matrix, as_table_if_named
 from mlrlib.model import Fit, ols
+from mlrlib.other_names import ExplainsOtherNames, explains_other_arguments
 
 #: Draws an array of errors with one row for each simulated data set.
 ErrorLaw = Callable[[np.random.Generator, tuple[int, int]], Array]
@@ -30,7 +31,7 @@ _DRAWS_PER_BLOCK = 65_536
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Simulation:
+class Simulation(ExplainsOtherNames):
     """The results of many refits, one row for each simulated data set."""
 
     #: The true coefficients.
@@ -76,6 +77,7 @@ class Simulation:
         """The two-sided p-value for H₀: βⱼ = 0."""
         return inference.two_sided_p(self.t_value, self.df_resid)
 
+    @explains_other_arguments
     def covers(self, level: float = 0.95) -> pd.DataFrame:
         """Whether each confidence interval contains the true βⱼ. Its mean is the coverage."""
         return self.t_pivot.abs() <= inference.t_critical(level, self.df_resid)
@@ -95,6 +97,7 @@ class Simulation:
         return f"{len(self.coef):,} simulated refits\n{table}"
 
 
+@explains_other_arguments
 def simulate(
     model: Fit | Any,
     beta: Any = None,
@@ -120,7 +123,8 @@ def simulate(
     elif beta is None or sigma is None:
         raise RegressionError("With a design matrix, give the true values too: simulate(X, beta, sigma).")
     else:
-        fit = ols(model, np.arange(len(model)))  # only its factorisation of X is used
+        X = as_table_if_named(model)
+        fit = ols(X, np.arange(len(X)))  # only its factorisation of X is used
     true_coef = _true_coef(beta, fit)
     true_sigma = _true_sigma(sigma, fit.n)
     draw_errors = _error_distribution(errors)

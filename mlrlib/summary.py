@@ -13,6 +13,7 @@ from mlrlib.covariance import Covariance, Sandwich
 from mlrlib.design import Design
 from mlrlib.diagnostics import is_exact
 from mlrlib.errors import RegressionError
+from mlrlib.other_names import ExplainsOtherNames
 from mlrlib.results import FTest
 
 _STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
@@ -23,14 +24,14 @@ _QUANTILES = ["Min", "1Q", "Median", "3Q", "Max"]
 def call(design: Design, sandwich: Sandwich | None) -> str:
     arguments = f"formula = {design.formula}" if design.formula else "X, y"
     if design.weights is not None:
-        column = design.source and design.source.weights and design.source.weights.column
-        arguments += f", weights = {column or '…'}"
+        text = design.source and design.source.weights and design.source.weights.text
+        arguments += f", weights = {text or '…'}"
     robust = f'.robust("{sandwich.kind}")' if sandwich else ""
     return f"{'lm' if design.formula else 'ols'}({arguments}){robust}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Summary:
+class Summary(ExplainsOtherNames):
     design: Design
     covariance: Covariance
     residuals: Array
@@ -86,9 +87,12 @@ class Summary:
     def _closing_lines(self) -> list[str]:
         design, sigma, df = self.design, self.covariance.sigma, self.covariance.df
         lines = [f"Residual standard error: {rounding.significant(sigma)} on {df} degrees of freedom"]
-        if design.n_missing:
-            lines.append(f"  ({_observations(design.n_missing)} deleted due to missingness)")
-        if weightless := len(design.kept) - len(design.y) - design.n_missing:
+        if design.gaps.n_rows:
+            lines.append(f"  ({_observations(design.gaps.n_rows)} deleted due to missingness)")
+            lines.append(f"  ({design.gaps})")
+        if design.gaps.in_categories:
+            lines.append('  (pd.read_csv reads a level called "None" or "NA" as missing, unless keep_default_na=False)')
+        if weightless := len(design.kept) - len(design.y) - design.gaps.n_rows:
             lines.append(f"  ({_observations(weightless)} of weight 0 left out)")
         if self.f_test:
             lines.append(f"Multiple R-squared:  {self.r_squared:5.4g},\tAdjusted R-squared:  {self.adj_r_squared:5.4g}")

@@ -16,8 +16,8 @@ from mlrlib.inputs import as_matrix, shared_index
 class Weights:
     #: One for each row of the user's data.
     values: Array
-    #: The column that they came from, if they were given by name.
-    column: str | None
+    #: The column's name or the arithmetic that they came from, if they were given as text.
+    text: str | None
 
     def rows_that_count(self, complete: Mask, rows: pd.Index) -> Mask:
         """The complete rows whose weight is not 0. A row that is dropped anyway needs no weight."""
@@ -42,6 +42,11 @@ def read_weights(weights: Any, data: Any, n_rows: int) -> Weights | None:
     if column is not None:
         if not isinstance(data, pd.DataFrame | Mapping):
             raise DataError(f"The data have no named columns, so there is no {column!r}. Give the weights themselves.")
+        if column not in data and not column.isidentifier():
+            raise DataError(
+                f"There is no column {column!r}, and only a fit from lm() computes weights from text. "
+                "Give the weights themselves, as in weights=1 / data['x']."
+            )
         if column not in data:
             raise DataError(unknown_name("column of weights", column, data))
         weights = data[column]

@@ -207,13 +207,7 @@ def test_a_weight_of_0_leaves_the_row_out():
     fit = lm("Price ~ Food + Decor", NYC, weights=NYC.w.mask(NYC.index < 2, 0).mask(NYC.Decor.isna()))
     without = lm(fit.formula, NYC.iloc[2:], weights="w")
     agree([*fit.robust().p_value, fit.bic], [*without.robust().p_value, without.bic])
-    assert "(2 observations deleted due to missingness)\n  (2 observations of weight 0" in str(fit.summary())
-
-
-def test_a_new_row_has_weight_1_with_a_warning_as_in_r():
-    fit = lm("Price ~ Food", NYC, weights="w")
-    with pytest.warns(UserWarning, match="weight 1"):
-        agree(fit.predict(NEW, "prediction"), fit.predict(NEW, "prediction", weights=1))
+    assert "missingness)\n  (missing values: 2 in Decor)\n  (2 observations of weight 0" in str(fit.summary())
 
 
 def test_a_simulation_refits_as_the_fit_was_fitted():

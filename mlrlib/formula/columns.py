@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -10,24 +11,25 @@ import pandas as pd
 from mlrlib.errors import DataError
 from mlrlib.formula.factors import on_known_levels
 from mlrlib.formula.values import Value, as_r_text, level_name, with_own_levels
-from mlrlib.inputs import shared_index
+from mlrlib.inputs import as_table_if_named
 
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
 _TIMES = ("date", "datetime", "datetime64", "time", "timedelta", "timedelta64", "period")
 
 
 def as_table(data: Any) -> pd.DataFrame:
+    table = as_table_if_named(data)
     if isinstance(data, pd.Series):
-        data = data.to_frame().T
-    if isinstance(data, Mapping):
-        shared_index(list(data.values()), 0)
-        data = [data] if all(np.ndim(value) == 0 for value in data.values()) else data
-    elif not (isinstance(data, pd.DataFrame) or isinstance(data, list) and all(isinstance(r, Mapping) for r in data)):
-        raise DataError("A formula needs named columns. Give the data as a DataFrame or a dict.")
-    try:
-        table = data if isinstance(data, pd.DataFrame) else pd.DataFrame(data)
-    except ValueError as error:
-        raise DataError(f"The columns do not make a table: {error}. Give each one value per row.") from None
+        table = data.to_frame().T
+    elif isinstance(data, list) and all(isinstance(row, Mapping) for row in data):
+        table = pd.DataFrame(data)
+    elif isinstance(data, str | PathLike):
+        raise DataError("The data must be a table, and not a name. To read a file, use pd.read_csv(name).")
+    if not isinstance(table, pd.DataFrame):
+        raise DataError(
+            f"A formula needs named columns, and the data are of type {type(data).__name__}. "
+            "Convert them to a pandas DataFrame, or a dict of columns."
+        )
     return table if all(isinstance(name, str) for name in table.columns) else table.rename(columns=str)
 
 

@@ -21,7 +21,9 @@ from mlrlib.formula.polynomials import MAX_DEGREE, orthonormal_polynomials
 from mlrlib.formula.terms import Formula, parse, term_label
 from mlrlib.formula.values import Value, level_name, with_own_levels
 from mlrlib.formula.variables import Recipe, learn, require_usable
-from mlrlib.weights import read_weights
+from mlrlib.formula.weighting import weights_for
+from mlrlib.gaps import Gaps
+from mlrlib.inputs import as_pandas
 
 # From pandas 3 on, a table that shares its data is copied when either side is written to.
 _COPIES_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
@@ -87,9 +89,10 @@ class Encoder:
 def from_formula(text: str, data: Any, weights: Any = None) -> Design:
     if not isinstance(text, str):
         raise DataError("The formula comes first, as text: lm('y ~ x', data). For matrices, use ols(X, y).")
+    data = as_pandas(data)
     table = as_table(data)
     # A copy is kept for refitting, so that a later change to the user's table cannot affect the fit.
-    return from_source(Source(text, table.copy(deep=not _COPIES_ON_WRITE), read_weights(weights, data, len(table))))
+    return from_source(Source(text, table.copy(deep=not _COPIES_ON_WRITE), weights_for(data, weights)))
 
 
 def formula_of(source: Source) -> Formula:
@@ -106,9 +109,9 @@ def from_source(source: Source, among: Mask | None = None) -> Design:
     if among is not None:
         complete &= among
     kept = complete if source.weights is None else source.weights.rows_that_count(complete, table.index)
-    n_rows, n_missing = int(kept.sum()), int((~complete).sum())
+    n_rows, gaps = int(kept.sum()), _gaps(learnt, table, ~complete)
     if n_rows < 2:
-        require_size(n_rows, len(formula.terms) + formula.has_intercept, len(table) - n_rows)
+        require_size(n_rows, len(formula.terms) + formula.has_intercept, len(table) - n_rows, gaps)
 
     values = {variable: learnt[variable][0] for variable in used}
     for variable, value in values.items():
@@ -122,7 +125,7 @@ def from_source(source: Source, among: Mask | None = None) -> Design:
     y = _response(formula.response, values.pop(formula.response))
 
     choices = _choices(formula, values)
-    require_size(n_rows, sum(prod(map(len, each)) for each in choices), len(table) - n_rows)
+    require_size(n_rows, sum(prod(map(len, each)) for each in choices), len(table) - n_rows, gaps)
     labels = [term_label(term) for term in formula.terms]
     columns: list[tuple[Piece, ...]] = []
     terms = {}
@@ -144,7 +147,7 @@ def from_source(source: Source, among: Mask | None = None) -> Design:
         response=printed(formula.response),
         rows=rows,
         kept=kept,
-        n_missing=n_missing,
+        gaps=gaps,
         encode=encoder,
         weights=None if source.weights is None else source.weights.values[kept],
         offset=encoder.offset(values),
@@ -157,6 +160,23 @@ def _incomplete(values: Mapping[Expression, Value], n_rows: int) -> Mask:
     for value in values.values():
         incomplete |= value.missing
     return incomplete
+
+
+def _gaps(learnt: Mapping[Expression, tuple[Value, Recipe]], table: pd.DataFrame, dropped: Mask) -> Gaps:
+    """Blame the table's columns where they are missing, and otherwise the variable, as when `cut` leaves a row out."""
+    if not dropped.any():
+        return Gaps()
+    missing: dict[str, Mask] = {}
+    in_categories = False
+    for variable, (value, recipe) in learnt.items():
+        unexplained = value.missing
+        for name, column in recipe.columns.items():
+            at = value.missing & table[name].isna().to_numpy()
+            missing[name] = missing.get(name, False) | at
+            unexplained = unexplained & ~at
+            in_categories |= column.kind in ("text", "factor") and bool(at.any())
+        missing.setdefault(printed(variable), unexplained)
+    return Gaps(int(dropped.sum()), {name: int(at.sum()) for name, at in missing.items() if at.any()}, in_categories)
 
 
 def _require_finite(values: Mapping[Expression, Value], rows: pd.Index) -> None:

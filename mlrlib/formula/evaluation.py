@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from mlrlib import other_names
 from mlrlib.arrays import Mask
 from mlrlib.errors import FormulaError, unknown_name
 from mlrlib.formula import functions, numpy_functions, operators
@@ -95,7 +96,13 @@ class Evaluation:
 def require_known_function(name: str) -> None:
     if name in _FUNCTIONS:
         return
+    if name in other_names.FUNCTIONS:
+        raise FormulaError(f"There is no formula function {name!r}. {other_names.FUNCTIONS[name]}")
+    if f"np.{name}" in _FUNCTIONS:
+        raise FormulaError(f"There is no formula function {name!r}. NumPy's is available, as np.{name}.")
     column, _, method = name.rpartition(".")
+    if column and method in ("shift", "diff"):
+        raise FormulaError(f"A formula cannot call {name}(). {other_names.FUNCTIONS[method]}")
     if column not in ("", "np", "as", "is"):
         example = {"std": "sd"}.get(method, method)
         advice = (

@@ -33,7 +33,7 @@ _TOKEN = re.compile(
     |(?P<name>{NAME.pattern})
     |(?P<backticks>`(?:[^`\\]|\\.)+`)
     |(?P<text>"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')
-    |(?P<symbol>%[^%\s]*%|\*\*|//|<-|->|&&|\|\||[=!<>]=|\S)""",
+    |(?P<symbol>%[^%\s]*%|\*\*|//|::|<-|->|&&|\|\||[=!<>]=|\S)""",
     re.VERBOSE,
 )
 _CONSTANTS = {
@@ -52,6 +52,7 @@ _ADVICE = {
     "=": "To compare, use ==.",
     "<-": "In R that assigns. To compare with a negative number, leave a space: x < -1.",
     "[": "A formula cannot index. Write a list of values as c(1, 2), and choose rows before you fit.",
+    "::": "Leave out the package's name.",
     "$": "Name the column alone, and give its table as the data.",
 }
 _GENERAL_ADVICE = "Write it like 'y ~ x + log(z)', with `backticks` round any name that has spaces or symbols."

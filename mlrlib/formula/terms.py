@@ -65,12 +65,36 @@ def parse(text: str, columns: tuple[str, ...]) -> Formula:
     response, right = read_formula(text)
     if response is None:
         raise FormulaError(f"The formula {text!r} has no response. Write it like 'y ~ x + z'.")
-    in_response = names_in(response)
-    formula = _expand(response, right, [name for name in columns if name not in in_response])
+    formula = _expand(response, right, _in_dot(response, columns))
     interacting = {variable for term in formula.terms if len(term) > 1 for variable in term}
-    if DOT in walk(right) and interacting & set(map(Name, in_response)):
+    if DOT in walk(right) and interacting & set(map(Name, names_in(response))):
         raise FormulaError("R misreads a dot beside an interaction with a column of the response. Write the dot out.")
     return formula
+
+
+def without_dot(text: str, columns: tuple[str, ...]) -> str:
+    """The formula with its dot written out, so that it means the same with another table, or in `updated`."""
+    response, right = read_formula(text)
+    if response is None or DOT not in walk(right):
+        return text
+    names = [printed(Name(name), backticks=True) for name in _in_dot(response, columns)]
+    _, total = read_formula(f"~ {' + '.join(names) or '1'}")
+    match right:
+        case Name():
+            right = total
+        case Chain(Name("."), rest) if rest[0][0] in ("+", "-"):  # a sum needs no brackets at the start of a sum
+            right = Chain(total, rest)
+    right = _with_dot_as(_bracketed(total), right)
+    return f"{printed(response, backticks=True)} ~ {printed(right, backticks=True)}"
+
+
+def has_dot(text: str) -> bool:
+    return DOT in walk(read_formula(text)[1])
+
+
+def _in_dot(response: Expression, columns: Sequence[str]) -> list[str]:
+    in_response = names_in(response)
+    return [name for name in columns if name not in in_response]
 
 
 def updated(old: Formula, change: str) -> Formula:

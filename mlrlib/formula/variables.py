@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mlrlib import other_names
 from mlrlib.errors import DataError, FormulaError, unknown_name
 from mlrlib.formula.columns import read_column, read_new_column
 from mlrlib.formula.evaluation import CONSTANTS, Evaluation, require_known_function
-from mlrlib.formula.expressions import NA, Call, Expression, Name, names_in, printed, walk
+from mlrlib.formula.expressions import NA, Call, Chain, Constant, Expression, Name, names_in, printed, walk
 from mlrlib.formula.values import Memory, Value
 
 
@@ -41,6 +42,8 @@ class Recipe:
 def learn(variable: Expression, table: pd.DataFrame) -> tuple[Value, Recipe]:
     require_known_names(variable, table)
     columns = {name: read_column(table, name) for name in names_in(variable) if name in table}
+    if _is_random_effect(variable, columns):
+        raise FormulaError(f"Cannot use ({printed(variable)}). {other_names.RANDOM_EFFECTS}")
     evaluation = Evaluation(columns)
     value = evaluation.value(variable)
     if value.missing.all():
@@ -81,8 +84,20 @@ def require_known_names(variable: Expression, table: pd.DataFrame) -> None:
     for part in walk(variable):
         if isinstance(part, Call):
             require_known_function(part.function)
+            if part.function == "C" and len(part.arguments) > 1:
+                raise FormulaError(f"Cannot use {printed(part)!r}. {other_names.CONTRASTS}")
         elif isinstance(part, Name) and part.text not in table and (part.text not in CONSTANTS or part is variable):
             raise FormulaError(unknown_name("column", part.text, table))
+
+
+def _is_random_effect(variable: Expression, columns: Mapping[str, Value]) -> bool:
+    """(1 | g) and (x | g), from R's lme4. Here | means "or", which needs values that are true or false."""
+    match variable:
+        case Chain(Constant(1.0), (("|", _),)):
+            return True
+        case Chain(_, (("|", Name(group)),)) if group in columns:
+            return columns[group].kind in ("text", "factor") or bool((columns[group].data > 1).any())
+    return False
 
 
 def _require_defined(variable: Expression, value: Value, evaluation: Evaluation, rows: pd.Index) -> None:
