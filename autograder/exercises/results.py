@@ -33,6 +33,7 @@ NEW_ROW = {
 PREDICTION = (
     *INDEPENDENCE,
     *("E[Y_hat_0] = mu_0", "Var(Y_hat_0) = sigma^2 h_0", "Var(Y_0) = sigma^2"),
+    "Var(Y_hat_0) = x_0'Var(beta_hat) x_0",
     *("Cov(eps_0, Y_hat_0) = 0", "Cov(eps_0, beta_hat) = 0", "Cov(Y_0, Y_hat_0) = 0"),
 )
 #: A second sample of responses, with the same X.

@@ -30,6 +30,7 @@ _CLAIM_WORD = re.compile(
     r"|gaussian|standard|distribut(?:ed|ion)|chi|sq(?:uared?)?|student(?:['’]s)?|degrees?|freedom|do?f|mean|matrix"
     rf"|(?:co)?variance|i\.?i\.?d\.?|orthogonal|trace|rank|{_PROPERTY}"
 )
+_BEFORE_AN_OBJECT = re.compile(r"(?i)\b(?:of|on|in|by|from|to|with|through|given|only|involves?|uses?|contains?)\s*$")
 _MOST_PIECES = 24
 #: Stands in for the lines above, to which "they" refers.
 _TWO_SUBJECTS = [Statement(sides=(ONE,), distributions=(Distribution(Family.T, (ONE,)),))] * 2
@@ -72,6 +73,8 @@ def is_about_a_matrix(claim: str) -> bool:
 
 def _may_begin_a_claim(text: str, start: int, end: int, is_a_formula: bool) -> bool:
     if is_a_formula:
+        if re.match(r"[\s)]*,", text[end:]) and _BEFORE_AN_OBJECT.search(text[:start]):
+            return False  # as in "since Z depends only on U, Z and V are independent"
         is_only_an_equation = "=" in text[start:end] and not _KEY_WORD.search(text[start:end])
         return not is_only_an_equation or bool(re.match(r"\s+(?:is|has|follows)\b", text[end:]))
     if text.startswith("independent", start):  # as in "and hence independent"

@@ -332,7 +332,13 @@ derive_two_surveys = derivation(
     random={"eps_0": "1 x 1"},
     short=["d = a'beta_hat - (a'beta + eps_0)", *ESTIMATE_OF_SIGMA],
     given=["E[eps_0] = 0", "Var(eps_0) = k^2 sigma^2", "Cov(eps_0, eps) = 0"],
-    known=[*DISTRIBUTIONS, "eps_0 ~ N(0, k^2 sigma^2)", "eps_0 and eps are independent"],
+    known=[
+        *DISTRIBUTIONS,
+        "eps_0 ~ N(0, k^2 sigma^2)",
+        "eps_0 and eps are independent",
+        "Cov(eps_0, beta_hat) = 0",
+        "Cov(eps_0, e) = 0",
+    ],
     see="lecture 5, The t distribution",
     hints=[
         "Find the distribution of d first. It is the difference between two independent normal variables.",
