@@ -1,4 +1,4 @@
-"""The time to check a derivation of ten lines, beside the time to check an ordinary function exercise.
+"""The processor time to check a derivation of ten lines, beside that to check an ordinary function exercise.
 
 python benchmarks/derivations.py
 """
@@ -89,10 +89,10 @@ def sigma2_hat(X: Any, y: Any) -> float:
 
 
 def seconds(work: Any, *arguments: Any) -> float:
-    start = time.perf_counter()
+    start = time.process_time()
     with contextlib.redirect_stdout(io.StringIO()):
         work(*arguments)
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 
 def main() -> None:

@@ -45,16 +45,18 @@ def claim_spans(text: str, formulas: Sequence[Span], words: Sequence[Span], name
     new_names = [word for word in (*ANY_LETTER, "T") if re.search(rf"(?<![a-z]){word}(?![a-z])", letters)]
     vocabulary = {word: name(word) for word in (*new_names, *names)}
     pieces = sorted([*formulas, *words])
+    formula_spans = set(formulas)
     covered = 0
     for i, (start, first_end) in enumerate(pieces):
-        if start < covered or not _may_begin_a_claim(text, start, first_end, (start, first_end) in formulas):
+        if start < covered or not _may_begin_a_claim(text, start, first_end, (start, first_end) in formula_spans):
             continue
         possible = takewhile(
-            lambda piece: piece in formulas or _CLAIM_WORD.fullmatch(text, *piece), pieces[i : i + _MOST_PIECES]
+            lambda piece: piece in formula_spans or _CLAIM_WORD.fullmatch(text, *piece), pieces[i : i + _MOST_PIECES]
         )
-        for _, end in reversed(list(possible)):
+        stretch = list(possible)
+        for _, end in reversed(stretch):
             excerpt = text[start:end]
-            has_words = any(start <= word_start < end for word_start, _ in words)
+            has_words = any(piece[0] < end and piece not in formula_spans for piece in stretch)
             if not has_words or not _KEY_WORD.search(excerpt) or re.search(r"\b(?:with|on|the|and)$", excerpt):
                 continue
             try:
