@@ -14,7 +14,8 @@ import nbformat
 import numpy as np
 import pytest
 
-from autograder import drills, materials
+from autograder import drills, materials, progress
+from autograder.jupyter import commands as jupyter
 from autograder.tasks.demo import completed
 from mlrlib import lm, load_nyc
 from mlrlib.plots import f_tests, prediction
@@ -220,11 +221,28 @@ def test_a_value_has_one_placeholder_and_an_older_blank_is_still_blank(course, l
     assert (grades(course)["a"]["status"], grades(course)["a"]["score"]) == ("graded", "0")
 
 
+def run_in_a_bare_shell(line, folder):
+    run = subprocess.run(line, shell=True, cwd=folder, env=os.environ | {"PATH": BARE_PATH}, capture_output=True)
+    assert run.returncode == 0, run.stderr
+    return run.stdout
+
+
 def test_a_printed_command_runs_though_mlr_is_not_on_the_path(tmp_path):
     hand_in(tmp_path / "my work", ps1=json.loads(materials.worked_version(materials.problem_sets()[0])))
     printed = re.search("written answers: (.*)", mlr("check", "my work/ps1.ipynb", cwd=tmp_path).stdout)[1]
-    run = subprocess.run(printed, shell=True, cwd=tmp_path, env=os.environ | {"PATH": BARE_PATH}, capture_output=True)
-    assert (run.returncode, b"observational" in run.stdout) == (0, True)
+    assert b"observational" in run_in_a_bare_shell(printed, tmp_path / "my work")
+
+
+def test_the_commands_that_progress_prints_run_outside_jupyter(folder, monkeypatch, capsys):
+    hand_in(folder / "assignments", ps1=json.loads(materials.worked_version(materials.problem_sets()[0])))
+    (folder / "lectures/03-geometry.ipynb").unlink()
+    monkeypatch.chdir(folder)
+    monkeypatch.setenv("PATH", jupyter.environment()["PATH"])
+    progress()
+    show_rubrics, restore = re.findall(r"To (?:mark|restore) .*?: ([^\r\n]*)", capsys.readouterr().out)
+    assert b"observational" in run_in_a_bare_shell(show_rubrics, folder.parent)
+    run_in_a_bare_shell(restore, folder.parent)
+    assert (folder / "lectures/03-geometry.ipynb").exists()
 
 
 def test_signs_survive_a_pipe_that_cannot_encode_them(folder):

@@ -93,6 +93,15 @@ def test_progress_from_nothing_to_the_end(folder):
     assert "finished every problem set" in command("check", folder)
 
 
+def test_a_lecture_may_follow_the_last_problem_set(folder, monkeypatch):
+    first_set = materials.problem_sets()[0]
+    monkeypatch.setattr(materials, "in_order", lambda: [first_set, materials.FOLDER / LECTURE])
+    (folder / "assignments/ps1.ipynb").write_text(materials.worked_version(first_set), encoding="utf-8")
+    finished, suggested = command("check", folder).splitlines()[-2:]
+    assert "finished every problem set" in finished
+    assert suggested == f"Next: open {folder / LECTURE}"
+
+
 def test_a_problem_set_is_judged_by_the_questions_that_it_was_handed_out_with(folder, tmp_path):
     with zipfile.ZipFile(Path(__file__).parent / "data" / "format-1.zip") as old_course:
         finished = materials.worked_version(Path(old_course.extract("source/ps2/ps2.ipynb", tmp_path)))

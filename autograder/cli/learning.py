@@ -11,7 +11,7 @@ from autograder.checking.display import verdict_card
 from autograder.cli.opening import trusted_launcher
 from autograder.cli.output import progress_bar, progress_counter, say, say_list
 from autograder.common.errors import CourseError
-from autograder.common.invocation import quoted
+from autograder.common.invocation import runnable_anywhere
 from autograder.tasks.notebook_progress import NotebookProgress, next_notebook
 
 if TYPE_CHECKING:
@@ -112,7 +112,11 @@ def _show_checked(path: Path, checked: "CheckedNotebook") -> None:
     if checked.unwritten:
         say(f"Still to write: {'; '.join(checked.unwritten)}.")
     if checked.rubrics:
-        say(f"If you have no instructor, mark your own written answers: mlr check {quoted(path)} --rubrics")
+        say(f"If you have no instructor, mark your own written answers: {_rubrics_command(path)}")
+
+
+def _rubrics_command(notebook: Path) -> str:
+    return runnable_anywhere("check", notebook, "--rubrics")
 
 
 def _show_question(question: "Question") -> None:
@@ -154,10 +158,13 @@ def _show_progress(folder: Path, notebooks: Sequence[NotebookProgress], skills: 
     say(f"{passed} of {total} exercises and questions passed.")
     _show_skills(skills)
 
-    suggested = next_notebook(notebooks)
-    if suggested is None:
-        say(f"You have finished every problem set. For worked versions: mlr study {quoted(folder)} --solutions")
-    else:
+    # JupyterLab is probably open already.
+    study_again = runnable_anywhere("study", folder, "--no-launch")
+    if any(not (folder / notebook.name).exists() for notebook in notebooks):
+        say(f"To restore the missing notebooks: {study_again}")
+    if all(notebook.is_complete for notebook in notebooks if notebook.is_problem_set):
+        say(f"You have finished every problem set. For worked versions: {study_again} --solutions")
+    if suggested := next_notebook(notebooks):
         verb = "finish" if suggested.is_started else "open"
         say(f"Next: {verb} {folder / suggested.name}")
 
@@ -193,6 +200,6 @@ def _show_notebook_progress(folder: Path, notebook: NotebookProgress) -> None:
     if notebook.unwritten:
         say(f"    Still to write: {'; '.join(notebook.unwritten)}.")
     elif notebook.has_rubrics and notebook.is_complete:
-        say(f"    To mark your own written answers: mlr check {quoted(folder / notebook.name)} --rubrics")
+        say(f"    To mark your own written answers: {_rubrics_command(folder / notebook.name)}")
     if notebook.problem and notebook.is_started:
         say(f"    Warning: {notebook.problem}")

@@ -28,11 +28,14 @@ class NotebookProgress:
 
 
 def next_notebook(notebooks: Sequence[NotebookProgress]) -> NotebookProgress | None:
-    """A lecture's exercises are optional, so a lecture is suggested only until its problem set has been started."""
+    """A lecture's exercises are optional, so a lecture is suggested only until its problem set has been started.
+
+    A lecture that no problem set follows is suggested until it is complete.
+    """
     for position, notebook in enumerate(notebooks):
         if notebook.is_complete:
             continue
-        problem_set = next(later for later in notebooks[position:] if later.is_problem_set)
-        if notebook.is_problem_set or not problem_set.is_started:
+        problem_set = next((later for later in notebooks[position:] if later.is_problem_set), None)
+        if notebook.is_problem_set or problem_set is None or not problem_set.is_started:
             return notebook
     return None

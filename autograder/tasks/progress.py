@@ -49,7 +49,7 @@ def _look_up(folder: Path, source: Path, cache: ProgressCache) -> NotebookProgre
     name = f"{source.parent.name}/{source.name}"
     path = folder / name
     if not path.exists():
-        return _not_started(name, source, "Missing. Run `mlr study` to restore it.")
+        return _not_started(name, source, "missing")
     if is_unedited(folder, name):
         return _not_started(name, source)
     try:
