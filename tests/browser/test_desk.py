@@ -95,6 +95,15 @@ def test_marking_undo_a_rubric_change_and_a_reload(graded, tmp_path, page, serve
     assert canvas_scores(graded, tmp_path) == ["21", "22", "23.5"]
 
 
+def test_on_a_phone_the_desk_fits_and_the_next_answer_starts_at_the_top(graded, page, serve):
+    page.set_viewport_size({"width": 375, "height": 600})
+    opened(page, serve("mark", "ps1", "--course", graded.root))
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
+    page.get_by_role("button", name="Next answer").click()
+    expect(page.locator("#place")).to_have_text("Answer 2 of 3")
+    expect(page.locator("#prompt")).to_be_in_viewport()
+
+
 def test_a_killed_server_loses_nothing_that_it_called_saved(graded, page, serve):
     opened(page, serve("mark", "ps1", "--course", graded.root))
     press(page, "1 n 2")

@@ -33,6 +33,7 @@ export function drawSheet({ onItem, onCandidate }) {
   byId("model").innerHTML = question.model;
   byId("model-heading").hidden = !question.model;
   byId("work").scrollTop = 0;
+  scrollTo(0, 0); // on a phone, it is the whole page that scrolls
   byId("comment").value = sheet.entry.comment;
   const candidates = sheet.candidates.map((candidate, index) => candidateButton(candidate, index, onCandidate));
   byId("candidates").replaceChildren(...candidates);
