@@ -122,25 +122,59 @@ def test_a_reader_can_browse_search_and_unfold(book, page):
     page.get_by_text(".venv/bin/mlr study").wait_for()
 
 
-def test_search_finds_the_section(book, page):
-    for words, section in {
-        "leverage": "leverage-and-influence",
-        "vif": "variance-inflation",
-        "partial F-test": "the-partial-f-test",
-        "prediction intervals": "a-prediction-interval-for-one-new-response",
-        "heteroskedasticity": "unequal-variance",
-        "PRESS": "leave-one-out-cross-validation",
-        "WLS": "weighted-least-squares",
-    }.items():
-        page.goto(f"{(book / 'search.html').as_uri()}?q={words}")
-        first = page.locator("ul.search li").first
-        assert first.get_by_role("link").get_attribute("href").endswith(f"#{section}")
-        assert len(first.locator("p").inner_text()) > 100 and page.locator("ul.search mark").count()
+#: A section, and what a student might type to find it.
+SEARCHES = {
+    "leverage-and-influence": ["leverage", "What is leverage?"],
+    "variance-inflation": ["vif", "VIFs", "multi-collinearity", "multicolinearity"],
+    "the-partial-f-test": ["partial F-test", "partial f tests", "partial Ftest"],
+    "a-prediction-interval-for-one-new-response": ["prediction intervals"],
+    "unequal-variance": ["heteroskedasticity", "heteroscedastic"],
+    "leave-one-out-cross-validation": ["PRESS", "leave one out crossvalidation"],
+    "weighted-least-squares": ["WLS", "weighted least-squares"],
+    "residuals-when-the-assumptions-hold": ["standardised residual", "standardized residuals"],
+    "studentized-residuals": ["studentised residual"],
+    "checking-normality": ["QQ plot", "Q-Q plots", "qqplot"],
+    "the-proportion-of-variation-explained": ["R squared", "r-square", "R2", "R^2", "R²"],
+    "cook-s-distance": ["Cook's distance", "cooks distances", "Cook’s D"],
+    "the-box-cox-transformation": ["Box Cox", "boxcox"],
+    "the-hat-matrix": ["hat matrices"],
+    "the-general-linear-hypothesis": ["general linear hypotheses"],
+    "testing-one-coefficient": ["p value", "pvalues", "ttest"],
+    "stepwise-selection": ["step-wise selection"],
+    "the-pairs-bootstrap": ["bootstrapping"],
+}
+#: The search page's own scripts, run again for another query, which is much quicker than loading the page again.
+SEARCH_AGAIN = """([script, query]) => {
+    history.replaceState(null, "", `?q=${encodeURIComponent(query)}`);
+    document.querySelector("ul.search").replaceChildren();
+    new Function(script)();
+    return [...document.querySelectorAll("ul.search a")].map(link => link.hash.slice(1));
+}"""
+
+
+def test_search_finds_the_section_however_it_is_spelt(book, page):
+    page.goto(f"{(book / 'search.html').as_uri()}?q=standardised+residuals")
+    first = page.locator("ul.search li").first
+    assert first.locator("mark").first.inner_text() == "standardized residual"
+    assert "(e_i)/(s √(1 - h_ii))" in first.inner_text()
+
+    script = (book / "_static/search.js").read_text(encoding="utf-8")
+
+    def search(query):
+        return page.evaluate(SEARCH_AGAIN, [script, query])
+
+    expected = {query: [section] for section, queries in SEARCHES.items() for query in queries}
+    assert {query: search(query)[:1] for query in expected} == expected
+    for british, american in [("centring", "centering"), ("modelled", "modeled"), ("neighbours", "neighbor")]:
+        assert search(british) == search(american) != []
+    assert search("(+") == search("leverage zebra") == []
 
 
 def test_a_link_lands_on_its_section_and_back_returns(book, page):
     page.goto(address(book, lectures()[2]))
     page.wait_for_function(MATHS_IS_SET)
+    hint = page.locator("details.hint").first
+    hint.locator("summary").click()
     link = page.locator("article a[href$='#why-software-uses-qr']").first
     link.evaluate("link => link.scrollIntoView({block: 'center', behavior: 'instant'})")
     height = link.bounding_box()["y"]
@@ -151,6 +185,7 @@ def test_a_link_lands_on_its_section_and_back_returns(book, page):
     page.go_back()
     page.wait_for_function(MATHS_IS_SET)
     assert link.bounding_box()["y"] == pytest.approx(height, abs=5)
+    assert page.locator("details.fold[open]").count() == 1 and hint.locator("p").is_visible()
 
 
 def test_on_a_phone_and_in_print(book, page):
@@ -181,6 +216,30 @@ def test_on_a_phone_and_in_print(book, page):
     assert page.locator("article p").first.evaluate("p => getComputedStyle(p).color") == "rgb(0, 0, 0)"
     too_wide = """all => all.filter(each => each.getBoundingClientRect().left + each.scrollWidth > 701).length"""
     assert not page.locator("article :is(table, pre, img)").evaluate_all(too_wide)
+
+
+def test_the_reference_pages_fit_a_phone_and_printouts_keep_their_columns(book, page):
+    page.set_viewport_size({"width": 375, "height": 700})
+    page.add_init_script(HURRY.partition("addEventListener")[0])
+    scrolling = "all => all.filter(each => each.scrollWidth > each.clientWidth + 1).map(each => each.innerText)"
+    for name in ("formulas.html", "r-to-python.html", "reference/glossary.html", "reference/sample-exam.html"):
+        page.goto((book / name).as_uri())
+        page.wait_for_function(MATHS_IS_SET)
+        assert page.locator("html, .pst-scrollable-table-container, td, div.math").evaluate_all(scrolling) == []
+
+    printout = page.locator("pre", has_text="Residual standard error").first
+    line_height = printout.evaluate("pre => parseFloat(getComputedStyle(pre).lineHeight)")
+    assert printout.bounding_box()["height"] // line_height == len(printout.inner_text().splitlines())
+    page.emulate_media(media="print")
+    assert page.locator("#worked-answers").evaluate("answers => getComputedStyle(answers).breakBefore") == "page"
+
+
+def test_mathjax_loads_its_fonts_in_what_it_takes_for_firefox(book, page):
+    firefox = page.context.browser.new_page(user_agent="Mozilla/5.0 (X11; rv:140.0) Gecko/20100101 Firefox/140.0")
+    firefox.add_init_script(HURRY)
+    firefox.goto((book / "reference/sample-exam.html").as_uri())
+    firefox.wait_for_function(MATHS_IS_SET)
+    assert firefox.evaluate("[...document.fonts].some(font => /STIX/.test(font.family) && font.status == 'loaded')")
 
 
 def test_nothing_is_left_of_the_checker_or_given_away(book):
@@ -221,6 +280,16 @@ def test_drills_load_when_they_are_reached_and_work_on_a_phone(book, page):
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     boxes.get_by_role("button", name="Next question").click()
     assert boxes.locator(".question").get_attribute("data-seed") != seed and not boxes.locator(".mlr-reply").count()
+
+    boxes.get_by_label("Answer 1").fill("1 + 2")
+    question = boxes.locator(".question").inner_text()
+    page.locator("a.right-next").click()
+    page.wait_for_url("**/08-*")
+    page.go_back()
+    assert (boxes.locator(".question").inner_text(), boxes.get_by_label("Answer 1").input_value()) == (
+        question,
+        "1 + 2",
+    )
 
 
 def test_every_drills_link_to_a_section_lands(book):

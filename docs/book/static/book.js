@@ -1,10 +1,21 @@
-// Keep the reader's place while the maths is typeset, unfold everything for print, and close the drawers on a phone.
+// Keep the reader's place while the maths is typeset, and restore it on Back, with the open hints and the drill.
+// Unfold everything for print, and close the drawers on a phone.
 "use strict";
+
+// Looking for line breaks is slow, so MathJax does it only for the formulas that have turned out to be too wide.
+function breakLongFormulas() {
+  const holders = [...document.querySelectorAll("article :is(div.math, p:has(.math))")];
+  const tooWide = holders.filter((holder) => holder.scrollWidth > holder.clientWidth + 1);
+  if (!tooWide.length) return;
+  MathJax.OutputJax["HTML-CSS"].config.linebreaks.automatic = true;
+  return MathJax.Hub.Rerender(tooWide);
+}
 
 addEventListener("DOMContentLoaded", () => {
   // Typesetting moves everything, so a place is a block of text and its height on the screen, and not a distance.
   const blocks = [...document.querySelectorAll("article :is(h1, h2, h3, p, pre, img):not(details *)")];
   const target = () => document.getElementById(decodeURIComponent(location.hash.slice(1)));
+  const folds = [...document.querySelectorAll("details.fold")];
   let isArriving = true;
 
   function goToPlace() {
@@ -14,11 +25,16 @@ addEventListener("DOMContentLoaded", () => {
   }
 
   function notePlace() {
+    if (isArriving) return;
     const block = blocks.findIndex((each) => each.getBoundingClientRect().bottom > 0);
-    if (block >= 0 && !isArriving) history.replaceState({ block, top: blocks[block].getBoundingClientRect().top }, "");
+    const top = blocks[block]?.getBoundingClientRect().top;
+    const open = folds.map((fold) => fold.open);
+    const question = window.shownQuestion?.() ?? history.state?.question;
+    history.replaceState({ block, top, open, question }, "");
   }
 
   history.scrollRestoration = "manual";
+  for (const [index, fold] of folds.entries()) fold.open = history.state?.open?.[index];
   goToPlace();
   const settling = new ResizeObserver(() => isArriving && goToPlace());
   settling.observe(document.querySelector("article") ?? document.body);
@@ -27,10 +43,13 @@ addEventListener("DOMContentLoaded", () => {
   }
   addEventListener("load", () => {
     const arrive = () => requestAnimationFrame(() => (isArriving && goToPlace(), (isArriving = false)));
-    window.MathJax?.Hub ? MathJax.Hub.Queue(arrive) : arrive();
+    window.MathJax?.Hub ? MathJax.Hub.Queue(breakLongFormulas, arrive) : arrive();
   });
   let noting;
-  addEventListener("scroll", () => (clearTimeout(noting), (noting = setTimeout(notePlace, 200))));
+  for (const kind of ["scroll", "toggle", "input", "click"]) {
+    addEventListener(kind, () => (clearTimeout(noting), (noting = setTimeout(notePlace, 200))), { capture: true });
+  }
+  // A click may leave the page, so it cannot wait.
   addEventListener("click", notePlace, { capture: true });
   addEventListener("popstate", (event) => {
     clearTimeout(noting);
@@ -44,7 +63,7 @@ addEventListener("DOMContentLoaded", () => {
   let folded = [];
   let theme;
   addEventListener("beforeprint", () => {
-    folded = [...document.querySelectorAll("details.fold:not([open])")];
+    folded = folds.filter((fold) => !fold.open);
     folded.forEach((each) => (each.open = true));
     theme = document.documentElement.dataset.theme;
     document.documentElement.dataset.theme = "light";
@@ -74,7 +93,7 @@ addEventListener("DOMContentLoaded", () => {
         load("link", { rel: "stylesheet", href: "../_static/question.css" }),
         ...scripts.map((name) => load("script", { src: `../_static/${name}` })),
       ]);
-      window.startPractice(root);
+      window.startPractice(root, history.state?.question);
     } catch {
       root.innerHTML = '<p>The questions did not load. <button type="button">Try again</button></p>';
       root.querySelector("button").addEventListener("click", start);

@@ -1,6 +1,7 @@
 // The drills at the end of a lecture. docs/book/practice_pages.py has drawn the questions and written every reply.
 
-window.startPractice = (root) => {
+// `earlier` is what `shownQuestion` gave before the reader left the page, if they have come back to it.
+window.startPractice = (root, earlier) => {
   const { drills, replies } = window.LECTURE_DRILLS;
   root.innerHTML = `
     <p><label>Skill <select><option value="">Any of this lecture's</option></select></label></p>
@@ -24,9 +25,22 @@ window.startPractice = (root) => {
   const nextQuestion = new Map(drills.map((drill) => [drill, shuffledForever(drill.questions)]));
   let question;
 
-  function show() {
+  function showNext() {
     const drill = drills.find(({ name }) => name === menu.value) ?? nextDrill.next().value;
-    question = nextQuestion.get(drill).next().value;
+    show(drill, nextQuestion.get(drill).next().value);
+  }
+
+  function showAgain({ skill, name, seed, answers }) {
+    const drill = drills.find((each) => each.name === name);
+    const same = drill?.questions.find((each) => each.seed === seed);
+    if (!same) return showNext(); // the book has been rebuilt
+    menu.value = skill;
+    show(drill, same);
+    for (const [field, answer] of answers) form.elements[field].value = answer;
+  }
+
+  function show(drill, drawn) {
+    question = drawn;
     sheet.innerHTML = `<p><strong></strong></p>${question.text}${question.parts.map(partHtml).join("")}`;
     sheet.querySelector("strong").textContent = drill.title;
     Object.assign(sheet.dataset, { drill: drill.name, seed: question.seed });
@@ -85,12 +99,19 @@ window.startPractice = (root) => {
     sheet.querySelector(".part").scrollIntoView();
   });
   form.elements.next.addEventListener("click", () => {
-    show();
+    showNext();
     sheet.focus({ preventScroll: true });
     root.scrollIntoView();
   });
-  menu.addEventListener("change", show);
-  show();
+  menu.addEventListener("change", showNext);
+  if (earlier) showAgain(earlier);
+  else showNext();
+  window.shownQuestion = () => ({
+    skill: menu.value,
+    name: sheet.dataset.drill,
+    seed: question.seed,
+    answers: [...new FormData(form)],
+  });
 
   function* shuffledForever(items) {
     const order = items.map((item) => ({ item, key: Math.random() })).sort((a, b) => a.key - b.key);
