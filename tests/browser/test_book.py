@@ -226,6 +226,7 @@ def test_the_reference_pages_fit_a_phone_and_printouts_keep_their_columns(book, 
         page.goto((book / name).as_uri())
         page.wait_for_function(MATHS_IS_SET)
         assert page.locator("html, .pst-scrollable-table-container, td, div.math").evaluate_all(scrolling) == []
+        assert not page.locator("td[data-heading]:visible", has_not_text=re.compile(r"\S")).count()
 
     printout = page.locator("pre", has_text="Residual standard error").first
     line_height = printout.evaluate("pre => parseFloat(getComputedStyle(pre).lineHeight)")
