@@ -1,12 +1,14 @@
 """The time for a fit and its standard errors, beside statsmodels in one run. The large data sets are simulated.
 
-python benchmarks/fitting.py
+python benchmarks/fitting.py [--cpu]
+
+With --cpu, it measures processor time and not elapsed time, which is steadier on a busy machine.
 """
 
+import sys
 import time
 import tracemalloc
 from collections.abc import Callable
-from statistics import median
 from typing import Any
 
 import numpy as np
@@ -16,20 +18,21 @@ import statsmodels.formula.api as smf
 
 from mlrlib import lm, load_housing, ols, simulate
 
+CLOCK = time.process_time if "--cpu" in sys.argv else time.perf_counter
 N, P, REFITS = 1_000_000, 20, 10_000
 HOUSING = "price_per_unit_area ~ age + distance_to_transit + num_stores"
 
 
 def compare(task: str, ours: Callable[[], Any], peer: Callable[[], Any], rounds: int, rtol: float = 1e-8) -> None:
-    """Print the median times. The two take turns, so that both meet the same load."""
+    """Print each one's best time. The two take turns, so that both meet the same load."""
     np.testing.assert_allclose(ours(), peer(), rtol=rtol)
     times: tuple[list[float], list[float]] = ([], [])
     for _ in range(rounds):
         for run, record in zip((ours, peer), times, strict=True):
-            start = time.perf_counter()
+            start = CLOCK()
             run()
-            record.append(time.perf_counter() - start)
-    our_time, peer_time = map(median, times)
+            record.append(CLOCK() - start)
+    our_time, peer_time = map(min, times)
     print(f"| {task} | {1000 * our_time:,.1f} ms | {1000 * peer_time:,.1f} ms | {peer_time / our_time:.1f}× |")
 
 
@@ -58,8 +61,8 @@ def main() -> None:
         "Arrays, far from 0": (lambda: ols(shifted, y).std_error, lambda: sm.OLS(y, shifted).fit().bse),
     }
     for task, (ours, peer) in on_arrays.items():
-        compare(f"{task}, {size}", ours, peer, 9)
-    compare(f"Formula, {size}", lambda: lm(formula, table).std_error, lambda: smf.ols(formula, table).fit().bse, 5)
+        compare(f"{task}, {size}", ours, peer, 3)
+    compare(f"Formula, {size}", lambda: lm(formula, table).std_error, lambda: smf.ols(formula, table).fit().bse, 3)
     compare(
         "Formula, housing", lambda: lm(HOUSING, housing).std_error, lambda: smf.ols(HOUSING, housing).fit().bse, 200
     )
@@ -67,7 +70,7 @@ def main() -> None:
         f"{REFITS:,} simulated refits, housing",
         lambda: simulate(fit, repeats=REFITS).std_error.mean(),
         lambda: refit_in_a_loop(fit.X.to_numpy(), fit.coef.to_numpy(), fit.sigma),
-        rounds=5,
+        rounds=3,
         rtol=0.01,  # the two draw different random numbers
     )
 

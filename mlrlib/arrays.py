@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import reduce
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 Mask = NDArray[np.bool_]
+_Result = TypeVar("_Result")
 
 _RUN, _NARROW = 256, 40
 
@@ -44,6 +45,11 @@ def row_blocks(n_rows: int, size: int = 2048) -> Iterator[slice]:
     return (slice(start, min(start + size, n_rows)) for start in range(0, n_rows, size))
 
 
+def for_row_blocks(work: Callable[[slice], None], n_rows: int) -> None:
+    """Do `work` on each block of rows, in two threads if there are many."""
+    _in_halves(lambda blocks: list(map(work, blocks)), n_rows)
+
+
 def sum_over_row_blocks(work: Callable[[slice], Array], n_rows: int) -> Array:
     """Add up `work` over blocks of rows, in two threads if there are many. The order of the sum is always the same."""
 
@@ -51,11 +57,16 @@ def sum_over_row_blocks(work: Callable[[slice], Array], n_rows: int) -> Array:
         with np.errstate(all="ignore"):  # the caller sees any overflow in the result
             return reduce(np.add, map(work, blocks))
 
+    return reduce(np.add, _in_halves(total, n_rows))
+
+
+def _in_halves(work: Callable[[list[slice]], _Result], n_rows: int) -> list[_Result]:
     blocks = list(row_blocks(n_rows, 8192))
     if len(blocks) < 16:
-        return total(blocks)
+        return [work(blocks)]
+    middle = len(blocks) // 2
     with ThreadPoolExecutor(2) as pool:
-        return reduce(np.add, pool.map(total, [blocks[::2], blocks[1::2]]))
+        return list(pool.map(work, [blocks[:middle], blocks[middle:]]))
 
 
 def cross_products(left: Array, right: Array) -> Array:

@@ -8,6 +8,7 @@ import scipy
 
 from mlrlib import inference
 from mlrlib.arrays import Array
+from mlrlib.column_space import part_outside
 from mlrlib.errors import NotNestedError, RegressionError
 from mlrlib.model import Fit
 from mlrlib.other_names import explains_other_arguments
@@ -121,19 +122,18 @@ def _require_inside(reduced: Fit, full: Fit) -> None:
 
 def _parts_outside(inner: Fit, outer: Fit) -> list[str]:
     """The parts of `inner` that are not in the column space of `outer`: those with (I − H)x ≠ 0."""
-    design, Q = inner.design, _orthonormal(outer)
-    parts = {repr(name): column for name, column in zip(design.columns, design.X.T, strict=True)}
+    design = inner.design
+    outer_columns = dict(zip(outer.design.columns, outer.design.X.T, strict=True))
+    # Usually every column is in both fits, and nothing needs to be projected.
+    parts = {
+        repr(name): column
+        for name, column in zip(design.columns, design.X.T, strict=True)
+        if not (name in outer_columns and np.array_equal(column, outer_columns[name]))
+    }
     inner_offset, outer_offset = (0.0 if each is None else each for each in (design.offset, outer.design.offset))
     if not np.allclose(inner_offset, outer_offset, rtol=1e-12, atol=0):
         parts["another offset"] = inner_offset - outer_offset
-    outside = []
-    for name, column in parts.items():
-        unit = column / np.abs(column).max()
-        x = design.root_weights * unit
-        # The tolerance is relative to the centred column, so that a large mean cannot hide a difference.
-        # The second term allows for rounding error.
-        allowed = 1e-8 * np.linalg.norm(design.centred(unit)) + 1e-13 * np.linalg.norm(x)
-        remainder = x - Q @ (Q.T @ x)
-        if np.linalg.norm(remainder - Q @ (Q.T @ remainder)) > allowed:
-            outside.append(name)
-    return outside
+    if not parts:
+        return []
+    Q = _orthonormal(outer)
+    return [name for name, column in parts.items() if np.linalg.norm(part_outside(design, Q, column)) > 1]

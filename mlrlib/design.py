@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlrlib.arrays import Array, Mask, Matrix, ScaledRows, row_blocks
+from mlrlib.arrays import Array, Mask, Matrix, ScaledRows, for_row_blocks
 from mlrlib.errors import CollinearityError, DataError, unknown_name
 from mlrlib.gaps import Gaps
 from mlrlib.inputs import as_matrix, as_pandas, as_table_if_named, column_labels, shared_index
@@ -132,6 +132,10 @@ def require_size(n_rows: int, n_columns: int, n_dropped: int = 0, gaps: Gaps | N
             f"Too few rows: there are {n_rows}{dropped}. Estimating {n_columns} coefficients and σ needs at least "
             f"{n_columns + 1}. Use fewer predictors or more data."
         )
+    require_size_limits(n_rows, n_columns)
+
+
+def require_size_limits(n_rows: int, n_columns: int) -> None:
     if n_columns > MAX_COLUMNS or n_rows * n_columns > MAX_ENTRIES:
         raise DataError(
             f"X would be {n_rows:,} × {n_columns:,}, past the limit of {MAX_COLUMNS:,} columns or {MAX_ENTRIES:,} "
@@ -193,16 +197,19 @@ def from_arrays(X: Any, y: Any, weights: Any = None) -> Design:
     require_size(*matrix.shape)
     # The fit has its own copy, so that a later change to the user's arrays cannot affect it.
     own, missing = np.empty_like(matrix), missing_rows(response, [response_name], rows)
-    for block in row_blocks(len(matrix), 4096):  # each block is checked while it is still in the cache
+
+    def copy_and_check(block: slice) -> None:  # each block is checked while it is still in the cache
         own[block] = matrix[block]
         missing[block] |= missing_rows(own[block], columns, rows[block])
+
+    for_row_blocks(copy_and_check, len(matrix))
     kept = ~missing if given is None else given.rows_that_count(~missing, rows)
     n_rows = int(np.count_nonzero(kept))
     gaps = _gaps(np.column_stack([response[missing], matrix[missing]]), [response_name, *columns])
     require_size(n_rows, len(columns), len(kept) - n_rows, gaps)
     y_used, weights_used = response[:, 0].copy(), None if given is None else given.values
     if n_rows < len(kept):
-        del own  # before the next copy is made
+        own = np.empty(0)  # free the first copy before the next is made
         own, y_used, rows = matrix[kept], y_used[kept], rows[kept]
         weights_used = None if given is None else given.values[kept]
     return Design(

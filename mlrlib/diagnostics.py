@@ -10,7 +10,7 @@ from mlrlib.arrays import Array
 from mlrlib.covariance import LEVERAGE_TOLERANCE
 from mlrlib.design import Design
 from mlrlib.errors import RegressionError
-from mlrlib.solver import Solution
+from mlrlib.solver import Factor, Solution
 
 
 def is_exact(design: Design, sigma: float) -> bool:
@@ -71,28 +71,33 @@ class Influence:
 
 def vif(design: Design, solution: Solution) -> pd.Series:
     """No further regression is needed: VIFⱼ = [(XᵀX)⁻¹]ⱼⱼ Σ(xᵢⱼ − x̄ⱼ)²."""
-    _require_intercept(design)
-    root_diagonal = solution.factor.root_diagonal
-    values = [np.sum((root_diagonal[j] * design.centred(design.X[:, j])) ** 2) for j in design.slopes]
-    return pd.Series(values, [design.columns[j] for j in design.slopes], name="vif", dtype=float)
+    factor = solution.factor
+    values = np.sum((_centred_r(design, factor) * (factor.root_diagonal * factor.scale)) ** 2, axis=0)
+    return pd.Series(values[design.slopes], [design.columns[j] for j in design.slopes], name="vif", dtype=float)
 
 
 def gvif(design: Design, solution: Solution) -> pd.DataFrame:
     """Fox and Monette (1992): det(a term's block of (XᵀX)⁻¹) × det(the centred cross products of its columns)."""
-    _require_intercept(design)
-    r_inverse, rows = solution.factor.r_inverse, []
+    factor, rows = solution.factor, []
+    centred, r_inverse = _centred_r(design, factor), factor.r_inverse * factor.scale[:, None]
     for columns in design.slope_terms.values():
-        centred = np.column_stack([design.centred(design.X[:, j]) for j in columns])
-        log_root = _log_volume(r_inverse[columns].T) + _log_volume(centred)
+        log_root = _log_volume(r_inverse[columns].T) + _log_volume(centred[:, columns])
         rows.append((np.exp(2 * log_root), len(columns), np.exp(log_root / len(columns))))
     return pd.DataFrame(rows, list(design.slope_terms), ["gvif", "df", "se_factor"])
+
+
+def _centred_r(design: Design, factor: Factor) -> Array:
+    """A small matrix with the same cross products as the centred, scaled columns of X.
+
+    Centring a column removes its projection on the intercept. Since RᵀR = XᵀX, that can be done to the columns of R.
+    """
+    if design.intercept is None:
+        raise RegressionError("VIF compares each predictor with its mean, so it needs an intercept. Refit with one.")
+    R = factor.scaled_r
+    ones = R[:, design.intercept] / np.linalg.norm(R[:, design.intercept])
+    return np.asarray(R - np.outer(ones, ones @ R))
 
 
 def _log_volume(columns: Array) -> float:
     """½ log det(AᵀA)."""
     return float(np.log(np.abs(np.diag(np.linalg.qr(columns, mode="r")))).sum())
-
-
-def _require_intercept(design: Design) -> None:
-    if design.intercept is None:
-        raise RegressionError("VIF compares each predictor with its mean, so it needs an intercept. Refit with one.")

@@ -118,8 +118,7 @@ def sequential_table(design: Design, solution: Solution, covariance: Covariance)
     """The first j columns of Q span the first j of X, so column j lowers SSE by (qⱼᵀY)²."""
     if design.intercept not in (None, 0):
         raise RegressionError("The ANOVA table adds columns from left to right. Put the column of ones first in X.")
-    y = design.centred(design.y_less_offset) if design.intercept == 0 else design.weighted_y
-    effects = projections(design, solution, y)
+    effects = solution.effects
     departures = {
         term: Departure(_unit_rows(columns, len(effects)), effects[columns])
         for term, columns in design.slope_terms.items()

@@ -9,6 +9,14 @@ import pandas as pd
 from mlrlib.arrays import Array
 from mlrlib.errors import DataError
 
+# From pandas 3 on, a table that shares its data is copied when either side is written to.
+_COPIES_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
+
+
+def own_copy(table: pd.DataFrame) -> pd.DataFrame:
+    """A change to either table will not reach the other."""
+    return table.copy(deep=not _COPIES_ON_WRITE)
+
 
 def as_pandas(values: Any) -> Any:
     """Another kind of table, such as polars', Arrow's or a record array, as a DataFrame. Anything else is unchanged."""

@@ -19,6 +19,7 @@ from mlrlib.covariance import Covariance, Sandwich, sandwich
 from mlrlib.design import Design, from_arrays, require_variation
 from mlrlib.errors import RegressionError
 from mlrlib.formula import from_formula, without_dot
+from mlrlib.inputs import own_copy
 from mlrlib.other_names import ExplainsOtherNames, explains_other_arguments
 from mlrlib.results import BreuschPagan, DurbinWatson, FTest, ShapiroWilk, TTest
 from mlrlib.solver import Solution, solve
@@ -81,7 +82,7 @@ class Fit(ExplainsOtherNames):
         >>> fit.X.shape
         (168, 4)
         """
-        return pd.DataFrame(self.design.X, self.design.rows, list(self.design.columns), copy=True)
+        return own_copy(self._labelled_X)
 
     @property
     def y(self) -> pd.Series:
@@ -611,6 +612,10 @@ class Fit(ExplainsOtherNames):
 
     def _by_pair(self, values: Array) -> pd.DataFrame:
         return pd.DataFrame(values, self._terms, self._terms)
+
+    @cached_property
+    def _labelled_X(self) -> pd.DataFrame:
+        return pd.DataFrame(self.design.X, self.design.rows, self._terms, copy=False)
 
     @cached_property
     def _terms(self) -> pd.Index:

@@ -6,13 +6,13 @@ from numbers import Real
 from typing import Literal
 
 import numpy as np
-import scipy
 
 from mlrlib import inference, revision
+from mlrlib.column_space import part_outside
 from mlrlib.design import Design, with_columns
 from mlrlib.diagnostics import is_exact
-from mlrlib.errors import CollinearityError, NotNestedError, RegressionError
-from mlrlib.formula import Term, formula_of, from_source, has_dot, predictor_columns, term_label
+from mlrlib.errors import CollinearityError, RegressionError
+from mlrlib.formula import Candidates, Term, formula_of, from_source, has_dot, predictor_columns, term_label
 from mlrlib.formula.expressions import names_in
 from mlrlib.model import Fit, fit_design
 from mlrlib.other_names import explains_other_arguments
@@ -64,14 +64,17 @@ def step(
     def criterion(move: _Move) -> float:
         return float(fit.n * np.log(max(move.sse, np.finfo(float).tiny)) + k * move.n_coefficients)
 
+    candidates = None if direction == "backward" else Candidates(revision.require_source(fit.design), fit.design.kept)
     current, visited = fit, {fit.design.columns}
     while not is_exact(current.design, current.sigma):
         moves = [] if direction == "forward" else list(_drops(current, required))
-        if direction != "backward":
-            moves += _additions(current, offered)
-        best = min(moves, key=criterion, default=None)
-        if best is None or criterion(best) > criterion(_Move(current.sse, len(current.coef))) - _LEAST_GAIN:
+        if candidates:
+            moves += _additions(current, offered, candidates)
+        lowest = min(map(criterion, moves), default=np.inf)
+        if lowest > criterion(_Move(current.sse, len(current.coef))) - _LEAST_GAIN:
             break
+        # In a tie, the first move wins, whatever the rounding error.
+        best = next(move for move in moves if criterion(move) <= lowest + _LEAST_GAIN / 10)
         following = _after(current, best)
         if following.design.columns in visited:
             break
@@ -130,21 +133,22 @@ def _drops(fit: Fit, required: Sequence[Term]) -> Iterator[_Move]:
     for label, columns in revision.droppable(fit.design).items():
         if label in free:
             extra = inference.departure_from_zero(columns, fit.solution).sum_of_squares
-            yield _Move(fit.sse + extra, len(fit.coef) - len(columns), dropped=label)
+            yield _Move(fit.sse + extra, len(fit.design.columns) - len(columns), dropped=label)
 
 
-def _additions(fit: Fit, offered: Sequence[Term]) -> Iterator[_Move]:
-    for term in revision.innermost(_absent(offered, _terms(fit, "~ ."))):
-        design = _design_after(fit, added=term)
-        try:
-            larger = fit_design(design)
-            yield _Move(larger.sse, len(larger.coef), added=term)
-        except CollinearityError:
-            # The term is still compared with the others. Its collinearity is an error only if it is chosen.
-            X = design.X * np.reshape(design.root_weights, (-1, 1))
-            basis = scipy.linalg.orth(X / np.maximum(np.linalg.norm(X, axis=0), np.finfo(float).tiny), rcond=1e-12)
-            residuals = design.weighted_y - basis @ (basis.T @ design.weighted_y)
-            yield _Move(float(residuals @ residuals), basis.shape[1], added=term)
+def _additions(fit: Fit, offered: Sequence[Term], candidates: Candidates) -> Iterator[_Move]:
+    """Adding a term lowers SSE by the squared length of e's projection on the part of the term that is new.
+
+    A term that is partly collinear with the model is still compared. That is an error only if it is chosen.
+    """
+    formula = formula_of(revision.require_source(fit.design))
+    Q, e = fit.solution.factor.whiten(fit.design.weighted_X), fit.solution.residuals
+    for term in revision.innermost(_absent(offered, formula.terms)):
+        new_parts = [part_outside(fit.design, Q, column) for column in candidates.columns(term, formula)]
+        directions, lengths, _ = np.linalg.svd(np.transpose(new_parts), full_matrices=False)
+        basis = directions[:, lengths > 1]
+        residuals = e - basis @ (basis.T @ e)
+        yield _Move(float(residuals @ residuals), len(fit.design.columns) + basis.shape[1], added=term)
 
 
 def _after(fit: Fit, move: _Move) -> Fit:
@@ -166,9 +170,4 @@ def _design_after(fit: Fit, dropped: str | None = None, added: Term | None = Non
     if added:
         terms.append(added)
     revised = from_source(replace(design.source, formula=str(replace(formula, terms=tuple(terms)))), design.kept)
-    if len(revised.y) < fit.n:
-        raise NotNestedError(
-            f"{term_label(added or ())!r} is missing in some of the fit's rows, so the models would be on "
-            "different rows. Drop the incomplete rows first."
-        )
     return replace(revised, gaps=design.gaps)

@@ -16,6 +16,7 @@ from mlrlib.errors import DataError, RegressionError, require_repeats, require_s
 from mlrlib.inputs import as_matrix, as_table_if_named
 from mlrlib.model import Fit, ols
 from mlrlib.other_names import ExplainsOtherNames, explains_other_arguments
+from mlrlib.progress import progress
 
 #: Draws an array of errors with one row for each simulated data set.
 ErrorLaw = Callable[[np.random.Generator, tuple[int, int]], Array]
@@ -28,6 +29,8 @@ ERROR_LAWS: dict[str, ErrorLaw] = {
     "heavy-tailed": lambda rng, shape: rng.standard_t(3, shape) / np.sqrt(3),
 }
 _DRAWS_PER_BLOCK = 65_536
+#: A batch has about this many repeats, unless that would be too many draws to hold.
+_BATCH_REPEATS, _BATCH_DRAWS = 32, 4_000_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -137,23 +140,35 @@ def simulate(
     contributions = _variance_contributions(fit, Q)
     robust_std_error = np.empty((0 if contributions is None else repeats, Q.shape[1]))
 
-    def refit(block: slice) -> None:
+    repeats_per_block = max(1, _DRAWS_PER_BLOCK // fit.n)
+    # On a large table, several blocks are refitted at once, so that Q is read once for them all.
+    repeats_per_batch = repeats_per_block * max(1, min(_BATCH_REPEATS, _BATCH_DRAWS // fit.n) // repeats_per_block)
+
+    def draw(first: int, count: int) -> Array:
         # Each block has its own stream, so the result does not depend on which thread draws it.
-        rng = np.random.Generator(np.random.SFC64([seed, block.start]))
-        shape = (block.stop - block.start, fit.n)
-        noise = true_sigma * draw_errors(rng, shape)
-        if noise.shape != shape:
+        rng = np.random.Generator(np.random.SFC64([seed, first]))
+        noise = true_sigma * draw_errors(rng, (count, fit.n))
+        if noise.shape != (count, fit.n):
             raise RegressionError(
                 f"The errors function gave shape {noise.shape}. It must return the shape that it is given."
             )
-        projections[block] = noise @ Q
-        noise -= projections[block] @ Q.T
-        sse[block] = row_sums_of_squares(noise)
-        if contributions is not None:
-            robust_std_error[block] = np.sqrt(noise**2 @ contributions) * fit.solution.factor.root_diagonal
+        return noise
 
-    with ThreadPoolExecutor(2 if isinstance(errors, str) else 1) as pool:
-        list(pool.map(refit, row_blocks(repeats, max(1, _DRAWS_PER_BLOCK // fit.n))))
+    def refit(batch: slice) -> int:
+        noise = np.empty((batch.stop - batch.start, fit.n))
+        for block in row_blocks(len(noise), repeats_per_block):
+            noise[block] = draw(batch.start + block.start, block.stop - block.start)
+        projections[batch] = noise @ Q
+        for rows in row_blocks(fit.n):
+            noise[:, rows] -= projections[batch] @ Q[rows].T
+        sse[batch] = row_sums_of_squares(noise)
+        if contributions is not None:
+            robust_std_error[batch] = np.sqrt(noise**2 @ contributions) * fit.solution.factor.root_diagonal
+        return int(batch.stop)
+
+    with ThreadPoolExecutor(2 if isinstance(errors, str) else 1) as pool, progress("simulate", repeats) as report:
+        for done in pool.map(refit, row_blocks(repeats, repeats_per_batch)):
+            report(done)
     coef = true_coef.to_numpy() + projections @ fit.solution.factor.r_inverse.T
     refits = pd.DataFrame(coef, columns=true_coef.index)
     return Simulation(true_coef, refits, pd.Series(sse, name="sse"), fit, robust_std_error)

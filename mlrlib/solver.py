@@ -55,6 +55,11 @@ class Factor:
     def r_inverse(self) -> Array:
         return self._scaled_r_inverse / self.scale[:, None]
 
+    @cached_property
+    def scaled_r(self) -> Array:
+        """R for the scaled columns. Its columns have the same lengths and angles as theirs."""
+        return lapack.dtrtri(self._scaled_r_inverse)[0]
+
     @property
     def root_diagonal(self) -> Array:
         """The square roots of the diagonal of (XᵀX)⁻¹."""
@@ -72,6 +77,11 @@ class Solution:
     coef: Array
     residuals: Array
     factor: Factor
+
+    @property
+    def effects(self) -> Array:
+        """QᵀY = Rβ̂."""
+        return self.factor.scaled_r @ (self.coef * self.factor.scale)
 
 
 def solve(X: Matrix, y: Array, names: Sequence[str]) -> Solution:

@@ -1,7 +1,7 @@
 """Turn a formula's terms into the columns of X, by R's rules (lecture 1)."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import product
@@ -18,15 +18,12 @@ from mlrlib.formula.columns import as_table
 from mlrlib.formula.expressions import Expression, printed
 from mlrlib.formula.factors import as_factor, on_known_levels
 from mlrlib.formula.polynomials import MAX_DEGREE, orthonormal_polynomials
-from mlrlib.formula.terms import Formula, parse, term_label
+from mlrlib.formula.terms import Formula, Term, parse, term_label
 from mlrlib.formula.values import Value, level_name, with_own_levels
 from mlrlib.formula.variables import Recipe, learn, require_usable
 from mlrlib.formula.weighting import weights_for
 from mlrlib.gaps import Gaps
-from mlrlib.inputs import as_pandas
-
-# From pandas 3 on, a table that shares its data is copied when either side is written to.
-_COPIES_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
+from mlrlib.inputs import as_pandas, own_copy
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +57,7 @@ class Encoder:
     def __call__(self, new: Any) -> NewRows:
         table = as_table(new)
         values = {variable: self.value(variable, table) for variable in self.recipes}
-        _require_finite(values, table.index)
+        require_finite(values, table.index)
         X = self.matrix(values, len(table))
         X[_incomplete(values, len(table))] = np.nan
         return NewRows(X, table.index, self.offset(values))
@@ -68,7 +65,7 @@ class Encoder:
     def matrix(self, values: Mapping[Expression, Value], n_rows: int) -> Array:
         X = np.empty((n_rows, len(self.columns)), order="F")
         for j, pieces in enumerate(self.columns):
-            X[:, j] = reduce(np.multiply, (piece.numbers(values[piece.variable]) for piece in pieces)) if pieces else 1
+            X[:, j] = column_values(pieces, values) if pieces else 1
         return X
 
     def offset(self, values: Mapping[Expression, Value]) -> Array | None:
@@ -92,7 +89,7 @@ def from_formula(text: str, data: Any, weights: Any = None) -> Design:
     data = as_pandas(data)
     table = as_table(data)
     # A copy is kept for refitting, so that a later change to the user's table cannot affect the fit.
-    return from_source(Source(text, table.copy(deep=not _COPIES_ON_WRITE), weights_for(data, weights)))
+    return from_source(Source(text, own_copy(table), weights_for(data, weights)))
 
 
 def formula_of(source: Source) -> Formula:
@@ -117,11 +114,11 @@ def from_source(source: Source, among: Mask | None = None) -> Design:
     for variable, value in values.items():
         require_usable(variable, value)
     for variable in formula.predictors:
-        values[variable] = _as_predictor(variable, values[variable], complete)
+        values[variable] = as_predictor(variable, values[variable], complete)
     rows = table.index
     if n_rows < len(table):
         values, rows = {variable: replace(each, data=each.data[kept]) for variable, each in values.items()}, rows[kept]
-    _require_finite(values, rows)
+    require_finite(values, rows)
     y = _response(formula.response, values.pop(formula.response))
 
     choices = _choices(formula, values)
@@ -131,7 +128,7 @@ def from_source(source: Source, among: Mask | None = None) -> Design:
     terms = {}
     for label, each in zip([INTERCEPT, *labels] if formula.has_intercept else labels, choices, strict=True):
         start = len(columns)
-        columns += [pieces[::-1] for pieces in product(*each[::-1])]  # in R the first variable changes fastest
+        columns += columns_of(each)
         terms[label] = range(start, len(columns))
     names = tuple(":".join(piece.label for piece in pieces) or INTERCEPT for pieces in columns)
     _require_distinct(names)
@@ -179,7 +176,7 @@ def _gaps(learnt: Mapping[Expression, tuple[Value, Recipe]], table: pd.DataFrame
     return Gaps(int(dropped.sum()), {name: int(at.sum()) for name, at in missing.items() if at.any()}, in_categories)
 
 
-def _require_finite(values: Mapping[Expression, Value], rows: pd.Index) -> None:
+def require_finite(values: Mapping[Expression, Value], rows: pd.Index) -> None:
     for variable, value in values.items():
         if np.isinf(value.data).any():
             matrix = value.data.reshape(len(rows), -1)
@@ -202,7 +199,7 @@ def _response(variable: Expression, value: Value) -> Array:
     return value.data.copy()
 
 
-def _as_predictor(variable: Expression, value: Value, complete: Mask) -> Value:
+def as_predictor(variable: Expression, value: Value, complete: Mask) -> Value:
     """Text, and true or false, become factors. A factor keeps only the levels that the complete rows use."""
     if value.kind in ("numbers", "matrix"):
         return value
@@ -214,28 +211,46 @@ def _as_predictor(variable: Expression, value: Value, complete: Mask) -> Value:
 
 
 def _choices(formula: Formula, values: Mapping[Expression, Value]) -> list[list[list[Piece]]]:
-    """For the intercept and each term, the pieces that each of its variables contributes.
-
-    A factor loses one column when an earlier term already contains the rest of this term. For a main effect, that term
-    is the intercept. With no intercept, the first factor keeps all its columns.
-    """
+    """For the intercept and each term, the pieces that each of its variables contributes."""
     choices: list[list[list[Piece]]] = [[]] if formula.has_intercept else []
     spans_constant = formula.has_intercept
     earlier: list[set[Expression]] = []
     for term in formula.terms:
-        choices.append([])
-        for variable in term:
-            value, rest = values[variable], set(term) - {variable}
-            if value.kind == "factor":
-                is_covered = spans_constant and (not rest or any(rest <= each for each in earlier))
-                spans_constant = True
-                choices[-1].append(_contrasts(variable, value) if is_covered else _indicators(variable, value))
-            else:
-                width = value.data.shape[1] if value.kind == "matrix" else 1
-                suffixes = range(1, width + 1) if width > 1 else [""]
-                choices[-1].append([Piece(variable, j, f"{printed(variable)}{end}") for j, end in enumerate(suffixes)])
+        choices.append(pieces_of(term, values, earlier, spans_constant))
+        spans_constant = spans_constant or any(values[variable].kind == "factor" for variable in term)
         earlier.append(set(term))
     return choices
+
+
+def pieces_of(
+    term: Term, values: Mapping[Expression, Value], earlier: Sequence[set[Expression]], spans_constant: bool
+) -> list[list[Piece]]:
+    """The pieces that each of the term's variables contributes.
+
+    A factor loses one column when an earlier term already contains the rest of this term. For a main effect, that term
+    is the intercept. With no intercept, the first factor keeps all its columns.
+    """
+    choices = []
+    for variable in term:
+        value, rest = values[variable], set(term) - {variable}
+        if value.kind == "factor":
+            is_covered = spans_constant and (not rest or any(rest <= each for each in earlier))
+            spans_constant = True
+            choices.append(_contrasts(variable, value) if is_covered else _indicators(variable, value))
+        else:
+            width = value.data.shape[1] if value.kind == "matrix" else 1
+            suffixes = range(1, width + 1) if width > 1 else [""]
+            choices.append([Piece(variable, j, f"{printed(variable)}{end}") for j, end in enumerate(suffixes)])
+    return choices
+
+
+def columns_of(choices: list[list[Piece]]) -> list[tuple[Piece, ...]]:
+    """Every way to take one piece from each variable. As in R, the first variable changes fastest."""
+    return [pieces[::-1] for pieces in product(*choices[::-1])]
+
+
+def column_values(pieces: Sequence[Piece], values: Mapping[Expression, Value]) -> Array:
+    return reduce(np.multiply, (piece.numbers(values[piece.variable]) for piece in pieces))
 
 
 def _indicators(variable: Expression, value: Value) -> list[Piece]:
