@@ -61,8 +61,8 @@ def sum_over_row_blocks(work: Callable[[slice], Array], n_rows: int) -> Array:
 
 
 def _in_halves(work: Callable[[list[slice]], _Result], n_rows: int) -> list[_Result]:
-    blocks = list(row_blocks(n_rows, 8192))
-    if len(blocks) < 16:
+    blocks = list(row_blocks(n_rows, 4096))
+    if len(blocks) < 32:
         return [work(blocks)]
     middle = len(blocks) // 2
     with ThreadPoolExecutor(2) as pool:

@@ -205,7 +205,8 @@ def from_arrays(X: Any, y: Any, weights: Any = None) -> Design:
     for_row_blocks(copy_and_check, len(matrix))
     kept = ~missing if given is None else given.rows_that_count(~missing, rows)
     n_rows = int(np.count_nonzero(kept))
-    gaps = _gaps(np.column_stack([response[missing], matrix[missing]]), [response_name, *columns])
+    dropped = np.flatnonzero(missing)
+    gaps = _gaps(np.column_stack([response[dropped], matrix[dropped]]), [response_name, *columns])
     require_size(n_rows, len(columns), len(kept) - n_rows, gaps)
     y_used, weights_used = response[:, 0].copy(), None if given is None else given.values
     if n_rows < len(kept):

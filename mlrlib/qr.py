@@ -40,8 +40,8 @@ def _by_cholesky(X: Matrix, y: Array) -> Array | None:
 
     def products(rows: slice) -> Array:
         block, result = X[rows], np.empty((X.shape[1] + 1,) * 2)
+        result[-1, :-1] = result[:-1, -1] = y[rows] @ block  # first, as it brings the block into the cache faster
         result[:-1, :-1] = cross_products(block, block)
-        result[-1, :-1] = result[:-1, -1] = cross_products(y[rows, None], block)[0]
         result[-1, -1] = y[rows] @ y[rows]
         return result
 
