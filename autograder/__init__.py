@@ -24,6 +24,7 @@ if TYPE_CHECKING:
         multiple_choice,
     )
     from autograder.student.checks import check, hint, practice_data, solution
+    from autograder.student.own_table import own_table
     from autograder.student.personal import personal_data
     from autograder.student.practice import drills, practice
     from autograder.student.progress import progress
@@ -44,6 +45,7 @@ __all__ = [
     "drills",
     "hint",
     "multiple_choice",
+    "own_table",
     "personal_data",
     "practice",
     "practice_data",
@@ -57,6 +59,8 @@ def __getattr__(name: str) -> Any:
         raise AttributeError(f"module 'autograder' has no attribute {name!r}")
     if name == "progress":
         module = "autograder.student.progress"
+    elif name == "own_table":
+        module = "autograder.student.own_table"
     elif name == "personal_data":
         module = "autograder.student.personal"
     elif name in ("drills", "practice"):

@@ -1,4 +1,4 @@
-"""Build each notebook that is out of date, run the lectures among them, and rewrite the tables of contents.
+"""Build each notebook that is out of date, run the lectures and examples, and rewrite the tables of contents.
 
 python notebooks/sync.py              every notebook that is out of date
 python notebooks/sync.py 02 ps1       those whose names start so, changed or not
@@ -21,6 +21,7 @@ from PIL import Image
 from autograder import materials
 from autograder.checking.display import WIDGET
 from autograder.materials.route import FOLDER, OPTIONAL, SOURCE, stages
+from notebooks.tools.borrowing import with_borrowed_text
 from notebooks.tools.directives import with_exercises, with_practice
 from notebooks.tools.tables import welcome_table, with_tables
 from notebooks.tools.timing import hours, time_note
@@ -91,7 +92,7 @@ def with_smaller_pictures(notebook: NotebookNode) -> NotebookNode:
 
 def _filled_in(text: Path) -> str:
     """The text with its markers replaced: the exercises, the route, the times, and the note on an optional section."""
-    markdown = with_exercises(text.read_text(encoding="utf-8"))
+    markdown = with_exercises(with_borrowed_text(text.read_text(encoding="utf-8")))
     markdown = markdown.replace(
         OPTIONAL, "*This section is optional. If you skip it, run its cells, as later ones may need them.*"
     )
@@ -120,7 +121,8 @@ def main(prefixes: list[str]) -> None:
     for text, path in texts_and_notebooks():
         if path.stem.startswith(tuple(prefixes)) if prefixes else not is_current(text, path):
             notebook = build(text)
-            if path.parent.name == "lectures":
+            has_code = any(cell.cell_type == "code" for cell in notebook.cells)
+            if has_code and path.parent.name in ("lectures", "reference"):
                 notebook = with_smaller_pictures(execute(notebook, path.parent))
             nbformat.write(notebook, path)
             print(f"Rebuilt {path.relative_to(FOLDER.parent)} ({path.stat().st_size // 1000} KB)")

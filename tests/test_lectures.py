@@ -17,7 +17,10 @@ from tests.helpers import printed_numbers
 
 LECTURES = sorted((sync.FOLDER / "lectures").glob("*.ipynb"))
 each_lecture = pytest.mark.parametrize("path", LECTURES, ids=lambda path: path.stem)
-each_page = pytest.mark.parametrize("path", [*LECTURES, *materials.reference_pages()], ids=lambda path: path.stem)
+EXAMPLES = sorted((sync.FOLDER / "reference").glob("project-*.ipynb"))
+each_with_outputs = pytest.mark.parametrize("path", [*LECTURES, *EXAMPLES], ids=lambda path: path.stem)
+PAGES = [*LECTURES, *materials.reference_pages(), sync.FOLDER / "assignments/project.ipynb"]
+each_page = pytest.mark.parametrize("path", PAGES, ids=lambda path: path.stem)
 # GitHub's viewer refuses these, or does not carry them from one formula to the next.
 UNSUPPORTED_MATHS = r"\\(operatorname|newcommand|renewcommand|def|DeclareMathOperator|label|eqref|bm|require)\b|\\[(\[]"
 
@@ -52,7 +55,7 @@ def test_no_two_exercises_share_a_name():
     assert sorted(names) == sorted(catalogue())
 
 
-@each_lecture
+@each_with_outputs
 def test_runs_from_a_clean_kernel_without_warnings(path, tmp_path):
     committed, fresh = read(path), sync.execute(read(path), tmp_path)
     for old, new in zip(committed.cells, fresh.cells, strict=True):
@@ -63,7 +66,7 @@ def test_runs_from_a_clean_kernel_without_warnings(path, tmp_path):
         assert printed_numbers(new) == pytest.approx(printed_numbers(old), rel=1e-6, abs=1e-9), new.source
 
 
-@each_lecture
+@each_with_outputs
 def test_is_small_and_every_figure_has_alt_text(path):
     assert path.stat().st_size < 600_000
     figures = [

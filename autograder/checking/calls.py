@@ -1,4 +1,4 @@
-"""Recognise the calls of `check` and `personal_data` in a cell, without running it."""
+"""Recognise the calls of `check`, `personal_data` and `own_table` in a cell, without running it."""
 
 import ast
 import re
@@ -7,6 +7,7 @@ from dataclasses import dataclass
 # A pattern, and not a parse, because a student's cell may not be valid Python.
 _CALL = re.compile(r"""\bcheck\(\s*["'](\w+)["']""")
 _TABLE_CALL = re.compile(r"""(?m)^[^#\n]*\bpersonal_data\(\s*(?:name\s*=\s*)?["'](\w+)["']""")
+_OWN_TABLE = re.compile(r"(?m)^from autograder import (\([\w\s,]*|[\w ,]*)\bown_table\b|\bautograder\.own_table\(")
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,10 @@ def checked_names(code: str) -> list[str]:
 def loaded_tables(code: str) -> set[str]:
     """The names of the personal data that this code loads."""
     return set(_TABLE_CALL.findall(code)) if "personal_data" in code else set()
+
+
+def reads_own_table(code: str) -> bool:
+    return "own_table" in code and bool(_OWN_TABLE.search(code))
 
 
 def as_check(statement: ast.stmt) -> Check | None:

@@ -82,7 +82,7 @@ def _check_notebook(path: Path, *, with_rubrics: bool) -> bool:
         _show_rubrics(checked)
     else:
         _show_checked(path, checked)
-    return checked.passed == checked.total and not checked.table_problems
+    return checked.passed == checked.total and not (checked.table_problems or checked.errors)
 
 
 def _show_changes(folder: Path, changes: "FolderChanges") -> None:
@@ -107,8 +107,12 @@ def _show_checked(path: Path, checked: "CheckedNotebook") -> None:
     say_list("The grader would make these repairs:", checked.result.repairs)
     say_list("The course has gained these questions since your copy was made, and they do not count:", checked.newer)
     say_list("These have tests that only your instructor can run:", checked.unchecked)
-    score = f"{checked.score:g} of {checked.max_score:g}"
-    say(f"{checked.passed} of {checked.total} passed. Score: {score} automatic points.")
+    say_list("Run from the top, your code has these errors:", checked.errors)
+    if checked.total:
+        score = f"{checked.score:g} of {checked.max_score:g}"
+        say(f"{checked.passed} of {checked.total} passed. Score: {score} automatic points.")
+    else:
+        say("No question here is scored automatically.")
     if checked.unwritten:
         say(f"Still to write: {'; '.join(checked.unwritten)}.")
     if checked.rubrics:
@@ -189,7 +193,7 @@ def _show_skills(skills: "SkillProgress") -> None:
 def _show_notebook_progress(folder: Path, notebook: NotebookProgress) -> None:
     if notebook.is_started:
         symbol = "◐"
-        state = f"{notebook.passed} of {notebook.total}"
+        state = f"{notebook.passed} of {notebook.total}" if notebook.total else "no automatic questions"
     else:
         symbol = "○"
         state = notebook.problem or "not started"
@@ -197,6 +201,8 @@ def _show_notebook_progress(folder: Path, notebook: NotebookProgress) -> None:
         symbol = "✓"
     say(f"{symbol} {notebook.name:<44} {state}")
 
+    if notebook.errors:
+        say(f"    The first error is in {notebook.errors[0]}")
     if notebook.unwritten:
         say(f"    Still to write: {'; '.join(notebook.unwritten)}.")
     elif notebook.has_rubrics and notebook.is_complete:

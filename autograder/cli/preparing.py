@@ -96,7 +96,8 @@ def slides(
 
 def _show_release(course: Course, name: str, released: "Release", due: str | None) -> None:
     edition = released.edition
-    say(f"{name} is worth {edition.max_score:g}. Your solutions earn all {edition.auto_max:g} automatic points.")
+    scoring = f"Your solutions earn all {edition.auto_max:g} automatic points."
+    say(f"{name} is worth {edition.max_score:g}. {scoring if edition.auto_max else 'A person marks all of it.'}")
     if tables := released.tables:
         say(f"Students' own tables: {tables.new} drawn now, {tables.kept} unchanged.")
         for notice in tables.notices:

@@ -28,10 +28,10 @@ def write_whole(path: Path, content: bytes | str) -> None:
         raise OSError(error.errno, error.strerror, str(path)) from None
 
 
-def keep_copy(notebook: Path, folder: Path) -> None:
+def keep_copy(file: Path, folder: Path, ending: str = ".ipynb") -> None:
     """Named by its contents, so that one version never replaces another."""
-    data = notebook.read_bytes()
-    write_whole(folder / f"{digest(data)[:12]}.ipynb", data)
+    data = file.read_bytes()
+    write_whole(folder / f"{digest(data)[:12]}{ending}", data)
 
 
 def zipped(files: Mapping[str, bytes], executable: Collection[str] = ()) -> bytes:

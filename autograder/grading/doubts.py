@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from autograder.checking.display import library_versions
 from autograder.checking.verdict import Outcome, Verdict
+from autograder.common import limits
 from autograder.notebooks.assignment import Part, Role
 from autograder.notebooks.repair import Placed, Repaired
 from autograder.notebooks.witness import Witness
@@ -46,6 +47,15 @@ def doubt_about(
         if any(binding.match(line[:300]) for line in others.split("\n") if name in line):
             return Reason(Cause.BORROWED_NAME, (name,))
     return None
+
+
+def doubt_about_own_table(notebook: Repaired, runs: Mapping[Placed, CellRun]) -> Reason | None:
+    """None if the student's code had its data, whether from their table or from somewhere else, such as a package."""
+    failures = [failure for placed, run in runs.items() if not placed.is_untouched for failure in run.failures]
+    if failures and notebook.table is None:
+        return Reason(Cause.OWN_TABLE_MISSING, (str(limits.OWN_TABLE_BYTES // limits.MB),))
+    unread = next((failure for failure in failures if failure.kind in ("FileNotFoundError", "TableError")), None)
+    return Reason(Cause.OWN_TABLE_UNREAD, (str(unread)[:300],)) if unread else None
 
 
 def passed_when_saved(verdict: Verdict, witness: Witness) -> Reason:

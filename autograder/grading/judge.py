@@ -92,8 +92,10 @@ class Judge:
     def _grade_notebook(self, assignment: Assignment, notebook: Repaired, loader: TableLoader) -> Result:
         code = "\n".join(placed.cell.source for placed in notebook.cells if placed.cell.kind == "code")
         files = assignment.packing
-        with closing(Session(self.launcher, code, files.handed_out, files.for_tests, loader.load)) as session:
-            runner = CellRunner(session, self.supplied_figures)
+        own_files = {notebook.table.name: notebook.table.content} if notebook.table else {}
+        beside = own_files | files.handed_out
+        with closing(Session(self.launcher, code, beside, files.for_tests, loader.load)) as session:
+            runner = CellRunner(session, self.supplied_figures, shows_saved_text=assignment.takes_own_table)
             return NotebookGrader(
                 self._trials, assignment, notebook, session, runner, loader, self.table_names
             ).result()

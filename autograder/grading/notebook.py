@@ -21,7 +21,7 @@ from autograder.checking.trial import Trial
 from autograder.checking.verdict import Outcome, Verdict
 from autograder.common.ids import plain_id
 from autograder.grading.assertions import run_assertions
-from autograder.grading.doubts import doubt_about, doubt_about_versions, passed_when_saved
+from autograder.grading.doubts import doubt_about, doubt_about_own_table, doubt_about_versions, passed_when_saved
 from autograder.grading.personal import TableLoader
 from autograder.grading.result import Question, Result
 from autograder.grading.running import CellRunner
@@ -142,6 +142,7 @@ class NotebookGrader:
 
     def _question(self, part: Part) -> Question:
         answer = self.assignment.answer_to(part)
+        code = self.assignment.code_behind(part)
         checks = [checked for checked in self._checks if checked.test is part]
         verdict = None
         if part.role is Role.TEST:
@@ -162,6 +163,7 @@ class NotebookGrader:
             value=next((checked.value for checked in reversed(checks) if checked.value), ""),
             test_failure=self._assertion_failures.get(part),
             may_use_table=bool(part.points and self._tables_behind(part)),
+            code_id=code.grade_id if code else "",
         )
 
     def _with_its_cause(self, question: Question) -> Question:
@@ -283,10 +285,13 @@ class NotebookGrader:
     def _doubt(self, part: Part, verdict: Verdict | None) -> Reason | None:
         """Why a person should look at marks that were lost. The first reason that applies is given."""
         from_repair = self.notebook.doubts.get(part.grade_id)
+        if verdict is not None and verdict.is_right:
+            return None
+        may_need_own_table = self.assignment.takes_own_table and not self._is_blank(part)
+        if may_need_own_table and (about_own_table := doubt_about_own_table(self.notebook, self.runner.runs)):
+            return about_own_table
         if verdict is None:
             return from_repair
-        if verdict.is_right:
-            return None
         if part in self._unjudged:
             return self._unjudged[part]
         if about_table := self._doubt_about_table(part, verdict):
@@ -339,6 +344,10 @@ class NotebookGrader:
         return self.runner.runs.get(self.notebook.cell_of(answer), CellRun()) if answer else CellRun()
 
     def _is_blank(self, part: Part) -> bool:
+        if code := self.assignment.code_behind(part):
+            placed = self.notebook.cell_of(code)
+            if not placed.is_untouched or self.notebook.added_beside(placed):
+                return False
         answer = self.assignment.answer_to(part)
         return answer is not None and self.notebook.cell_of(answer).is_untouched
 

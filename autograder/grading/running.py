@@ -16,12 +16,15 @@ from autograder.sandbox.session import Session
 #: By its code, the output of each locked cell that draws the same figure for everyone.
 SuppliedFigures = Mapping[str, Sequence[tuple[str, str]]]
 _FROM_SAVED_OUTPUT = "[The grader's run did not draw this. It is from the output that was saved with the notebook.]\n"
+_TEXT_FROM_SAVED_OUTPUT = "[The grader's run of this cell failed. This output was saved with the notebook.]\n"
 
 
 @dataclass
 class CellRunner:
     session: Session
     supplied_figures: SuppliedFigures
+    #: Whether a cell that fails here shows what it printed for the student, who may have had data that we lack.
+    shows_saved_text: bool = False
     runs: dict[Placed, CellRun] = field(default_factory=dict)
     #: The names that the student's own code has defined so far.
     _students_names: set[str] = field(default_factory=set)
@@ -35,7 +38,10 @@ class CellRunner:
         elif placed.role in (Role.ANSWER, Role.DROPPED) and names and names <= self._students_names:
             return  # this blank stub would undo the answer that was written above it
         run = self.runs[placed] = self._run_code(placed)
-        run.outputs += _saved_figures(placed, run)
+        figures = _saved_figures(placed, run)
+        if self.shows_saved_text and (run.failures or run.stopped) and placed.cell.saved_text:
+            run.outputs.append(("text/plain", _TEXT_FROM_SAVED_OUTPUT + placed.cell.saved_text))
+        run.outputs += figures
         self._output_bytes += sum(len(content) for _, content in run.outputs)
         if self._output_bytes > limits.OUTPUT_BYTES and run.outputs:
             run.outputs = [("text/plain", "[output dropped: the notebook has shown too much]")]

@@ -7,10 +7,12 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from autograder.common import limits
+from autograder.grading.table_names import best_matches, names_asked_for
 from autograder.notebooks.assignment import Assignment, Role
 from autograder.notebooks.bundle import bundled
 from autograder.notebooks.cells import Unreadable
 from autograder.notebooks.matching import by_notebook
+from autograder.notebooks.own_table import OwnTable, file_name, has_table_ending, with_table
 from autograder.notebooks.pictures import linked_addresses
 from autograder.notebooks.repair import Repaired, repair
 from autograder.records.reasons import Cause, Reason
@@ -59,18 +61,54 @@ class Choice:
     #: The other files that were used: further notebooks, and pictures by the address that the text gives each.
     other_notebooks: Sequence[File] = ()
     pictures: Mapping[str, File] = field(default_factory=dict)
+    #: The file of the student's own table. A copy of it is inside `data`.
+    table: File | None = None
 
 
 def choose(files: Sequence[File], assignment: Assignment) -> Choice:
     """The student's work for this problem set, from among their files."""
-    candidates = [file for file in files if file.looks_like_notebook] or list(files)
+    candidates = [file for file in files if file.looks_like_notebook] or _other_work(files, assignment)
     candidates.sort(key=lambda file: (file.name != f"{assignment.name}.ipynb", file.path))
     if len(candidates) > limits.NOTEBOOKS_PER_STUDENT:
         problem = f"There are over {limits.NOTEBOOKS_PER_STUDENT} files. Hand in only the notebook."
         return Choice(candidates[0], b"", Unreadable(problem))
     choice = _choose_several(candidates, assignment) if len(assignment.notebooks) > 1 else None
     choice = choice or _choose_one(candidates, assignment)
+    if assignment.takes_own_table and isinstance(choice.notebook, Repaired):
+        choice = _with_table_among(files, choice, assignment)
     return replace(choice, pictures=_pictures(choice, files))
+
+
+def with_own_table(choice: Choice, table: OwnTable, assignment: Assignment) -> Choice:
+    data = with_table(choice.data, table)
+    try:
+        return replace(choice, data=data, notebook=repair(data, assignment))
+    except Unreadable as problem:  # the two together are too large
+        return replace(choice, notebook=problem)
+
+
+def _other_work(files: Sequence[File], assignment: Assignment) -> list[File]:
+    """With no notebook, a document such as a PDF comes before a table, and a table before an LMS's own receipt."""
+    if not assignment.takes_own_table:
+        return list(files)
+    tables = [file for file in files if has_table_ending(file.name)]
+    documents = [file for file in files if file not in tables and not file.name.endswith((".txt", "onlinetext.html"))]
+    return documents or tables or list(files)
+
+
+def _with_table_among(files: Sequence[File], choice: Choice, assignment: Assignment) -> Choice:
+    """Unchanged if no table can be used, or if different files could be the one that is meant."""
+    handed_out = {file_name(path) for path in assignment.packing.handed_out}
+    by_path = {file.path: file for file in files if file.name not in handed_out}
+    name, paths = best_matches(list(by_path), names_asked_for(choice.data, assignment))
+    beside_notebook = [path for path in paths if PurePosixPath(path).parent == PurePosixPath(choice.file.path).parent]
+    candidates = [by_path[path] for path in beside_notebook or paths]
+    if not candidates:
+        return choice
+    content = contents(candidates[0])
+    if not 0 < len(content) <= limits.OWN_TABLE_BYTES or any(contents(file) != content for file in candidates[1:]):
+        return choice
+    return with_own_table(replace(choice, table=candidates[0]), OwnTable(name, content), assignment)
 
 
 def _choose_several(files: Sequence[File], assignment: Assignment) -> Choice | None:

@@ -19,6 +19,7 @@ _STUDENTS_SIDE = (
     "notebooks/__init__.py",
     "notebooks/bundle.py",
     "notebooks/cells.py",
+    "notebooks/own_table.py",
     "notebooks/pictures.py",
     "notebooks/study_manifest.py",
     "questions/*.*",

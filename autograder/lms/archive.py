@@ -14,6 +14,7 @@ from autograder.common import limits
 from autograder.common.errors import CourseError
 from autograder.grading.submission import File
 from autograder.notebooks.cells import Unreadable, read_cells
+from autograder.notebooks.own_table import has_table_ending
 
 _MAX_NESTING = 3
 #: Each file in a zip's list of contents starts with this.
@@ -21,7 +22,7 @@ _ENTRY_SIGNATURE = b"PK\x01\x02"
 
 
 @contextmanager
-def open_files(path: Path) -> Iterator[list[File]]:
+def open_files(path: Path, *, may_be_table: bool = False) -> Iterator[list[File]]:
     """The files stay readable until the block ends. Zips among them are not opened."""
     if not path.exists():
         raise CourseError(f"There is no file or folder {path}. Check the path.")
@@ -32,6 +33,8 @@ def open_files(path: Path) -> Iterator[list[File]]:
             elif ".ipynb" in path.name.lower():
                 files = [File(path.name, partial(read_file, path.resolve()))]
                 read_cells(files[0].read())
+            elif may_be_table and has_table_ending(path.name):
+                files = [File(path.name, partial(read_file, path.resolve()))]
             else:
                 files = _in_download(stack.enter_context(_open_zip(path)))
         except Unreadable as problem:

@@ -15,6 +15,7 @@ from autograder.grading.submission import File, Submission
 from autograder.lms import blackboard, brightspace, canvas, moodle
 from autograder.lms.archive import expanded, is_zip
 from autograder.lms.names import Label, Labeller
+from autograder.notebooks.own_table import has_table_ending
 from autograder.records.values import Origin
 
 #: Files and folders that programs leave behind.
@@ -41,10 +42,12 @@ class Names:
     """Names in a download that are no student's."""
 
     problem_set: str
-    #: The file names of the problem set's notebooks, if it has several.
+    #: The file names of the problem set's notebooks, if a student hands in several files.
     notebooks: Collection[str] = ()
     #: The name of the zip or folder that was given, with no ending. If that holds one student's work, it is their id.
     download: str = ""
+    #: Whether each student hands in a table too.
+    takes_own_table: bool = False
 
     def is_notebook(self, file_name: str) -> bool:
         """A browser may have added a number, as in `problem1 (2).ipynb`."""
@@ -186,7 +189,18 @@ def _plain_labels(files: Sequence[File], names: Names) -> dict[File, Label]:
             labels[file] = _plain_label(re.sub(r"(?i)\.zip$", "", parts[0]))
         elif _looks_like_work(file) and not names.is_notebook(parts[0]):
             labels[file] = _plain_label(re.sub(r"(?i)(\.ipynb.*|\.\w+)$", "", parts[0]))
+    if names.takes_own_table:
+        labels |= _loose_tables([file for file, parts in paths.items() if len(parts) == 1], labels)
     return labels
+
+
+def _loose_tables(files: Sequence[File], labels: dict[File, Label]) -> dict[File, Label]:
+    """A table outside any student's folder must be `<student>.csv`. One called `data.csv` could be anyone's."""
+    label_by_key = {id_key(label.student): label for label in labels.values()}
+    tables = {file: PurePosixPath(file.name).stem for file in files if has_table_ending(file.name)}
+    if not labels:  # they were sent after their notebooks
+        return {file: _plain_label(student) for file, student in tables.items()}
+    return {file: label_by_key[id_key(student)] for file, student in tables.items() if id_key(student) in label_by_key}
 
 
 def _plain_label(student: str) -> Label:

@@ -29,7 +29,7 @@ from autograder.reports.feedback import graded_cells, missing_notebooks
 from autograder.reports.pages import page
 from autograder.reports.summary import earlier_mark
 from autograder.storage.encoding import to_json
-from autograder.storage.judgements import shown_cells, students_cells, with_neighbours, work_for_task
+from autograder.storage.judgements import cells_of_answer, shown_cells, students_cells, with_neighbours, work_for_task
 from autograder.storage.ledger import Ledger
 
 Json = dict[str, Any]
@@ -203,6 +203,9 @@ def _solution_outputs(ledger: Ledger, solution: Part) -> list[tuple[str, str]]:
 
 def _answer_cells(cells: Sequence[SavedCell], answer: Answer) -> list[SavedCell]:
     """Those of a student's cells that hold this answer."""
+    checked = answer.scored.answer
+    if checked and checked.code_id and {checked.code_id, checked.answer_id} <= {cell.grade_id for cell in cells}:
+        return cells_of_answer(cells, checked)
     grade_id = answer.scored.comment_id
     if any(cell.grade_id == grade_id and cell.role is SavedRole.ANSWER for cell in cells):
         return with_neighbours(cells, grade_id)
@@ -285,18 +288,20 @@ def _earlier_results(assignment: Assignment, answer: Answer, cells: Sequence[Sav
         number = re.search(r"\d+", scored.question.title)
         is_cited_by_number = number is not None and number[0] in cited_numbers
         is_cited = is_cited_by_number or f"`{checked.grade_id}`" in text
-        figure_cells = []
-        if is_cited and scored.question.by_hand:
-            figure_cells = [cell for cell in cells if cell.grade_id == checked.answer_id and cell.outputs]
+        shown = []
+        if is_cited and assignment.takes_own_table:  # no checker has a value to show, so the marker needs the whole
+            shown = cells_of_answer(cells, checked)
+        elif is_cited and scored.question.by_hand:
+            shown = [cell for cell in cells if cell.grade_id == checked.answer_id and cell.outputs]
         is_option_letter = re.fullmatch(r"\(?[a-zA-Z]\)?", checked.value)
         has_useful_value = checked.value and not is_option_letter
-        if figure_cells or has_useful_value:
+        if shown or has_useful_value:
             result = _EarlierResult(
                 title=scored.question.title,
                 value=checked.value,
                 is_right=checked.verdict is not None and checked.is_right and not checked.verdict.note,
                 is_cited=is_cited,
-                cells=figure_cells,
+                cells=shown,
             )
             results.append(result)
     return sorted(results, key=lambda result: not result.is_cited)

@@ -8,7 +8,7 @@ from enum import StrEnum
 from functools import cached_property
 from string import ascii_lowercase
 
-from autograder.checking.calls import Check, as_check
+from autograder.checking.calls import Check, as_check, reads_own_table
 from autograder.common.errors import CourseError
 from autograder.notebooks.cells import Cell, Unreadable, normalised, read_cells
 from autograder.notebooks.packing import Packing
@@ -129,6 +129,19 @@ class Assignment:
         parts = self.notebooks[question.handout.notebook].parts
         above = reversed(parts[: parts.index(question)])
         return next((part for part in above if part.role is Role.ANSWER and part.handout.kind == "code"), None)
+
+    @cached_property
+    def takes_own_table(self) -> bool:
+        """Whether each student hands in a table of data beside the notebook."""
+        return any(reads_own_table(part.source) for part in self.parts if part.handout.kind == "code")
+
+    def code_behind(self, question: Part) -> Part | None:
+        """In work on a student's own table, the ungraded code just above a written answer. They are marked as one."""
+        if not (self.takes_own_table and question.is_marked_by_hand and question.role is Role.ANSWER):
+            return None
+        above = [part for part in self.parts[: self.parts.index(question)] if part.role in (Role.ANSWER, Role.TEST)]
+        is_ungraded_code = above and above[-1].points is None and above[-1].handout.kind == "code"
+        return above[-1] if is_ungraded_code else None
 
     @cached_property
     def tools(self) -> str:

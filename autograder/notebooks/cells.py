@@ -32,6 +32,8 @@ class Cell:
     attachments: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     #: The figures among the outputs that were saved with the cell. They earn nothing, but a marker may need them.
     saved_figures: Sequence[Picture] = ()
+    #: The text among those outputs.
+    saved_text: str = ""
     #: Its notebook's file name, if it was read from a bundle of several.
     notebook: str = ""
 
@@ -134,7 +136,15 @@ def _cell(raw: dict[str, Any]) -> Cell:
         nbgrader=_mapping(metadata.get("nbgrader")),
         attachments={name: dict([picture]) for name, picture in pictures.items() if picture},
         saved_figures=[figure for figure in figures if figure],
+        saved_text=_printed([output for output, figure in zip(outputs, figures, strict=True) if not figure]),
     )
+
+
+def _printed(outputs: Sequence[Any]) -> str:
+    """What a cell printed or displayed as text, without its warnings and errors."""
+    shown = [output for output in map(_mapping, outputs) if output.get("name") != "stderr"]
+    texts = [_text(output.get("text") or _mapping(output.get("data")).get("text/plain")) for output in shown]
+    return "\n".join(text for text in texts if text)[: limits.CELL_TEXT].encode(errors="replace").decode()
 
 
 def _picture(formats: Any) -> Picture | None:

@@ -13,6 +13,7 @@ from autograder.notebooks.assignment import Assignment, Part, Role
 from autograder.notebooks.bundle import bundled
 from autograder.notebooks.cells import Cell, OtherNotebook, normalised, read_cells
 from autograder.notebooks.matching import by_notebook, identify, in_order, is_from_handout, without_magics
+from autograder.notebooks.own_table import OwnTable, table_of, with_local_paths
 from autograder.notebooks.pictures import Picture, with_linked_pictures
 from autograder.notebooks.versions import dropped_cells, questions_not_given
 from autograder.notebooks.witness import Witness, witness_in
@@ -50,6 +51,8 @@ class Repaired:
     #: Questions that a person should look at if they lose marks, with the reason.
     doubts: dict[str, Reason] = field(default_factory=dict)
     witness: Witness = field(default_factory=Witness)
+    #: The student's own table, if the problem set asks for one and it came.
+    table: OwnTable | None = None
 
     @property
     def partners(self) -> list[str]:
@@ -88,7 +91,20 @@ def repair(data: bytes, assignment: Assignment, pictures: Mapping[str, bytes] | 
     if pictures:
         cells = [_with_pictures(cell, pictures) for cell in cells]
     repaired = _repair_several(cells, assignment) if has_several_notebooks else _repair_one(cells, assignment)
-    return replace(repaired, witness=witness_in(data))
+    table = table_of(data) if assignment.takes_own_table else None
+    if table:
+        _use_local_paths(repaired, table)
+    return replace(repaired, witness=witness_in(data), table=table)
+
+
+def _use_local_paths(notebook: Repaired, table: OwnTable) -> None:
+    sentence = f"A path to `{table.name}` was replaced by its name, so that the table which was handed in is read."
+    for index, placed in enumerate(notebook.cells):
+        source = with_local_paths(placed.cell.source, table) if placed.cell.kind == "code" else placed.cell.source
+        if source != placed.cell.source:
+            notebook.cells[index] = replace(placed, cell=replace(placed.cell, source=source))
+            if sentence not in notebook.repairs:
+                notebook.repairs.append(sentence)
 
 
 def _repair_several(cells: Sequence[Cell], assignment: Assignment) -> Repaired:

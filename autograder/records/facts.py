@@ -264,7 +264,7 @@ class Received(Fact):
     is_placed: bool = False
     #: Format 1 kept a replaced file, but not when or how it came. Such an attempt counts only if it is chosen.
     is_superseded: bool = False
-    #: The digest of the notebook's code and text, which saving it again does not change. Empty if it cannot be read.
+    #: The digest of the notebook's code, text and own table, which saving does not change. Empty if it cannot be read.
     cells_digest: str = ""
     #: Files with the same value here came together, so neither is a correction of the other.
     download: str = ""

@@ -31,6 +31,8 @@ class Cause(StrEnum):
     TABLE_NOT_LOADED = auto()
     REFERENCE_FAILS = auto()
     PROOF_UNREADABLE = auto()
+    OWN_TABLE_MISSING = auto()
+    OWN_TABLE_UNREAD = auto()
     #: Format 1 kept only the sentence.
     AS_WRITTEN = auto()
     # Reasons that a whole grade is not final.
@@ -80,6 +82,9 @@ SENTENCES = {
     "another table. It was checked against this student's own.",
     Cause.REFERENCE_FAILS: "The instructor's reference fails on this student's table ({}).",
     Cause.PROOF_UNREADABLE: "The checker cannot follow all of this derivation, which may still be right.",
+    Cause.OWN_TABLE_MISSING: "The notebook came without a table that can be used, so its code could not be run. The "
+    "table must be one CSV file of at most {} MB. It can be handed in alone, and is then joined to this notebook.",
+    Cause.OWN_TABLE_UNREAD: "A table came with the notebook, but the code could not read its data here ({}).",
     Cause.AS_WRITTEN: "{}",
     Cause.NOT_JUDGED: "Some of this work has not been checked yet. Run `mlr grade`.",
     Cause.STALE: "The problem set changed after grading. Run `mlr grade` again.",

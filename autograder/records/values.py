@@ -177,6 +177,8 @@ class SavedAnswer:
     value: str = ""
     #: Whether the answer may depend on the student's personal table.
     may_use_table: bool = False
+    #: The cell of code that is marked together with this written answer, if there is one.
+    code_id: str = ""
 
     @property
     def credit(self) -> float | None:

@@ -101,8 +101,9 @@ class Course:
         return out / file_name if out.is_dir() else out
 
     def problem_sets(self) -> list[str]:
-        names = [folder.name for folder in (self.root / "source").iterdir()]
-        return sorted(name for name in names if self.source(name).is_file())
+        """Those with a number come first, as a project follows the problem sets."""
+        names = [folder.name for folder in (self.root / "source").iterdir() if self.source(folder.name).is_file()]
+        return sorted(names, key=lambda name: (not any(map(str.isdigit, name)), name))
 
     def secret(self) -> str:
         """The seed of the hidden cases. It stays the same, so that regrading is repeatable."""

@@ -9,6 +9,7 @@ from autograder.grading.result import Question, Result, ShownCell
 from autograder.kit.cell import is_kit_cell
 from autograder.notebooks.assignment import Role
 from autograder.notebooks.cells import Unreadable, read_cells
+from autograder.notebooks.own_table import table_of
 from autograder.records.facts import Judged
 from autograder.records.marks import run_of
 from autograder.records.values import (
@@ -69,12 +70,14 @@ def shown_cells(ledger: Ledger, file: str) -> list[SavedCell]:
 
 
 def cells_digest(notebook: bytes) -> str:
-    """The digest of a notebook's code, text and pasted pictures. Empty if it cannot be read."""
+    """The digest of a notebook's code, text, pasted pictures and own table. Empty if it cannot be read."""
     try:
         cells = read_cells(notebook)
     except Unreadable:
         return ""
-    return _short_digest([[cell.kind, cell.source.strip(), list(cell.attachments.values())] for cell in cells])
+    work = [[cell.kind, cell.source.strip(), list(cell.attachments.values())] for cell in cells]
+    table = table_of(notebook)
+    return _short_digest([work, digest(table.content)] if table else work)
 
 
 def saved_cell(cell: ShownCell) -> SavedCell:
@@ -105,14 +108,28 @@ def as_verdict(saved: SavedVerdict) -> Verdict:
 
 def with_neighbours(cells: Sequence[SavedCell], answer: str) -> list[SavedCell]:
     """An answer's cell, and those of its kind that the student added beside it."""
-    own = next(position for position, cell in enumerate(cells) if cell.grade_id == answer)
-    start = own
+    own = next(cell for cell in cells if cell.grade_id == answer)
+    return [cells[position] for position in _positions_around(cells, answer) if cells[position].kind == own.kind]
+
+
+def cells_of_answer(cells: Sequence[SavedCell], answer: SavedAnswer) -> list[SavedCell]:
+    """All that a marker reads as the answer to one question."""
+    if not answer.answer_id:
+        return work_for_task(cells, answer.grade_id)
+    if not answer.code_id:
+        return with_neighbours(cells, answer.answer_id)
+    positions = {*_positions_around(cells, answer.code_id), *_positions_around(cells, answer.answer_id)}
+    return [cells[position] for position in sorted(positions)]
+
+
+def _positions_around(cells: Sequence[SavedCell], grade_id: str) -> range:
+    """Of this cell, and of those that the student added on either side of it."""
+    start = end = next(position for position, cell in enumerate(cells) if cell.grade_id == grade_id)
     while start > 0 and cells[start - 1].role is SavedRole.ADDED:
         start -= 1
-    end = own
     while end + 1 < len(cells) and cells[end + 1].role is SavedRole.ADDED:
         end += 1
-    return [cell for cell in cells[start : end + 1] if cell.kind == cells[own].kind]
+    return range(start, end + 1)
 
 
 def students_cells(cells: Sequence[SavedCell]) -> list[SavedCell]:
@@ -136,6 +153,7 @@ def _saved_answer(question: Question) -> SavedAnswer:
         doubt=question.doubt,
         value=question.value,
         may_use_table=question.may_use_table,
+        code_id=question.code_id,
     )
 
 
@@ -157,11 +175,7 @@ def _seen_by_grade_id(result: SavedResult, cells: Sequence[SavedCell], run: str)
     answer_ids = [cell.grade_id for cell in cells if cell.role is SavedRole.ANSWER]
     seen = {grade_id: _seen(run, with_neighbours(cells, grade_id), None) for grade_id in answer_ids}
     for answer in result.answers:
-        if answer.answer_id:
-            own_cells = with_neighbours(cells, answer.answer_id)
-        else:
-            own_cells = work_for_task(cells, answer.grade_id)
-        seen[answer.grade_id] = _seen(run, own_cells, answer)
+        seen[answer.grade_id] = _seen(run, cells_of_answer(cells, answer), answer)
     return seen
 
 

@@ -33,7 +33,7 @@ def with_earlier_notebooks(
 
     # An upload that is graded again must come out as it did the first time, whatever has been handed in since.
     for receipt in reversed(every(Received, ledger.own_facts(id_key(student)))):
-        if _is_same_upload(receipt.origin, origin):
+        if is_same_upload(receipt.origin, origin):
             recorded = notebooks_of(receipt)
             if all(recorded.get(name) == notebook for name, notebook in handed_in.items()):
                 return completed(recorded), ""
@@ -42,7 +42,7 @@ def with_earlier_notebooks(
     for attempt in reversed(ledger.standing(id_key(student)).own_attempts):
         earlier = notebooks_of(attempt.received)
         kept = {name: earlier[name] for name in missing if name in earlier}
-        if kept and attempt.is_eligible and _comes_after(origin, attempt.origin):
+        if kept and attempt.is_eligible and comes_after(origin, attempt.origin):
             notice = (
                 f"{student} did not hand in {', '.join(kept)} this time, so that is kept from attempt {attempt.number}."
             )
@@ -50,11 +50,11 @@ def with_earlier_notebooks(
     return choice, ""
 
 
-def _is_same_upload(first: Origin, second: Origin) -> bool:
+def is_same_upload(first: Origin, second: Origin) -> bool:
     return (first.system, first.time, first.attempt) == (second.system, second.time, second.attempt)
 
 
-def _comes_after(new: Origin, known: Origin) -> bool:
+def comes_after(new: Origin, known: Origin) -> bool:
     """Only a later upload is completed. Otherwise one that was on time could gain a notebook that was sent late."""
     is_email = new.system is System.NONE
     return is_email or (new.system is known.system and not new.is_before(known))

@@ -9,6 +9,7 @@ from pathlib import Path
 from autograder.common.files import PARTIAL, digest, keep_copy, write_whole
 from autograder.grading.submission import looks_like_notebook
 from autograder.notebooks.bundle import unbundled, write_notebooks
+from autograder.notebooks.own_table import has_table_ending, table_of
 from autograder.records.attempts import Attempt
 from autograder.records.standing import Standing
 from autograder.records.values import Origin
@@ -86,6 +87,9 @@ def write_filed(ledger: Ledger, standing: Standing, attempt: Attempt, folder_nam
     notebooks = unbundled(ledger.file(file), path.name)
     if not _has_notebooks(path.parent, notebooks.values()):
         _move_notebooks_out(path.parent, earlier)
+        if table := table_of(ledger.file(file)):  # for stock nbgrader, and for anyone who opens the notebook here
+            _move_tables_out(path.parent, earlier)
+            write_whole(path.with_name(table.name), table.content)
         write_notebooks(path, ledger.file(file))
     write_timestamp(path.parent, filed_origin(standing), standing.deadline.zone)
     earlier_file(earlier, file).unlink(missing_ok=True)
@@ -137,5 +141,19 @@ def _move_notebooks_out(folder: Path, earlier: Path) -> None:
         if path.is_symlink() and looks_like_notebook(path.name):
             path.unlink()
         elif path.is_file() and looks_like_notebook(path.name):
+            if table := table_of(path.read_bytes()):  # it must not be taken for the next notebook's
+                _remove_copy(path.with_name(table.name), table.content)
             keep_copy(path, earlier)
+            path.unlink()
+
+
+def _remove_copy(path: Path, content: bytes) -> None:
+    if path.is_file() and is_same_file(path.read_bytes(), content):
+        path.unlink()
+
+
+def _move_tables_out(folder: Path, earlier: Path) -> None:
+    for path in list(folder.rglob("*")):
+        if path.is_file() and not path.is_symlink() and has_table_ending(path.name):
+            keep_copy(path, earlier, path.suffix)
             path.unlink()

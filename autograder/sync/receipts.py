@@ -32,7 +32,7 @@ def receive(
         origin=origin,
         caveat=choice.caveat,
         problem=str(choice.notebook) if has_no_contents else "",
-        is_notebook=choice.file.looks_like_notebook or choice.file.name.lower().endswith(".zip"),
+        is_notebook=bool(choice.table) or choice.file.looks_like_notebook or choice.file.name.lower().endswith(".zip"),
         is_placed=is_placed,
         cells_digest=cells_digest(choice.data),
         download=download,

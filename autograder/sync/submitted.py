@@ -11,13 +11,14 @@ from autograder.grading.submission import File, choose, contents
 from autograder.lms.archive import expanded, in_folder
 from autograder.lms.download import without_system_files
 from autograder.notebooks.assignment import Assignment
+from autograder.notebooks.own_table import has_table_ending, table_of
 from autograder.records.attempts import Attempt
 from autograder.records.facts import DueDate, Received, Retimed, every
 from autograder.records.standing import Standing
 from autograder.records.times import read_time
 from autograder.records.values import Origin, System
 from autograder.storage.ledger import Ledger
-from autograder.sync.filed import TIMESTAMP, filed_attempt, filed_origin
+from autograder.sync.filed import TIMESTAMP, filed_attempt, filed_origin, is_same_file
 from autograder.sync.identities import identify_uploaders
 from autograder.sync.receipts import attempts_with_file, collected_origin, receive, why_not_counted
 from autograder.sync.source import load_assignment
@@ -66,7 +67,8 @@ def _take_up_folder(
 
     # Which of the student's attempts have this file? Usually the one notebook is the one that we put there.
     known = attempts_with_file(ledger, own_attempts, contents(notebooks[0])) if len(notebooks) == 1 else []
-    if known:
+    has_new_table = known and _has_other_table(files, notebooks[0]) and get_assignment().takes_own_table
+    if known and not has_new_table:
         if not ledger.has_file(known[0].received.file):  # the record had lost its copy
             ledger.store_file(contents(notebooks[0]))
     else:
@@ -89,6 +91,13 @@ def _take_up_folder(
         again = replace(known[-1].received, origin=origin, is_superseded=False, is_placed=True, download="")
         ledger.add(again, id_key(student))
     return ""
+
+
+def _has_other_table(files: Sequence[File], notebook: File) -> bool:
+    """Whether the folder has a table other than the one that is kept inside its notebook."""
+    tables = [file for file in files if has_table_ending(file.name)]
+    kept = table_of(contents(notebook)) if tables else None
+    return any(kept is None or not is_same_file(contents(file), kept.content) for file in tables)
 
 
 def _read_folder(ledger: Ledger, student: str) -> tuple[list[File], Origin]:

@@ -20,14 +20,15 @@ from autograder.notebooks.cells import Cell, Unreadable, normalised, read_cells
 from autograder.notebooks.handout import cut
 from autograder.notebooks.manifest import Manifest, manifest_in
 from autograder.notebooks.packing import Packing
-from autograder.notebooks.repair import repair
+from autograder.notebooks.repair import Repaired, repair
 from autograder.notebooks.rubrics import answer_key_in, items_in
 from autograder.notebooks.versions import Version
 from autograder.records.reasons import Cause
 from autograder.records.rubrics import WrittenItem
 from autograder.sandbox.launcher import Launcher
-from autograder.tasks.asked import exercises_in_cells, exercises_in_notebook
+from autograder.tasks.asked import exercises_in_cells
 from autograder.tasks.lecture_questions import lecture_as_assignment, one_question_per_exercise
+from autograder.tasks.table_beside import with_table_beside
 
 # An instructor's hidden cases differ from the ones that this secret gives, but are of the same kind.
 _PRACTICE_SECRET = "practice"
@@ -53,6 +54,8 @@ class CheckedNotebook:
     unchecked: Sequence[str] = ()
     #: Why the student's personal table could not be loaded.
     table_problems: Sequence[str] = ()
+    #: In work on the learner's own table, the errors in their code. No test would show these.
+    errors: Sequence[str] = ()
     #: The titles of the written questions that are blank.
     unwritten: Sequence[str] = ()
     #: The course's rubrics for the written questions that have an answer.
@@ -88,6 +91,7 @@ def check_notebook(path: Path, launcher: Launcher) -> CheckedNotebook:
     try:
         data = read_file(path.resolve())
         cells = read_cells(data)
+        data = with_table_beside(data, path.resolve().parent)
         if manifest := manifest_in(data):
             return _check_handout(data, manifest, path.resolve().parent, launcher)
         return _check_against_source(data, _find_source(cells, path.name), launcher)
@@ -99,23 +103,29 @@ def check_copy(path: Path, source: Path, launcher: Launcher) -> CheckedNotebook:
     """Check a study folder's copy of our notebook `source`. Raises Unreadable if it cannot be checked."""
     data = read_file(path.resolve())
     read_cells(data)  # raises Unreadable if the file is not a notebook
+    data = with_table_beside(data, path.parent)
     if manifest := manifest_in(data):
         return _check_handout(data, manifest, path.parent, launcher)
     return _check_against_source(data, source, launcher)
 
 
 def _find_source(cells: Sequence[Cell], file_name: str) -> Path:
-    """The notebook of ours that has the most exercises in common with these cells. The file's name settles a tie."""
-    exercises = exercises_in_cells(cells)
+    """The notebook of ours that has the most questions in common with these cells. The file's name settles a tie."""
+    questions = _question_names(cells)
 
     def similarity(source: Path) -> tuple[int, bool]:
-        return len(exercises & exercises_in_notebook(source)), source.name == file_name
+        return len(questions & _question_names(read_cells(source.read_bytes()))), source.name == file_name
 
     source = max([*materials.in_order(), materials.WELCOME], key=similarity)
     in_common, has_same_name = similarity(source)
     if not in_common and not has_same_name:
         raise Unreadable("The notebook checks none of this course's exercises. Give a lecture or a problem set.")
     return source
+
+
+def _question_names(cells: Sequence[Cell]) -> set[str]:
+    """A notebook that checks no exercise is known by the grade ids of its questions."""
+    return exercises_in_cells(cells) or {cell.grade_id for cell in cells if cell.grade_id}
 
 
 def _check_against_source(data: bytes, source: Path, launcher: Launcher) -> CheckedNotebook:
@@ -143,6 +153,7 @@ def _check_problem_set(data: bytes, source: Path, launcher: Launcher) -> Checked
         result=result,
         warnings=order_warnings(data, notebook, result),
         newer=newer,
+        errors=_errors(assignment, notebook, result),
         unwritten=_unwritten_titles(assignment, result),
         rubrics=_rubrics(assignment, result),
         was_interrupted=_was_interrupted(result),
@@ -203,6 +214,7 @@ def _check_handout(data: bytes, manifest: Manifest, folder: Path, launcher: Laun
         result=result,
         warnings=order_warnings(data, notebook, result),
         unchecked=unchecked,
+        errors=_errors(assignment, notebook, result),
         table_problems=list(dict.fromkeys(table_problems)),
         unwritten=_unwritten_titles(assignment, result),
         was_interrupted=was_interrupted,
@@ -233,6 +245,21 @@ def _was_interrupted(result: Result) -> bool:
     return result.was_interrupted or Cause.CUT_SHORT in causes or Cause.OUT_OF_TIME in causes
 
 
+def _errors(assignment: Assignment, notebook: Repaired, result: Result) -> list[str]:
+    """The first error of each cell that the learner wrote, under the title of the question that it belongs to."""
+    if not assignment.takes_own_table:
+        return []
+    errors = []
+    titles = list(assignment.titles.values())
+    questions_above = 0
+    for placed, cell in zip(notebook.cells, result.cells, strict=True):
+        if cell.has_failed and not placed.is_untouched:
+            cause = cell.failures[0] if cell.failures else "The code was stopped before it finished."
+            errors.append(f"{titles[min(questions_above, len(titles) - 1)]}: {cause}")
+        questions_above += placed.part in assignment.questions
+    return errors
+
+
 def _written_ids(assignment: Assignment, result: Result) -> set[str]:
     """The grade ids of the questions that a person marks, and that have an answer.
 
@@ -243,6 +270,12 @@ def _written_ids(assignment: Assignment, result: Result) -> set[str]:
     for cell in result.cells:
         if cell.grade_id in code_questions and not _LINE_OF_WORK.search(cell.source):
             written.discard(cell.grade_id)
+    for part in assignment.questions:  # a step whose code has been begun still needs its text
+        is_text_blank = any(
+            cell.grade_id == part.grade_id and cell.source == part.handout.source for cell in result.cells
+        )
+        if is_text_blank and assignment.code_behind(part):
+            written.discard(part.grade_id)
     return written
 
 

@@ -25,7 +25,8 @@ def needs_controls(ledger: Ledger, judge: Judge, checker: str) -> bool:
 def run_controls(ledger: Ledger, judge: Judge, checker: str) -> tuple[Controlled, Result]:
     """With the result of the instructor's solutions, whose figures are kept for markers."""
     solved, blank = grade_controls(judge, example_tables(ledger))
-    if not judge.table_names:  # otherwise a figure that is the same in both may still differ between students
+    has_own_data = judge.table_names or judge.assignment.takes_own_table
+    if not has_own_data:  # otherwise a figure that is the same in both may still differ between students
         judge.supplied_figures = supplied_figures(solved, blank)
     was_interrupted = solved.was_interrupted or blank.was_interrupted
     controlled = Controlled(

@@ -129,9 +129,12 @@ def _require_same_timeout(ledger: Ledger, launcher: Launcher) -> None:
 
 
 def _receive(ledger: Ledger, path: Path, assignment: Assignment) -> Intake:
-    with open_files(path) as files:
-        several = list(assignment.notebooks) if len(assignment.notebooks) > 1 else []
-        download = sort_download(files, Names(ledger.name, several, path.resolve().name.removesuffix(".zip")))
+    notebooks = list(assignment.notebooks) if len(assignment.notebooks) > 1 else []
+    if assignment.takes_own_table:
+        notebooks = [ledger.edition.notebook]
+    names = Names(ledger.name, notebooks, path.resolve().name.removesuffix(".zip"), assignment.takes_own_table)
+    with open_files(path, may_be_table=assignment.takes_own_table) as files:
+        download = sort_download(files, names)
         if not download.submissions:
             raise _no_submissions(ledger.name, path)
         return receive_download(ledger, download, path, assignment)

@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from autograder.common import limits
 from autograder.common.errors import CourseError
 from autograder.common.files import digest
 from autograder.common.ids import id_key
 from autograder.common.invocation import quoted
-from autograder.grading.submission import File, Submission, choose
+from autograder.grading.submission import Choice, File, Submission, choose, contents
 from autograder.lms import moodle
 from autograder.lms.archive import expanded
 from autograder.lms.download import Download, without_system_files
@@ -17,6 +18,7 @@ from autograder.lms.roster import Listing, is_canvas_sheet, read_roster
 from autograder.lms.sheet import Sheet
 from autograder.notebooks.assignment import Assignment
 from autograder.notebooks.cells import OtherNotebook, Unreadable, read_cells
+from autograder.notebooks.own_table import has_table_ending
 from autograder.notebooks.repair import Repaired
 from autograder.records.attempts import same_attempt
 from autograder.records.directory import is_local, local_id
@@ -26,6 +28,7 @@ from autograder.records.standing import Status
 from autograder.records.values import Origin, System
 from autograder.storage.ledger import Ledger
 from autograder.sync.completing import with_earlier_notebooks
+from autograder.sync.completing_table import with_earlier_notebook, with_earlier_table
 from autograder.sync.filed import TIMESTAMP
 from autograder.sync.identities import identify_rows, identify_uploaders, refuse_unclear_number
 from autograder.sync.receipts import collected_origin, receive, why_not_counted
@@ -34,6 +37,7 @@ from autograder.tasks.canvas_ids import link_stand_in_ids
 from autograder.tasks.people import everyone
 
 _MOST_NAMED = 10
+_SPREADSHEET_ENDINGS = (".xlsx", ".xls", ".ods", ".numbers")
 
 
 @dataclass
@@ -92,20 +96,40 @@ def _receive_submission(
     files, litter = without_system_files(expanded(submission.files))
     choice = choose(files or submission.files, assignment)
     origin = _origin_of(ledger, submission)
-    used_paths = {file.path for file in (choice.file, *choice.other_notebooks, *choice.pictures.values())}
+    used = [choice.file, choice.table, *choice.other_notebooks, *choice.pictures.values()]
+    used_paths = {file.path for file in used if file}
     unused = [file for file in files if file.path not in used_paths]
     if not any(file.looks_like_notebook for file in unused):  # a damaged notebook may be the new version
-        choice, notice = with_earlier_notebooks(ledger, submission.student, choice, origin, assignment)
+        choice, notice = _completed(ledger, submission.student, choice, origin, assignment, unused=unused)
         if notice:
             intake.notices.append(notice)
 
     intake.receipts.append(receive(ledger, submission.student, choice, origin, download=download_id))
     intake.set_aside |= litter
-    intake.set_aside |= {file.path: _why_not_used(file) for file in unused}
+    intake.set_aside |= {file.path: _why_not_used(file, assignment) for file in unused}
     if isinstance(choice.notebook, Repaired):
         intake.readable += 1
     elif isinstance(choice.notebook, OtherNotebook):
         intake.other_notebooks[submission.student] = choice.notebook
+
+
+def _completed(
+    ledger: Ledger, student: str, choice: Choice, origin: Origin, assignment: Assignment, *, unused: Sequence[File]
+) -> tuple[Choice, str]:
+    """The upload, with whatever it lacks taken from the student's earlier attempts, and any notice about that."""
+    if not assignment.takes_own_table:
+        return with_earlier_notebooks(ledger, student, choice, origin, assignment)
+    if choice.table or any(_is_data(file) for file in unused):  # one that cannot be used may be the new version
+        return choice, ""
+    if isinstance(choice.notebook, Repaired):
+        return with_earlier_table(ledger, student, choice, origin, assignment)
+    if has_table_ending(choice.file.name) and 0 < len(choice.data) <= limits.OWN_TABLE_BYTES:
+        return with_earlier_notebook(ledger, student, choice, origin, assignment)
+    return choice, ""
+
+
+def _is_data(file: File) -> bool:
+    return has_table_ending(file.name) or file.name.lower().endswith(_SPREADSHEET_ENDINGS)
 
 
 def _origin_of(ledger: Ledger, submission: Submission) -> Origin:
@@ -116,7 +140,13 @@ def _origin_of(ledger: Ledger, submission: Submission) -> Origin:
     return collected_origin(ledger, timestamps)
 
 
-def _why_not_used(file: File) -> str:
+def _why_not_used(file: File, assignment: Assignment) -> str:
+    if assignment.takes_own_table and _is_data(file):
+        if not has_table_ending(file.name):
+            return "A table must be saved as a CSV file."
+        if not 0 < len(contents(file)) <= limits.OWN_TABLE_BYTES:
+            return f"The table is empty, or is over {limits.OWN_TABLE_BYTES // limits.MB} MB."
+        return "One table is used, and no notebook of this attempt clearly reads this one."
     if not file.looks_like_notebook:
         return "Only notebooks are graded, with any pictures that they show."
     try:

@@ -17,6 +17,8 @@ class NotebookProgress:
     #: The titles of the written questions that are still blank.
     unwritten: Sequence[str] = ()
     has_rubrics: bool = False
+    #: The errors in code that no automatic question tests.
+    errors: Sequence[str] = ()
 
     @property
     def is_problem_set(self) -> bool:
@@ -24,7 +26,7 @@ class NotebookProgress:
 
     @property
     def is_complete(self) -> bool:
-        return self.passed == self.total and not self.unwritten
+        return self.is_started and self.passed == self.total and not (self.unwritten or self.errors)
 
 
 def next_notebook(notebooks: Sequence[NotebookProgress]) -> NotebookProgress | None:

@@ -103,6 +103,7 @@ def _run(notebook: _NotebookToRun, launcher: Launcher) -> tuple[NotebookProgress
         passed=checked.passed,
         is_started=True,
         problem=checked.warnings[0] if checked.warnings else "",
+        errors=checked.errors,
         unwritten=checked.unwritten,
         has_rubrics=bool(checked.rubrics),
     )

@@ -20,6 +20,7 @@ from autograder.notebooks.cells import read_cells
 from autograder.notebooks.manifest import manifest_in
 from autograder.reports.views import program_digest
 from autograder.tasks.notebook_progress import NotebookProgress
+from autograder.tasks.table_beside import with_table_beside
 
 _FILE_NAME = ".mlr-progress.json"
 
@@ -36,8 +37,9 @@ class ProgressCache:
         """
         data = read_file(notebook.resolve())
         read_cells(data)  # raises Unreadable if the file is not a notebook
+        data = with_table_beside(data, notebook.parent)
         files = {}
-        # A notebook runs in an empty folder, which is given only the files that its handout lists.
+        # A notebook runs in an empty folder, which is given only the files that its handout lists, and any own table.
         if manifest := manifest_in(data):
             shared = [path.name for path in [*shared_files(notebook.parent), *tables_files(notebook.parent)]]
             files = {name: _file_digest(notebook.parent / name) for name in [*manifest.files, *shared]}

@@ -125,6 +125,8 @@ def _write_release_folder(course: Course, name: str, files: Mapping[str, bytes])
 def _require_releasable(assignment: Assignment) -> None:
     if not assignment.questions:
         raise CourseError(f"{assignment.name} has no graded cell. Mark some with nbgrader's Create Assignment panel.")
+    if assignment.takes_own_table and len(assignment.notebooks) > 1:
+        raise CourseError(f"{assignment.name} uses own_table, so it must be one notebook. Join its notebooks into one.")
     for part in assignment.questions:
         cell = part.handout
         has_rubric = "Rubric" in cell.source and items_in(cell.source, cell.kind)

@@ -36,12 +36,15 @@ ROOT = HERE.parents[1]
 LECTURES = [ROOT / "notebooks" / stage.notebook for stage in stages() if not stage.is_problem_set]
 # These notebooks hold their solutions. The book takes only their titles.
 PROBLEM_SETS = [ROOT / "notebooks" / stage.notebook for stage in stages() if stage.is_problem_set]
+# The project is mostly advice, so the book has it too, without its answer cells.
+PROJECT = ROOT / "notebooks/assignments/project.ipynb"
 
 #: Each source in the repository, and its name in the book.
 PAGES = {
     **{path: path.name for path in (HERE / "pages").glob("*.md")},
     **{path: f"lectures/{path.name}" for path in LECTURES},
     **{path: f"reference/{path.name}" for path in (ROOT / "notebooks/reference").glob("*.ipynb")},
+    PROJECT: "assignments/project.ipynb",
     ROOT / "docs/library.md": "library.md",
     ROOT / "datasets/README.md": "data.md",
 }
@@ -122,6 +125,8 @@ def hints_and_solution(name: str, exercise: Exercise) -> str:
 
 def for_reading(cell: NotebookNode, source: Path) -> list[NotebookNode]:
     """What takes a cell's place for a reader who has no kernel."""
+    if cell.metadata.get("nbgrader", {}).get("solution"):
+        return []
     if cell.cell_type == "markdown":
         return [new_markdown_cell(relink(cell.source, source))]
     if asked := HELP.search(cell.source):
@@ -152,7 +157,8 @@ def title(notebook: Path) -> str:
 
 def route_rows() -> Iterator[str]:
     for group in stages_by_question():
-        links = [f"[{stage.numbered_title}]({stage.notebook})" for stage in group if not stage.is_problem_set]
+        in_book = [stage for stage in group if ROOT / "notebooks" / stage.notebook in PAGES]
+        links = [f"[{stage.numbered_title}]({stage.notebook})" for stage in in_book]
         yield f"| {group[0].question} | {', '.join(links)} |"
 
 

@@ -81,7 +81,7 @@ def test_every_page_reads_offline(book, page):
     page.on("requestfailed", lambda sent: sent.url == BLANK or faults.append(f"missing: {sent.url}"))
     page.on("pageerror", lambda error: faults.append(f"{page.url}: {error}"))
     page.add_init_script(HURRY)
-    for path in [*book.glob("*.html"), *book.glob("lectures/*.html"), *book.glob("reference/*.html")]:
+    for path in [*book.glob("*.html"), *book.glob("[!_]*/*.html")]:
         page.goto(path.as_uri())
         page.wait_for_function(MATHS_IS_SET)
         pages[path.as_uri()] = found = page.evaluate(SURVEY)

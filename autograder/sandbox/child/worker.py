@@ -28,6 +28,7 @@ from autograder.checking.table_text import announced_table
 from autograder.sandbox.channel import Channel
 from autograder.sandbox.child.shell import Outputs, Shell
 from autograder.sandbox.child.snapshot import snapshot
+from autograder.student.own_table import own_table
 
 # What assertions are usually written with, as it was before any student's code ran.
 _PRISTINE = [(module, dict(vars(module))) for module in (builtins, math, np, np.linalg, np.testing, pandas.testing)]
@@ -64,7 +65,7 @@ class Worker:
         autograder.practice_data = lambda name, student_id="": self._ask(
             data=str(name), student_id=to_plain(student_id)
         )
-        vars(autograder).update(personal_data=self._personal_data)
+        vars(autograder).update(personal_data=self._personal_data, own_table=own_table)
         _seed()
         process = os.getpid()
         self.channel.send(ready=True)
