@@ -63,6 +63,13 @@ def test_a_reply_does_not_name_a_predictor_that_the_student_must_find():
     assert verdict.outcome is Outcome.MISTAKE and "`" not in verdict.message
 
 
+def test_a_function_that_passed_its_own_check_is_not_blamed():
+    """Here r is 2, so squaring it inside `general_f` would halve the value too."""
+    call = "general_f(np.c_[np.ones(235), np.log(income)], np.log(food), np.eye(2), np.array([np.log(2 / 3), 1]))"
+    verdict, _ = checked_value("engel_two_thirds_f", f"ans = 2 * {call}")
+    assert "factor of 2" in verdict.message and "general_f" in verdict.example
+
+
 def test_an_edit_that_would_never_end_is_given_up(monkeypatch):
     monkeypatch.setattr("autograder.checking.causes.of_values.statements.SECONDS", 0.1)
     notebook = Notebook()

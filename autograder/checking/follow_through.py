@@ -36,7 +36,7 @@ def assess(trial: Trial, run: Callable[[StandIns], AnswerRun], earlier: Sequence
     carried = diagnose(trial, attempt)
     if carried.credit <= verdict.credit:
         return verdict  # what else this run said could give a right value away
-    only_rounded = {answer.variable for answer in earlier if answer.outcome is Outcome.RIGHT}
+    only_rounded = right_variables(earlier)
     return _with_note(
         replace(carried, example=""), [name for name in attempt.stand_ins_used if name not in only_rounded]
     )
@@ -50,6 +50,10 @@ def right_functions(trial: Trial, earlier: Sequence[EarlierAnswer]) -> StandIns:
         if answer.trial.exercise.cases and answer.outcome is not Outcome.RIGHT
         if trial.exercise.cases is None or answer.trial.name in trial.exercise.builds_on
     }
+
+
+def right_variables(earlier: Sequence[EarlierAnswer]) -> list[str]:
+    return [answer.variable for answer in earlier if answer.outcome is Outcome.RIGHT]
 
 
 def _right_values(trial: Trial, earlier: Sequence[EarlierAnswer]) -> StandIns:

@@ -16,7 +16,7 @@ from autograder.checking.causes.repairs import Report
 from autograder.checking.compare import in_brief
 from autograder.checking.diagnose import failed, with_hidden
 from autograder.checking.exercise import Case
-from autograder.checking.follow_through import EarlierAnswer, assess, right_functions
+from autograder.checking.follow_through import EarlierAnswer, assess, right_functions, right_variables
 from autograder.checking.trial import Trial
 from autograder.checking.verdict import Outcome, Verdict
 from autograder.common.ids import plain_id
@@ -60,6 +60,8 @@ class _Checked:
     #: What the answer did on the visible cases, and the functions that stood in. These serve to find its cause.
     attempt: AnswerRun | None = None
     stand_ins: StandIns = field(default_factory=dict)
+    #: The variables that hold right answers to earlier questions. They are never blamed for a wrong value.
+    spared: Sequence[str] = ()
     #: The student's own value as text, for the marker.
     value: str = ""
 
@@ -189,7 +191,9 @@ class NotebookGrader:
         def study() -> ValueReport:
             value = attempt.answers[0]
             try:
-                return remote.study_statements(self.session, checked.found_at, checked.check, checked.stand_ins, value)
+                return remote.study_statements(
+                    self.session, checked.found_at, checked.check, checked.stand_ins, checked.spared, value
+                )
             except Stopped:
                 return ValueReport()
 
@@ -234,7 +238,9 @@ class NotebookGrader:
 
     def _judge(self, test: Part, check: Check, trial: Trial, found_at: str) -> _Checked:
         earlier = self._other_answers(check, trial)
-        checked = _Checked(test, check, found_at, trial, stand_ins=right_functions(trial, earlier))
+        checked = _Checked(
+            test, check, found_at, trial, stand_ins=right_functions(trial, earlier), spared=right_variables(earlier)
+        )
 
         def run(stand_ins: StandIns) -> AnswerRun:
             attempt, _ = remote.try_answer(self.session, found_at, check, trial.plain_cases, stand_ins)

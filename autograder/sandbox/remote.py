@@ -128,13 +128,16 @@ def try_edits(
         )
 
 
-def study_statements(session: Session, key: str, check: Check, stand_ins: StandIns, value: Any) -> ValueReport:
+def study_statements(
+    session: Session, key: str, check: Check, stand_ins: StandIns, spared: Sequence[str], value: Any
+) -> ValueReport:
     """`value` is the student's own wrong value."""
     request = {
         "do": "study",
         "key": key,
         "answer": check.answer,
         "stand_ins": list(stand_ins),
+        "spared": list(spared),
         "value": to_plain(value),
     }
     reply = session.do(request, _serving(stand_ins, set()))

@@ -20,7 +20,7 @@ from autograder.checking.causes.repairs import Report, try_edits
 from autograder.checking.diagnose import diagnose, is_blank, with_hidden
 from autograder.checking.display import Card, show, verdict_card
 from autograder.checking.exercise import Case, Exercise
-from autograder.checking.follow_through import EarlierAnswer, assess, right_functions
+from autograder.checking.follow_through import EarlierAnswer, assess, right_functions, right_variables
 from autograder.checking.forms import Form, fault_in_form, remark_on
 from autograder.checking.plain import plain_copy
 from autograder.checking.recomputing import defined_again, with_stand_ins
@@ -187,7 +187,10 @@ def _judge_value(trial: Trial, answer: Any, caller: FrameType) -> Verdict:
         return attempts[-1]
 
     def study() -> ValueReport:
-        return study_statements(variable, history, notebook, right_functions(trial, earlier), attempts[0].answers[0])
+        stand_ins = right_functions(trial, earlier)
+        return study_statements(
+            variable, history, notebook, stand_ins, right_variables(earlier), attempts[0].answers[0]
+        )
 
     verdict = assess(trial, run, earlier)
     return explain_value(trial, attempts[0], verdict, study)

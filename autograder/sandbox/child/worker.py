@@ -132,12 +132,12 @@ class Worker:
             "unedited_answers": list(map(to_plain, report.unedited_answers)),
         }
 
-    def study(self, key: str, answer: str, stand_ins: list[str], value: Any) -> dict[str, Any]:
+    def study(self, key: str, answer: str, stand_ins: list[str], spared: list[str], value: Any) -> dict[str, Any]:
         """Read and edit the statements behind a value that is wrong."""
         namespace = self.shell.user_ns
         namespace.update(self.snapshots[key])
         helpers = {name: self._stand_in(name) for name in stand_ins}
-        report = study_statements(answer, self._history(key), namespace, helpers, from_plain(value))
+        report = study_statements(answer, self._history(key), namespace, helpers, spared, from_plain(value))
         return vars(report) | {"repairs": _plain_repairs(report.repairs), "models": list(map(asdict, report.models))}
 
     def test(self, tools: str, code: str, asked_for: list[str], token: str) -> dict[str, Any]:

@@ -66,7 +66,7 @@ def _partial(X_reduced: Array, X_full: Array, y: Array) -> float:
 def _f_statistics(rng: np.random.Generator) -> list[Case]:
     """The third is below 1, with more degrees of freedom in the numerator. The last is far out in the tail."""
     cases: list[Case] = [(round(rng.uniform(1.5, 6), 2), *df) for df in ((2, 9), (1, 30))]
-    return [*cases, (round(rng.uniform(0.2, 0.7), 2), 7, 4), (rng.uniform(80, 160), 3, 410)]
+    return [*cases, (round(rng.uniform(0.2, 0.7), 2), 7, 4), (1.0, 4, 12), (rng.uniform(80, 160), 3, 410)]
 
 
 def _adjusted(X: Array, y: Array, resid: int = 0, total: int = 0) -> float:

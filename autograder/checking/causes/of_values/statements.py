@@ -3,7 +3,7 @@
 import ast
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -76,13 +76,21 @@ class ValueReport:
 
 
 def study_statements(
-    expression: str, history: History, namespace: Mapping[str, Any], stand_ins: StandIns, answer: Any
+    expression: str,
+    history: History,
+    namespace: Mapping[str, Any],
+    stand_ins: StandIns,
+    spared: Collection[str],
+    answer: Any,
 ) -> ValueReport:
-    """`answer` is the wrong value. The statements are edited only if they give that value when they are run again."""
+    """`answer` is the wrong value. The statements are edited only if they give that value when they are run again.
+
+    The statements that make the variables in `spared` are not edited, because those have passed checks of their own.
+    """
     replayer = Replayer(expression, history, namespace, stand_ins)
     if len(replayer.statements) == 1 and expression.isidentifier():
         return ValueReport()
-    editor = _Editor(replayer, answer, deadline=time.thread_time() + SECONDS)
+    editor = _Editor(replayer, spared, answer, deadline=time.thread_time() + SECONDS)
     with without_traces(), memory_capped():
         repairs = editor.repairs()
     nodes = [node for statement in replayer.statements for node in ast.walk(statement.tree)]
@@ -113,6 +121,7 @@ class _Target:
 @dataclass
 class _Editor:
     replayer: Replayer
+    spared: Collection[str]
     answer: Any
     deadline: float
     #: The fits that the statements make or read, when they are not edited.
@@ -149,6 +158,8 @@ class _Editor:
             tree = ast.fix_missing_locations(ast.If(ast.Constant(True), [self.replayer.harmless_part(statement)], []))
             target = _Target(statement, EditableTree(tree), steps)
             if (observed := self._observed(target)) is None:
+                continue
+            if not statement.makes.isdisjoint(self.spared):
                 continue
             edits = list(edits_of_choices(tree, self._alternatives))
             if all(_rows(value) <= _MOST_ROWS_FOR_ANY_EDIT for value in observed.values()):
