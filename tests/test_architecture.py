@@ -16,6 +16,7 @@ LAYERS = [
     ["autograder.__main__", "autograder.cli"],
     ["autograder.tasks"],
     ["autograder.exams"],
+    ["autograder.slides"],
     ["autograder.marking"],
     ["autograder.reports"],
     ["autograder.migrations"],

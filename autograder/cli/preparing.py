@@ -8,7 +8,7 @@ import typer
 
 from autograder.cli.opening import course_launcher, open_and_upgrade
 from autograder.cli.options import CourseFolder, DueTime, IdColumn
-from autograder.cli.output import course_option, say, say_list, short_path, show_publication
+from autograder.cli.output import course_option, progress_bar, say, say_list, short_path, show_publication
 from autograder.sandbox.launcher import CannotConfine
 from autograder.storage.course import Course, open_course
 from autograder.tasks.record import course_limits
@@ -86,12 +86,19 @@ def release(
 def slides(
     lecture: Annotated[str | None, typer.Argument(help="A number, or your own notebook. By default, all.")] = None,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where the decks go.")] = Path("slides"),
+    edit: Annotated[bool, typer.Option("--edit", help="Put the deck's Markdown beside your own notebook.")] = False,
 ) -> None:
-    """Make a deck from a lecture: its question, results, proofs a step at a time, figures and recap."""
-    from autograder.tasks.slides import write_slides
+    """Make a lecture's deck of slides, with its proofs a step at a time, its figures and speaker's notes."""
+    from autograder.tasks.slides import copy_outline, write_slides
 
-    decks = write_slides(lecture, out)
-    say_list("Open in a browser, and keep the folder lib beside it:", [str(path) for path in decks])
+    if edit:
+        say(f"Edit {copy_outline(lecture)}, and then run this command again without --edit.")
+        return
+    with progress_bar("Running the lectures") as on_progress:
+        written = write_slides(lecture, out, on_progress)
+    for sentence in written.left_out:
+        say(sentence)
+    say_list("Open in a browser, and keep the folder lib beside it:", [str(path) for path in written.decks])
 
 
 def _show_release(course: Course, name: str, released: "Release", due: str | None) -> None:

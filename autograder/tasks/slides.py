@@ -1,7 +1,11 @@
 """Write the slides of one lecture or all, with the libraries that they need beside them."""
 
+import os
 import re
 import sys
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -9,28 +13,107 @@ from autograder import materials
 from autograder.common.errors import CourseError
 from autograder.common.files import write_whole
 from autograder.common.invocation import as_called
-from autograder.lms.archive import read_file
-from autograder.notebooks.cells import Unreadable
 from autograder.reports.mathjax import copy_mathjax
-from autograder.reports.slides import deck
+from autograder.slides.lecture import Lecture, read_lecture, with_lost_labels
+from autograder.slides.outline import Slide, read_outline
+
+_MOST_PROCESSES = 4
 
 
-def write_slides(lecture: str | None, folder: Path) -> list[Path]:
-    """`lecture` is a number, a name such as "lecture7" or "07-f-tests", or the path of a notebook."""
+@dataclass(frozen=True)
+class Written:
+    decks: list[Path]
+    #: A sentence for each slide that the instructor's copy of a lecture can no longer fill.
+    left_out: list[str]
+
+
+def write_slides(name: str | None, folder: Path, on_progress: Callable[[int, int], None]) -> Written:
+    """`name` is a number, a name such as "lecture7" or "07-f-tests", or the path of a notebook."""
     reveal_folder = _require_libraries()
-    decks = {}
-    for path in _notebooks(lecture):
-        try:
-            decks[folder / f"{path.stem}.html"] = deck(read_file(path.resolve()))
-        except Unreadable as problem:
-            raise CourseError(f"{path}: {problem}") from None
-    for path, text in decks.items():
-        write_whole(path, text)
-    for part in ("dist/reveal.js", "dist/reveal.css", "LICENSE"):
+    planned = [_plan(path) for path in _notebooks(name)]
+    pages = []
+    with ProcessPoolExecutor(min(os.cpu_count() or 1, _MOST_PROCESSES), max_tasks_per_child=1) as pool:
+        for page in pool.map(_page, planned):
+            pages.append(page)
+            on_progress(len(pages), len(planned))
+    decks = [folder / f"{plan.lecture.path.stem}.html" for plan in planned]
+    for path, page in zip(decks, pages, strict=True):
+        write_whole(path, page)
+    for part in ("dist/reveal.js", "dist/reveal.css", "plugin/notes/notes.js", "LICENSE"):
         source = reveal_folder / part
         write_whole(folder / "lib" / source.name, source.read_bytes())
     copy_mathjax(folder / "lib" / "mathjax")
-    return list(decks)
+    return Written(decks, [sentence for plan in planned for sentence in plan.left_out])
+
+
+def copy_outline(name: str | None) -> Path:
+    """Put our deck's Markdown beside the instructor's copy of a lecture, for them to edit."""
+    if name is None or not Path(name).is_file():
+        raise CourseError("--edit needs your own copy of a lecture, as in `mlr slides my-lecture.ipynb --edit`.")
+    own = _own_outline(Path(name))
+    if not own.exists():
+        write_whole(own, _our_outline(_require_original(read_lecture(Path(name)))).read_bytes())
+    return own
+
+
+@dataclass(frozen=True)
+class _Plan:
+    lecture: Lecture
+    slides: list[Slide]
+    left_out: list[str]
+
+
+def _plan(path: Path) -> _Plan:
+    lecture, own = read_lecture(path), _own_outline(path)
+    if original := _original(lecture):
+        lecture = with_lost_labels(lecture, original)
+    slides = read_outline(own if own.is_file() else _our_outline(_require_original(lecture)))
+    labels = lecture.positions.keys()
+    lacking = [slide for slide in slides if slide.labels - labels]
+    if lacking and (own.is_file() or path in materials.lectures()):
+        label = min(lacking[0].labels - labels)
+        raise CourseError(f"{lacking[0].place}: {path.name} has no label `{label}`. Add it, or change this slide.")
+    left_out = [
+        f'Left out the slide "{slide.title}", because {path.name} no longer has `{min(slide.labels - labels)}`.'
+        for slide in lacking
+    ]
+    return _Plan(lecture, [slide for slide in slides if slide not in lacking], left_out)
+
+
+def _page(plan: _Plan) -> str:
+    from autograder.slides.deck import deck  # only the process that runs the lecture needs its slow imports
+
+    return deck(plan.lecture, plan.slides)
+
+
+def _own_outline(notebook: Path) -> Path:
+    return notebook.with_suffix(".slides.md")
+
+
+def _our_outline(original: Lecture) -> Path:
+    return materials.SOURCE / original.path.stem / "slides.md"
+
+
+def _original(lecture: Lecture) -> Lecture | None:
+    """The course's lecture that this is a copy of. It is known by its contents, so the copy may have any name."""
+    if lecture.path in materials.lectures():
+        return lecture
+    texts = {block.text for block in lecture.blocks}
+
+    def share_kept(ours: Lecture) -> float:
+        return sum(block.text in texts for block in ours.blocks) / len(ours.blocks)
+
+    nearest = max(map(read_lecture, materials.lectures()), key=share_kept)
+    return nearest if share_kept(nearest) > 0.1 else None  # any two lectures share a few headings
+
+
+def _require_original(lecture: Lecture) -> Lecture:
+    if original := _original(lecture):
+        return original
+    raise CourseError(
+        f"{lecture.path} is not a copy of one of the course's lectures, so it needs a deck of its own. "
+        f"Write that in {_own_outline(lecture.path)}, as docs/slides.md shows."
+    )
 
 
 def _require_libraries() -> Path:
@@ -42,15 +125,13 @@ def _require_libraries() -> Path:
     return Path(reveal.origin).with_name("_static") / "revealjs"
 
 
-def _notebooks(lecture: str | None) -> list[Path]:
+def _notebooks(name: str | None) -> list[Path]:
     lectures = materials.lectures()
-    if lecture is None:
+    if name is None:
         return lectures
-    if Path(lecture).is_file():
-        return [Path(lecture)]
-    match = re.fullmatch(r"(?i)(?:lecture)? ?(?P<number>\d{1,3})(?:-[a-z-]+)?", lecture)
+    if Path(name).is_file():
+        return [Path(name)]
+    match = re.fullmatch(r"(?i)(?:lecture)? ?(?P<number>\d{1,3})(?:-[a-z-]+)?", name)
     if not match or int(match["number"]) >= len(lectures):
-        raise CourseError(
-            f"There is no lecture {lecture!r}. Give a number from 0 to {len(lectures) - 1}, or a notebook."
-        )
+        raise CourseError(f"There is no lecture {name!r}. Give a number from 0 to {len(lectures) - 1}, or a notebook.")
     return [lectures[int(match["number"])]]

@@ -36,6 +36,8 @@ class Explorer:
 
     controls: dict[str, ipywidgets.ValueWidget]
     picture: ipywidgets.Image
+    #: Draws the figure afresh, for the controls' present values.
+    figure: Callable[[], Figure]
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
         box = ipywidgets.VBox([*self.controls.values(), self.picture])
@@ -60,8 +62,12 @@ def explorer(draw: Callable[..., Figure], **controls: ipywidgets.ValueWidget) ->
     picture = ipywidgets.Image(format="png", layout={"max_width": "100%", "align_self": "flex-start"})
 
     @styled
+    def current_figure() -> Figure:
+        return draw(**{name: control.value for name, control in controls.items()})
+
+    @styled
     def redraw(_: Any = None) -> None:
-        figure = draw(**{name: control.value for name, control in controls.items()})
+        figure = current_figure()
         png = io.BytesIO()
         figure.savefig(png, format="png")
         plt.close(figure)
@@ -70,7 +76,7 @@ def explorer(draw: Callable[..., Figure], **controls: ipywidgets.ValueWidget) ->
     redraw()
     for control in controls.values():
         control.observe(redraw, "value")
-    return Explorer(controls, picture)
+    return Explorer(controls, picture, current_figure)
 
 
 def _with_own_variables(draw: Callable[..., Figure]) -> Callable[..., Figure]:

@@ -28,7 +28,9 @@ def hours(stage: Stage, *, core_only: bool = False) -> float:
 @cache
 def _minutes(text: str) -> float:
     markdown = with_exercises(text)
-    words = len(re.sub(r"```.*?```|^\|.*?$", "", markdown, flags=re.DOTALL | re.MULTILINE).split())
+    words = len(
+        re.sub(r"```.*?```|^<!-- label: \S+ -->$|^\|.*?$", "", markdown, flags=re.DOTALL | re.MULTILINE).split()
+    )
     table_rows = len(re.findall(r"^\| ", markdown, re.MULTILINE))
     kinds = [name.partition("_")[0] for name in re.findall(r'^check\("(\w+)"', markdown, re.MULTILINE)]
     other_cells = markdown.count("```{code-cell}") - 2 * len(kinds)  # a minute each
