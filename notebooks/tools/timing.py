@@ -11,6 +11,8 @@ _TABLE_ROWS_A_MINUTE = 2
 #: By the first word of the exercise's name.
 _MINUTES_FOR = {"recall": 1, "derive": 8}
 _MINUTES_FOR_OTHER_EXERCISES = 5
+#: Code, labels for the slides, and tables.
+_NOT_PROSE = re.compile(r"```.*?```|^<!-- label: \S+ -->$|^\|.*?$", re.DOTALL | re.MULTILINE)
 
 
 def text_of(stage: Stage) -> str:
@@ -28,9 +30,7 @@ def hours(stage: Stage, *, core_only: bool = False) -> float:
 @cache
 def _minutes(text: str) -> float:
     markdown = with_exercises(text)
-    words = len(
-        re.sub(r"```.*?```|^<!-- label: \S+ -->$|^\|.*?$", "", markdown, flags=re.DOTALL | re.MULTILINE).split()
-    )
+    words = len(_NOT_PROSE.sub("", markdown).split())
     table_rows = len(re.findall(r"^\| ", markdown, re.MULTILINE))
     kinds = [name.partition("_")[0] for name in re.findall(r'^check\("(\w+)"', markdown, re.MULTILINE)]
     other_cells = markdown.count("```{code-cell}") - 2 * len(kinds)  # a minute each
