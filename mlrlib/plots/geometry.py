@@ -196,7 +196,7 @@ def squares(y: Array, with_intercept: Array, without_intercept: Array) -> Figure
         _square(ax, fit, data, "SSE", GREEN)
         _square(ax, data, mean, "SST", BLUE)
         ax.annotate(f"{np.degrees(angle):.0f}°", tuple(fit), (0, -24), textcoords="offset points", ha="center")
-        ax.set_title(f"{title} the intercept: SSR + SSE = {ssr + sse:,.1f}", loc="center")
+        ax.set_title(f"{title} the intercept\nSSR + SSE = {ssr + sse:,.1f}", loc="center")
         ax.set_aspect("equal")
         ax.set_axis_off()
     return figure

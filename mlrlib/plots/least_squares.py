@@ -24,7 +24,7 @@ def line_and_contours(km: Array, price: Array, intercept: float, slope: float) -
     _line_with_residuals(left, km, price, intercept, slope)
     _sse_contours(right, km, price)
     right.plot(intercept, slope, "o", color=ORANGE, markersize=9, clip_on=False, zorder=4)
-    right.set_title(f"Your line has SSE = {np.sum((price - intercept - slope * km) ** 2):,.0f}")
+    right.set_title(f"This line has SSE = {np.sum((price - intercept - slope * km) ** 2):,.0f}")
     return figure
 
 
@@ -33,7 +33,7 @@ def _line_with_residuals(ax: Axes, km: Array, price: Array, intercept: float, sl
     ax.vlines(km, price, intercept + slope * km, color=GREY, linewidth=0.5, alpha=0.5, zorder=0)
     ax.scatter(km, price, **POINTS)
     ax.plot(ends, intercept + slope * ends, color=ORANGE)
-    ax.set_title(f"Your line: price = {intercept:.1f} {'−' if slope < 0 else '+'} {abs(slope):.1f} × distance")
+    ax.set_title(f"This line: price = {intercept:.1f} {'−' if slope < 0 else '+'} {abs(slope):.1f} × distance")
     ax.set(xlabel="Distance to transit (km)", ylabel=label(PRICE), xlim=(-0.1, 6.7), ylim=(-15, 122))
 
 
@@ -46,8 +46,11 @@ def _sse_contours(ax: Axes, km: Array, price: Array) -> None:
     lowest = np.linalg.solve(X.T @ X, X.T @ price)
     # Each label goes where a ray from the minimum meets its contour. Along the ray, SSE grows as the step squared.
     ray = np.array([-1, -0.6])
-    steps = np.sqrt((np.array(SSE_LEVELS) - np.sum((price - X @ lowest) ** 2)) / np.sum((X @ ray) ** 2))
-    ax.clabel(contours, fmt=StrMethodFormatter("{x:,.0f}"), fontsize=8, manual=lowest + np.outer(steps, ray))
+    labelled = np.array(SSE_LEVELS[1:])  # the innermost contour has no room for a label
+    steps = np.sqrt((labelled - np.sum((price - X @ lowest) ** 2)) / np.sum((X @ ray) ** 2))
+    places = lowest + np.outer(steps, ray)
+    for text in ax.clabel(contours, fmt=StrMethodFormatter("{x:,.0f}"), fontsize=8, manual=places):
+        text.set_bbox({"facecolor": "white", "edgecolor": "none", "pad": 0})  # on a slide it outgrows its gap
     ax.plot(*lowest, "+", color=INK, markersize=9, markeredgewidth=1.5, zorder=5)
     ax.set(xlabel=in_units("Intercept", PRICE), ylabel="Slope (10,000 NT$ per ping, per km)")
     ax.set(xlim=INTERCEPTS, ylim=SLOPES)

@@ -45,6 +45,7 @@ def joint_estimates(estimates: pd.DataFrame, beta: Array, cov: pd.DataFrame, x: 
     ax.plot(*(centre[:, None] + 2 * contour), color=ORANGE)
     ax.plot(*centre, "o", color=ORANGE, markeredgecolor="white", markersize=8, label="True slopes")
     ax.set(xlabel=_slope_label(x), ylabel=_slope_label(y))
+    ax.set_ylim(top=centre[1] + 5.2 * contour[1].max())  # room for the legend above the points
     ax.legend(loc="upper right")
     return ax
 

@@ -56,8 +56,8 @@ def principal_axes(ratings: Array, eigenvalues: Array, eigenvectors: Array) -> A
         ax.annotate(
             "", tuple(tip), tuple(centre), arrowprops={"arrowstyle": "-|>", "color": ORANGE, "lw": 2, "shrinkA": 0}
         )
-        ax.text(tip[0] + 1.2, tip[1] - 0.1, f"Eigenvalue {eigenvalue:.2f}", color=ORANGE)
-    ax.set(xlabel=label("Food"), ylabel=label("Decor"), aspect="equal", xlim=(11, 32))
+        ax.text(tip[0] + 2.2, tip[1] - 0.1, f"Eigenvalue {eigenvalue:.2f}", color=ORANGE)
+    ax.set(xlabel=label("Food"), ylabel=label("Decor"), aspect="equal", xlim=(13, 34))
     ax.set(title="Larger dots stand for more restaurants", xticks=range(15, 31, 5), yticks=range(5, 26, 5))
     return ax
 

@@ -95,7 +95,9 @@ def group_lines(fits: Mapping[str, Fit], data: pd.DataFrame, x: str, by: str) ->
             ax.plot(group[x], fit.fitted[group.index], color=colour, linewidth=2.5)
         ax.set(title=title, xlabel=label(x), ylabel=label(fit.design.response))
         ax.label_outer()
-    grid[0, -1].legend(title=by.capitalize(), markerscale=2, loc="upper right")
+    grid[0, -1].legend(
+        title=by.capitalize(), markerscale=2, loc="upper right", ncols=3, columnspacing=0.5, handletextpad=0
+    )
     return figure
 
 
