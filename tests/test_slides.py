@@ -5,12 +5,14 @@ import re
 import nbformat
 import pytest
 from bs4 import BeautifulSoup
+from matplotlib.figure import Figure
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from autograder import materials
 from autograder.common.errors import CourseError
+from autograder.slides.figures import for_slide
 from autograder.slides.lecture import read_lecture
-from autograder.slides.outline import NUMBER, Pause, read_outline
+from autograder.slides.outline import NUMBER, Directive, Pause, read_outline
 from tests.helpers import command
 
 #: Levels, quantiles and rules of thumb, which no cell computes.
@@ -116,3 +118,16 @@ def test_what_is_no_lecture_is_refused(tmp_path, lecture):
     with pytest.raises(CourseError):
         command("slides", lecture, "--out", tmp_path)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_panel_keeps_the_scale_that_it_shared_with_the_others():
+    def first_panel(limits):
+        figure = Figure()
+        kept, dropped = figure.subplots(1, 2, sharey=True)
+        kept.plot([0, 1])
+        dropped.plot([0, 100])
+        if limits:
+            kept.set_ylim(limits)
+        return for_slide(figure, Directive("figure", "scales", parts=(1,))).png
+
+    assert first_panel(None) == first_panel((-5, 105))

@@ -51,6 +51,8 @@ def _keep_panels(figure: Figure, numbers: tuple[int, ...]) -> None:
         raise ValueError(f"the figure has only {len(panels)} panels")
     kept = [panels[number - 1] for number in numbers]
     _restore_shared_labels(kept)
+    for panel in kept:
+        panel.get_xlim()  # settles the limits of both axes, while the panels that share them are still there
     for panel in panels:
         if panel not in kept:
             panel.remove()
