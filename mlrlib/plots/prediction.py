@@ -32,7 +32,7 @@ def bands_along_decor(fit: Fit, food: float, level: float) -> Figure:
     adjusted = fit.predict(held | {"Decor": fit.X["Decor"].to_numpy()}).to_numpy() + fit.residuals.to_numpy()
     ax.scatter(fit.X["Decor"], adjusted, label="Restaurants, adjusted to this Food and side", **POINTS)
     ax.set_title(
-        f"{level:.0%} bands from {fit.n} restaurants (s = {fit.sigma:.1f}), at Food = {food:g} on the east side"
+        f"{level:.0%} bands from {fit.n} restaurants (s = {fit.sigma:.1f}),\nat Food = {food:g} on the east side"
     )
     # The scale stays fixed unless the bands do not fit in it.
     low, high = min(0, single["lwr"].min(), adjusted.min()), max(100, single["upr"].max(), adjusted.max())
@@ -42,7 +42,7 @@ def bands_along_decor(fit: Fit, food: float, level: float) -> Figure:
         xlim=(4, 30),
         ylim=(50 * np.floor(low / 50), 50 * np.ceil(high / 50)),
     )
-    figure.legend(loc="outside lower center", ncols=2)
+    figure.legend(loc="outside lower center")
     return figure
 
 
@@ -86,14 +86,13 @@ def leverage_map(fit: Fit, new: pd.DataFrame) -> Axes:
     distance, stores = np.meshgrid(np.linspace(0, 7000, 120), np.linspace(-0.6, 11, 120))
     rows = np.stack(np.broadcast_arrays(1, new["age"].iloc[0], distance, stores), axis=-1)
     h0, largest = np.sum(rows @ fit.xtx_inverse.to_numpy() * rows, axis=-1), fit.leverage.max()
-    ax.clabel(
-        ax.contour(distance, stores, h0, [0.02, 0.035, 0.08, 0.11], colors=GREY, linewidths=0.8), fmt="%g", fontsize=8
-    )
+    contours = ax.contour(distance, stores, h0, [0.02, 0.035, 0.09, 0.12], colors=GREY, linewidths=0.8)
+    ax.clabel(contours, fmt="%g", fontsize=8, inline_spacing=16)
     ax.contour(distance, stores, h0, [largest], colors=ORANGE)
     sales = ax.scatter(fit.X[DISTANCE], fit.X[STORES], label="Sales", **POINTS)
     new_houses = ax.scatter(new[DISTANCE], new[STORES], 70, GREEN, marker="D", edgecolors="white", label="New houses")
     for name, house in new.iterrows():
-        ax.annotate(str(name), (house[DISTANCE], house[STORES]), (0, 8), textcoords="offset points", ha="center")
+        ax.annotate(str(name), (house[DISTANCE], house[STORES]), (14, 0), textcoords="offset points", va="center")
     edge = Line2D([], [], color=ORANGE, label=f"$h_0$ = {largest:.3f}, the largest leverage")
     ax.legend(handles=[sales, new_houses, edge], loc="lower left", bbox_to_anchor=(0, 1), ncols=3)
     ax.set(xlabel=label(DISTANCE), ylabel=label(STORES))

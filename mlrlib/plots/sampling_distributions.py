@@ -28,7 +28,8 @@ def normal_estimates(estimates: pd.DataFrame, beta: pd.Series, covariance: pd.Da
     centre, block = beta[pair].to_numpy(), covariance.loc[pair, pair].to_numpy()
     normal = stats.norm(centre[0], np.sqrt(block[0, 0]))
     simulation_vs_theory(estimates["Food"], normal, left, xlabel=f"Food slope {_PER_POINT}", law_name="Normal density")
-    left.set_title("One estimate")
+    left.set(title="One estimate", ylim=(0, 1.35 * normal.pdf(centre[0])))  # room for the legend
+    left.legend(loc="upper right")
 
     right.scatter(*estimates[pair].to_numpy()[:_POINTS_SHOWN].T, **_CLOUD)
     unit_contour = ellipse(block)
@@ -36,6 +37,7 @@ def normal_estimates(estimates: pd.DataFrame, beta: pd.Series, covariance: pd.Da
         contour = centre[:, None] + np.sqrt(stats.chi2(2).ppf(probability)) * unit_contour
         right.plot(*contour, color=ORANGE, linestyle=dashes, label=f"Contains {probability:.0%}")
     right.set(xlabel=f"Food slope {_PER_POINT}", ylabel=f"Decor slope {_PER_POINT}", title="Two estimates together")
+    right.margins(0.15)
     right.legend(loc="upper right")
     return figure
 
