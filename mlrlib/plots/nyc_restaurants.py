@@ -40,7 +40,7 @@ def misses_before_and_after(fit: Fit) -> Figure:
         ax.axvline(-sd, color=ORANGE, linewidth=1.5, label=f"± {symbol} = ± {sd:.2f}")
         ax.axvline(sd, color=ORANGE, linewidth=1.5)
         ax.set(title=title, ylabel="Restaurants")
-        ax.legend(loc="upper right")
+        ax.legend(loc="upper right", handlelength=1, borderaxespad=0)
     panels[1].set_xlabel(in_units("Actual price minus predicted price", "Price"))
     return figure
 

@@ -25,12 +25,13 @@ def households(fit: Fit) -> Figure:
         ax.scatter(income, heights, **POINTS | {"s": 11})
         at = (income[richest], heights[richest])
         ax.scatter(*at, s=36, color=INK, marker="D")
-        ax.annotate("The richest", at, (-8, -4), textcoords="offset points", ha="right", va="center")
+        ax.annotate("The richest", at, (4, -7), textcoords="offset points", ha="right", va="top")
         ax.set_xlabel(label("income"))
     ends = [income.argmin(), richest]
     left.plot(income[ends], fit.fitted.iloc[ends], color=ORANGE)
     left.set(ylabel=label("foodexp"), title="The least squares line")
     right.axhline(0, **GUIDE)
+    right.margins(y=0.16)  # room for the label below the richest
     right.set(ylabel=in_units("Residual", "foodexp"), title="Its residuals")
     return figure
 
@@ -77,12 +78,12 @@ def choice_of_weights(results: pd.DataFrame) -> Figure:
 @styled
 def resampled_slopes(slopes: Array, copies: Array, ax: Axes | None = None) -> Axes:
     """A histogram of bootstrap slopes, stacked by how many copies of the richest household each resample holds."""
-    ax = axes(ax, figsize=(7, 3.2))
+    ax = axes(ax, figsize=(8.4, 3.2))
     groups = {"Not drawn": copies == 0, "Drawn once": copies == 1, "Twice or more": copies >= 2}
     by_group = [slopes[chosen] for chosen in groups.values()]
     ax.hist(by_group, bins=50, stacked=True, color=[SKY, BLUE, GOLD], label=list(groups))
     ax.set(xlabel="Slope in the resample (francs on food per franc of income)", ylabel="Resamples")
-    ax.legend(title="The richest household", loc="upper left", alignment="left")
+    ax.legend(title="The richest household", loc="upper left", bbox_to_anchor=(1, 1), alignment="left")
     return ax
 
 
