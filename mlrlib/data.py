@@ -1,5 +1,6 @@
 """The real data tables of the course. Their sources and terms are in the data card beside them."""
 
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -30,6 +31,13 @@ LABELS = {
     "income": "Income (francs a year)",
     "foodexp": "Spending on food (francs a year)",
 }
+#: A table with one of these columns is taken for one of ours. Anyone's table may have an `age` or an `income`.
+_DISTINCTIVE_COLUMNS = {"price_per_unit_area", "distance_to_transit", "Decor", "bill_length_mm", "foodexp"}
+
+
+def labels_for(columns: Iterable[str]) -> Mapping[str, str]:
+    """The axis labels for a table with these columns. We know the units of our own tables only."""
+    return {} if _DISTINCTIVE_COLUMNS.isdisjoint(columns) else LABELS
 
 
 def load_housing() -> pd.DataFrame:

@@ -4,10 +4,12 @@ import copy
 import pickle
 import re
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from matplotlib.text import Text
 from numpy.testing import assert_allclose
 
 import mlrlib
@@ -254,3 +256,21 @@ def test_every_name_that_is_offered_exists():
 def test_a_fit_can_still_be_copied_and_pickled():
     for other in (copy.deepcopy(FULL), pickle.loads(pickle.dumps(FULL))):
         agree(other.coef, FULL_COEF)
+
+
+@pytest.mark.parametrize("convert", [pd.DataFrame, OtherTable])
+def test_a_column_with_one_of_our_names_does_not_get_our_units(convert):
+    table = convert(GROUPED.set_axis(["income", "age", "Price", "date"], axis=1).replace({"a": "Food"}))
+    fit = lm("income ~ age + Price", table)
+    drawn = [
+        plots.scatter(table, "age", "income"),
+        plots.box(table, "income", by="date"),
+        plots.pairs(table),
+        plots.added_variable(fit, "age"),
+        plots.prediction_bands(fit, table, "age"),
+        plots.coefficient_intervals(fit),
+        fit.plot()[0, 0],
+    ]
+    texts = " ".join(text.get_text() for part in drawn for text in part.figure.findobj(Text))
+    plt.close("all")
+    assert "Residual (income)" in texts and not re.search("francs|years|US|out of 30|Date of sale", texts)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from mlrlib.data import labels_for
 from mlrlib.errors import DataError, RegressionError
 from mlrlib.formula import factor_columns, factor_levels, predictor_columns
 from mlrlib.formula.columns import as_table
@@ -78,7 +79,8 @@ def prediction_bands(
     if len(groups) > len(_GROUP_COLOURS):
         notes.append(f"The {len(_GROUP_COLOURS)} largest of {len(groups)} groups. Choose another with at=")
     ax.set_title("\n".join(notes), wrap=True)
-    ax.set(xlabel=label(x), ylabel=label(fit.design.response))
+    labels = labels_for(data.columns)
+    ax.set(xlabel=label(x, labels), ylabel=label(fit.design.response, labels))
     ax.legend(**({"loc": "upper left", "bbox_to_anchor": (1, 1)} if len(groups) > 1 else {}))
     return ax
 

@@ -9,8 +9,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from mlrlib.data import labels_for
 from mlrlib.errors import DataError, unknown_name
-from mlrlib.plots.style import GREY, ORANGE, POINTS, SKY, axes, label, styled, true_minus
+from mlrlib.formula.columns import as_table
+from mlrlib.plots.style import GREY, ORANGE, POINTS, SKY, as_typed, axes, label, styled, true_minus
 
 MAX_PAIRS = 12
 SMALL: dict[str, Any] = {"s": 9}
@@ -23,10 +25,12 @@ def scatter(data: pd.DataFrame, x: str, y: str, ax: Axes | None = None) -> Axes:
     >>> plots.scatter(load_nyc(), "Food", "Price").get_xlabel()
     'Food (out of 30)'
     """
+    data = as_table(data)
     require_columns(data, [x, y])
     ax = axes(ax)
     ax.scatter(data[x], data[y], **POINTS)
-    ax.set(xlabel=label(x), ylabel=label(y))
+    labels = labels_for(data.columns)
+    ax.set(xlabel=label(x, labels), ylabel=label(y, labels))
     return ax
 
 
@@ -37,6 +41,7 @@ def pairs(data: pd.DataFrame, columns: Sequence[str] | None = None) -> Figure:
     >>> len(plots.pairs(load_nyc(), ["Price", "Food", "Decor"]).axes)
     9
     """
+    data = as_table(data)
     names = list(data.select_dtypes("number") if columns is None else columns)
     require_columns(data, names)
     k = len(names)
@@ -56,7 +61,7 @@ def pairs(data: pd.DataFrame, columns: Sequence[str] | None = None) -> Figure:
             ax.text(0.5, 0.5, text, ha="center", va="center", fontsize=11, transform=ax.transAxes)
             ax.set_axis_off()
     for i, name in enumerate(names):
-        two_lines = label(name).replace(" (", "\n(")
+        two_lines = label(name, labels_for(data.columns)).replace(" (", "\n(")
         grid[-1, i].set_xlabel(two_lines, fontsize=9)
         grid[i, 0].set_ylabel(two_lines, fontsize=9)
     figure.align_labels()
@@ -70,12 +75,13 @@ def box(data: pd.DataFrame, column: str, by: str, ax: Axes | None = None) -> Axe
     >>> [tick.get_text() for tick in plots.box(load_nyc(), "Price", by="East").get_xticklabels()]
     ['0 (n = 62)', '1 (n = 106)']
     """
+    data = as_table(data)
     require_columns(data, [column, by])
     ax = axes(ax)
     groups = {level: values.dropna() for level, values in data.groupby(by, observed=True)[column]}
     ax.boxplot(
         list(groups.values()),
-        tick_labels=[f"{label(str(level))} (n = {len(values)})" for level, values in groups.items()],
+        tick_labels=[f"{as_typed(str(level))} (n = {len(values)})" for level, values in groups.items()],
         widths=0.5,
         showfliers=False,
         medianprops={"color": ORANGE, "linewidth": 2.5},
@@ -84,7 +90,8 @@ def box(data: pd.DataFrame, column: str, by: str, ax: Axes | None = None) -> Axe
     rng = np.random.default_rng(0)
     for position, values in enumerate(groups.values(), start=1):
         ax.scatter(position + rng.uniform(-0.15, 0.15, len(values)), values, **POINTS)
-    ax.set(xlabel=label(by), ylabel=label(column))
+    labels = labels_for(data.columns)
+    ax.set(xlabel=label(by, labels), ylabel=label(column, labels))
     return ax
 
 

@@ -26,7 +26,7 @@ from mlrlib.plots.style import (
     POINTS,
     PURPLE,
     draw_simple_regression,
-    in_units,
+    in_response_units,
     label,
     styled,
 )
@@ -239,7 +239,7 @@ def flat_but_curved(fit: Fit, column: str, edges: Sequence[float]) -> Figure:
     group = pd.cut(x, list(edges))
     means = (values.groupby(group, observed=True).mean() for values in (x, e))
     ax.plot(*means, "o-", color=INK, linewidth=1.4, markersize=4, label="Mean residual in each band")
-    ax.set(xlabel=label(column), ylabel=in_units("Residual", fit.design.response))
+    ax.set(xlabel=label(column), ylabel=in_response_units("Residual", fit.design))
     ax.legend(loc="upper right")
     return figure
 

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from mlrlib.arrays import Array
 from mlrlib.model import Fit
-from mlrlib.plots.style import BLUE, GUIDE, ORANGE, POINTS, SKY, axes, in_units, styled
+from mlrlib.plots.style import BLUE, GUIDE, ORANGE, POINTS, SKY, axes, in_response_units, styled
 
 
 @styled
@@ -27,7 +27,7 @@ def misses_before_and_after(fit: Fit) -> Figure:
         ax.vlines(np.arange(1, fit.n + 1), 0, residuals[order], color=BLUE, linewidth=1)
         ax.axhline(0, color=ORANGE, linewidth=1)
         ax.set(title=title, xlabel=f"Rank by {fit.design.response}, lowest first")
-    row[0].set_ylabel(in_units("Residual", fit.design.response))
+    row[0].set_ylabel(in_response_units("Residual", fit.design))
     return figure
 
 

@@ -9,7 +9,20 @@ from matplotlib.ticker import StrMethodFormatter
 
 from mlrlib.arrays import Array
 from mlrlib.model import Fit, lm
-from mlrlib.plots.style import BLUE, GREEN, GREY, GUIDE, INK, ORANGE, POINTS, axes, in_units, label, styled
+from mlrlib.plots.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    GUIDE,
+    INK,
+    ORANGE,
+    POINTS,
+    axes,
+    in_response_units,
+    in_units,
+    label,
+    styled,
+)
 
 PRICE = "price_per_unit_area"
 #: The candidate lines that the contour map covers, with distance in kilometres.
@@ -81,7 +94,7 @@ def observed_vs_fitted(fit: Fit, ax: Axes | None = None) -> Axes:
     ax = axes(ax)
     ax.scatter(fit.fitted, fit.y, **POINTS)
     ax.axline((0, 0), slope=1, label="Observed = fitted", **GUIDE)
-    ax.set(xlabel=in_units("Fitted", fit.design.response), ylabel=in_units("Observed", fit.design.response))
+    ax.set(xlabel=in_response_units("Fitted", fit.design), ylabel=in_response_units("Observed", fit.design))
     ax.legend(loc="upper left")
     return ax
 

@@ -11,7 +11,7 @@ from mlrlib.arrays import Array
 from mlrlib.design import Design
 from mlrlib.diagnostics import Influence, is_exact
 from mlrlib.errors import RegressionError
-from mlrlib.plots.style import GREY, GUIDE, INK, ORANGE, POINTS, in_units, label, styled
+from mlrlib.plots.style import GREY, GUIDE, INK, ORANGE, POINTS, as_typed, in_response_units, styled
 
 _HIGHLIGHTED: dict[str, Any] = {"s": 60, "color": ORANGE, "zorder": 3}
 
@@ -41,7 +41,7 @@ def require_residuals(rows: Influence) -> None:
 
 
 def residual_label(design: Design) -> str:
-    return in_units("Residual", design.response) if design.weights is None else "Weighted residual"
+    return in_response_units("Residual", design) if design.weights is None else "Weighted residual"
 
 
 def draw_residuals(ax: Axes, rows: Influence, *, trend: bool) -> None:
@@ -49,7 +49,7 @@ def draw_residuals(ax: Axes, rows: Influence, *, trend: bool) -> None:
     ax.axhline(0, **GUIDE)
     if trend:
         _draw_local_average(ax, _fitted(rows), rows.solution.residuals)
-    ax.set(xlabel=in_units("Fitted value", rows.design.response), ylabel=residual_label(rows.design))
+    ax.set(xlabel=in_response_units("Fitted value", rows.design), ylabel=residual_label(rows.design))
 
 
 def draw_qq(ax: Axes, rows: Influence) -> None:
@@ -65,7 +65,7 @@ def draw_spread(ax: Axes, rows: Influence) -> None:
     fitted, sizes = _fitted(rows)[defined], np.sqrt(np.abs(rows.standardized[defined]))
     ax.scatter(fitted, sizes, **POINTS)
     _draw_local_average(ax, fitted, sizes)
-    ax.set(xlabel=in_units("Fitted value", rows.design.response), ylabel="√|Standardized residual|", ylim=(0, None))
+    ax.set(xlabel=in_response_units("Fitted value", rows.design), ylabel="√|Standardized residual|", ylim=(0, None))
 
 
 def draw_influence(ax: Axes, rows: Influence, names: Any, n_named: int) -> None:
@@ -119,7 +119,7 @@ def _annotate(ax: Axes, notes: list[tuple[float, float, str]], leftward_from: fl
         height, is_leftward = min(y, ceiling), x > leftward_from
         ceiling = height - line_height
         ax.annotate(
-            label(text),
+            as_typed(text),
             (x, y),
             xytext=(-12 if is_leftward else 12, height),
             textcoords=("offset points", "data"),

@@ -12,7 +12,19 @@ from scipy import stats
 from mlrlib.arrays import Array
 from mlrlib.model import Fit
 from mlrlib.plots.residuals import histogram, influence, qq, residuals_vs_fitted
-from mlrlib.plots.style import BLUE, GREEN, GREY, GUIDE, INK, ORANGE, POINTS, in_units, label, styled, true_minus
+from mlrlib.plots.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    GUIDE,
+    INK,
+    ORANGE,
+    POINTS,
+    in_response_units,
+    label,
+    styled,
+    true_minus,
+)
 
 #: A column with no more values than this gets one mean for each value, in place of a smooth curve.
 _FEW_VALUES = 12
@@ -38,7 +50,7 @@ def against_columns(fit: Fit, data: pd.DataFrame, columns: Sequence[str]) -> Fig
         ax.axhline(0, **GUIDE)
         ax.plot(*_local_average(x, residuals), color=ORANGE)
         ax.set_xlabel(label(column))
-    panels[0, 0].set_ylabel(in_units("Residual", fit.design.response))
+    panels[0, 0].set_ylabel(in_response_units("Residual", fit.design))
     return figure
 
 

@@ -9,7 +9,7 @@ from mlrlib.arrays import Array
 from mlrlib.errors import RegressionError
 from mlrlib.model import Fit, ols
 from mlrlib.plots.panels import draw_influence, draw_qq, draw_residuals, require_residuals, residual_label
-from mlrlib.plots.style import INK, ORANGE, POINTS, SKY, axes, label, styled, true_minus
+from mlrlib.plots.style import INK, ORANGE, POINTS, SKY, axes, label, labels_for_fit, styled, true_minus
 
 
 @styled
@@ -94,7 +94,9 @@ def added_variable(fit: Fit, term: str, ax: Axes | None = None) -> Axes:
     ax.scatter(x, y, **POINTS)
     ends, slope = np.array([x.min(), x.max()]), fit.coef.iloc[j]
     ax.plot(ends, slope * ends, color=ORANGE, label=true_minus(f"Slope {slope:.4g}"))
-    ax.set(xlabel=f"{label(term)},\ngiven the others", ylabel=f"{label(design.response)},\ngiven the others")
+    labels = labels_for_fit(design)
+    ax.set_xlabel(f"{label(term, labels)},\ngiven the others")
+    ax.set_ylabel(f"{label(design.response, labels)},\ngiven the others")
     ax.legend()
     return ax
 

@@ -3,7 +3,7 @@
 The small pieces of drawing that several modules need are here too.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
@@ -13,7 +13,8 @@ from cycler import cycler
 from matplotlib.axes import Axes
 
 from mlrlib.arrays import Array
-from mlrlib.data import LABELS
+from mlrlib.data import LABELS, labels_for
+from mlrlib.design import Design
 
 #: Data are blue, models and theory are orange, and green is for a second data set or model.
 BLUE, ORANGE, GREEN, PURPLE, SKY, GOLD = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#56B4E9", "#E69F00"
@@ -72,15 +73,28 @@ def axes(ax: Axes | None = None, *, figsize: tuple[float, float] | None = None) 
     return plt.subplots(figsize=figsize)[1] if ax is None else ax
 
 
-def label(column: str) -> str:
-    """A column's name for an axis, with its units if it belongs to the course's data."""
-    return LABELS.get(column, column).replace("$", r"\$")
+def label(column: str, labels: Mapping[str, str] = LABELS) -> str:
+    """A column's name for an axis, with its units if they are known. By default it is a column of the course's data."""
+    return as_typed(labels.get(column, column))
 
 
-def in_units(quantity: str, column: str) -> str:
+def in_units(quantity: str, column: str, labels: Mapping[str, str] = LABELS) -> str:
     """An axis label for a quantity that is measured in the units of `column`."""
-    units = label(column).partition(" (")[2] if column in LABELS else f"{label(column)})"
+    units = label(column, labels).partition(" (")[2] if column in labels else f"{as_typed(column)})"
     return f"{quantity} ({units}"
+
+
+def labels_for_fit(design: Design) -> Mapping[str, str]:
+    return labels_for(design.source.table.columns if design.source else [design.response, *design.columns])
+
+
+def in_response_units(quantity: str, design: Design) -> str:
+    return in_units(quantity, design.response, labels_for_fit(design))
+
+
+def as_typed(text: str) -> str:
+    """Matplotlib would read the text between two dollar signs as a formula."""
+    return text.replace("$", r"\$")
 
 
 def true_minus(text: str) -> str:

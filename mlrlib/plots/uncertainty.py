@@ -13,10 +13,10 @@ from mlrlib.plots.style import (
     GUIDE,
     INK,
     ORANGE,
+    as_typed,
     axes,
     draw_simulated_density,
-    in_units,
-    label,
+    in_response_units,
     styled,
     true_minus,
 )
@@ -50,7 +50,7 @@ def coefficient_intervals(
     ax.set_ylim(len(shown) - 0.5, -0.5)
     quantity = f"Estimate and {100 * level:g}% interval"
     if shares_scale:
-        ax.set_xlabel(f"{in_units(quantity, design.response)[:-1]}, per unit of the predictor)")
+        ax.set_xlabel(f"{in_response_units(quantity, design)[:-1]}, per unit of the predictor)")
         return ax
     ax.set(xticks=[0], xlabel=f"{quantity}, each on its own scale")
     for height, (low, high, estimate) in enumerate(numbers.to_numpy()):
@@ -79,6 +79,6 @@ def simulation_vs_theory(
     draw_simulated_density(ax, values, bins, span)
     grid = np.linspace(*span, 400)[1:]
     ax.plot(grid, law.pdf(grid), color=ORANGE, label=law_name)
-    ax.set(xlabel=xlabel or label(str(getattr(draws, "name", None) or "Value")), ylabel="Density")
+    ax.set(xlabel=xlabel or as_typed(str(getattr(draws, "name", None) or "Value")), ylabel="Density")
     ax.legend()
     return ax
