@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+import pandas as pd
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 from mdit_py_plugins.dollarmath import dollarmath_plugin
@@ -125,8 +126,15 @@ def _output(output: Output, directive: Directive, place: str) -> Markup:
     chosen = _chosen(range(len(lines) + (0 if table is None else len(table))), directive, place)
     shown = _preformatted([lines[i] for i in chosen if i < len(lines)])
     if table is not None and (rows := [i - len(lines) for i in chosen if i >= len(lines)]):
-        shown += Markup(table.iloc[rows].to_html(border=0))
+        shown += _table(table.iloc[rows])
     return shown
+
+
+def _table(table: pd.DataFrame) -> Markup:
+    if table.index.name and table.columns.names == [None]:  # pandas would give the index's name a row to itself
+        table = table.rename_axis(index=None, columns=table.index.name)
+    with_minus_signs = re.sub(r"<td>-(?=\d)", "<td>−", table.to_html(border=0))
+    return Markup(with_minus_signs)
 
 
 def _chosen(rows: Sequence[Row], directive: Directive, place: str) -> list[Row]:
@@ -155,8 +163,8 @@ def _for_mathjax(latex: str, options: dict[str, Any]) -> str:
 
 
 def _render_text(_renderer: Any, tokens: Any, index: int, _options: Any, _env: Any) -> str:
-    """A line must not break inside a word such as p-value."""
-    return re.sub(r"\b[A-Za-z]-\w+", r'<span class="unbroken">\g<0></span>', html.escape(tokens[index].content))
+    """A line must not break inside a word such as p-value, or a range such as A1 to A4."""
+    return re.sub(r"\b[A-Za-z]-\w+|\b[A-Z]\d to [A-Z]\d", r'<span class="unbroken">\g<0></span>', html.escape(tokens[index].content))
 
 
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table")

@@ -66,14 +66,15 @@ def power_and_residuals(best: BoxCox, power: float, fit: Fit) -> Figure:
     left.text((best.lwr + best.upr) / 2, 0.04, f"{100 * best.level:g}% interval", **upright)
     left.plot(profile.index, profile, color=BLUE)
     left.plot(power, height, "o", color=ORANGE, markersize=9, clip_on=False)
-    left.set(xlabel="Power, λ", ylabel="Log-likelihood", title=true_minus(f"At λ = {power:z.1f} it is {height:,.1f}"))
+    left.set(xlabel="Power, λ", ylabel="Log-likelihood", title=true_minus(f"Log-likelihood {height:,.1f}"))
 
     scaled = fit.residuals / fit.sigma
     reach = max(5.0, 1.08 * scaled.abs().max())
     right.axhline(0, **GUIDE)
     right.scatter(fit.fitted, scaled, **POINTS)
     right.locator_params(axis="x", nbins=5)
-    right.set(xlabel="Fitted value, on the new scale", ylabel="Residual / s", ylim=(-reach, reach), title="Residuals")
+    right.set(xlabel="Fitted value, on that scale", ylabel="Residual / s", ylim=(-reach, reach))
+    right.set_title(true_minus(f"Residuals at λ = {power:z.1f}"))
     return figure
 
 

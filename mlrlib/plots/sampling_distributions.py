@@ -60,7 +60,7 @@ def independence(estimate: pd.Series, sigma_hat: pd.Series) -> Figure:
     figure, (left, right) = plt.subplots(1, 2, figsize=(9, 3.6))
     left.scatter(estimate[:_POINTS_SHOWN], sigma_hat[:_POINTS_SHOWN], **_CLOUD)
     left.set(xlabel=f"Estimation error of the Food slope {_PER_POINT}", ylabel=r"$\hat\sigma$ (dollars)")
-    left.set_title("One point for each sample")
+    left.set_title(f"The first {_POINTS_SHOWN:,} samples")
     rank = estimate.abs().rank(pct=True)
     edges = np.linspace(0, sigma_hat.max(), 26)
     for chosen, name, colour, dashes in ((rank <= 0.2, "Smallest", BLUE, "-"), (rank > 0.8, "Largest", GREEN, "--")):
