@@ -173,7 +173,7 @@ def missing_rows(values: Array, names: Sequence[str], rows: pd.Index) -> Mask:
         i, j = np.argwhere(np.isinf(values))[0].tolist()
         raise DataError(
             f"{names[j]!r} is infinite in row {rows[i]}. A log of 0 or a division by 0 can cause that. "
-            "Correct the value, or drop the row."
+            "If the value is a mistake, correct it. If a 0 is real, keep its row, and use sqrt() or no transformation."
         )
     return np.asarray(np.isnan(values).any(axis=1))
 

@@ -274,3 +274,17 @@ def test_a_column_with_one_of_our_names_does_not_get_our_units(convert):
     texts = " ".join(text.get_text() for part in drawn for text in part.figure.findobj(Text))
     plt.close("all")
     assert "Residual (income)" in texts and not re.search("francs|years|US|out of 30|Date of sale", texts)
+
+
+def test_a_scatter_plot_leaves_out_rows_with_a_missing_category():
+    ax = plots.scatter(GROUPED.replace({"g": {"c": None}}), "g", "y")
+    plt.close("all")
+    assert ax.collections[0].get_offsets()[:, 1].tolist() == [3.1, 4.9, 7.2, 8.8, 15.2, 16.9]
+
+
+@pytest.mark.parametrize(
+    "draw", [lambda: plots.pairs(GROUPED, ["y", "g"]), lambda: plots.box(GROUPED, "g", by="z")], ids=["pairs", "box"]
+)
+def test_a_plot_of_numbers_names_the_column_that_has_none(draw):
+    with pytest.raises(RegressionError, match="needs numbers in 'g'"):
+        draw()

@@ -61,6 +61,7 @@ def test_the_same_table_however_it_was_saved(read, capsys, content, options):
         (PLAIN + "Total,2150.5,\n", "last row seems to be a total"),
         (PLAIN + "Source: a survey\n", "last row has only one value"),
         (PLAIN.replace("garden", "rent"), "two columns are called rent"),
+        (PLAIN.replace("garden", ""), 'no name, so it is now "Unnamed: 2"'),
     ],
 )
 def test_what_may_be_misread_is_pointed_out(read, capsys, content, advice):

@@ -1,5 +1,7 @@
 """The project: its text, and the journey of a notebook and its table from a download to a grade."""
 
+import base64
+import io
 import json
 import re
 import shutil
@@ -13,6 +15,7 @@ import pytest
 
 from autograder import materials
 from autograder.common import limits
+from autograder.common.errors import CourseError
 from autograder.common.files import zipped
 from autograder.tasks.mark import open_desk
 from mlrlib import load_penguins
@@ -271,6 +274,29 @@ def test_the_marker_sees_the_students_outputs_and_a_new_table_reopens_the_mark(
     assert small.percents()["ann"] == "20"
     upload({"ann/data.csv": table(2)})
     assert small.scores("project")["ann"] is None
+
+
+def test_the_desk_shows_a_figure_once_with_the_steps_that_are_cited_and_a_count_of_words(course, handout, upload):
+    notebook = json.loads(work(handout))
+    insert(notebook, "question", "A second paragraph.", "markdown")
+    picture = io.BytesIO()
+    plt.Figure().savefig(picture)
+    saved = {"output_type": "display_data", "data": {"image/png": base64.b64encode(picture.getvalue()).decode()}}
+    cell(notebook, "assumptions_code").update(
+        source='plots.scatter(data, "x", "y")\nraise NotImplementedError()', outputs=[saved]
+    )
+    cell(notebook, "report")["source"] = "## Rents\n\n- They rose by 6 dollars — or so."
+    upload({"ann/project.ipynb": notebook, "ann/data.csv": table(1)})
+    assumptions = sheet(course, "ann", "assumptions")["html"]
+    assert assumptions.count("<img") == 1 and "saved with the notebook" not in assumptions
+    assert "A second paragraph." in assumptions and "Words:" not in assumptions
+    assert "Words: 8<" in sheet(course, "ann", "report")["html"]
+    assert "by its position" not in feedback(course, "ann", "project")
+
+
+def test_a_handout_says_why_it_shows_no_rubrics(handout, shared_launcher):
+    with pytest.raises(CourseError, match="has no model answers"):
+        command("check", handout, "--rubrics")
 
 
 # Studying alone.

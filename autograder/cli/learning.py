@@ -139,6 +139,11 @@ def _show_question(question: "Question") -> None:
 
 
 def _show_rubrics(checked: "CheckedNotebook") -> None:
+    if checked.is_handout:
+        raise CourseError(
+            "This notebook is from an instructor's handout, which has no model answers. Your instructor marks it. "
+            "To check your code, leave out --rubrics."
+        )
     for rubric in checked.rubrics:
         say(rubric.title)
         say("")

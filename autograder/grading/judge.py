@@ -95,7 +95,7 @@ class Judge:
         own_files = {notebook.table.name: notebook.table.content} if notebook.table else {}
         beside = own_files | files.handed_out
         with closing(Session(self.launcher, code, beside, files.for_tests, loader.load)) as session:
-            runner = CellRunner(session, self.supplied_figures, shows_saved_text=assignment.takes_own_table)
+            runner = CellRunner(session, self.supplied_figures, takes_own_table=assignment.takes_own_table)
             return NotebookGrader(
                 self._trials, assignment, notebook, session, runner, loader, self.table_names
             ).result()

@@ -16,15 +16,15 @@ from autograder.sandbox.session import Session
 #: By its code, the output of each locked cell that draws the same figure for everyone.
 SuppliedFigures = Mapping[str, Sequence[tuple[str, str]]]
 _FROM_SAVED_OUTPUT = "[The grader's run did not draw this. It is from the output that was saved with the notebook.]\n"
-_TEXT_FROM_SAVED_OUTPUT = "[The grader's run of this cell failed. This output was saved with the notebook.]\n"
+_TEXT_FROM_SAVED_OUTPUT = "[This output was saved with the notebook. The error after it is from the grader's run.]\n"
 
 
 @dataclass
 class CellRunner:
     session: Session
     supplied_figures: SuppliedFigures
-    #: Whether a cell that fails here shows what it printed for the student, who may have had data that we lack.
-    shows_saved_text: bool = False
+    #: If so, a cell that fails here shows what it printed for the student, who may have had data that we lack.
+    takes_own_table: bool = False
     runs: dict[Placed, CellRun] = field(default_factory=dict)
     #: The names that the student's own code has defined so far.
     _students_names: set[str] = field(default_factory=set)
@@ -38,8 +38,10 @@ class CellRunner:
         elif placed.role in (Role.ANSWER, Role.DROPPED) and names and names <= self._students_names:
             return  # this blank stub would undo the answer that was written above it
         run = self.runs[placed] = self._run_code(placed)
-        figures = _saved_figures(placed, run)
-        if self.shows_saved_text and (run.failures or run.stopped) and placed.cell.saved_text:
+        # A project has no checks to tell the student that they have left in `raise NotImplementedError()`.
+        has_failed = bool(run.stopped or (run.errors if self.takes_own_table else run.failures))
+        figures = [] if run.has_figure and not has_failed else _saved_figures(placed)
+        if self.takes_own_table and has_failed and placed.cell.saved_text:
             run.outputs.append(("text/plain", _TEXT_FROM_SAVED_OUTPUT + placed.cell.saved_text))
         run.outputs += figures
         self._output_bytes += sum(len(content) for _, content in run.outputs)
@@ -76,10 +78,9 @@ class CellRunner:
         return run
 
 
-def _saved_figures(placed: Placed, run: CellRun) -> list[tuple[str, str]]:
+def _saved_figures(placed: Placed) -> list[tuple[str, str]]:
     """For the marker, where the student's code could not draw its figure here, or could not finish it."""
     is_students = placed.role in (Role.ANSWER, Role.ADDED) and not placed.is_untouched
-    is_drawn = run.has_figure and not (run.failures or run.stopped)
-    if not is_students or is_drawn or not placed.cell.saved_figures:
+    if not is_students or not placed.cell.saved_figures:
         return []
     return [("text/plain", _FROM_SAVED_OUTPUT), *placed.cell.saved_figures]

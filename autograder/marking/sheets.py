@@ -33,8 +33,9 @@ from autograder.storage.judgements import cells_of_answer, shown_cells, students
 from autograder.storage.ledger import Ledger
 
 Json = dict[str, Any]
-#: Such as "question 3" or "questions 3, 4 and 7".
-_CITED_QUESTIONS = re.compile(r"(?i)\bquestions?\s+(\d+(?:(?:,\s+|,?\s+and\s+)\d+)*)")
+#: Such as "3" or "3, 4 and 7".
+_LIST_OF_NUMBERS = r"\d+(?:(?:,\s+|,?\s+and\s+)\d+)*"
+_WORD_LIMIT = re.compile(r"\d+ words\b")
 _MOST_COMMENTS = 200
 #: A file of any other kind is saved as text, so that opening it runs nothing.
 _DOCUMENT_SUFFIXES = (".pdf", ".docx", ".odt", ".rtf", ".png", ".jpg", ".jpeg", ".zip", ".ipynb", ".html")
@@ -124,6 +125,7 @@ def answer_sheet(ledger: Ledger, assignment: Assignment, answer: Answer, handle:
         whole_file=WHOLE_FILE,
         unreadable=answer.standing.result.unreadable,
         cells=_answer_cells(cells, answer),
+        word_count=_word_count(cells, answer),
         changed=earlier_mark(answer.standing, scored) if scored.score is None else "",
         earlier_cells=_earlier_cells(ledger, answer),
         candidates=[(candidate, points_for(candidate.mark, question)) for candidate in scored.candidates],
@@ -212,6 +214,14 @@ def _answer_cells(cells: Sequence[SavedCell], answer: Answer) -> list[SavedCell]
     return work_for_task(cells, answer.question.grade_id)
 
 
+def _word_count(cells: Sequence[SavedCell], answer: Answer) -> int | None:
+    """The length of a written answer, if its rubric asks for a number of words."""
+    if not any(_WORD_LIMIT.search(item.text) for item in answer.question.rubric):
+        return None
+    text = " ".join(cell.source for cell in _answer_cells(cells, answer) if cell.kind == "markdown")
+    return sum(any(map(str.isalnum, piece)) for piece in text.split())
+
+
 def _cells_elsewhere(cells: Sequence[SavedCell], answer: Answer) -> list[SavedCell]:
     """The student's other cells that may hold an answer which is not in its own cell."""
     doubt = answer.scored.doubt
@@ -278,7 +288,10 @@ def _earlier_results(assignment: Assignment, answer: Answer, cells: Sequence[Sav
     """The student's results in the questions before this one. Those that it or its rubric cites come first."""
     part = _part_of(assignment, answer.question)
     text = _wording(assignment, part) + part.source
-    cited_numbers = {number for numbers in _CITED_QUESTIONS.findall(text) for number in re.findall(r"\d+", numbers)}
+    # A project's questions are called steps. Elsewhere, a step is a line of a proof.
+    noun = "(?:question|step)" if assignment.takes_own_table else "question"
+    cited_lists = re.findall(rf"(?i)\b{noun}s?\s+({_LIST_OF_NUMBERS})", text)
+    cited_numbers = set(re.findall(r"\d+", " ".join(cited_lists)))
     questions = answer.standing.questions
     results = []
     for scored in questions[: questions.index(answer.scored)]:

@@ -327,7 +327,8 @@ def _gather_answers(notebook: Repaired, assignment: Assignment) -> None:
         joined = _joined(part.handout.kind, [piece.cell for piece in pieces])
         notebook.cells[notebook.cells.index(pieces[0])] = Placed(joined, part)
         notebook.cells = [placed for placed in notebook.cells if placed not in pieces and placed is not answer]
-        notebook.repairs.append(f"{_name(part)} was found by its position under the question.")
+        if answer.is_untouched or not assignment.takes_own_table:  # a project invites the student to add cells
+            notebook.repairs.append(f"{_name(part)} was found by its position under the question.")
 
 
 def _added_cells_of_answer(notebook: Repaired, answer: Placed, kind: str) -> list[Placed]:

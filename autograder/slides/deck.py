@@ -164,7 +164,11 @@ def _for_mathjax(latex: str, options: dict[str, Any]) -> str:
 
 def _render_text(_renderer: Any, tokens: Any, index: int, _options: Any, _env: Any) -> str:
     """A line must not break inside a word such as p-value, or a range such as A1 to A4."""
-    return re.sub(r"\b[A-Za-z]-\w+|\b[A-Z]\d to [A-Z]\d", r'<span class="unbroken">\g<0></span>', html.escape(tokens[index].content))
+    return re.sub(
+        r"\b[A-Za-z]-\w+|\b[A-Z]\d to [A-Z]\d",
+        r'<span class="unbroken">\g<0></span>',
+        html.escape(tokens[index].content),
+    )
 
 
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table")

@@ -136,6 +136,8 @@ def _cautions(table: pd.DataFrame) -> list[str]:
         original = name.removesuffix(".1")
         if original != name and original in table:
             cautions.append(f"two columns are called {original}, so the second is now {name}.")
+        if name.startswith("Unnamed: "):
+            cautions.append(f'a column has no name, so it is now "{name}". If it only labels the rows, do not use it.')
     last_row = table.iloc[-1]
     if last_row.astype(str).str.fullmatch(r"(?i)(grand )?(totals?|sum|mean|average):?").any():
         cautions.append("the last row seems to be a total. If it is not an observation, delete it from the file.")

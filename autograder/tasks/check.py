@@ -60,6 +60,8 @@ class CheckedNotebook:
     unwritten: Sequence[str] = ()
     #: The course's rubrics for the written questions that have an answer.
     rubrics: Sequence[Rubric] = ()
+    #: Whether it came from an instructor, and so has no model answers.
+    is_handout: bool = False
     #: Whether the computer stopped the run, so that another run may do better.
     was_interrupted: bool = False
 
@@ -217,6 +219,7 @@ def _check_handout(data: bytes, manifest: Manifest, folder: Path, launcher: Laun
         errors=_errors(assignment, notebook, result),
         table_problems=list(dict.fromkeys(table_problems)),
         unwritten=_unwritten_titles(assignment, result),
+        is_handout=True,
         was_interrupted=was_interrupted,
     )
 

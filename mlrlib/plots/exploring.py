@@ -28,7 +28,8 @@ def scatter(data: pd.DataFrame, x: str, y: str, ax: Axes | None = None) -> Axes:
     data = as_table(data)
     require_columns(data, [x, y])
     ax = axes(ax)
-    ax.scatter(data[x], data[y], **POINTS)
+    complete = data[data[x].notna() & data[y].notna()]
+    ax.scatter(complete[x], complete[y], **POINTS)
     labels = labels_for(data.columns)
     ax.set(xlabel=label(x, labels), ylabel=label(y, labels))
     return ax
@@ -43,7 +44,7 @@ def pairs(data: pd.DataFrame, columns: Sequence[str] | None = None) -> Figure:
     """
     data = as_table(data)
     names = list(data.select_dtypes("number") if columns is None else columns)
-    require_columns(data, names)
+    _require_numbers(data, names)
     k = len(names)
     if not 2 <= k <= MAX_PAIRS:
         raise DataError(f"A pairs plot takes 2 to {MAX_PAIRS} columns, not {k}. Choose some with columns=[...].")
@@ -76,7 +77,8 @@ def box(data: pd.DataFrame, column: str, by: str, ax: Axes | None = None) -> Axe
     ['0 (n = 62)', '1 (n = 106)']
     """
     data = as_table(data)
-    require_columns(data, [column, by])
+    require_columns(data, [by])
+    _require_numbers(data, [column])
     ax = axes(ax)
     groups = {level: values.dropna() for level, values in data.groupby(by, observed=True)[column]}
     ax.boxplot(
@@ -99,6 +101,16 @@ def require_columns(data: pd.DataFrame, names: Sequence[str]) -> None:
     for name in names:
         if name not in data:
             raise DataError(unknown_name("column", name, data))
+
+
+def _require_numbers(data: pd.DataFrame, names: Sequence[str]) -> None:
+    require_columns(data, names)
+    for name in names:
+        if not pd.api.types.is_numeric_dtype(data[name]):
+            raise DataError(
+                f"This plot needs numbers in {name!r}, which is a column of another kind. "
+                f"To compare its categories, use plots.box(data, response, by={name!r})."
+            )
 
 
 def _bins(values: pd.Series) -> int | list[float]:

@@ -36,7 +36,9 @@ def histogram(fit: Fit, ax: Axes | None = None, *, bins: int | None = None) -> A
     ax.hist(residuals, bins=bins or _bin_count(residuals), density=True, color=SKY, edgecolor="white", linewidth=0.5)
     far = residuals[np.abs(residuals) > 3.5 * fit.sigma]  # their bars are too low to see
     if len(far):
-        ax.plot(far, np.zeros(len(far)), "|", color=INK, markersize=12, clip_on=False, zorder=3, label="Beyond ±3.5 × s")
+        ax.plot(
+            far, np.zeros(len(far)), "|", color=INK, markersize=12, clip_on=False, zorder=3, label="Beyond ±3.5 × s"
+        )
     grid = np.linspace(min(residuals.min(), -3.5 * fit.sigma), max(residuals.max(), 3.5 * fit.sigma), 300)
     ax.plot(grid, stats.norm.pdf(grid, scale=fit.sigma), color=ORANGE, label="Normal")
     ax.set(xlabel=residual_label(fit.design), ylabel="Density")
