@@ -1,5 +1,7 @@
 """The results that a derivation may quote at each point of the course. A quoted result counts as one fact in a step."""
 
+from typing import Any
+
 MODEL = ("E[Y] = X beta", "Var(Y) = sigma^2 I", "E[eps eps'] = sigma^2 I")
 HAT_MATRIX = ("e = (I - H) Y", "Y_hat = H Y", "H X = X", "H H = H")
 GEOMETRY = (*HAT_MATRIX, "tr(H) = p + 1", "X'e = 0")
@@ -10,7 +12,7 @@ MOMENTS = (*RESIDUALS, "Var(e) = sigma^2 (I - H)")
 INDEPENDENCE = (*MOMENTS, "Cov(beta_hat, e) = 0")
 
 #: Two nested models. The reduced one has q columns, which lie in the column space of X.
-NESTED = {
+NESTED: dict[str, Any] = {
     "fixed": {"X_red": "n x q"},
     "define": ["H_red = X_red (X_red'X_red)^-1 X_red'"],
     "short": ["D = H - H_red"],
@@ -19,7 +21,7 @@ NESTED = {
 TWO_HATS = (*INDEPENDENCE, "H_red H_red = H_red", "H H_red = H_red", "tr(H_red) = q")
 
 #: One new observation, for which the assumptions also hold.
-NEW_ROW = {
+NEW_ROW: dict[str, Any] = {
     "fixed": {"x_0": "p + 1 x 1"},
     "random": {"eps_0": "1 x 1"},
     "define": ["Y_hat_0 = x_0'beta_hat"],
@@ -37,7 +39,7 @@ PREDICTION = (
     *("Cov(eps_0, Y_hat_0) = 0", "Cov(eps_0, beta_hat) = 0", "Cov(Y_0, Y_hat_0) = 0"),
 )
 #: A second sample of responses, with the same X.
-NEW_SURVEY = {
+NEW_SURVEY: dict[str, Any] = {
     "random": {"eps_new": "n x 1"},
     "given": [
         "Y_new = X beta + eps_new; E[eps_new] = 0  # A1",
@@ -66,7 +68,7 @@ DISTRIBUTIONS = (
 PIVOT = (*DISTRIBUTIONS, "(a'beta_hat - a'beta) / (s sqrt(a'C a)) ~ t(n - p - 1)")
 
 #: Two nested models, and the null hypothesis that the reduced one holds. It drops r columns.
-PARTIAL_F_TEST = {
+PARTIAL_F_TEST: dict[str, Any] = {
     "fixed": {"X_red": "n x q", "beta_red": "q x 1"},
     # SSE is defined here, and is not an abbreviation, because that makes its known forms much quicker to check.
     "define": ["H_red = X_red (X_red'X_red)^-1 X_red'", "SSE = e'e"],
