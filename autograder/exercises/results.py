@@ -55,6 +55,7 @@ TWO_SURVEYS = (
 
 #: The two names of the residual standard error.
 ESTIMATE_OF_SIGMA = ("s = sqrt(SSE / (n - p - 1))", "sigma_hat = s", "MSE = SSE / (n - p - 1)")
+NEW_ROW_WITH_S: dict[str, Any] = NEW_ROW | {"short": [*NEW_ROW["short"], *ESTIMATE_OF_SIGMA]}
 RESIDUAL_FORM = (*MOMENTS, "SSE = eps'(I - H) eps", "(I - H)(I - H) = I - H", "tr(I - H) = n - p - 1")
 NORMAL_ESTIMATES = "beta_hat ~ N(beta, sigma^2 C)"
 #: The first three results on sampling distributions.

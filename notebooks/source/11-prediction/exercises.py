@@ -7,8 +7,8 @@ from autograder import Case, Exercise, Mistake, Option, derivation, multiple_cho
 from autograder.exercises.cases import small_designs, with_integers
 from autograder.exercises.results import (
     DISTRIBUTIONS,
-    ESTIMATE_OF_SIGMA,
     NEW_ROW,
+    NEW_ROW_WITH_S,
     PREDICTION,
 )
 from mlrlib.arrays import Array
@@ -236,7 +236,7 @@ derive_prediction_variance = derivation(
 
 derive_prediction_t = derivation(
     goal="(Y_0 - Y_hat_0) / (s sqrt(1 + h_0)) ~ t(n - p - 1)",
-    **NEW_ROW | {"short": [*NEW_ROW["short"], *ESTIMATE_OF_SIGMA]},
+    **NEW_ROW_WITH_S,
     known=[
         *dict.fromkeys([*PREDICTION, *DISTRIBUTIONS]),
         "Var(Y_0 - Y_hat_0) = sigma^2 (1 + h_0)",
