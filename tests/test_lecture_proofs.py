@@ -165,7 +165,7 @@ PROOFS = [
     (4, "Cancel one inverse", slice(None), {"known": MEAN}),
     (4, "is symmetric and idempotent", slice(None), {"known": COVARIANCE}),
     (4, "has mean zero", slice(None), {"known": MOMENTS}),
-    (6, "holds for any combination", slice(3), {"fixed": {"a": "p + 1 x 1"}, "known": MOMENTS}),
+    (6, "as in result 4 of lecture 5", slice(3), {"fixed": {"a": "p + 1 x 1"}, "known": MOMENTS}),
     (7, "This is where we use nesting", slice(None), HATS | {"known": (*INDEPENDENCE, "H_red H_red = H_red")}),
     (7, "Both hat matrices leave", slice(None), HATS | {"short": ["D = H - H_red", "r = p + 1 - q"]}),
     (7, "The identity matrices cancel", slice(None), PROJECTION),
@@ -262,7 +262,7 @@ WHOLE_PROOFS = [
         "beta_hat and sigma_hat^2 are independent",
         {"short": ESTIMATE_OF_SIGMA, "known": MOMENTS},
     ),
-    (5, "Result 1, standardised", slice(1, 6), f"(a'beta_hat - a'beta) / (s sqrt(a'C a)) ~ {T}", COMBINATION),
+    (5, "Result 1, standardized", slice(1, 6), f"(a'beta_hat - a'beta) / (s sqrt(a'C a)) ~ {T}", COMBINATION),
     (
         6,
         "The first term is the pivot",

@@ -159,7 +159,11 @@ def _judge_value(trial: Trial, answer: Any, caller: FrameType) -> Verdict:
     variables = [name for name, value in notebook.items() if value is answer]
     own = attempt(without_using_up(answer, notebook), None, {})
     verdict = diagnose(trial, own)
-    if verdict.is_right or is_blank(own) or not trial.exercise.is_value:
+    if verdict.is_right or not trial.exercise.is_value:
+        return verdict
+    # A value may be blank only because an earlier answer made its cell fail. Every blank is the same object, so it
+    # can be traced only by its name.
+    if is_blank(own) and trial.name not in variables:
         return verdict
     # `_ih` is IPython's list of the cells that have been run. Its last cell has run only as far as this check.
     last_line = caller.f_lineno if caller.f_code.co_name == "<module>" and _is_in_cell(caller) else None

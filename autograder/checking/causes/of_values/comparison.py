@@ -42,6 +42,16 @@ def digits_in(value: Any) -> int:
     return sum(map(_digits, numbers[np.isfinite(numbers)]))
 
 
+def digits_that_differ(answer: Any, right: Any) -> int:
+    """How many of the answer's digits it does not share with the right value. 1.644 has one, beside 1.646."""
+    given = _numbers_like(answer, right)
+    if given is None or not np.isfinite(given).all():
+        return digits_in(answer)
+    last_places = np.array([10.0 ** -_decimal_places(number) for number in given])
+    distances = np.abs(given - all_numbers(right)) / last_places
+    return int((np.floor(np.log10(distances[distances >= 1])) + 1).sum())
+
+
 def is_rounded_from(answer: Any, value: Any) -> bool:
     """Whether each of the answer's numbers is the value's, rounded to as many digits as it shows."""
     given = _numbers_like(answer, value)

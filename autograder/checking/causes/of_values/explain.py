@@ -27,6 +27,7 @@ from autograder.checking.verdict import Outcome, Verdict
 _DIGITS_FOR_RIGHT_VALUE = 2
 _DIGITS_FOR_LISTED_MISTAKE = 3
 _DIGITS_FOR_NEIGHBOUR = 4
+_DIGITS_UNLIKE_RIGHT_VALUE = 3
 _DIGITS_FOR_EDIT = 3
 _DIGITS_FOR_TWO_MISTAKES = 9
 #: These can undo many different mistakes, so they give way to any other edit that works.
@@ -128,7 +129,10 @@ class _CauseSearch:
             return None
         if exact := [neighbour for neighbour in neighbours if is_same(self.answer, neighbour.value, EXACT)]:
             return _agreed(exact)
-        if not may_be_rounded or is_rounded_from(self.answer, self.trial.expected[0]):
+        if not may_be_rounded:
+            return None
+        # Many neighbours lie close to the right value, so the digits that it shares with them are no evidence.
+        if comparison.digits_that_differ(self.answer, self.trial.expected[0]) < _DIGITS_UNLIKE_RIGHT_VALUE:
             return None
         rounded = [neighbour for neighbour in neighbours if is_rounded_from(self.answer, neighbour.value)]
         return _agreed(rounded) if all(is_same(other.value, rounded[0].value, EXACT) for other in rounded) else None
