@@ -71,10 +71,12 @@ def box_cox(design: Design, solution: Solution, level: float) -> BoxCox:
     best = float(scipy.optimize.fminbound(lambda power: -profile(power), *_POWERS[[top - 1, top + 1]], xtol=1e-9))
     cutoff = profile(best) - scipy.special.chdtri(1, 1 - level) / 2
 
-    def end(limit: float) -> float:
-        if profile(limit) > cutoff:
-            return float(np.copysign(np.inf, limit))
-        return float(scipy.optimize.bisect(lambda power: profile(power) - cutoff, best, limit, xtol=1e-10))
+    def end(direction: int) -> float:
+        outside = _POWERS[(heights < cutoff) & (direction * (_POWERS - best) > 0)]
+        if not outside.size:
+            return direction * np.inf
+        nearest = outside[np.abs(outside - best).argmin()]
+        return float(scipy.optimize.brentq(lambda power: profile(power) - cutoff, best, nearest, xtol=1e-10))
 
     shown = pd.Series(heights[_SHOWN], pd.Index(_POWERS[_SHOWN], name="power"), name="log_likelihood")
-    return BoxCox(best, end(_POWERS[0]), end(_POWERS[-1]), level, shown)
+    return BoxCox(best, end(-1), end(1), level, shown)

@@ -39,6 +39,7 @@ def run_without_the_course(notebook):
     python = [os.environ["MLR_TEST_PYTHON"]] if "MLR_TEST_PYTHON" in os.environ else [sys.executable, "-S"]
     libraries = "" if "MLR_TEST_PYTHON" in os.environ else sysconfig.get_path("purelib")
     environment = os.environ | {"MPLBACKEND": "agg", "PYTHONPATH": "", "PYTHONUTF8": "1"}
+    environment.pop("VIRTUAL_ENV", None)  # IPython would find the course in it
     arguments = [*python, "-c", RUN_CELLS, notebook.name, libraries]
     return subprocess.run(arguments, cwd=notebook.parent, env=environment, capture_output=True, encoding="utf-8")
 
