@@ -57,7 +57,7 @@ def run_cell(session: Session, source: str, *, draws: bool = True) -> CellRun:
                 failures = [_failure(raw) for raw in reply["failures"][:20]]
                 _require_memory(session, failures)
                 run.outputs, run.failures = _outputs(reply["outputs"]), failures
-            session.keep(request)
+            session.keep(request | {"draws": False})  # nobody sees a replay's figures
             return run
         except Stopped as stopped:
             run.stopped = stopped if isinstance(stopped, OutOfTime) else run.stopped or stopped
