@@ -1,6 +1,7 @@
 """Find the assumptions that a comment names, by label or in words. One that is denied does not count."""
 
 import re
+from functools import lru_cache
 
 _LABEL = r"(?<![A-Za-z])[Aa]\s?([1-5])(?!\d)"
 _NULL_HYPOTHESIS = r"(?<![A-Za-z])(?:H[ _]?\{?[0₀]|h0|Ho\b)|(?i:null hypothesis|(?:under|by) (?:the )?null)"
@@ -45,6 +46,7 @@ _CLAUSE_END = re.compile(
 )
 
 
+@lru_cache(maxsize=1024)
 def citations(comment: str) -> frozenset[str]:
     """The assumptions that a comment cites by label, singly or as a range such as "A1 to A4"."""
     comment = re.sub(
@@ -61,6 +63,7 @@ def citations(comment: str) -> frozenset[str]:
     return frozenset([*(f"A{number}" for number in numbers), *null_hypothesis])
 
 
+@lru_cache(maxsize=1024)  # most comments are empty, or are a label
 def assumptions_named(comment: str) -> frozenset[str]:
     """The assumptions that a comment cites by label, and those that it names in words such as "constant variance"."""
     affirmed = _without_denials(comment)

@@ -215,11 +215,16 @@ class Evaluator:
 
     def _inverse(self, node: Node, value: Value) -> Value:
         self._require_square(node, value, "inverse", "Only a square matrix has an inverse.")
-        if np.linalg.svd(value.array, compute_uv=False).min() < 1 / _LARGEST:
+        # A number may have thousands of outcomes, and the routines for matrices are slow on each.
+        is_single = value.shape == (1, 1)
+        singular_values = np.abs(value.array) if is_single else np.linalg.svd(value.array, compute_uv=False)
+        if singular_values.min() < 1 / _LARGEST:
             why = "is 0, so you cannot divide by it" if value.is_number else "is singular, so it has no inverse"
             raise Undefined(f"{typeset(node)} {why}.", "Inverting a singular matrix.")
+        if is_single:
+            return Value(1 / value.array, value.form)
         inverse = np.linalg.inv(value.array)
-        if OperatorRule.INVERSE not in self.example.rules and value.shape != (1, 1):
+        if OperatorRule.INVERSE not in self.example.rules:
             inverse = inverse + 0.4 * np.eye(value.shape[0]) / np.linalg.norm(value.array, axis=(1, 2), keepdims=True)
         return Value(inverse, value.form)
 
@@ -238,6 +243,8 @@ class Evaluator:
             raise Undefined("This power is too large to check. Use a smaller one.", _OUT_OF_RANGE)
         if float(power).is_integer():
             return Value(np.linalg.matrix_power(array, int(power)), base.form)
+        if rows == 1:
+            return Value(np.emath.power(array, power), base.form)
         eigenvalues, eigenvectors = np.linalg.eig(array)
         powers = np.emath.power(eigenvalues, power)
         return Value(eigenvectors * powers[:, None] @ np.linalg.pinv(eigenvectors), base.form)
