@@ -49,12 +49,13 @@ class Judge:
         )
 
     def work_out_right_answers(self) -> None:
-        """Otherwise each is worked out when it is first needed. Some take a while, as they load SciPy."""
+        """With the known mistakes' answers. Otherwise each waits until it is needed, and some are slow to start."""
         for trial in [*self._trials.visible.values(), *self._trials.hidden.values()]:
-            with suppress(
-                Exception
-            ):  # one that needs a student's id or table, or has a fault, is left until it is needed
+            # One that needs a student's id or table, or has a fault, is left until it is needed.
+            with suppress(Exception):
                 _ = trial.exercise.derivation.setting if trial.exercise.derivation else trial.expected
+                if not trial.secret:
+                    _ = trial.mistaken
 
     def grade(self, submission: Repaired, tables: ClassTables | None = None) -> Result:
         """Work that loses marks is tried on any other tables that it may have been done on, and the best run counts."""
