@@ -60,6 +60,14 @@ def test_an_instructors_copy_gives_a_deck_with_their_changes(tmp_path, has_label
     assert len(slides) == len(read_outline(materials.SOURCE / "07-f-tests" / "slides.md")) - 1
 
 
+def test_a_variable_that_was_renamed_in_a_copy_costs_only_the_slide_that_uses_it(tmp_path):
+    copy = tmp_path / "week 4.ipynb"
+    copy.write_bytes(materials.lectures()[7].read_bytes().replace(b"rejections", b"counts"))
+    said, slides = made(copy, tmp_path)
+    assert said.count("Left out") == 1 and "Noise nearly always looks significant" in said
+    assert len(slides) == len(read_outline(materials.SOURCE / "07-f-tests" / "slides.md")) - 1
+
+
 def test_the_markdown_is_copied_once_and_never_overwritten(tmp_path):
     notebook, outline = tmp_path / "mine.ipynb", tmp_path / "mine.slides.md"
     notebook.write_bytes(materials.lectures()[7].read_bytes())

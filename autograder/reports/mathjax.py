@@ -23,6 +23,11 @@ SETTINGS = {
         "EqnChunkDelay": 10,
     },
 }
+#: In Firefox, MathJax gives up its fonts if they seem to be outside a file:// page's folder, as Firefox once refused
+#: those. A slide's address, such as deck.html#/3, looks to it like another folder.
+KEEP_THE_FONTS = """MathJax.Hub.Register.StartupHook("HTML-CSS Jax Config", () => {
+  MathJax.OutputJax["HTML-CSS"].allowWebFonts ||= "otf";
+});"""
 #: What it loads for TeX on a web page. The rest of its package is mostly speech rules and translations.
 _PARTS = ["LICENSE", "MathJax.js", "config", "extensions/TeX", "fonts", "jax/element", "jax/output/HTML-CSS"]
 

@@ -14,11 +14,11 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from autograder.common.errors import CourseError
 from autograder.common.markup import markdown
-from autograder.reports.mathjax import SCRIPT, SETTINGS
+from autograder.reports import mathjax
 from autograder.reports.pages import page
 from autograder.slides.lecture import Block, Lecture
 from autograder.slides.notes import speakers_notes
-from autograder.slides.outline import NUMBER, Directive, Number, Pause, Slide
+from autograder.slides.outline import NUMBER, CannotFill, Directive, Number, Pause, Slide
 from autograder.slides.running import Computed, Output, run_lecture
 
 Row = TypeVar("Row")
@@ -36,13 +36,22 @@ class _RenderedSlide:
     is_question: bool
 
 
-def deck(lecture: Lecture, slides: list[Slide]) -> str:
-    """This runs the lecture, so call it in a process of its own."""
+def deck(lecture: Lecture, slides: list[Slide]) -> tuple[str, dict[str, str]]:
+    """The page, and why each slide that it lacks could not be made, by the slide's place.
+
+    This runs the lecture, so call it in a process of its own.
+    """
     _require_right_kinds(lecture, slides)
     computed = run_lecture(lecture, slides)
     notes = speakers_notes(lecture, slides)
-    rendered = [_slide(slide, text, lecture, computed) for slide, text in zip(slides, notes, strict=True)]
-    return page("slides.html", title=_inline(lecture.title), slides=rendered, mathjax=SETTINGS, mathjax_script=SCRIPT)
+    rendered, problems = [], dict(computed.problems)
+    for slide, text in zip(slides, notes, strict=True):
+        if slide.place not in problems:
+            try:
+                rendered.append(_slide(slide, text, lecture, computed))
+            except CannotFill as problem:
+                problems[slide.place] = str(problem)
+    return page("slides.html", title=_inline(lecture.title), slides=rendered, mathjax=mathjax), problems
 
 
 def _require_right_kinds(lecture: Lecture, slides: list[Slide]) -> None:
@@ -65,9 +74,9 @@ def _slide(slide: Slide, notes: str, lecture: Lecture, computed: Computed) -> _R
         elif isinstance(piece, str):
             steps[-1] += _html(_with_numbers(piece, computed))
         elif piece.width:
-            side += _taken(piece, lecture, computed, slide.place)
+            side += _taken(piece, lecture, computed)
         else:
-            steps[-1] += _taken(piece, lecture, computed, slide.place)
+            steps[-1] += _taken(piece, lecture, computed)
     return _RenderedSlide(
         title=_inline(_with_numbers(slide.title, computed)),
         steps=steps,
@@ -81,15 +90,15 @@ def _with_numbers(text: str, computed: Computed) -> str:
     return NUMBER.sub(lambda match: computed.numbers[Number(**match.groupdict())], text)
 
 
-def _taken(directive: Directive, lecture: Lecture, computed: Computed, place: str) -> Markup:
+def _taken(directive: Directive, lecture: Lecture, computed: Computed) -> Markup:
     block = lecture.blocks[lecture.positions[directive.label]]
     match directive.kind:
         case "show":
-            return _shown(block, directive, place)
+            return _shown(block, directive)
         case "code":
-            return _preformatted(_chosen(block.text.split("\n"), directive, place))
+            return _preformatted(_chosen(block.text.split("\n"), directive))
         case "output":
-            return _output(computed.outputs[directive.label], directive, place)
+            return _output(computed.outputs[directive.label], directive)
         case "figure":
             picture = computed.pictures[directive]
             source = f"data:image/png;base64,{base64.b64encode(picture.png).decode()}"
@@ -98,16 +107,16 @@ def _taken(directive: Directive, lecture: Lecture, computed: Computed, place: st
     return Markup()
 
 
-def _shown(block: Block, directive: Directive, place: str) -> Markup:
+def _shown(block: Block, directive: Directive) -> Markup:
     """`rows` counts the rows of a table, the items of a list, or the paragraphs of a quotation."""
     if block.kind == "table":
         header, rule, *rows = block.text.split("\n")
         if header.endswith("| Reason |"):
-            return _proof(header, rule, _chosen(list(enumerate(rows, 1)), directive, place))
-        return _html("\n".join([header, rule, *_chosen(rows, directive, place)]))
+            return _proof(header, rule, _chosen(list(enumerate(rows, 1)), directive))
+        return _html("\n".join([header, rule, *_chosen(rows, directive)]))
     if block.kind.endswith("list"):
-        return _html("\n".join(_chosen(re.split(r"\n(?=- |\d+\. )", block.text), directive, place)))
-    return _html("\n>\n".join(_chosen(block.text.split("\n>\n"), directive, place)))
+        return _html("\n".join(_chosen(re.split(r"\n(?=- |\d+\. )", block.text), directive)))
+    return _html("\n>\n".join(_chosen(block.text.split("\n>\n"), directive)))
 
 
 def _proof(header: str, rule: str, steps: list[tuple[int, str]]) -> Markup:
@@ -117,13 +126,13 @@ def _proof(header: str, rule: str, steps: list[tuple[int, str]]) -> Markup:
     return Markup(head + body_tag + body.replace("<tr>", '<tr class="fragment">'))
 
 
-def _output(output: Output, directive: Directive, place: str) -> Markup:
+def _output(output: Output, directive: Directive) -> Markup:
     """`rows` counts the printed lines, and then the rows of the table."""
     printed, table = output
     lines = printed.rstrip().split("\n") if printed.strip() else []
     if not lines and table is None:
-        raise CourseError(f"{place}: the cell `{directive.label}` prints nothing.")
-    chosen = _chosen(range(len(lines) + (0 if table is None else len(table))), directive, place)
+        raise CannotFill(f"the cell `{directive.label}` prints nothing.")
+    chosen = _chosen(range(len(lines) + (0 if table is None else len(table))), directive)
     shown = _preformatted([lines[i] for i in chosen if i < len(lines)])
     if table is not None and (rows := [i - len(lines) for i in chosen if i >= len(lines)]):
         shown += _table(table.iloc[rows])
@@ -137,9 +146,9 @@ def _table(table: pd.DataFrame) -> Markup:
     return Markup(with_minus_signs)
 
 
-def _chosen(rows: Sequence[Row], directive: Directive, place: str) -> list[Row]:
+def _chosen(rows: Sequence[Row], directive: Directive) -> list[Row]:
     if max(directive.parts, default=0) > len(rows):
-        raise CourseError(f"{place}: `{directive.label}` has only {len(rows)} rows. Change the slide's `rows`.")
+        raise CannotFill(f"`{directive.label}` has only {len(rows)} rows, and the slide's `rows` asks for more.")
     return [rows[number - 1] for number in directive.parts] or list(rows)
 
 

@@ -41,6 +41,10 @@ class Directive:
     height: int | None = None
 
 
+class CannotFill(CourseError):
+    """The lecture does not have what one slide takes from it. The message does not say which slide."""
+
+
 @dataclass(frozen=True)
 class Pause:
     """What follows appears at the next key press."""

@@ -16,7 +16,7 @@ from traitlets.config import Config
 from autograder.common.errors import CourseError
 from autograder.slides.figures import Picture, for_slide
 from autograder.slides.lecture import Lecture
-from autograder.slides.outline import Directive, Number, Slide
+from autograder.slides.outline import CannotFill, Directive, Number, Slide
 from mlrlib.plots.controls import Explorer
 from mlrlib.plots.style import true_minus
 
@@ -29,6 +29,8 @@ class Computed:
     outputs: dict[str, Output] = field(default_factory=dict)
     pictures: dict[Directive, Picture] = field(default_factory=dict)
     numbers: dict[Number, str] = field(default_factory=dict)
+    #: Why a slide's figure or number could not be had, by the slide's place.
+    problems: dict[str, str] = field(default_factory=dict)
 
 
 class _SilentDisplayHook(DisplayHook):
@@ -67,7 +69,10 @@ def run_lecture(lecture: Lecture, slides: list[Slide]) -> Computed:
         if i in needed:
             computed.outputs[needed[i]] = _output(captured.stdout, result.result)
             for slide in slides:
-                _compute(slide, needed[i], result.result, shell.user_ns, computed)
+                try:
+                    _compute(slide, needed[i], result.result, shell.user_ns, computed)
+                except CannotFill as problem:
+                    computed.problems.setdefault(slide.place, str(problem))
         plt.close("all")
     return computed
 
@@ -85,13 +90,13 @@ def _compute(slide: Slide, label: str, value: Any, variables: dict[str, Any], co
             try:
                 computed.pictures[directive] = for_slide(_figure(value), directive)
             except ValueError as problem:
-                raise CourseError(f"{slide.place}: cannot show the figure of `{label}`: {problem}.") from None
+                raise CannotFill(f"cannot show the figure of `{label}`: {problem}.") from None
     for number in slide.numbers:
         if number.label == label:
             try:
                 text = eval(f"f'''{{{number.expression}}}'''", variables)
             except Exception as error:  # the expression is the instructor's own code, like the lecture
-                raise CourseError(f"{slide.place}: `{number.expression}` raised {error!r}.") from None
+                raise CannotFill(f"`{number.expression}` raised {error!r}.") from None
             computed.numbers[number] = true_minus(text) if text[:2].lstrip("-")[:1].isdigit() else text
 
 

@@ -31,10 +31,11 @@ def write_slides(name: str | None, folder: Path, on_progress: Callable[[int, int
     """`name` is a number, a name such as "lecture7" or "07-f-tests", or the path of a notebook."""
     reveal_folder = _require_libraries()
     planned = [_plan(path) for path in _notebooks(name)]
-    pages = []
+    pages, left_out = [], []
     with ProcessPoolExecutor(min(os.cpu_count() or 1, _MOST_PROCESSES), max_tasks_per_child=1) as pool:
-        for page in pool.map(_page, planned):
+        for plan, (page, problems) in zip(planned, pool.map(_page, planned), strict=True):
             pages.append(page)
+            left_out += _left_out(plan, plan.lacking | problems)
             on_progress(len(pages), len(planned))
     decks = [folder / f"{plan.lecture.path.stem}.html" for plan in planned]
     for path, page in zip(decks, pages, strict=True):
@@ -43,7 +44,7 @@ def write_slides(name: str | None, folder: Path, on_progress: Callable[[int, int
         source = reveal_folder / part
         write_whole(folder / "lib" / source.name, source.read_bytes())
     copy_mathjax(folder / "lib" / "mathjax")
-    return Written(decks, [sentence for plan in planned for sentence in plan.left_out])
+    return Written(decks, left_out)
 
 
 def copy_outline(name: str | None) -> Path:
@@ -60,7 +61,10 @@ def copy_outline(name: str | None) -> Path:
 class _Plan:
     lecture: Lecture
     slides: list[Slide]
-    left_out: list[str]
+    #: For each slide that needs a label which the lecture lacks, a sentence that says so, by the slide's place.
+    lacking: dict[str, str]
+    #: Whether the deck was written for another version of the lecture: ours, where this is the instructor's.
+    is_borrowed: bool
 
 
 def _plan(path: Path) -> _Plan:
@@ -69,21 +73,26 @@ def _plan(path: Path) -> _Plan:
         lecture = with_lost_labels(lecture, original)
     slides = read_outline(own if own.is_file() else _our_outline(_require_original(lecture)))
     labels = lecture.positions.keys()
-    lacking = [slide for slide in slides if slide.labels - labels]
-    if lacking and (own.is_file() or path in materials.lectures()):
-        label = min(lacking[0].labels - labels)
-        raise CourseError(f"{lacking[0].place}: {path.name} has no label `{label}`. Add it, or change this slide.")
-    left_out = [
-        f'Left out the slide "{slide.title}", because {path.name} no longer has `{min(slide.labels - labels)}`.'
-        for slide in lacking
-    ]
-    return _Plan(lecture, [slide for slide in slides if slide not in lacking], left_out)
+    lacking = {
+        slide.place: f"{path.name} has no label `{min(slide.labels - labels)}`."
+        for slide in slides
+        if slide.labels - labels
+    }
+    return _Plan(lecture, slides, lacking, is_borrowed=not own.is_file() and path not in materials.lectures())
 
 
-def _page(plan: _Plan) -> str:
+def _left_out(plan: _Plan, problems: dict[str, str]) -> list[str]:
+    """A sentence for each slide that could not be made. In a deck written for this very lecture, that is an error."""
+    lost = [slide for slide in plan.slides if slide.place in problems]
+    if lost and not plan.is_borrowed:
+        raise CourseError(f"{lost[0].place}: {problems[lost[0].place]} Change this slide, or the lecture.")
+    return [f'Left out the slide "{slide.title}": {problems[slide.place]}' for slide in lost]
+
+
+def _page(plan: _Plan) -> tuple[str, dict[str, str]]:
     from autograder.slides.deck import deck  # only the process that runs the lecture needs its slow imports
 
-    return deck(plan.lecture, plan.slides)
+    return deck(plan.lecture, [slide for slide in plan.slides if slide.place not in plan.lacking])
 
 
 def _own_outline(notebook: Path) -> Path:

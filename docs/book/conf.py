@@ -32,12 +32,8 @@ templates_path = ["templates"]
 mathjax_path = f"mathjax/{mathjax.SCRIPT}"
 mathjax2_config = mathjax.SETTINGS
 
-# MathJax gives up its fonts in Firefox if they are outside a file:// page's folder, as Firefox once refused those.
-_KEEP_THE_FONTS = """MathJax.Hub.Register.StartupHook("HTML-CSS Jax Config", () => {
-  MathJax.OutputJax["HTML-CSS"].allowWebFonts ||= "otf";
-});"""
 _BEFORE_MATHJAX = 400  # Sphinx loads MathJax at priority 500
 
 
 def setup(app: Sphinx) -> None:
-    app.add_js_file(None, body=_KEEP_THE_FONTS, type="text/x-mathjax-config", priority=_BEFORE_MATHJAX)
+    app.add_js_file(None, body=mathjax.KEEP_THE_FONTS, type="text/x-mathjax-config", priority=_BEFORE_MATHJAX)
