@@ -13,8 +13,9 @@ from autograder.lms.archive import read_file
 from autograder.notebooks.cells import Unreadable, read_cells
 
 _LABEL = re.compile(r"<!-- label: ([\w-]+) -->")
-#: The share of its words that a block must have in common with ours to count as the same block.
-_LEAST_LIKENESS = 0.7
+#: The share of its words that a block must have in common with ours to count as the same block. Two different
+#: formulas in one lecture can reach 0.6.
+_LEAST_LIKENESS = 0.61
 _PARSER = new_parser().enable("html_block")
 _PARSER.options["html"] = True
 

@@ -3,9 +3,9 @@
 import os
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -73,12 +73,21 @@ def _plan(path: Path) -> _Plan:
         lecture = with_lost_labels(lecture, original)
     slides = read_outline(own if own.is_file() else _our_outline(_require_original(lecture)))
     labels = lecture.positions.keys()
+    is_borrowed = not own.is_file() and path not in materials.lectures()
+    if is_borrowed:
+        slides = [_without_lost_notes(slide, labels) for slide in slides]
     lacking = {
         slide.place: f"{path.name} has no label `{min(slide.labels - labels)}`."
         for slide in slides
         if slide.labels - labels
     }
-    return _Plan(lecture, slides, lacking, is_borrowed=not own.is_file() and path not in materials.lectures())
+    return _Plan(lecture, slides, lacking, is_borrowed)
+
+
+def _without_lost_notes(slide: Slide, labels: Collection[str]) -> Slide:
+    """A slide can do without its speaker's notes."""
+    lost = [directive for directive in slide.directives if directive.kind == "notes" and directive.label not in labels]
+    return replace(slide, pieces=tuple(piece for piece in slide.pieces if piece not in lost))
 
 
 def _left_out(plan: _Plan, problems: dict[str, str]) -> list[str]:
