@@ -15,6 +15,7 @@ import numpy as np
 import pytest
 
 from autograder import drills, materials, progress
+from autograder.common.errors import CourseError
 from autograder.jupyter import commands as jupyter
 from autograder.tasks.demo import completed
 from mlrlib import lm, load_nyc
@@ -249,3 +250,8 @@ def test_the_commands_that_progress_prints_run_outside_jupyter(folder, monkeypat
 def test_signs_survive_a_pipe_that_cannot_encode_them(folder):
     run = mlr("check", folder, ok=False, env={"PYTHONIOENCODING": "cp1252"})
     assert "○ lectures/00" in run.stdout
+
+
+def test_a_lecture_takes_no_due_date(course):
+    with pytest.raises(CourseError, match="Lectures are not graded"):
+        command("release", "lecture2", "--due", "2027-02-01 23:59 UTC", "--course", course.root)

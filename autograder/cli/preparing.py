@@ -9,6 +9,7 @@ import typer
 from autograder.cli.opening import course_launcher, open_and_upgrade
 from autograder.cli.options import CourseFolder, DueTime, IdColumn
 from autograder.cli.output import course_option, progress_bar, say, say_list, short_path, show_publication
+from autograder.common.errors import CourseError
 from autograder.sandbox.launcher import CannotConfine
 from autograder.storage.course import Course, open_course
 from autograder.tasks.record import course_limits
@@ -64,6 +65,8 @@ def release(
     if means_lectures:
         from autograder.tasks.release import release_lectures
 
+        if due or roster:
+            raise CourseError("Lectures are not graded, so they take no --due or --roster. Leave those out.")
         say_list("Packed:", release_lectures(course, name))
         say(f"Hand out {short_path(course.handout(name))}.")
         return
