@@ -49,7 +49,7 @@ class Judge:
         )
 
     def work_out_right_answers(self) -> None:
-        """With the known mistakes' answers. Otherwise each waits until it is needed, and some are slow to start."""
+        """Work out the right answers, and those of the known mistakes, before they are needed. Some load SciPy."""
         for trial in [*self._trials.visible.values(), *self._trials.hidden.values()]:
             # One that needs a student's id or table, or has a fault, is left until it is needed.
             with suppress(Exception):

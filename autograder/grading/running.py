@@ -38,7 +38,8 @@ class CellRunner:
         elif placed.role in (Role.ANSWER, Role.DROPPED) and names and names <= self._students_names:
             return  # this blank stub would undo the answer that was written above it
         run = self.runs[placed] = self._run_code(placed)
-        # A project has no checks to tell the student that they have left in `raise NotImplementedError()`.
+        # A leftover `raise NotImplementedError()` is no failure in a project. In a problem set it must stay one, as
+        # stored marks name the figures that the marker saw.
         has_failed = bool(run.stopped or (run.errors if self.takes_own_table else run.failures))
         figures = [] if run.has_figure and not has_failed else _saved_figures(placed)
         if self.takes_own_table and has_failed and placed.cell.saved_text:

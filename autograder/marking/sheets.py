@@ -119,13 +119,14 @@ def answer_sheet(ledger: Ledger, assignment: Assignment, answer: Answer, handle:
     question = answer.question
     cells = _cells_to_mark(graded_cells(ledger, answer.standing), answer.standing.result, answer)
     is_written = question.by_hand and question.grade_id != WHOLE_FILE
+    own_cells = _answer_cells(cells, answer)
     html = page(
         "answer.html",
         scored=scored,
         whole_file=WHOLE_FILE,
         unreadable=answer.standing.result.unreadable,
-        cells=_answer_cells(cells, answer),
-        word_count=_word_count(cells, answer),
+        cells=own_cells,
+        word_count=_word_count(own_cells, question),
         changed=earlier_mark(answer.standing, scored) if scored.score is None else "",
         earlier_cells=_earlier_cells(ledger, answer),
         candidates=[(candidate, points_for(candidate.mark, question)) for candidate in scored.candidates],
@@ -214,11 +215,11 @@ def _answer_cells(cells: Sequence[SavedCell], answer: Answer) -> list[SavedCell]
     return work_for_task(cells, answer.question.grade_id)
 
 
-def _word_count(cells: Sequence[SavedCell], answer: Answer) -> int | None:
+def _word_count(cells: Sequence[SavedCell], question: EditionQuestion) -> int | None:
     """The length of a written answer, if its rubric asks for a number of words."""
-    if not any(_WORD_LIMIT.search(item.text) for item in answer.question.rubric):
+    if not any(_WORD_LIMIT.search(item.text) for item in question.rubric):
         return None
-    text = " ".join(cell.source for cell in _answer_cells(cells, answer) if cell.kind == "markdown")
+    text = " ".join(cell.source for cell in cells if cell.kind == "markdown")
     return sum(any(map(str.isalnum, piece)) for piece in text.split())
 
 

@@ -31,11 +31,12 @@ def write_slides(name: str | None, folder: Path, on_progress: Callable[[int, int
     """`name` is a number, a name such as "lecture7" or "07-f-tests", or the path of a notebook."""
     reveal_folder = _require_libraries()
     planned = [_plan(path) for path in _notebooks(name)]
-    pages, left_out = [], []
+    left_out = [sentence for plan in planned for sentence in _left_out(plan, plan.lacking)]
+    pages = []
     with ProcessPoolExecutor(min(os.cpu_count() or 1, _MOST_PROCESSES), max_tasks_per_child=1) as pool:
         for plan, (page, problems) in zip(planned, pool.map(_page, planned), strict=True):
             pages.append(page)
-            left_out += _left_out(plan, plan.lacking | problems)
+            left_out += _left_out(plan, problems)
             on_progress(len(pages), len(planned))
     decks = [folder / f"{plan.lecture.path.stem}.html" for plan in planned]
     for path, page in zip(decks, pages, strict=True):

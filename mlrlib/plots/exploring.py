@@ -108,7 +108,7 @@ def _require_numbers(data: pd.DataFrame, names: Sequence[str]) -> None:
     for name in names:
         if not pd.api.types.is_numeric_dtype(data[name]):
             raise DataError(
-                f"This plot needs numbers in {name!r}, which is a column of another kind. "
+                f"This plot needs numbers in {name!r}, but that column does not hold numbers. "
                 f"To compare its categories, use plots.box(data, response, by={name!r})."
             )
 

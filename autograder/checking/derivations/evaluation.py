@@ -216,12 +216,12 @@ class Evaluator:
     def _inverse(self, node: Node, value: Value) -> Value:
         self._require_square(node, value, "inverse", "Only a square matrix has an inverse.")
         # A number may have thousands of outcomes, and the routines for matrices are slow on each.
-        is_single = value.shape == (1, 1)
-        singular_values = np.abs(value.array) if is_single else np.linalg.svd(value.array, compute_uv=False)
+        is_one_by_one = value.shape == (1, 1)
+        singular_values = np.abs(value.array) if is_one_by_one else np.linalg.svd(value.array, compute_uv=False)
         if singular_values.min() < 1 / _LARGEST:
             why = "is 0, so you cannot divide by it" if value.is_number else "is singular, so it has no inverse"
             raise Undefined(f"{typeset(node)} {why}.", "Inverting a singular matrix.")
-        if is_single:
+        if is_one_by_one:
             return Value(1 / value.array, value.form)
         inverse = np.linalg.inv(value.array)
         if OperatorRule.INVERSE not in self.example.rules:
