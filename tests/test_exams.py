@@ -296,3 +296,9 @@ def test_a_class_goes_from_papers_to_a_canvas_sheet(root, folder):
     command("exam", "midterm", "--replace")
     with pytest.raises(CourseError, match="have been replaced, and are out of 20"):
         command("scores", "midterm", "marks.csv")
+
+
+def test_a_short_exam_has_a_question_on_every_lecture():
+    for seed in range(40):
+        plan = tomllib.loads(balanced_plan("exam", [14, 15, 16], 20, random.Random(seed)))
+        assert {skills()[question["drill"]].lecture for question in plan["question"]} == {14, 15, 16}

@@ -73,7 +73,10 @@ def balanced_plan(name: str, lectures: Sequence[int], minutes: float, rng: rando
 
 
 def _choose(drills: Sequence[Drill], minutes: float, rng: random.Random) -> list[Drill]:
-    """Each is from the lecture that has had the least time so far, and is an essential skill if there is one."""
+    """Each is from the lecture that has had the least time so far.
+
+    If it can, it leaves time for a drill from every lecture that has none yet, and then it is an essential skill.
+    """
     waiting = rng.sample(drills, len(drills))
     chosen: list[Drill] = []
     minutes_by_lecture: Counter[int] = Counter()
@@ -82,11 +85,27 @@ def _choose(drills: Sequence[Drill], minutes: float, rng: random.Random) -> list
         fitting = [drill for drill in waiting if drill.minutes <= time_left]
         if not fitting:
             break
-        drill = min(fitting, key=lambda drill: (minutes_by_lecture[_lecture(drill)], not drill.is_essential))
+        not_covered = [drill for drill in waiting if _lecture(drill) not in minutes_by_lecture]
+        ranks = [
+            (
+                minutes_by_lecture[_lecture(drill)],
+                _time_to_cover(drill, not_covered) > time_left,
+                not drill.is_essential,
+            )
+            for drill in fitting
+        ]
+        drill = fitting[ranks.index(min(ranks))]
         waiting.remove(drill)
         chosen.append(drill)
         minutes_by_lecture[_lecture(drill)] += round(drill.minutes)
     return chosen
+
+
+def _time_to_cover(first: Drill, drills: Sequence[Drill]) -> float:
+    """The time for `first`, and for the shortest of these drills from each other lecture."""
+    lectures = set(map(_lecture, drills)) - {_lecture(first)}
+    shortest = (min(drill.minutes for drill in drills if _lecture(drill) == lecture) for lecture in lectures)
+    return first.minutes + sum(shortest)
 
 
 def _why_not_filled(drills: Sequence[Drill], minutes: float) -> str:
