@@ -66,7 +66,7 @@ def power_and_residuals(best: BoxCox, power: float, fit: Fit) -> Figure:
     left.text((best.lwr + best.upr) / 2, 0.04, f"{100 * best.level:g}% interval", **upright)
     left.plot(profile.index, profile, color=BLUE)
     left.plot(power, height, "o", color=ORANGE, markersize=9, clip_on=False)
-    left.set(xlabel="Power, λ", ylabel="Log-likelihood", title=true_minus(f"Log-likelihood {height:,.1f}"))
+    left.set(xlabel="Power, λ", ylabel="Log-likelihood", title="Log-likelihood " + true_minus(f"{height:,.1f}"))
 
     scaled = fit.residuals / fit.sigma
     reach = max(5.0, 1.08 * scaled.abs().max())
